@@ -1,0 +1,56 @@
+// Command tubular measures the injectivity radius of data, trains diffusion models that fit its
+// geometry, samples from them and serves them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks for a tidy stop; a second one kills.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run executes one command line and returns its exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "tubular",
+		Short:         "Measure the shape of data, train a diffusion model that fits it, and sample in a few calls",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().Bool("json", false, "print one JSON object on standard output")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand(commands()...)
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	message := strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1)
+	fmt.Fprintln(stderr, "tubular:", strings.Join(strings.Fields(message), " "))
+	if errors.Is(err, context.Canceled) {
+		return 130
+	}
+	return 1
+}
+
+func commands() []*cobra.Command {
+	return []*cobra.Command{}
+}

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+)
+
+// report prints a command's result: as one JSON object under --json, and otherwise as the lines
+// that text writes, with their tab-separated cells aligned.
+func report(cmd *cobra.Command, result any, text func(w io.Writer)) error {
+	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(result)
+	}
+	aligned := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	text(aligned)
+	return aligned.Flush()
+}
+
+// notify prints one line on standard error.
+func notify(cmd *cobra.Command, format string, args ...any) {
+	fmt.Fprintf(cmd.ErrOrStderr(), format+"\n", args...)
+}
+
+// seedFlag adds --seed. Left out, the seed is drawn at random, small enough to retype;
+// a command reports the seed that it used.
+func seedFlag(cmd *cobra.Command) *uint64 {
+	seed := cmd.Flags().Uint64("seed", 0, "seed of the random numbers (default: drawn at random, and reported)")
+	*seed = uint64(rand.Uint32())
+	return seed
+}
+
+// argumentCount accepts from least to most arguments, and otherwise shows the usage line.
+func argumentCount(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("wrong number of arguments (%d); usage: %s", len(args), cmd.UseLine())
+		}
+		return nil
+	}
+}
