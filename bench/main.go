@@ -1,0 +1,52 @@
+// Command bench measures Tubular beside its peers, in one run, and prints Markdown tables.
+// Run it through ./build.sh bench [NAME [ARGS]], which builds the program and installs the peers.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+)
+
+// A benchmark prints its tables on standard output. args are the words after its name.
+type benchmark struct {
+	name, about string
+	run         func(ctx context.Context, args []string) error
+}
+
+func benchmarks() []benchmark {
+	return []benchmark{}
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := runNamed(ctx, os.Args[1:])
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+// runNamed runs the benchmark that args names, or all of them.
+func runNamed(ctx context.Context, args []string) error {
+	known := ""
+	for _, b := range benchmarks() {
+		known += fmt.Sprintf("\n  %-10s %s", b.name, b.about)
+		if len(args) > 0 && args[0] != b.name {
+			continue
+		}
+		fmt.Printf("\n## %s: %s\n", b.name, b.about)
+		if len(args) > 0 {
+			return b.run(ctx, args[1:])
+		}
+		if err := b.run(ctx, nil); err != nil {
+			return fmt.Errorf("%s: %w", b.name, err)
+		}
+	}
+	if len(args) > 0 {
+		return fmt.Errorf("there is no benchmark %q; choose from:%s", args[0], known)
+	}
+	return nil
+}
