@@ -1,0 +1,128 @@
+package pointfile
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+type cellKind int
+
+const (
+	// wholeCell is a number written with digits alone, as indices and classes are.
+	wholeCell cellKind = iota
+	decimalCell
+	blankCell
+	// missingCell stands where a number should be: NaN, NA, inf, a spreadsheet's error.
+	missingCell
+	textCell
+)
+
+func (k cellKind) isNumber() bool { return k <= decimalCell }
+
+// numberStyle is the way a file writes its numbers.
+type numberStyle struct{ decimalComma bool }
+
+// otherSpellings turns a typographic minus and Fortran's exponents into what strconv reads.
+var otherSpellings = strings.NewReplacer("−", "-", "D+", "e+", "D-", "e-")
+
+func (s numberStyle) parse(cell string) (float64, cellKind) {
+	if cell == "" {
+		return 0, blankCell
+	}
+	if cell[0] >= 'A' && cell[0] <= 'z' {
+		return 0, wordKind(cell)
+	}
+	spelled := cell
+	if s.decimalComma {
+		if strings.Contains(cell, ".") {
+			return 0, textCell
+		}
+		spelled = strings.Replace(cell, ",", ".", 1)
+	}
+	value, err := strconv.ParseFloat(spelled, 64)
+	if err != nil && strings.ContainsAny(spelled, "−D") {
+		value, err = strconv.ParseFloat(otherSpellings.Replace(spelled), 64)
+	}
+	switch {
+	case math.IsInf(value, 0):
+		return 0, missingCell
+	case err != nil:
+		return 0, wordKind(cell)
+	case value == math.Trunc(value) && !strings.ContainsAny(spelled, ".eE"):
+		return value, wholeCell
+	}
+	return value, decimalCell
+}
+
+var (
+	missingWords     = []string{"nan", "-nan", "na", "n/a", "null", "none", "inf", "infinity"}
+	spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])`)
+)
+
+func wordKind(cell string) cellKind {
+	for _, word := range missingWords {
+		if len(cell) == len(word) && strings.EqualFold(cell, word) {
+			return missingCell
+		}
+	}
+	if cell[0] == '#' && spreadsheetError.MatchString(cell) {
+		return missingCell
+	}
+	return textCell
+}
+
+// complaint gives the cause and cure for a cell that is no coordinate.
+func (s numberStyle) complaint(cell string) string {
+	const orSkip = ", or pick other columns with --columns"
+	_, kind := s.parse(cell)
+	_, otherKind := numberStyle{!s.decimalComma}.parse(cell)
+	switch {
+	case kind == blankCell:
+		return "the cell is empty; fill it or remove the row" + orSkip
+	case kind == missingCell:
+		return quoted(cell) + " is not a finite number; correct it or remove the row" + orSkip
+	case otherKind.isNumber():
+		return quoted(cell) + " has another decimal mark than the rest of the file; use one mark, and no thousands separators"
+	case dressedNumber.MatchString(cell):
+		return quoted(cell) + " is not a plain number; remove units, brackets and thousands separators" + orSkip
+	}
+	return quoted(cell) + " is not a number; correct it" + orSkip
+}
+
+// quoted shows the start of a user's text in a message.
+func quoted(text string) string {
+	const shown = 40
+	if len(text) > shown {
+		text = strings.ToValidUTF8(text[:shown], "") + "…"
+	}
+	return strconv.Quote(text)
+}
+
+// printable keeps a user's text from steering a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// needsGuard reports whether a spreadsheet would run a column's name as a formula, or a reader
+// take it for data. Such a name is written behind an apostrophe, which Read takes off again.
+func needsGuard(name string) bool {
+	bare := strings.TrimSpace(strings.TrimLeft(name, "'"))
+	_, withPoint := numberStyle{}.parse(bare)
+	_, withComma := numberStyle{decimalComma: true}.parse(bare)
+	return bare != "" && (withPoint != textCell || withComma != textCell || strings.Contains("=+-@", bare[:1]))
+}
+
+func unguarded(name string) string {
+	if needsGuard(name) {
+		name = strings.TrimPrefix(name, "'")
+	}
+	return strings.ToValidUTF8(name, "\uFFFD")
+}

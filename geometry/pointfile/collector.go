@@ -1,0 +1,189 @@
+package pointfile
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+const blockValues = 1 << 16
+
+// collector gathers the rows of any format into a Table, within the limits.
+type collector struct {
+	heading
+	options Options
+	table   Table
+	// wanted holds the file's columns that are stored, and tallies what each has held so far.
+	wanted  []int
+	tallies []tally
+	numbers numberStyle
+	// blocks hold the rows, so that growing copies nothing.
+	blocks [][]float64
+	rows   int
+}
+
+// newCollector stores the columns that the options pick, or else the positions, which formats
+// with fixed coordinates give, or else every column.
+func newCollector(format string, columns heading, positions []int, options Options) (*collector, error) {
+	if columns.width > MaxColumns {
+		return nil, fmt.Errorf("%w: the limit is %d columns; a point is a row, so transpose the data if it is a column", ErrTooLarge, MaxColumns)
+	}
+	if columns.width < 1 {
+		return nil, errNoPoints
+	}
+	c := &collector{heading: columns, options: options, wanted: positions}
+	c.table.Format = format
+	switch {
+	case len(options.Columns) > 0:
+		var err error
+		if c.wanted, err = columns.pick(options.Columns); err != nil {
+			return nil, err
+		}
+	case positions == nil:
+		c.wanted = firstColumns(columns.width)
+	default:
+		for column := range columns.width {
+			if !slices.Contains(positions, column) {
+				c.leaveOut("column "+c.label(column), "not a position")
+			}
+		}
+	}
+	c.tallies = make([]tally, len(c.wanted))
+	return c, nil
+}
+
+func (c *collector) leaveOut(part, reason string) {
+	c.table.LeftOut = append(c.table.LeftOut, Omission{part, reason})
+}
+
+// admit refuses a number of rows that is past the limits.
+func (c *collector) admit(rows int) error {
+	if rows > c.options.MaxPoints {
+		return fmt.Errorf("%w: the limit is %d points; use a random subset", ErrTooLarge, c.options.MaxPoints)
+	}
+	if int64(rows)*int64(len(c.wanted)) > int64(c.options.MaxValues) {
+		return fmt.Errorf("%w: the limit is %d numbers; use fewer points or columns", ErrTooLarge, c.options.MaxValues)
+	}
+	return nil
+}
+
+// newRow makes room for one more point, found on the given line, or 0 in a file without lines.
+func (c *collector) newRow(line int) ([]float64, error) {
+	if err := c.admit(c.rows + 1); err != nil {
+		return nil, err
+	}
+	if runs := c.table.runs; line > 0 && (runs == nil || runs[len(runs)-1].line-runs[len(runs)-1].point != line-c.rows) {
+		c.table.runs = append(runs, run{c.rows, line})
+	}
+	c.rows++
+	width, last := len(c.wanted), len(c.blocks)-1
+	if last < 0 || len(c.blocks[last]) == cap(c.blocks[last]) {
+		c.blocks = append(c.blocks, make([]float64, 0, width*min(c.rows, 1+blockValues/width)))
+		last++
+	}
+	filled := len(c.blocks[last])
+	c.blocks[last] = c.blocks[last][:filled+width]
+	return c.blocks[last][filled:], nil
+}
+
+// addCells adds a row of text. Cells that are no numbers are judged once their column is whole.
+func (c *collector) addCells(line int, cells []string) error {
+	row, err := c.newRow(line)
+	if err != nil {
+		return err
+	}
+	for k, column := range c.wanted {
+		value, kind := c.numbers.parse(cells[column])
+		row[k] = value
+		c.tallies[k].add(c.rows-1, cells[column], value, kind)
+	}
+	return nil
+}
+
+// addValues adds a row of a binary file, whose columns value reads.
+func (c *collector) addValues(value func(column int) float64) error {
+	row, err := c.newRow(0)
+	if err != nil {
+		return err
+	}
+	for k, column := range c.wanted {
+		row[k] = value(column)
+		if math.IsNaN(row[k]) || math.IsInf(row[k], 0) {
+			return c.cellError(k, c.rows-1, fmt.Sprint(row[k]))
+		}
+	}
+	return nil
+}
+
+func (c *collector) cellError(k, row int, cell string) error {
+	return fmt.Errorf("%s, column %s: %s", c.table.Where(row), printable(c.label(c.wanted[k])), c.numbers.complaint(cell))
+}
+
+// finishFindingCoordinates is finish for tables, whose columns may also be labels or an index.
+func (c *collector) finishFindingCoordinates() (*Table, error) {
+	if len(c.options.Columns) > 0 || c.rows == 0 {
+		return c.finish()
+	}
+	var kept []int
+	hasPosition := c.namesPosition()
+	for column, tally := range c.tallies {
+		switch reason := c.whyNoCoordinate(column, tally, hasPosition); {
+		case reason == "":
+			kept = append(kept, column)
+		case tally.blanks < c.rows || c.name(column) != "":
+			c.leaveOut("column "+c.label(column), reason)
+		}
+	}
+	if kept == nil {
+		return nil, fmt.Errorf("no column holds coordinates: %s is %s; if it is one, pick it by --columns",
+			printable("column "+c.label(0)), c.whyNoCoordinate(0, c.tallies[0], hasPosition))
+	}
+	return c.finishWith(kept)
+}
+
+// finish returns every stored column.
+func (c *collector) finish() (*Table, error) {
+	return c.finishWith(firstColumns(len(c.wanted)))
+}
+
+// finishWith returns the stored columns with the given indices, or the first bad cell in them.
+func (c *collector) finishWith(kept []int) (*Table, error) {
+	if c.rows == 0 {
+		return nil, errNoPoints
+	}
+	worst := -1
+	for _, k := range kept {
+		if t := c.tallies[k]; t.flawed && (worst < 0 || t.flawRow < c.tallies[worst].flawRow) {
+			worst = k
+		}
+	}
+	if worst >= 0 {
+		return nil, c.cellError(worst, c.tallies[worst].flawRow, c.tallies[worst].flaw)
+	}
+	table := c.table
+	for _, k := range kept {
+		table.Used = append(table.Used, c.label(c.wanted[k]))
+	}
+	if slices.ContainsFunc(kept, func(k int) bool { return c.name(c.wanted[k]) != "" }) {
+		table.Columns = slices.Clone(table.Used)
+	}
+	table.Points = cloud.Cloud{Dim: len(kept), Coords: c.gather(kept)}
+	return &table, nil
+}
+
+func (c *collector) gather(kept []int) []float64 {
+	if len(c.blocks) == 1 && len(kept) == len(c.wanted) {
+		return c.blocks[0]
+	}
+	coords := make([]float64, 0, c.rows*len(kept))
+	for _, block := range c.blocks {
+		for ; len(block) > 0; block = block[len(c.wanted):] {
+			for _, k := range kept {
+				coords = append(coords, block[k])
+			}
+		}
+	}
+	return coords
+}

@@ -1,0 +1,118 @@
+package pointfile
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// layout is how one format writes a file.
+type layout struct {
+	header, footer string
+	appendPoint    func(buffer []byte, row int, point []float64) []byte
+}
+
+type layoutMaker func(columns []string, rows, dim int) layout
+
+var layouts = map[string]layoutMaker{
+	".csv": tableLayout("", ','), ".tsv": tableLayout("", '\t'),
+	// Behind a comment mark, names do not trouble numpy.loadtxt or a mesh viewer.
+	".txt": tableLayout("# ", ' '), ".xyz": tableLayout("# ", ' '),
+	".json": jsonLayout, ".npy": npyLayout, ".ply": plyLayout, ".off": offLayout, ".obj": objLayout,
+}
+
+func tableLayout(headerMark string, separator byte) layoutMaker {
+	return func(columns []string, _, _ int) layout {
+		table := layout{appendPoint: textRows("", separator)}
+		if len(columns) > 0 {
+			cells := make([]string, len(columns))
+			for i, name := range columns {
+				cells[i] = headerCell(name)
+			}
+			table.header = headerMark + strings.Join(cells, string(separator)) + "\n"
+		}
+		return table
+	}
+}
+
+// headerCell keeps a name one cell of plain text, on one line.
+func headerCell(name string) string {
+	if name = strings.TrimSpace(printable(name)); needsGuard(name) {
+		name = "'" + name
+	}
+	if name == "" || strings.ContainsAny(name, separators+`"#%/[{`) {
+		return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	}
+	return name
+}
+
+func textRows(prefix string, separator byte) func([]byte, int, []float64) []byte {
+	return func(buffer []byte, row int, point []float64) []byte {
+		buffer = append(buffer, prefix...)
+		for _, value := range point {
+			buffer = strconv.AppendFloat(buffer, value, 'g', -1, 64)
+			// A first row of bare 0, 1, 2 would read as a header, and a first column as an index.
+			if row == 0 && value == math.Trunc(value) && math.Abs(value) < MaxColumns {
+				buffer = append(buffer, ".0"...)
+			}
+			buffer = append(buffer, separator)
+		}
+		buffer[len(buffer)-1] = '\n'
+		return buffer
+	}
+}
+
+func jsonLayout([]string, int, int) layout {
+	return layout{header: "[", footer: "\n]\n", appendPoint: func(buffer []byte, row int, point []float64) []byte {
+		if row > 0 {
+			buffer = append(buffer, ',')
+		}
+		buffer = append(buffer, "\n["...)
+		for _, value := range point {
+			if math.IsNaN(value) || math.IsInf(value, 0) {
+				buffer = append(buffer, "null,"...)
+			} else {
+				buffer = append(strconv.AppendFloat(buffer, value, 'g', -1, 64), ',')
+			}
+		}
+		buffer[len(buffer)-1] = ']'
+		return buffer
+	}}
+}
+
+const npyMagic = "\x93NUMPY"
+
+func npyLayout(_ []string, rows, dim int) layout {
+	// Version 1.0, with the header padded so that the data starts at byte 128.
+	const headerBytes = 118
+	description := fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%d, %d), }", rows, dim)
+	header := fmt.Sprintf("%s\x01\x00%c\x00%-*s\n", npyMagic, headerBytes, headerBytes-1, description)
+	return layout{header: header, appendPoint: appendDoubles}
+}
+
+func plyLayout(_ []string, rows, _ int) layout {
+	const header = "ply\nformat binary_little_endian 1.0\nelement vertex %d\n" +
+		"property double x\nproperty double y\nproperty double z\nend_header\n"
+	return layout{header: fmt.Sprintf(header, rows), appendPoint: appendDoubles}
+}
+
+func appendDoubles(buffer []byte, _ int, point []float64) []byte {
+	for _, value := range point {
+		buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(value))
+	}
+	return buffer
+}
+
+func offLayout(_ []string, rows, dim int) layout {
+	keyword := "OFF"
+	if dim != 3 {
+		keyword = fmt.Sprint("nOFF\n", dim)
+	}
+	return layout{header: fmt.Sprintf("%s\n%d 0 0\n", keyword, rows), appendPoint: textRows("", ' ')}
+}
+
+func objLayout([]string, int, int) layout {
+	return layout{appendPoint: textRows("v ", ' ')}
+}

@@ -1,0 +1,116 @@
+package pointfile
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// offKeyword is Geomview's [ST][C][N][4][n]OFF. ModelNet's files run the counts on to it.
+var offKeyword = regexp.MustCompile(`^\s*(?:ST)?C?N?(4?)(n?)OFF((?:\s+BINARY)?[\d\s]*)$`)
+
+// readOFF reads the vertices of an OFF or nOFF file.
+func readOFF(lines *lineReader, options Options) (*Table, error) {
+	header, _ := lines.next()
+	keyword := offKeyword.FindStringSubmatch(header.text)
+	if keyword[1] != "" || strings.Contains(keyword[3], "BINARY") {
+		return nil, fmt.Errorf("line %d: binary and homogeneous OFF are not read; save the mesh as text OFF or as PLY", header.number)
+	}
+	sizes := strings.Fields(keyword[3])
+	if keyword[2] == "" {
+		sizes = slices.Insert(sizes, 0, "3")
+	}
+	for len(sizes) < 2 {
+		next, ok := lines.next()
+		if !ok {
+			return nil, cmp.Or(lines.err, errNoPoints)
+		}
+		header, sizes = next, append(sizes, strings.Fields(next.text)...)
+	}
+	dim, dimErr := strconv.Atoi(sizes[0])
+	count, countErr := strconv.Atoi(sizes[1])
+	if dimErr != nil || countErr != nil || count < 0 {
+		return nil, fmt.Errorf("line %d: %s should be the numbers of vertices, faces and edges", header.number, quoted(header.text))
+	}
+	c, err := newCollector("off", heading{width: dim}, nil, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := addVertices(c, lines, count); err != nil {
+		return nil, err
+	}
+	return c.finish()
+}
+
+// addVertices reads the lines that a header declared.
+func addVertices(c *collector, lines *lineReader, count int) error {
+	if err := c.admit(count); err != nil {
+		return err
+	}
+	var cells []string
+	width := 0
+	for c.rows < count {
+		l, ok := lines.next()
+		if !ok {
+			return cmp.Or(lines.err, cutShortError(count, c.rows))
+		}
+		cells = split(cells[:0], l.text, ' ')
+		// Colours may follow the position. A change of width is where the faces begin.
+		if width = cmp.Or(width, max(len(cells), c.width)); len(cells) != width {
+			return fmt.Errorf("line %d has %d numbers where a vertex has %d; correct it, or the header's count of %d vertices", l.number, len(cells), width, count)
+		}
+		if err := c.addCells(l.number, cells); err != nil {
+			return err
+		}
+	}
+	if width > c.width {
+		c.leaveOut(fmt.Sprint("the columns after ", c.width), "not a position")
+	}
+	return nil
+}
+
+func cutShortError(declared, held int) error {
+	return fmt.Errorf("the header declares %d points, but the file holds %d; it may have been cut short, so copy it again", declared, held)
+}
+
+var objStatements = []string{"v", "vn", "vt", "vp", "f", "l", "p", "o", "g", "s", "mtllib", "usemtl"}
+
+// isOBJ tells Wavefront's statements from a table whose first column holds labels.
+func isOBJ(sample []line) bool {
+	hasVertex := false
+	for _, l := range sample {
+		cells := split(nil, l.text, ' ')
+		if !slices.Contains(objStatements, cells[0]) {
+			return false
+		}
+		hasVertex = hasVertex || (cells[0] == "v" && len(cells) > 3) || cells[0] == "vn" || cells[0] == "vt"
+	}
+	return hasVertex
+}
+
+// readOBJ reads the positions of a Wavefront OBJ file's vertices.
+func readOBJ(lines *lineReader, options Options) (*Table, error) {
+	c, err := newCollector("obj", heading{width: 3}, nil, options)
+	if err != nil {
+		return nil, err
+	}
+	var cells []string
+	for l, ok := lines.next(); ok; l, ok = lines.next() {
+		if cells = split(cells[:0], l.text, ' '); cells[0] != "v" {
+			continue
+		}
+		if len(cells) < 4 {
+			return nil, raggedError(fmt.Sprint("line ", l.number), len(cells)-1, 3)
+		}
+		if err := c.addCells(l.number, cells[1:]); err != nil {
+			return nil, err
+		}
+	}
+	if lines.err != nil {
+		return nil, lines.err
+	}
+	return c.finish()
+}

@@ -1,0 +1,138 @@
+// Package pointfile reads and writes files of points.
+//
+// Read recognises a file by its content, so that a path, standard input and an HTTP body all go
+// the same way. It reads text tables (CSV, TSV, XYZ), JSON, NumPy's .npy, PLY, OFF, OBJ and IDX,
+// each plain or gzipped. Whatever it leaves out it names in the Table, and whatever it cannot be
+// sure of is an error that names the line. A Writer streams points out in constant memory.
+package pointfile
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits of Read. Options can change the first three.
+const (
+	DefaultMaxBytes  = 8 << 30
+	DefaultMaxPoints = 50_000_000
+	DefaultMaxValues = 250_000_000
+	MaxColumns       = 100_000
+	maxLineBytes     = 4 << 20
+)
+
+const bufferBytes = 64 << 10
+
+// ErrTooLarge is wrapped by the error for input that is past a limit.
+var ErrTooLarge = errors.New("the file is too large")
+
+var errNoPoints = errors.New("the file holds no points")
+
+// Options steer Read. The zero value finds the coordinates by itself, under the default limits.
+type Options struct {
+	// Columns picks the coordinates, in order. Each entry is a name in any letter case, a number
+	// counted from 1, or a range such as 3-9, 3- or x-z.
+	Columns []string
+	// MaxBytes limits the size of the file, both as given and after decompression.
+	MaxBytes int64
+	// MaxPoints limits the number of points, and MaxValues points × columns.
+	MaxPoints, MaxValues int
+}
+
+// Read reads one file of points. Every coordinate that it returns is finite, and there is at
+// least one point. Memory follows the bytes that arrive, never the size that a header declares.
+func Read(r io.Reader, options Options) (*Table, error) {
+	options.MaxBytes = cmp.Or(options.MaxBytes, DefaultMaxBytes)
+	options.MaxPoints = cmp.Or(options.MaxPoints, DefaultMaxPoints)
+	options.MaxValues = cmp.Or(options.MaxValues, DefaultMaxValues)
+	source := &limitedReader{reader: r, limit: options.MaxBytes}
+	table, err := decompressAndRead(source, options)
+	// A parser that was cut short may blame the content for it.
+	if source.failure != nil {
+		return nil, source.failure
+	}
+	return table, err
+}
+
+func decompressAndRead(source io.Reader, options Options) (*Table, error) {
+	in := bufio.NewReaderSize(source, bufferBytes)
+	if magic, _ := in.Peek(2); string(magic) != "\x1f\x8b" {
+		return readContent(in, options)
+	}
+	const damaged = "the gzip data is damaged or cut short (%w); copy the file again"
+	unzipper, err := gzip.NewReader(in)
+	if err != nil {
+		return nil, fmt.Errorf(damaged, err)
+	}
+	content := &limitedReader{reader: unzipper, limit: options.MaxBytes}
+	table, err := readContent(bufio.NewReaderSize(content, bufferBytes), options)
+	if err == nil {
+		// The checksum is at the end, after any faces that the parser had no use for.
+		_, err = io.Copy(io.Discard, content)
+	}
+	switch {
+	case errors.Is(content.failure, ErrTooLarge):
+		return nil, fmt.Errorf("%w once decompressed", content.failure)
+	case content.failure != nil:
+		return nil, fmt.Errorf(damaged, content.failure)
+	}
+	return table, err
+}
+
+func readContent(in *bufio.Reader, options Options) (*Table, error) {
+	start, _ := in.Peek(8)
+	switch {
+	case len(start) == 0:
+		return nil, errors.New("the file is empty")
+	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
+		return nil, errors.New("this is a zip archive, such as .xlsx or .npz; save the points as .csv or .npy")
+	}
+	text := bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), bufferBytes)
+	return readText(text, options)
+}
+
+func readText(text *bufio.Reader, options Options) (*Table, error) {
+	start, _ := text.Peek(1024)
+	if bytes.Count(start, []byte{0}) > 1 {
+		return nil, errors.New("this is neither text nor a known binary format; save the points as .csv, .npy or .ply")
+	}
+	lines := newLineReader(text)
+	sample := lines.sample()
+	switch {
+	case len(sample) == 0:
+		return nil, cmp.Or(lines.err, errNoPoints)
+	case offKeyword.MatchString(sample[0].text):
+		return readOFF(lines, options)
+	case isOBJ(sample):
+		return readOBJ(lines, options)
+	}
+	return readTable(lines, sample, options)
+}
+
+// limitedReader fails past a number of bytes, and remembers its first failure.
+type limitedReader struct {
+	reader      io.Reader
+	read, limit int64
+	failure     error
+}
+
+func (l *limitedReader) Read(p []byte) (int, error) {
+	if l.failure != nil {
+		return 0, l.failure
+	}
+	n, err := l.reader.Read(p)
+	if l.read += int64(n); l.read > l.limit {
+		err = fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, l.limit)
+	}
+	if !errors.Is(err, io.EOF) {
+		l.failure = err
+	}
+	return n, err
+}

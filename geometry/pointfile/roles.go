@@ -1,0 +1,87 @@
+package pointfile
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// tally is what a column has held: enough to tell coordinates from labels and indices.
+type tally struct {
+	wholes, decimals, texts, blanks int
+	// counted is the number of rows that hold start + their own index.
+	start   float64
+	counted int
+	// flaw is the first cell that is no number.
+	flawed  bool
+	flaw    string
+	flawRow int
+}
+
+func (t *tally) add(row int, cell string, value float64, kind cellKind) {
+	switch kind {
+	case decimalCell:
+		t.decimals++
+		return
+	case wholeCell:
+		t.wholes++
+		if row == 0 {
+			t.start = value
+		}
+		if value == t.start+float64(row) {
+			t.counted++
+		}
+		return
+	case textCell:
+		t.texts++
+	case blankCell:
+		t.blanks++
+	}
+	if !t.flawed {
+		t.flawed, t.flaw, t.flawRow = true, strings.Clone(cell), row
+	}
+}
+
+var (
+	// indexName matches what pandas and R call an index that was saved and read again.
+	indexName     = regexp.MustCompile(`(?i)^(unnamed: \d+(\.\d+)?|\.\.\.1|row\.?names?)$`)
+	identityName  = regexp.MustCompile(`(?i)^(.*[ _])?(id|idx|index)$`)
+	labelName     = regexp.MustCompile(`(?i)^(labels?|class|cluster|category|target|group|component)$`)
+	attributeName = regexp.MustCompile(`(?i)^(n[xyz]|normal_?[xyz]|[rgb]|red|green|blue|alpha|intensity|confidence)$`)
+	// dressedNumber matches a number with a unit, a currency, brackets or grouped digits.
+	dressedNumber = regexp.MustCompile(`^[^\pL\pN]{0,3}\pN[\pN,.' \x{a0}\x{202f}]*[.,]\pN+([eE][-+]?\d+)?[^\pN.]{0,8}$`)
+	dottedDate    = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
+)
+
+// whyNoCoordinate says why a column of a table is left out, or returns "" to keep it. A column
+// that mixes measurements with anything else is kept, so that its bad cell becomes an error.
+func (c *collector) whyNoCoordinate(column int, t tally, hasPosition bool) string {
+	name := c.name(column)
+	switch {
+	case t.blanks == c.rows:
+		return "empty"
+	case column == 0 && c.names != nil && name == "", indexName.MatchString(name):
+		return "an index"
+	case labelName.MatchString(name) && t.decimals == 0:
+		return "a label"
+	case identityName.MatchString(name) && t.decimals == 0, column == 0 && c.countsRows(t):
+		return "an index"
+	case t.texts > t.wholes && t.decimals*10 <= t.texts && (!dressedNumber.MatchString(t.flaw) || dottedDate.MatchString(t.flaw)):
+		return "text"
+	case hasPosition && attributeName.MatchString(name):
+		return "a normal or colour"
+	}
+	return ""
+}
+
+// countsRows reports whether the first column is 0, 1, 2, … or 1, 2, 3, …, and is not the x of a graph.
+func (c *collector) countsRows(t tally) bool {
+	isAbscissa := c.width < 3 || (strings.EqualFold(c.name(0), "x") && !slices.Contains(c.names[1:], "x"))
+	return t.counted == c.rows && c.rows > 3 && (t.start == 0 || t.start == 1) && !isAbscissa
+}
+
+// namesPosition reports whether the columns include x, y and z.
+func (h heading) namesPosition() bool {
+	_, err := h.pick([]string{"x", "y", "z"})
+	return err == nil
+}

@@ -1,0 +1,71 @@
+package pointfile
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+// Table is the points of a file, and the account of how they were read.
+type Table struct {
+	Points cloud.Cloud
+	// Columns names the coordinates. It is nil where the file has no names.
+	Columns []string
+	// Shape is the shape of one point in an IDX or .npy array, such as [28 28] for an image.
+	// It is nil for other formats and where Options picked columns.
+	Shape []int
+	Account
+	runs []run
+}
+
+// Account says which parts of a file became coordinates.
+type Account struct {
+	// Format is table, json, npy, ply, off, obj or idx.
+	Format string `json:"format"`
+	// Used holds each coordinate's name, or its number in the file, from 1, where it has no name.
+	Used    []string   `json:"columns_used"`
+	LeftOut []Omission `json:"left_out,omitempty"`
+}
+
+// Omission is a part of a file, such as "column 4" or "line 1", that gave no coordinates.
+type Omission struct {
+	Part   string `json:"part"`
+	Reason string `json:"reason"`
+}
+
+// run says that the points from the given one on stand on consecutive lines.
+type run struct{ point, line int }
+
+// Where names the place of point i for a message: "line 12", or "point 10" in a file without lines.
+func (t *Table) Where(i int) string {
+	next := sort.Search(len(t.runs), func(k int) bool { return t.runs[k].point > i })
+	if next == 0 {
+		return fmt.Sprintf("point %d", i+1)
+	}
+	return fmt.Sprintf("line %d", t.runs[next-1].line+i-t.runs[next-1].point)
+}
+
+// Summary is one line for the user: the points, the columns used, and what was left out and why.
+func (t *Table) Summary() string {
+	summary := fmt.Sprintf("%d points from columns %s", t.Points.Len(), abridged(t.Used))
+	if len(t.LeftOut) == 0 {
+		return summary
+	}
+	omissions := make([]string, len(t.LeftOut))
+	for i, omission := range t.LeftOut {
+		omissions[i] = fmt.Sprintf("%s (%s)", omission.Part, omission.Reason)
+	}
+	return summary + "; left out " + abridged(omissions)
+}
+
+// abridged lists items for a message, without the middle of a long list or any control character.
+func abridged(items []string) string {
+	const shown = 9
+	list := strings.Join(items[:min(len(items), shown)], ", ")
+	if len(items) > shown {
+		list = fmt.Sprintf("%s … %s (%d in all)", strings.Join(items[:shown-2], ", "), items[len(items)-1], len(items))
+	}
+	return printable(list)
+}

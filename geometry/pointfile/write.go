@@ -1,0 +1,94 @@
+package pointfile
+
+import (
+	"compress/gzip"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+// Writer streams a known number of points into a file. Text holds the shortest digits that read
+// back as the same float64, so data far from the origin loses nothing.
+type Writer struct {
+	out    io.Writer
+	zipper *gzip.Writer
+	layout layout
+	buffer []byte
+
+	written, rows, dim int
+}
+
+// CheckName reports whether NewWriter knows the name's extension, and whether that format holds
+// points of dimension dim. A dim of 0 stands for one that is not known yet.
+func CheckName(name string, dim int) error {
+	switch extension, _ := splitExtension(name); {
+	case layouts[extension] == nil:
+		return fmt.Errorf("%s does not end in a known format; use .csv, .tsv, .txt, .xyz, .json, .npy, .ply, .off or .obj, with .gz to compress", name)
+	case (extension == ".ply" || extension == ".obj") && dim != 3 && dim != 0:
+		return fmt.Errorf("%s: this format holds 3 coordinates, not %d; use .csv, .npy or .off", name, dim)
+	}
+	return nil
+}
+
+func splitExtension(name string) (extension string, zipped bool) {
+	name, zipped = strings.CutSuffix(strings.ToLower(name), ".gz")
+	return path.Ext(name), zipped
+}
+
+// NewWriter starts a file of rows points in R^dim, in the format of name's extension. columns is
+// nil or names each coordinate; only the text tables have a place for names.
+func NewWriter(w io.Writer, name string, columns []string, rows, dim int) (*Writer, error) {
+	if err := CheckName(name, dim); err != nil {
+		return nil, err
+	}
+	if rows < 0 || dim < 1 || (len(columns) > 0 && len(columns) != dim) {
+		return nil, fmt.Errorf("cannot write %d points of dimension %d under %d column names", rows, dim, len(columns))
+	}
+	extension, zipped := splitExtension(name)
+	writer := &Writer{out: w, layout: layouts[extension](columns, rows, dim), rows: rows, dim: dim}
+	if zipped {
+		// Digits hardly repeat, so searching for matches costs time and saves nothing.
+		writer.zipper, _ = gzip.NewWriterLevel(w, gzip.HuffmanOnly)
+		writer.out = writer.zipper
+	}
+	writer.buffer = append(make([]byte, 0, 2*bufferBytes), writer.layout.header...)
+	return writer, nil
+}
+
+// Write adds points to the file.
+func (w *Writer) Write(points cloud.Cloud) error {
+	if points.Len() > 0 && (points.Dim != w.dim || w.written+points.Len() > w.rows) {
+		return fmt.Errorf("%d more points of dimension %d do not fit a file of %d of dimension %d", points.Len(), points.Dim, w.rows, w.dim)
+	}
+	for i := range points.Len() {
+		w.buffer = w.layout.appendPoint(w.buffer, w.written, points.At(i))
+		w.written++
+		if len(w.buffer) >= bufferBytes {
+			if err := w.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Close ends the file, and fails if points are missing. It leaves the underlying writer open.
+func (w *Writer) Close() error {
+	if w.written != w.rows {
+		return fmt.Errorf("only %d of %d points were written", w.written, w.rows)
+	}
+	w.buffer = append(w.buffer, w.layout.footer...)
+	if err := w.flush(); err != nil || w.zipper == nil {
+		return err
+	}
+	return w.zipper.Close()
+}
+
+func (w *Writer) flush() error {
+	_, err := w.out.Write(w.buffer)
+	w.buffer = w.buffer[:0]
+	return err
+}
