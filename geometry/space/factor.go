@@ -1,0 +1,170 @@
+package space
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Kind is a factor's letter in a signature.
+type Kind byte
+
+// The kinds of factor, with the coordinates of a point in n dimensions at curvature K.
+const (
+	Euclidean       Kind = 'e' // n coordinates
+	Torus           Kind = 't' // n angles in [−π, π]
+	Sphere          Kind = 's' // n+1 coordinates with ‖x‖² = 1/K
+	Hyperboloid     Kind = 'h' // n+1 coordinates with −x₀² + x₁² + … = 1/K and x₀ > 0
+	PoincareBall    Kind = 'p' // n stereographic coordinates, K < 0
+	ProjectedSphere Kind = 'd' // n stereographic coordinates, K > 0
+	SignFree        Kind = 'u' // n stereographic coordinates, any K
+)
+
+// MaxDim is the largest dimension of a space.
+const MaxDim = 1024
+
+// maxCurvature bounds |K|, and 1/|K| where a radius is a coordinate, well inside float64's range.
+const maxCurvature = 1e24
+
+// A Factor is one space of a product.
+type Factor struct {
+	Kind      Kind
+	Dim       int
+	Curvature float64
+}
+
+// Embedded reports whether a point has one coordinate more than the factor has dimensions.
+func (f Factor) Embedded() bool { return f.Kind == Sphere || f.Kind == Hyperboloid }
+
+// Stereographic reports whether the metric is 2/(1 + K‖x‖²) times the coordinates' own.
+func (f Factor) Stereographic() bool {
+	return f.Kind == PoincareBall || f.Kind == ProjectedSphere || f.Kind == SignFree
+}
+
+// Compact reports whether the factor has a finite volume.
+func (f Factor) Compact() bool { return f.Kind == Torus || f.Curvature > 0 }
+
+// Radius is 1/√|K|.
+func (f Factor) Radius() float64 { return 1 / math.Sqrt(math.Abs(f.Curvature)) }
+
+// Width is the number of coordinates of a point.
+func (f Factor) Width() int {
+	if f.Embedded() {
+		return f.Dim + 1
+	}
+	return f.Dim
+}
+
+// String is the factor as Parse reads it.
+func (f Factor) String() string {
+	if f.Curvature == f.Kind.usualCurvature() {
+		return fmt.Sprintf("%c%d", f.Kind, f.Dim)
+	}
+	return fmt.Sprintf("%c%d:%g", f.Kind, f.Dim, f.Curvature)
+}
+
+// originStretch is the length of a unit coordinate vector at the origin.
+func (f Factor) originStretch() float64 {
+	if f.Stereographic() {
+		return 2
+	}
+	return 1
+}
+
+func (k Kind) usualCurvature() float64 {
+	switch k {
+	case Sphere, ProjectedSphere:
+		return 1
+	case Hyperboloid, PoincareBall:
+		return -1
+	}
+	return 0
+}
+
+func (f Factor) model() (geometry, error) {
+	usual, size := f.Kind.usualCurvature(), math.Abs(f.Curvature)
+	switch {
+	case f.Dim < 1 || f.Dim > MaxDim:
+		return nil, fmt.Errorf("the dimension must be from 1 to %d", MaxDim)
+	case usual > 0 && f.Curvature <= 0:
+		return nil, errors.New("a sphere's curvature is positive; u takes any sign")
+	case usual < 0 && f.Curvature >= 0:
+		return nil, errors.New("a hyperbolic space's curvature is negative; u takes any sign")
+	case !(size <= maxCurvature) || size != 0 && size < 1/maxCurvature:
+		return nil, fmt.Errorf("the curvature's size must be from %g to %g", 1/maxCurvature, maxCurvature)
+	case f.Embedded():
+		return embedded{curvature(f.Curvature)}, nil
+	case f.Stereographic():
+		return stereographic{curvature(f.Curvature)}, nil
+	case f.Kind != Euclidean && f.Kind != Torus:
+		return nil, errors.New("the letter must be e, s, h, p, d, u or t")
+	case f.Curvature != 0:
+		return nil, errors.New("this space is flat; leave the curvature out")
+	}
+	return flat{periodic: f.Kind == Torus}, nil
+}
+
+// New returns the product of the factors.
+func New(factors ...Factor) (Space, error) {
+	var s Space
+	for _, f := range factors {
+		model, err := f.model()
+		if err != nil {
+			return Space{}, fmt.Errorf("factor %s: %w", f, err)
+		}
+		s.parts = append(s.parts, Part{Factor: f, From: s.Width(), To: s.Width() + f.Width(), geometry: model})
+		if s.Dim() > MaxDim {
+			return Space{}, fmt.Errorf("a space has at most %d dimensions", MaxDim)
+		}
+	}
+	if len(factors) == 0 {
+		return Space{}, errors.New("a space needs a factor, such as s2")
+	}
+	return s, nil
+}
+
+var factorPattern = regexp.MustCompile(`^([a-z])(\d{1,9})(?::(.+))?$`)
+
+// Parse reads a signature such as "s2" or "e2,h2:-0.25,s2": for each factor a letter, a dimension
+// and an optional curvature, which is otherwise 1 for s and d, −1 for h and p, and 0 for the rest.
+func Parse(signature string) (Space, error) {
+	var factors []Factor
+	for text := range strings.SplitSeq(strings.ToLower(signature), ",") {
+		match := factorPattern.FindStringSubmatch(strings.TrimSpace(text))
+		if match == nil {
+			return Space{}, fmt.Errorf("cannot read the factor %.40q; write a letter (e, s, h, p, d, u or t), a dimension and, if you like, a curvature, as in e2,h2:-0.25,s2", text)
+		}
+		f := Factor{Kind: Kind(match[1][0])}
+		f.Dim, _ = strconv.Atoi(match[2]) // the pattern admits only what fits
+		f.Curvature = f.Kind.usualCurvature()
+		if match[3] != "" {
+			var err error
+			if f.Curvature, err = strconv.ParseFloat(strings.TrimSpace(match[3]), 64); err != nil {
+				return Space{}, fmt.Errorf("cannot read the curvature in %.40q; write a number, as in h2:-0.25", text)
+			}
+		}
+		factors = append(factors, f)
+	}
+	return New(factors...)
+}
+
+// String is the signature, as Parse reads it.
+func (s Space) String() string {
+	names := make([]string, len(s.parts))
+	for i, p := range s.parts {
+		names[i] = p.String()
+	}
+	return strings.Join(names, ",")
+}
+
+// MarshalText writes the signature.
+func (s Space) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads a signature.
+func (s *Space) UnmarshalText(text []byte) (err error) {
+	*s, err = Parse(string(text))
+	return err
+}

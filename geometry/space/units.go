@@ -1,0 +1,220 @@
+package space
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+// Angles says how a file writes angles. The zero value means the space's own coordinates.
+type Angles string
+
+// Under any of these an s1 factor is one angle, like t1.
+const (
+	Radians Angles = "radians"
+	Degrees Angles = "degrees"
+	// LatLon writes each s2 factor as a latitude and a longitude, and every angle in degrees.
+	LatLon Angles = "latlon"
+)
+
+// rounding is how far a value may miss, relative to its size: enough for three printed digits.
+const rounding = 2e-3
+
+// Units converts between a file's rows and the points of a space.
+type Units struct {
+	Space  Space  `json:"manifold"`
+	Angles Angles `json:"angles,omitempty"`
+	// FromZero lists the columns whose angles run from 0 to a full turn, not half a turn either way.
+	FromZero []int `json:"from_zero,omitempty"`
+	// LongitudeFirst lists the columns that hold a longitude ahead of its latitude.
+	LongitudeFirst []int `json:"longitude_first,omitempty"`
+}
+
+// A RowError says why a row is not a point of the space.
+type RowError struct {
+	// Row counts from 0.
+	Row int
+	// Problem names the factor, the cause and the cure.
+	Problem string
+}
+
+func (e *RowError) Error() string { return fmt.Sprintf("row %d: %s", e.Row+1, e.Problem) }
+
+// NewUnits notes how the rows, with these column names or none, write the points of s,
+// so that Rows can write new points in the same way.
+func NewUnits(s Space, angles Angles, rows cloud.Cloud, names []string) (Units, error) {
+	u := Units{Space: s, Angles: angles}
+	if err := u.Check(); err != nil {
+		return u, err
+	}
+	if err := u.checkColumns(rows); err != nil {
+		return u, err
+	}
+	for _, f := range u.fields() {
+		if f.form == asLatLon && len(names) == rows.Dim && namesLongitude(names[f.from]) && !namesLongitude(names[f.from+1]) {
+			u.LongitudeFirst = append(u.LongitudeFirst, f.from)
+		}
+		for column := f.from; column < f.to && f.form != asCoordinates; column++ {
+			if u.runsFromZero(rows, column) {
+				u.FromZero = append(u.FromZero, column)
+			}
+		}
+	}
+	return u, nil
+}
+
+func namesLongitude(name string) bool {
+	name = strings.ToLower(name)
+	return strings.Contains(name, "lon") || strings.Contains(name, "lng")
+}
+
+func (u Units) runsFromZero(rows cloud.Cloud, column int) bool {
+	least, most := math.Inf(1), math.Inf(-1)
+	for i := range rows.Len() {
+		least, most = min(least, rows.At(i)[column]), max(most, rows.At(i)[column])
+	}
+	return least >= 0 && most > u.halfTurn()*(1+rounding)
+}
+
+// Check reports angles that are unknown or that the space has no use for.
+func (u Units) Check() error {
+	has := func(wanted form) bool {
+		return slices.ContainsFunc(u.fields(), func(f field) bool { return f.form == wanted })
+	}
+	switch {
+	case u.Space.Width() == 0:
+		return errors.New("no manifold is given; name one, such as s2")
+	case !slices.Contains([]Angles{"", Radians, Degrees, LatLon}, u.Angles):
+		return fmt.Errorf("unknown angles %.40q; use latlon, degrees or radians", u.Angles)
+	case u.Angles == LatLon && !has(asLatLon):
+		return fmt.Errorf("--angles latlon needs an s2 factor, and %s has none; for a torus use --angles degrees", u.Space)
+	case u.Angles != "" && !has(asLatLon) && !has(asAngles):
+		return fmt.Errorf("%s has no angle columns; leave --angles out, or use --angles latlon for places on s2", u.Space)
+	}
+	return nil
+}
+
+// form is how a factor's point is written.
+type form int
+
+const (
+	asCoordinates form = iota
+	asAngles
+	asLatLon
+)
+
+// A field is a factor and its range of a file's columns.
+type field struct {
+	part     Part
+	form     form
+	from, to int
+}
+
+func (u Units) fields() []field {
+	fields, column := make([]field, len(u.Space.parts)), 0
+	for i, p := range u.Space.parts {
+		f := field{part: p, from: column, to: column + p.Dim}
+		switch {
+		case p.Kind == Torus, p.Kind == Sphere && p.Dim == 1 && u.Angles != "":
+			f.form = asAngles
+		case p.Kind == Sphere && p.Dim == 2 && u.Angles == LatLon:
+			f.form = asLatLon
+		default:
+			f.to = column + p.Width()
+		}
+		fields[i], column = f, f.to
+	}
+	return fields
+}
+
+// Columns is the number of values in a row.
+func (u Units) Columns() (columns int) {
+	for _, f := range u.fields() {
+		columns = f.to
+	}
+	return columns
+}
+
+func (u Units) halfTurn() float64 {
+	if u.Angles == Degrees || u.Angles == LatLon {
+		return 180
+	}
+	return math.Pi
+}
+
+func (u Units) checkColumns(rows cloud.Cloud) error {
+	if rows.Dim == u.Columns() {
+		return nil
+	}
+	var needs []string
+	cure := "choose columns with --columns, or change --manifold"
+	for _, f := range u.fields() {
+		needs = append(needs, fmt.Sprintf("factor %s takes %d", f.part, f.to-f.from))
+		if f.part.Kind == Sphere && f.part.Dim == 2 && f.form != asLatLon && rows.Dim < u.Columns() {
+			cure = "for latitude and longitude use --angles latlon"
+		}
+	}
+	return &RowError{Problem: fmt.Sprintf("%d columns where %d are needed (%s); %s", rows.Dim, u.Columns(), strings.Join(needs, ", "), cure)}
+}
+
+// Points reads rows as points of the space. Rounded values are moved onto it;
+// a row that misses it by more gives a *RowError.
+func (u Units) Points(rows cloud.Cloud) (cloud.Cloud, error) {
+	if err := u.checkColumns(rows); err != nil {
+		return cloud.Cloud{}, err
+	}
+	points, fields := cloud.New(rows.Len(), u.Space.Width()), u.fields()
+	for i := range rows.Len() {
+		for j, f := range fields {
+			if err := u.read(f, f.part.Of(points.At(i)), rows.At(i)[f.from:f.to]); err != nil {
+				return cloud.Cloud{}, &RowError{Row: i, Problem: fmt.Sprintf("factor %d (%s): %v", j+1, f.part, err)}
+			}
+		}
+	}
+	return points, nil
+}
+
+func (u Units) read(f field, dst, values []float64) error {
+	if size := floats.Norm(values, math.Inf(1)); floats.HasNaN(values) || size > 1e100 {
+		return errors.New("a value is not a number or is too large; remove the row")
+	}
+	if f.form == asCoordinates {
+		return f.part.readCoordinates(dst, values)
+	}
+	return u.readAngles(f, dst, values)
+}
+
+func (p Part) readCoordinates(dst, x []float64) error {
+	p.geometry.project(dst, x)
+	length := floats.Norm(x, 2)
+	switch {
+	case p.Kind == Sphere && math.Abs(length-p.Radius()) > rounding*p.Radius():
+		return fmt.Errorf("the point has length %.6g, off the sphere of radius %.6g; normalise the rows, or give the curvature 1/radius², as in s2:0.25", length, p.Radius())
+	case p.Kind == Hyperboloid && math.Abs(x[0]-dst[0]) > rounding*dst[0]:
+		return fmt.Errorf("the point is off the hyperboloid: its first coordinate is %.6g where the others call for %.6g; put the time coordinate first, and check the curvature", x[0], dst[0])
+	case p.Stereographic() && p.Curvature < 0 && length >= p.Radius():
+		return fmt.Errorf("the point has length %.6g, not inside the Poincaré ball of radius %.6g; save more digits, or check the curvature", length, p.Radius())
+	}
+	return nil
+}
+
+// Rows writes points of the space as a file's rows.
+func (u Units) Rows(points cloud.Cloud) cloud.Cloud {
+	rows, fields := cloud.New(points.Len(), u.Columns()), u.fields()
+	for i := range points.Len() {
+		for _, f := range fields {
+			if dst, x := rows.At(i)[f.from:f.to], f.part.Of(points.At(i)); f.form == asCoordinates {
+				copy(dst, x)
+			} else {
+				u.writeAngles(f, dst, x)
+			}
+		}
+	}
+	return rows
+}
