@@ -11,7 +11,7 @@ import (
 type cellKind int
 
 const (
-	// wholeCell is a number written with digits alone, as indices and classes are.
+	// wholeCell is a whole number written without a decimal mark, as indices and classes are.
 	wholeCell cellKind = iota
 	decimalCell
 	blankCell
@@ -32,6 +32,9 @@ func (s numberStyle) parse(cell string) (float64, cellKind) {
 	if cell == "" {
 		return 0, blankCell
 	}
+	if value, kind, ok := s.parseShort(cell); ok {
+		return value, kind
+	}
 	if cell[0] >= 'A' && cell[0] <= 'z' {
 		return 0, wordKind(cell)
 	}
@@ -51,10 +54,38 @@ func (s numberStyle) parse(cell string) (float64, cellKind) {
 		return 0, missingCell
 	case err != nil:
 		return 0, wordKind(cell)
-	case value == math.Trunc(value) && !strings.ContainsAny(spelled, ".eE"):
+	case value == math.Trunc(value) && !strings.Contains(spelled, "."):
 		return value, wholeCell
 	}
 	return value, decimalCell
+}
+
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
+
+// parseShort reads the commonest cells, of up to 15 digits and no exponent, faster than
+// strconv. The digits and the power of ten are both exact, so their quotient is correctly rounded.
+func (s numberStyle) parseShort(cell string) (value float64, kind cellKind, ok bool) {
+	mark, sign := byte('.'), 1.0
+	if s.decimalComma {
+		mark = ','
+	}
+	if cell[0] == '-' {
+		cell, sign = cell[1:], -1
+	}
+	if len(cell) == 0 || len(cell) > len(powersOfTen) {
+		return 0, 0, false
+	}
+	digits, places := int64(0), 0
+	for i := range len(cell) {
+		if digit := cell[i] - '0'; digit <= 9 {
+			digits = 10*digits + int64(digit)
+		} else if cell[i] == mark && kind == wholeCell && len(cell) > 1 {
+			kind, places = decimalCell, len(cell)-1-i
+		} else {
+			return 0, 0, false
+		}
+	}
+	return sign * float64(digits) / powersOfTen[places], kind, true
 }
 
 var (

@@ -32,7 +32,10 @@ func split(cells []string, text string, separator byte) []string {
 			closing = quotedLength(text[1:]) + 1
 		}
 		end := closing + cellLength(text[closing:], separator)
-		cell := strings.TrimSpace(text[:end])
+		cell := text[:end]
+		if end > 0 && (cell[0] > '~' || cell[end-1] <= ' ' || cell[end-1] > '~') {
+			cell = strings.TrimSpace(cell)
+		}
 		if closing > 0 && len(cell) == closing+1 {
 			cell = strings.TrimSpace(strings.ReplaceAll(cell[1:closing], `""`, `"`))
 		}

@@ -168,8 +168,8 @@ func (s survey) withoutHeader(p preamble) (preamble, error) {
 	if cells := s.rows[p.lines]; s.numbersColumns(cells) {
 		p.lines++
 		p.leftOut = append(p.leftOut, Omission{fmt.Sprintf("line %d", first.number), "a header that numbers the columns"})
-		if slices.ContainsFunc(cells, func(cell string) bool { return cell == "" || needsNoNumber(cell) }) {
-			p.names = slices.Clone(cells)
+		if s.count(cells, cellKind.isNumber) < len(cells) {
+			p.names = cells
 		}
 		return p, nil
 	}
@@ -186,8 +186,6 @@ func (s survey) withoutHeader(p preamble) (preamble, error) {
 	}
 	return p, nil
 }
-
-func needsNoNumber(cell string) bool { return !needsGuard(cell) }
 
 func hasRepeats(names []string) bool {
 	return len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names)

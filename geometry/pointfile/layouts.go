@@ -52,16 +52,20 @@ func textRows(prefix string, separator byte) func([]byte, int, []float64) []byte
 	return func(buffer []byte, row int, point []float64) []byte {
 		buffer = append(buffer, prefix...)
 		for _, value := range point {
-			buffer = strconv.AppendFloat(buffer, value, 'g', -1, 64)
-			// A first row of bare 0, 1, 2 would read as a header, and a first column as an index.
-			if row == 0 && value == math.Trunc(value) && math.Abs(value) < MaxColumns {
-				buffer = append(buffer, ".0"...)
-			}
-			buffer = append(buffer, separator)
+			buffer = append(appendNumber(buffer, row, value), separator)
 		}
 		buffer[len(buffer)-1] = '\n'
 		return buffer
 	}
+}
+
+func appendNumber(buffer []byte, row int, value float64) []byte {
+	buffer = strconv.AppendFloat(buffer, value, 'g', -1, 64)
+	// A bare 0, 1, 2 would read as a header along the first row, and as an index down the first column.
+	if row == 0 && value == math.Trunc(value) && math.Abs(value) < MaxColumns {
+		buffer = append(buffer, ".0"...)
+	}
+	return buffer
 }
 
 func jsonLayout([]string, int, int) layout {
@@ -74,7 +78,7 @@ func jsonLayout([]string, int, int) layout {
 			if math.IsNaN(value) || math.IsInf(value, 0) {
 				buffer = append(buffer, "null,"...)
 			} else {
-				buffer = append(strconv.AppendFloat(buffer, value, 'g', -1, 64), ',')
+				buffer = append(appendNumber(buffer, row, value), ',')
 			}
 		}
 		buffer[len(buffer)-1] = ']'

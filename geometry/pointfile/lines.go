@@ -29,6 +29,7 @@ type line struct {
 // lineReader yields a text's lines, whichever way they end.
 type lineReader struct {
 	scanner *bufio.Scanner
+	block   string
 	number  int
 	ahead   []line
 	err     error
@@ -36,8 +37,8 @@ type lineReader struct {
 
 func newLineReader(r io.Reader) *lineReader {
 	scanner := bufio.NewScanner(r)
-	scanner.Buffer(make([]byte, 4096), maxLineBytes)
-	scanner.Split(scanLine)
+	scanner.Buffer(make([]byte, bufferBytes), maxLineBytes)
+	scanner.Split(scanWholeLines)
 	return &lineReader{scanner: scanner}
 }
 
@@ -66,13 +67,19 @@ func (l *lineReader) next() (line, bool) {
 
 func (l *lineReader) scan() (line, bool) {
 	var above string
-	for l.err == nil && l.scanner.Scan() {
-		l.number++
-		text := l.scanner.Text()
-		content := strings.TrimSpace(text)
-		if comment, isComment := cutCommentMark(content); isComment || isEmptyRow(content) {
-			above = comment
-			continue
+	for l.err == nil {
+		text, ok := l.rawLine()
+		if !ok {
+			l.noteEnd()
+			break
+		}
+		if startsLikeNumber := text != "" && text[0] >= '-' && text[0] <= '9' && text[0] != '/'; !startsLikeNumber {
+			content := strings.TrimSpace(text)
+			// Spreadsheets save an empty row as bare separators.
+			if comment, isComment := cutCommentMark(content); isComment || strings.Trim(content, separators+`"`) == "" {
+				above = comment
+				continue
+			}
 		}
 		found := line{text, l.number, above}
 		if strings.Contains(text, `"`) {
@@ -82,24 +89,25 @@ func (l *lineReader) scan() (line, bool) {
 		}
 		return found, l.err == nil
 	}
-	if err := l.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
-		l.err = fmt.Errorf("%w: line %d is longer than %d bytes; put each point on its own line", ErrTooLarge, l.number+1, maxLineBytes)
-	} else if err != nil {
-		l.err = err
-	}
 	return line{}, false
+}
+
+func (l *lineReader) noteEnd() {
+	if l.err = l.scanner.Err(); errors.Is(l.err, bufio.ErrTooLong) {
+		l.err = fmt.Errorf("%w: line %d is longer than %d bytes; put each point on its own line", ErrTooLarge, l.number+1, maxLineBytes)
+	}
 }
 
 // closeQuote adds the lines that a quoted cell runs on to.
 func (l *lineReader) closeQuote(text string) string {
 	first := l.number
 	for endsInsideQuotes(text) {
-		if l.number-first == maxQuotedLines || len(text) > maxLineBytes || !l.scanner.Scan() {
+		more, ok := l.rawLine()
+		if !ok || l.number-first > maxQuotedLines || len(text) > bufferBytes {
 			l.err = fmt.Errorf("line %d opens a quotation mark that is never closed; close or remove it", first)
 			break
 		}
-		l.number++
-		text += "\n" + l.scanner.Text()
+		text += "\n" + more
 	}
 	return text
 }
@@ -144,36 +152,27 @@ func cutCommentMark(content string) (comment string, isComment bool) {
 	return "", false
 }
 
-// isEmptyRow also knows the rows of bare separators that spreadsheets save.
-func isEmptyRow(content string) bool {
-	return content == "" || ((content[0] < '-' || content[0] > '9') && strings.Trim(content, separators+`"`) == "")
+// rawLine cuts the next line from a block of them, which costs less than scanning each.
+func (l *lineReader) rawLine() (text string, ok bool) {
+	if l.block == "" {
+		if !l.scanner.Scan() {
+			return "", false
+		}
+		l.block = strings.ReplaceAll(strings.ReplaceAll(l.scanner.Text(), "\r\n", "\n"), "\r", "\n")
+	}
+	l.number++
+	text, l.block, _ = strings.Cut(l.block, "\n")
+	return text, true
 }
 
-// scanLine is a bufio.SplitFunc for lines that end in LF, CRLF or CR.
-func scanLine(data []byte, atEOF bool) (advance int, token []byte, err error) {
-	// Searching a window at a time keeps a file with only one of the two bytes linear.
-	const window = 256
-	for from := 0; from < len(data); from += window {
-		part := data[from:min(from+window, len(data))]
-		end := bytes.IndexByte(part, '\n')
-		if end >= 0 {
-			part = part[:end]
-		}
-		if carriage := bytes.IndexByte(part, '\r'); carriage >= 0 {
-			end = carriage
-		}
-		if end < 0 {
-			continue
-		}
-		switch end += from; {
-		case bytes.HasPrefix(data[end:], []byte("\r\n")):
-			return end + 2, data[:end], nil
-		case data[end] == '\n' || end+1 < len(data) || atEOF:
-			return end + 1, data[:end], nil
-		}
+// scanWholeLines is a bufio.SplitFunc. It holds back a last CR, which may be half of a CRLF.
+func scanWholeLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	end := len(data)
+	if !atEOF {
+		end = 1 + bytes.LastIndexAny(bytes.TrimSuffix(data, []byte("\r")), "\r\n")
 	}
-	if atEOF && len(data) > 0 {
-		return len(data), data, nil
+	if end == 0 {
+		return 0, nil, nil
 	}
-	return 0, nil, nil
+	return end, data[:end], nil
 }

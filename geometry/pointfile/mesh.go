@@ -39,14 +39,14 @@ func readOFF(lines *lineReader, options Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := addVertices(c, lines, count); err != nil {
+	if err := addVertices(c, lines, count, len(sizes) > 2 && sizes[2] == "0"); err != nil {
 		return nil, err
 	}
 	return c.finish()
 }
 
-// addVertices reads the lines that a header declared.
-func addVertices(c *collector, lines *lineReader, count int) error {
+// addVertices reads the lines that a header declared, which isLast says should end the file.
+func addVertices(c *collector, lines *lineReader, count int, isLast bool) error {
 	if err := c.admit(count); err != nil {
 		return err
 	}
@@ -66,6 +66,9 @@ func addVertices(c *collector, lines *lineReader, count int) error {
 			return err
 		}
 	}
+	if _, more := lines.next(); more && isLast {
+		return surplusError(count)
+	}
 	if width > c.width {
 		c.leaveOut(fmt.Sprint("the columns after ", c.width), "not a position")
 	}
@@ -74,6 +77,10 @@ func addVertices(c *collector, lines *lineReader, count int) error {
 
 func cutShortError(declared, held int) error {
 	return fmt.Errorf("the header declares %d points, but the file holds %d; it may have been cut short, so copy it again", declared, held)
+}
+
+func surplusError(declared int) error {
+	return fmt.Errorf("the header declares %d points, but the file holds more; correct the count, or save it again", declared)
 }
 
 var objStatements = []string{"v", "vn", "vt", "vp", "f", "l", "p", "o", "g", "s", "mtllib", "usemtl"}

@@ -91,6 +91,10 @@ func readContent(in *bufio.Reader, options Options) (*Table, error) {
 	switch {
 	case len(start) == 0:
 		return nil, errors.New("the file is empty")
+	case bytes.HasPrefix(start, []byte(npyMagic)):
+		return readNPY(in, options)
+	case isIDX(start):
+		return readIDX(in, options)
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return nil, errors.New("this is a zip archive, such as .xlsx or .npz; save the points as .csv or .npy")
 	}
@@ -100,7 +104,13 @@ func readContent(in *bufio.Reader, options Options) (*Table, error) {
 
 func readText(text *bufio.Reader, options Options) (*Table, error) {
 	start, _ := text.Peek(1024)
-	if bytes.Count(start, []byte{0}) > 1 {
+	switch {
+	case bytes.HasPrefix(start, []byte("ply\n")) || bytes.HasPrefix(start, []byte("ply\r\n")):
+		// Without a byte order mark, the bytes have come through unchanged.
+		return readPLY(text, options)
+	case jsonStart.Match(start):
+		return readJSON(text, options)
+	case bytes.Count(start, []byte{0}) > 1:
 		return nil, errors.New("this is neither text nor a known binary format; save the points as .csv, .npy or .ply")
 	}
 	lines := newLineReader(text)
