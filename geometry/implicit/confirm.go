@@ -1,0 +1,160 @@
+package implicit
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/neighbours"
+)
+
+// fitEffort is ample for polynomials of low degree, which have few extrema.
+var fitEffort = Effort{Climbs: 12, Chords: 160, Steps: 60, Paired: 600, Slant: 1e-5}
+
+// confirm refits a candidate, puts it to every test, and measures it. It returns ErrNoFit if a test fails.
+func (t *trial) confirm(ctx context.Context, c candidate) (*Fit, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	c, ok := t.refit(c)
+	if !ok {
+		return nil, ErrNoFit
+	}
+	fit := &Fit{Model: c.name(), Dimension: c.dimension, span: t.span, manifold: c.manifold(c.clean())}
+	if c.raw.round {
+		fit.centre = centreOf(c.raw)
+	}
+	inliers := c.inliers(first(t.inside, testPoints))
+	offsets := c.manifold(c.raw).residualsOf(inliers)
+	noise := offsets.noise()
+	// Beyond the reach of quadrics, points are too far apart for any local test.
+	local := t.affords(2)
+	if !t.flatOutside(noise) || local && !offsets.pureNoise() ||
+		!local && (noise > exactNoise && !offsets.bellShaped() || !offsets.evenOnSphere(fit.centre)) {
+		return nil, ErrNoFit
+	}
+	if !local {
+		inliers = first(inliers, 2)
+	}
+	radii, err := t.measure(ctx, fit, c, inliers, noise)
+	if err != nil {
+		return nil, err
+	}
+	low, high := c.interval(radii, noise, t.inside.Len())
+	if radius := radii.Radius(); !(radius > max(8*noise, 1e-6) && high-low <= 0.2*radius && radii.Federer > 0.9*radius) {
+		return nil, ErrNoFit
+	}
+	fit.Radii, fit.Noise = t.span.liftRadii(radii), noise*t.span.unit
+	fit.Interval = [2]float64{low * t.span.unit, high * t.span.unit}
+	return fit, nil
+}
+
+// centreOf is the centre of the sphere a + b·x + c‖x‖² = 0.
+func centreOf(sphere polynomials) []float64 {
+	d := sphere.variables
+	return floats.ScaleTo(vector(d), -0.5/sphere.coefficients[d+1], sphere.coefficients[1:d+1])
+}
+
+// flatOutside says whether what the span leaves out is noise, no larger than the noise within it.
+func (t *trial) flatOutside(noise float64) bool {
+	points := first(t.sample, 1000)
+	r := residuals{feet: cloud.New(points.Len(), t.span.dim), offsets: cloud.New(points.Len(), points.Dim), c: points.Dim - t.span.dim}
+	if r.c == 0 {
+		return true
+	}
+	for i := range points.Len() {
+		t.span.split(r.feet.At(i), r.offsets.At(i), points.At(i))
+	}
+	if r.noise() > max(1.5*noise, exactNoise) {
+		return false
+	}
+	return r.noise() < 0.01*noise || r.pureNoise()
+}
+
+// measure checks that the cloud and the zero set match both ways, and finds the radii of the covered part.
+func (t *trial) measure(ctx context.Context, fit *Fit, c candidate, seeds cloud.Cloud, noise float64) (Radii, error) {
+	m := fit.manifold
+	sites, err := m.survey(ctx, seeds)
+	if err != nil {
+		return Radii{}, err
+	}
+	if len(sites) < seeds.Len() {
+		return Radii{}, ErrNoFit
+	}
+	feet := sitePoints(sites)
+	fit.sites, fit.index, fit.landmarks = sites, neighbours.New(feet), m.spreadOut(sites, fitEffort.Paired)
+	covered := coverage{feet, fit.index.NewSearcher()}
+	inliers, strays := t.separate(c.regression)
+	fit.Strays = strays.Len()
+	if 50*strays.Len() > t.all.Len() || !scattered(strays, t.span.unit*min(covered.typicalPatch(), 0.25)) {
+		return Radii{}, ErrNoFit
+	}
+	if t.affords(2) {
+		if !fills(inliers, sites, c.dimension, noise) {
+			return Radii{}, ErrNoFit
+		}
+		fit.Edges, m.Covers = covered.hasEdges(m, sites), covered.covers
+	}
+	return m.radiiFrom(ctx, sites, fitEffort)
+}
+
+// separate splits the whole cloud into inliers, in the span's coordinates, and strays, in its own.
+func (t *trial) separate(r regression) (inliers, strays cloud.Cloud) {
+	inside, heights := t.span.flatten(t.all)
+	distances, _ := r.distances(inside)
+	sampled, _ := r.distances(first(t.inside, testPoints))
+	limit := strayDistance(sampled)
+	strays.Dim = t.all.Dim
+	for i, distance := range distances {
+		if !(distance <= limit) || heights[i] > t.span.strayHeight {
+			strays.Coords, distances[i] = append(strays.Coords, t.all.At(i)...), math.Inf(1)
+		}
+	}
+	return atMost(inside, distances, limit), strays
+}
+
+// interval bounds min(R1, R2) for a fit to n points. The jackknife gives each radius's standard error at its
+// witness. The upper end is further off, because the least of many noisy values tends to be too low.
+// The lower end also allows for a ripple in the true shape that is just too faint for the tests to see.
+func (c candidate) interval(radii Radii, noise float64, n int) (low, high float64) {
+	curvatures, widths := c.replicates(radii)
+	jackknife := func(values []float64) float64 { return stat.PopStdDev(values, nil) * math.Sqrt(folds-1) }
+	height := noise * math.Sqrt(10/float64(n))
+	low, high = math.Inf(1), math.Inf(1)
+	if radii.Peak != nil {
+		deviation, ripple := jackknife(curvatures), height*math.Pow(float64(c.raw.degree+1), 2)
+		low, high = 1/(1/radii.R1+2.5*deviation+ripple), 1/max(1/radii.R1-4.5*deviation, 0)
+	}
+	if radii.Pair[0] != nil {
+		deviation := jackknife(widths)
+		low, high = min(low, radii.R2-2.5*deviation-height), min(high, radii.R2+4.5*deviation)
+	}
+	const precision = 1e-7
+	return low * (1 - precision), high * (1 + precision)
+}
+
+// replicates fits again without each fold in turn, and gives the curvature at the peak and the half-width
+// of the bottleneck for each. A fit that fails gives NaN.
+func (c candidate) replicates(radii Radii) (curvatures, widths []float64) {
+	curvatures, widths = slices.Repeat([]float64{math.NaN()}, folds), slices.Repeat([]float64{math.NaN()}, folds)
+	for fold := range folds {
+		r, ok := solveMoments(c.raw.basis, slices.Concat(c.moments[:fold], c.moments[fold+1:]), c.equations())
+		if !ok {
+			break
+		}
+		p := c.manifold(r.clean()).newProbe()
+		if x := slices.Clone(radii.Peak); x != nil && p.project(x, nil) {
+			if s := p.measure(x); s != nil {
+				curvatures[fold] = s.curvature
+			}
+		}
+		if a, b := slices.Clone(radii.Pair[0]), slices.Clone(radii.Pair[1]); a != nil && p.project(a, nil) && p.project(b, nil) {
+			widths[fold] = floats.Distance(a, b, 2) / 2
+		}
+	}
+	return curvatures, widths
+}

@@ -1,0 +1,186 @@
+// Package implicit measures the injectivity radius (reach) of a zero set {x : F(x) = 0}, and fits
+// such an F to a cloud.
+//
+// The radius is min(R1, R2). R1 is one over the largest norm of the second fundamental form, which
+// is where the determinant of Theorem 3.7 of "The Geometry of Phase Transitions in Diffusion Models:
+// Tubular Neighbourhoods and Singularities" vanishes. R2 is half the length of the shortest chord
+// that is normal to the set at both ends.
+package implicit
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Function is a map F from R^d to R^m with its derivatives. Many goroutines call it at once.
+type Function interface {
+	// Size returns m and d.
+	Size() (equations, variables int)
+	// Evaluate overwrites the jet's Value and Jacobian, and its Hessians too if second is set.
+	Evaluate(x []float64, jet *Jet, second bool)
+}
+
+// Jet holds F and its derivatives at a point, row by row.
+type Jet struct {
+	Value    []float64 // m
+	Jacobian []float64 // m × d
+	Hessians []float64 // m × d × d
+	scratch  []float64
+}
+
+// NewJet returns a jet of the right size for f.
+func NewJet(f Function) *Jet {
+	m, d := f.Size()
+	return &Jet{Value: make([]float64, m), Jacobian: make([]float64, m*d), Hessians: make([]float64, m*d*d)}
+}
+
+// Scratch lends a Function n numbers of working memory, with whatever they last held.
+func (j *Jet) Scratch(n int) []float64 {
+	if len(j.scratch) < n {
+		j.scratch = make([]float64, n)
+	}
+	return j.scratch[:n]
+}
+
+// Box is the cube of points whose coordinates all lie from Low to High.
+type Box struct{ Low, High float64 }
+
+func (b Box) holds(x []float64) bool {
+	slack := 1e-12 * (b.High - b.Low)
+	return floats.Min(x) >= b.Low-slack && floats.Max(x) <= b.High+slack
+}
+
+// Manifold is the zero set of F, or a part of it.
+type Manifold struct {
+	F Function
+	// Dimension is that of the zero set. F may have more equations than the codimension needs.
+	Dimension int
+	// Extent is roughly the diameter of the part that matters. It scales steps and tolerances.
+	Extent float64
+	// Box, if set, cuts the zero set off.
+	Box *Box
+	// Covers, if set, says which points of the zero set count. It is called by one goroutine at a time.
+	Covers func(x []float64) bool
+}
+
+func (m *Manifold) counts(x []float64) bool {
+	return (m.Box == nil || m.Box.holds(x)) && (m.Covers == nil || m.Covers(x))
+}
+
+// probe is one goroutine's working memory for moving about a manifold with m equations,
+// d variables, n dimensions and codimension c.
+type probe struct {
+	*Manifold
+	m, d, n, c int
+	jet        *Jet
+	// After linearise, normals = mix · Jacobian has c orthonormal rows.
+	mix, normals []float64
+	// offset is Newton's estimate of the point minus its foot on the manifold.
+	offset []float64
+	gram   []float64
+	eigen  eigenSolver
+}
+
+func (m *Manifold) newProbe() *probe {
+	equations, d := m.F.Size()
+	c := d - m.Dimension
+	return &probe{
+		Manifold: m, m: equations, d: d, n: m.Dimension, c: c, jet: NewJet(m.F),
+		mix: make([]float64, c*equations), normals: make([]float64, c*d),
+		offset: make([]float64, d), gram: make([]float64, equations*equations),
+	}
+}
+
+// linearise finds the normals of the level set through x, within the coordinates that are not
+// frozen. It fails where F is undefined or its Jacobian loses rank.
+func (p *probe) linearise(x []float64, frozen []int, second bool) bool {
+	p.F.Evaluate(x, p.jet, second)
+	for _, axis := range frozen {
+		for i := range p.m {
+			p.jet.Jacobian[i*p.d+axis] = 0
+		}
+	}
+	if !finite(p.jet.Value) || !finite(p.jet.Jacobian) {
+		return false
+	}
+	p.chooseEquations()
+	clear(p.offset)
+	for k := range p.c {
+		mix, normal := row(p.mix, k, p.m), row(p.normals, k, p.d)
+		combine(normal, mix, p.jet.Jacobian)
+		before := floats.Norm(normal, 2)
+		for j := range k {
+			overlap := floats.Dot(normal, row(p.normals, j, p.d))
+			floats.AddScaled(normal, -overlap, row(p.normals, j, p.d))
+			floats.AddScaled(mix, -overlap, row(p.mix, j, p.m))
+		}
+		length := floats.Norm(normal, 2)
+		if length <= 1e-13*before || length < 1e-300 {
+			return false
+		}
+		floats.Scale(1/length, normal)
+		floats.Scale(1/length, mix)
+		floats.AddScaled(p.offset, floats.Dot(mix, p.jet.Value), normal)
+	}
+	return true
+}
+
+// chooseEquations sets mix to the c combinations of equations with the strongest gradients.
+func (p *probe) chooseEquations() {
+	if p.m == p.c {
+		setIdentity(p.mix, p.m)
+		return
+	}
+	_, vectors := p.gradientSpectrum()
+	copy(p.mix, vectors[(p.m-p.c)*p.m:])
+}
+
+// gradientSpectrum diagonalises JJᵀ for the jet's Jacobian J.
+func (p *probe) gradientSpectrum() (values, vectors []float64) {
+	for i := range p.m {
+		for j := range i + 1 {
+			p.gram[j*p.m+i] = floats.Dot(row(p.jet.Jacobian, i, p.d), row(p.jet.Jacobian, j, p.d))
+		}
+	}
+	return p.eigen.solve(p.gram, p.m)
+}
+
+// project moves x onto the zero set by Newton's method, and says whether it got there.
+func (p *probe) project(x []float64, frozen []int) bool {
+	tolerance := 1e-10*p.Extent + roundoff(x)
+	previous := math.Inf(1)
+	for range 60 {
+		if !p.linearise(x, frozen, false) {
+			return false
+		}
+		length := floats.Norm(p.offset, 2)
+		floats.AddScaled(x, -min(1, p.Extent/(4*length)), p.offset)
+		if length <= roundoff(x) || length <= tolerance && (length > 0.9*previous || length < 1e-6*previous && !math.IsInf(previous, 1)) {
+			return true
+		}
+		previous = length
+	}
+	return previous <= tolerance
+}
+
+// settle projects x onto the part of the zero set within the box, sliding along the walls it meets.
+func (p *probe) settle(x []float64) bool {
+	var frozen []int
+	for p.project(x, frozen) {
+		if p.Box == nil || p.Box.holds(x) {
+			return true
+		}
+		axis := floats.MaxIdx(x)
+		if low := floats.MinIdx(x); p.Box.Low-x[low] > x[axis]-p.Box.High {
+			axis = low
+		}
+		if len(frozen) == p.n || slices.Contains(frozen, axis) {
+			return false
+		}
+		x[axis] = min(max(x[axis], p.Box.Low), p.Box.High)
+		frozen = append(frozen, axis)
+	}
+	return false
+}

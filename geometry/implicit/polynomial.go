@@ -1,0 +1,152 @@
+package implicit
+
+import (
+	"fmt"
+	"slices"
+)
+
+// basis is a list of polynomial terms, 1 first, that is closed under differentiation.
+type basis struct {
+	variables, degree int
+	// products[t] says that term t is an earlier term times a coordinate.
+	products []product
+	// round adds ‖x‖² as a last term.
+	round bool
+	// slopes[axis] lists the terms whose derivative along that axis is not 0.
+	slopes [][]slope
+}
+
+type product struct{ earlier, axis int }
+
+// slope says that a term's derivative is factor × the term lower.
+type slope struct {
+	term, lower int
+	factor      float64
+}
+
+// monomialCount is the size of the basis of all monomials up to a degree.
+func monomialCount(variables, degree int) int {
+	count := 1
+	for i := 1; i <= degree; i++ {
+		count = count * (variables + i) / i
+	}
+	return count
+}
+
+func monomials(variables, degree int) *basis {
+	b := &basis{variables: variables, degree: degree, products: []product{{}}, slopes: make([][]slope, variables)}
+	// A monomial is named by the sorted list of its factors' axes.
+	factors, index := [][]int{{}}, map[string]int{"[]": 0}
+	for earlier := 0; earlier < len(factors) && len(factors[earlier]) < degree; earlier++ {
+		for axis := b.products[earlier].axis; axis < variables; axis++ {
+			axes := append(slices.Clone(factors[earlier]), axis)
+			index[fmt.Sprint(axes)] = len(factors)
+			factors, b.products = append(factors, axes), append(b.products, product{earlier, axis})
+		}
+	}
+	for term, axes := range factors {
+		for i, axis := range axes {
+			if i > 0 && axis == axes[i-1] {
+				b.slopes[axis][len(b.slopes[axis])-1].factor++
+				continue
+			}
+			lower := index[fmt.Sprint(slices.Concat(axes[:i], axes[i+1:]))]
+			b.slopes[axis] = append(b.slopes[axis], slope{term, lower, 1})
+		}
+	}
+	return b
+}
+
+// spheres is the basis 1, x₁, …, x_d, ‖x‖².
+func spheres(variables int) *basis {
+	b := monomials(variables, 1)
+	b.round, b.degree = true, 2
+	for axis := range variables {
+		b.slopes[axis] = append(b.slopes[axis], slope{variables + 1, axis + 1, 2})
+	}
+	return b
+}
+
+func (b *basis) size() int {
+	if b.round {
+		return len(b.products) + 1
+	}
+	return len(b.products)
+}
+
+// expand sets terms to the basis at x.
+func (b *basis) expand(terms, x []float64) []float64 {
+	terms[0] = 1
+	for t, p := range b.products[1:] {
+		terms[t+1] = terms[p.earlier] * x[p.axis]
+	}
+	if b.round {
+		terms[len(terms)-1] = 0
+		for _, v := range x {
+			terms[len(terms)-1] += v * v
+		}
+	}
+	return terms
+}
+
+// differentiate sets dst to the coefficients of a polynomial's derivative along an axis.
+func (b *basis) differentiate(dst, coefficients []float64, axis int) []float64 {
+	clear(dst)
+	for _, s := range b.slopes[axis] {
+		dst[s.lower] += s.factor * coefficients[s.term]
+	}
+	return dst
+}
+
+// derivative is a polynomial's derivative along an axis, at the point where the basis has the given terms.
+func (b *basis) derivative(coefficients, terms []float64, axis int) (sum float64) {
+	for _, s := range b.slopes[axis] {
+		sum += s.factor * coefficients[s.term] * terms[s.lower]
+	}
+	return sum
+}
+
+// polynomials is a Function with one row of coefficients for each equation.
+type polynomials struct {
+	*basis
+	coefficients []float64
+}
+
+func (f polynomials) Size() (equations, variables int) {
+	return len(f.coefficients) / f.size(), f.variables
+}
+
+func (f polynomials) Evaluate(x []float64, jet *Jet, second bool) {
+	size, d := f.size(), f.variables
+	scratch := jet.Scratch(2 * size)
+	terms := f.expand(scratch[:size], x)
+	apply(jet.Value, f.coefficients, terms)
+	for i := range jet.Value {
+		coefficients := row(f.coefficients, i, size)
+		for a := range d {
+			jet.Jacobian[i*d+a] = f.derivative(coefficients, terms, a)
+			if second {
+				derived := f.differentiate(scratch[size:], coefficients, a)
+				for b := range d {
+					jet.Hessians[(i*d+a)*d+b] = f.derivative(derived, terms, b)
+				}
+			}
+		}
+	}
+}
+
+// blurred returns G + (σ²/2)·ΔG, the mean of each polynomial G under Gaussian noise of variance σ².
+// If G vanishes on average over noisy points, the result vanishes on the clean ones.
+func (f polynomials) blurred(variance float64) polynomials {
+	size := f.size()
+	result, once, twice := slices.Clone(f.coefficients), vector(size), vector(size)
+	for i := range len(result) / size {
+		for axis := range f.variables {
+			f.differentiate(twice, f.differentiate(once, row(f.coefficients, i, size), axis), axis)
+			for t, c := range twice {
+				result[i*size+t] += variance / 2 * c
+			}
+		}
+	}
+	return polynomials{f.basis, result}
+}

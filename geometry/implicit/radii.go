@@ -1,0 +1,198 @@
+package implicit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/neighbours"
+	"github.com/tubular/tubular/internal/parallel"
+)
+
+// Radii are the two radii of a manifold, and the places that set them.
+type Radii struct {
+	// R1 is the least radius of curvature, reached at Peak. A flat set has +Inf and no peak.
+	R1   float64
+	Peak []float64
+	// R2 is half the shortest chord that is normal at both ends, and Pair holds those ends.
+	// Where there is no such chord it is +Inf, and the ends are nil.
+	R2   float64
+	Pair [2][]float64
+	// Federer is the least ‖y − x‖² / (2·dist(y − x, TₓM)) over pairs of seeds. It falls below
+	// min(R1, R2) only if the set crosses itself, or has an edge that comes close to another part.
+	Federer float64
+}
+
+// Radius is min(R1, R2).
+func (r Radii) Radius() float64 { return min(r.R1, r.R2) }
+
+// Effort bounds the work of a search.
+type Effort struct {
+	// Climbs is how many seeds walk uphill in curvature, and Chords how many chords are refined.
+	Climbs, Chords int
+	// Steps limits the iterations of each.
+	Steps int
+	// Paired is how many seeds, well spread out, are compared two by two.
+	Paired int
+	// Slant is the largest cosine, between a refined chord and the tangent spaces, that counts as normal.
+	Slant float64
+}
+
+// ErrNoSeeds says that no seed could be moved onto a regular point of the zero set.
+var ErrNoSeeds = errors.New("no seed point leads to a regular point of the zero set")
+
+// Radii finds R1 and R2 by local searches from the seeds, which should lie near the manifold, reach all
+// of it and be closer together where it bends more. Both are found to rounding error if some seed lies
+// in the basin of the true extremum, and are upper bounds otherwise.
+func (m *Manifold) Radii(ctx context.Context, seeds cloud.Cloud, effort Effort) (Radii, error) {
+	sites, err := m.survey(ctx, seeds)
+	if err != nil {
+		return Radii{}, err
+	}
+	return m.radiiFrom(ctx, sites, effort)
+}
+
+// survey moves the seeds onto the manifold and measures it there, leaving out those that do not arrive.
+func (m *Manifold) survey(ctx context.Context, seeds cloud.Cloud) ([]*site, error) {
+	sites, err := eachProbe(ctx, m, seeds.Len(), func(p *probe, i int) *site {
+		if x := slices.Clone(seeds.At(i)); p.settle(x) {
+			return p.measure(x)
+		}
+		return nil
+	})
+	return slices.DeleteFunc(sites, func(s *site) bool { return s == nil }), err
+}
+
+// eachProbe runs work for 0 to n−1 in parallel, lending each call a probe, and lists the results.
+func eachProbe[Result any](ctx context.Context, m *Manifold, n int, work func(p *probe, i int) Result) ([]Result, error) {
+	results, probes := make([]Result, n), make([]*probe, parallel.Workers())
+	err := parallel.For(ctx, n, 1+min(n/64, 255), func(worker, from, to int) {
+		if probes[worker] == nil {
+			probes[worker] = m.newProbe()
+		}
+		for i := from; i < to; i++ {
+			results[i] = work(probes[worker], i)
+		}
+	})
+	return results, err
+}
+
+func (m *Manifold) radiiFrom(ctx context.Context, sites []*site, effort Effort) (Radii, error) {
+	if len(sites) == 0 {
+		return Radii{}, ErrNoSeeds
+	}
+	peak, err := m.highestCurvature(ctx, sites, effort)
+	if err != nil {
+		return Radii{}, err
+	}
+	radii := Radii{R1: math.Inf(1)}
+	// Rounding error alone can give a plane this much curvature.
+	if peak.curvature*m.Extent > 1e-11 {
+		radii.R1, radii.Peak = 1/peak.curvature, peak.x
+	}
+	guesses, federer, err := guessChords(ctx, m.spreadOut(sites, effort.Paired))
+	if err != nil {
+		return Radii{}, err
+	}
+	shortest, err := m.shortestChord(ctx, append(m.diameters(peak, sites), guesses...), effort)
+	radii.R2, radii.Pair, radii.Federer = shortest.length/2, shortest.ends, federer
+	return radii, err
+}
+
+func sitePoints(sites []*site) cloud.Cloud {
+	points := cloud.New(len(sites), len(sites[0].x))
+	for i, s := range sites {
+		copy(points.At(i), s.x)
+	}
+	return points
+}
+
+// highestCurvature climbs from the sites that bend more than their neighbours do.
+func (m *Manifold) highestCurvature(ctx context.Context, sites []*site, effort Effort) (*site, error) {
+	byCurvature := func(a, b *site) int { return cmp.Compare(b.curvature, a.curvature) }
+	searcher := neighbours.New(sitePoints(sites)).NewSearcher()
+	var starts []*site
+	for _, s := range slices.SortedStableFunc(slices.Values(sites), byCurvature) {
+		higher := func(near neighbours.Neighbour) bool { return sites[near.Index].curvature > s.curvature }
+		if !slices.ContainsFunc(searcher.Nearest(s.x, 2*m.Dimension+1), higher) {
+			starts = append(starts, s)
+		}
+		if len(starts) == effort.Climbs {
+			break
+		}
+	}
+	peaks, err := eachProbe(ctx, m, len(starts), func(p *probe, i int) *site { return p.climb(starts[i], effort.Steps) })
+	if err != nil {
+		return nil, err
+	}
+	peaks = slices.DeleteFunc(peaks, func(s *site) bool { return !m.counts(s.x) })
+	return slices.MinFunc(append(peaks, starts[0]), byCurvature), nil
+}
+
+// spreadOut picks at most count sites, each the furthest from those before it in units of its own
+// radius of curvature, so that tips and small components get their share.
+func (m *Manifold) spreadOut(sites []*site, count int) (picked []*site) {
+	points, gaps := sitePoints(sites), vector(len(sites))
+	floats.AddConst(math.Inf(1), gaps)
+	for next := 0; len(picked) < count && gaps[next] > 1e-4; next = floats.MaxIdx(gaps) {
+		picked = append(picked, sites[next])
+		for i, s := range sites {
+			scale := s.curvature + 4/m.Extent
+			gaps[i] = min(gaps[i], scale*scale*squaredDistance(points.At(i), points.At(next)))
+		}
+	}
+	return picked
+}
+
+// diameters guesses chords across the circles of curvature at the peak and at the first site.
+// In many dimensions no two seeds face each other, and these are the only guesses.
+func (m *Manifold) diameters(peak *site, sites []*site) (guesses []chord) {
+	p := m.newProbe()
+	for _, s := range []*site{peak, sites[0]} {
+		across := floats.AddScaledTo(vector(p.d), s.x, 2/s.curvature, combine(vector(p.d), s.toward, s.normals))
+		if s.curvature*m.Extent > 1 && p.project(across, nil) {
+			guesses = append(guesses, newChord(s.x, across, 0))
+		}
+	}
+	return guesses
+}
+
+// shortestChord refines the guesses in batches, skipping those far longer than the best chord so far.
+func (m *Manifold) shortestChord(ctx context.Context, guesses []chord, effort Effort) (chord, error) {
+	const batches = 8
+	best := chord{length: math.Inf(1)}
+	for round := 0; round < batches && len(guesses) > 0; round++ {
+		var batch []chord
+		batch, guesses = nextBatch(guesses, max(1, effort.Chords/batches))
+		refined, err := eachProbe(ctx, m, len(batch), func(p *probe, i int) chord { return p.straighten(batch[i], effort.Steps) })
+		if err != nil {
+			return best, err
+		}
+		for _, c := range refined {
+			if c.slant <= effort.Slant && c.length < best.length && m.counts(c.ends[0]) && m.counts(c.ends[1]) {
+				best = c
+			}
+		}
+		guesses = slices.DeleteFunc(guesses, func(c chord) bool { return c.length*(1-c.slant) > 1.1*best.length })
+	}
+	return best, nil
+}
+
+// nextBatch takes the shortest guesses for one half of a batch and the least slanted for the other,
+// so that many short guesses that lead nowhere cannot crowd out the true chords.
+func nextBatch(guesses []chord, size int) (batch, rest []chord) {
+	if len(guesses) <= size {
+		return guesses, nil
+	}
+	half := (size + 1) / 2
+	batch, rest = slices.Clone(guesses[:half]), guesses[half:]
+	slices.SortStableFunc(rest, func(a, b chord) int { return cmp.Compare(a.slant, b.slant) })
+	batch, rest = append(batch, rest[:size-half]...), rest[size-half:]
+	slices.SortStableFunc(rest, func(a, b chord) int { return cmp.Compare(a.length, b.length) })
+	return batch, rest
+}
