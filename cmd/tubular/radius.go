@@ -1,0 +1,145 @@
+package main
+
+import (
+	"errors"
+	"math/rand/v2"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular/cmd/tubular/internal/figure"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/reach"
+)
+
+// radiusReport is what `radius` prints.
+type radiusReport struct {
+	*reach.Result
+	*pointfile.Account
+	ClosedForm *closedForm `json:"closed_form,omitempty"`
+	Seed       *uint64     `json:"seed,omitempty"`
+}
+
+// closedForm holds the exact radii of a known shape.
+type closedForm struct {
+	Shape  string   `json:"shape"`
+	Radius float64  `json:"radius"`
+	R1     *float64 `json:"r1"`
+	R2     *float64 `json:"r2"`
+}
+
+type radiusFlags struct {
+	shape *shapeChoice
+	output, plot string
+	count int
+	noise              float64
+	seed               *uint64
+}
+
+func radiusCommand() *cobra.Command {
+	var flags radiusFlags
+	cmd := &cobra.Command{
+		Use:   "radius FILE | --shape SPEC",
+		Short: "Measure the injectivity radius of a cloud of points",
+		Long: "Measure the injectivity radius (Federer's reach): the thickness of the widest tube round the data\n" +
+			"in which every point has one nearest point on it. Data that cannot support a radius gets none,\n" +
+			"but still gets its dimension, an upper bound and the quantiles of its local radius.",
+		Example: "  tubular radius scan.ply --plot scan.png\n  tubular radius --shape torus:R=3,r=1 --noise 0.01",
+		Args:    argumentCount(0, 1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return runRadius(cmd, args, flags) },
+	}
+	flags.shape = shapeFlags(cmd)
+	cmd.Flags().IntVarP(&flags.count, "points", "n", 5000, "points to draw from --shape")
+	cmd.Flags().Float64Var(&flags.noise, "noise", 0, "standard deviation of the noise on each coordinate of --shape")
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write each point's local radius, curvature, dimension and component")
+	cmd.Flags().StringVar(&flags.plot, "plot", "", "draw the local radius and the witness, as PNG, SVG or PDF")
+	columnsFlag(cmd)
+	flags.seed = seedFlag(cmd)
+	return cmd
+}
+
+func runRadius(cmd *cobra.Command, args []string, flags radiusFlags) error {
+	if flags.output != "" {
+		if err := checkPointsPath(cmd, flags.output, len(localColumns)); err != nil {
+			return err
+		}
+	}
+	if flags.plot != "" {
+		if err := figure.CheckPath(flags.plot); err != nil {
+			return err
+		}
+	}
+	points, summary, err := radiusInput(cmd, args, flags)
+	if err != nil {
+		return err
+	}
+	if summary.Result, err = measureCloud(cmd, points); err != nil {
+		return err
+	}
+	if err := writeLocals(cmd, points, summary, flags); err != nil {
+		return err
+	}
+	return report(cmd, summary, summary.write)
+}
+
+// radiusInput reads the file, or samples the shape, and starts the report with where the points came from.
+func radiusInput(cmd *cobra.Command, args []string, flags radiusFlags) (cloud.Cloud, radiusReport, error) {
+	known, err := flags.shape.known()
+	if err != nil {
+		return cloud.Cloud{}, radiusReport{}, err
+	}
+	if (len(args) == 1) == (known != nil) {
+		return cloud.Cloud{}, radiusReport{}, errors.New("give one thing to measure; usage: " + cmd.UseLine())
+	}
+	if len(args) == 1 {
+		table, err := readPoints(cmd, args[0])
+		if err != nil {
+			return cloud.Cloud{}, radiusReport{}, err
+		}
+		return table.Points, radiusReport{Account: &table.Account}, nil
+	}
+	if flags.count < 1 || flags.count > pointfile.DefaultMaxValues/known.Dim() || !(flags.noise >= 0) {
+		return cloud.Cloud{}, radiusReport{}, errors.New("--points must be positive and fit in memory, and --noise must not be negative")
+	}
+	random := rand.New(rand.NewPCG(*flags.seed, 0))
+	points := known.Sample(flags.count, random)
+	for i := range points.Coords {
+		points.Coords[i] += flags.noise * random.NormFloat64()
+	}
+	r1, r2 := known.Radii()
+	exact := &closedForm{Shape: known.String(), Radius: known.Radius(), R1: reach.Finite(r1), R2: reach.Finite(r2)}
+	return points, radiusReport{ClosedForm: exact, Seed: flags.seed}, nil
+}
+
+// measureCloud is reach.Measure with a progress bar.
+func measureCloud(cmd *cobra.Command, points cloud.Cloud) (*reach.Result, error) {
+	bar := newProgress(cmd)
+	defer bar.clear()
+	return reach.Measure(cmd.Context(), points, reach.Options{Progress: bar.update})
+}
+
+var localColumns = []string{"local_radius", "curvature", "dimension", "component"}
+
+// writeLocals writes the files that -o and --plot ask for.
+func writeLocals(cmd *cobra.Command, points cloud.Cloud, summary radiusReport, flags radiusFlags) error {
+	if flags.output == "" && flags.plot == "" {
+		return nil
+	}
+	locals, err := summary.PerPoint(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if flags.plot != "" {
+		if err := plotRadius(flags.plot, points, locals, summary); err != nil {
+			return err
+		}
+	}
+	if flags.output == "" {
+		return nil
+	}
+	rows := cloud.New(len(locals), len(localColumns))
+	for i, local := range locals {
+		copy(rows.At(i), []float64{local.Radius, local.Curvature, float64(local.Dimension), float64(local.Component)})
+	}
+	return writePoints(cmd, flags.output, localColumns, rows)
+}
