@@ -29,11 +29,11 @@ type closedForm struct {
 }
 
 type radiusFlags struct {
-	shape *shapeChoice
+	shape        *shapeChoice
 	output, plot string
-	count int
-	noise              float64
-	seed               *uint64
+	count        int
+	noise        float64
+	seed         *uint64
 }
 
 func radiusCommand() *cobra.Command {
