@@ -1,0 +1,117 @@
+// Package scene turns a cloud into what a screen can draw: a few thousand points in the unit ball
+// of two or three dimensions, each with a level on a colour scale.
+package scene
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+// MaxPoints is the most points that a scene shows.
+const MaxPoints = 12_000
+
+// Scene is a view of a cloud.
+type Scene struct {
+	// Positions are in the unit ball, with a third coordinate of 0 where the scene is flat.
+	Positions [][3]float32 `json:"positions"`
+	Flat      bool         `json:"flat"`
+	// Points and Dim are the size of the whole cloud.
+	Points int `json:"points"`
+	Dim    int `json:"dim"`
+	// Variance is the share of the cloud's variance that the view holds: 1 up to three dimensions.
+	Variance float64 `json:"variance"`
+
+	shown  []int
+	centre []float64
+	axes   cloud.Cloud
+	extent float64
+}
+
+// New shows a cloud in its own axes, or above three dimensions in its first principal axes.
+// A larger cloud than MaxPoints is shown by a random subset, always the same one.
+func New(points cloud.Cloud) (*Scene, error) {
+	s := &Scene{Points: points.Len(), Dim: points.Dim, Flat: points.Dim < 3, Variance: 1, extent: 1}
+	s.shown = rand.New(rand.NewPCG(1, 1)).Perm(s.Points)[:min(s.Points, MaxPoints)]
+	slices.Sort(s.shown)
+	subset := points.Pick(s.shown)
+	s.centre, s.axes = subset.Mean(), cloud.New(min(s.Dim, 3), s.Dim)
+	for k := range s.axes.Len() {
+		s.axes.At(k)[k] = 1
+	}
+	if s.Dim > 3 {
+		principal, err := subset.PrincipalAxes()
+		if err != nil {
+			return nil, err
+		}
+		s.axes = principal.Directions.Slice(0, 3)
+		if whole := floats.Norm(principal.Spread, 2); whole > 0 {
+			s.Variance = math.Pow(floats.Norm(principal.Spread[:3], 2)/whole, 2)
+		}
+	}
+	farthest := 0.0
+	for _, point := range subset.Rows() {
+		farthest = max(farthest, floats.Norm(s.project(point), 2))
+	}
+	if farthest > 0 {
+		s.extent = farthest
+	}
+	s.Positions = s.Place(subset.Rows())
+	return s, nil
+}
+
+// Place finds points of the cloud's space, such as a witness, in the scene.
+func (s *Scene) Place(points [][]float64) [][3]float32 {
+	positions := make([][3]float32, len(points))
+	for i, point := range points {
+		for k, coordinate := range s.project(point) {
+			positions[i][k] = float32(coordinate / s.extent)
+		}
+	}
+	return positions
+}
+
+func (s *Scene) project(point []float64) []float64 {
+	offset := floats.SubTo(make([]float64, s.Dim), point, s.centre)
+	projected := make([]float64, s.axes.Len())
+	for k := range projected {
+		projected[k] = floats.Dot(offset, s.axes.At(k))
+	}
+	return projected
+}
+
+// Scale places a length for each shown point on a logarithmic colour scale.
+type Scale struct {
+	// Levels run from 0, at Low or less, to 1, at High or more. A point with no length has −1.
+	Levels []float32 `json:"levels"`
+	Low    float64   `json:"low"`
+	High   float64   `json:"high"`
+}
+
+// Shade scales the length at each point of the cloud. It returns nil if none is finite and positive.
+func (s *Scene) Shade(length func(point int) float64) *Scale {
+	var finite []float64
+	for _, point := range s.shown {
+		if value := length(point); value > 0 && !math.IsInf(value, 1) {
+			finite = append(finite, value)
+		}
+	}
+	if finite == nil {
+		return nil
+	}
+	slices.Sort(finite)
+	scale := &Scale{Levels: make([]float32, len(s.shown)), Low: finite[len(finite)/100]}
+	// Spanning a factor of 2 at least keeps rounding errors in a constant length from looking like structure.
+	scale.High = max(finite[len(finite)*9/10], 2*scale.Low)
+	for i, point := range s.shown {
+		scale.Levels[i] = -1
+		if value := length(point); value >= 0 {
+			scale.Levels[i] = float32(min(max(math.Log(value/scale.Low)/math.Log(scale.High/scale.Low), 0), 1))
+		}
+	}
+	return scale
+}

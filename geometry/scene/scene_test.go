@@ -1,0 +1,47 @@
+package scene
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+func TestATiltedCircleFarAwayIsShownAsTheUnitCircle(t *testing.T) {
+	points := cloud.New(MaxPoints+500, 5)
+	for i := range points.Len() {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(points.Len()))
+		copy(points.At(i), []float64{1e9, 3 * cos, 3 * sin, 4 * cos, 4 * sin})
+	}
+	s, err := New(points)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(s.Positions) != MaxPoints || math.Abs(s.Variance-1) > 1e-9 {
+		t.Errorf("%d points hold %v of the variance", len(s.Positions), s.Variance)
+	}
+	for _, p := range s.Positions {
+		if radius := math.Hypot(float64(p[0]), float64(p[1])); radius < 0.98 || radius > 1+1e-6 {
+			t.Fatalf("%v is off the unit circle", p)
+		}
+	}
+}
+
+func TestShade(t *testing.T) {
+	s, _ := New(cloud.New(6, 2))
+	lengths := []float64{1, 10, 100, math.Inf(1), math.NaN(), 0}
+	if got := s.Shade(func(i int) float64 { return lengths[i] }).Levels; !slices.Equal(got, []float32{0, 0.5, 1, 1, -1, 0}) {
+		t.Errorf("levels %v", got)
+	}
+	if got := s.Shade(func(int) float64 { return math.Inf(1) }); got != nil {
+		t.Errorf("a flat cloud has the scale %v", got)
+	}
+}
+
+func ExampleNew() {
+	s, _ := New(cloud.Cloud{Dim: 2, Coords: []float64{10, 5, 30, 5}})
+	fmt.Println(s.Positions, s.Place([][]float64{{20, 10}}))
+	// Output: [[-1 0 0] [1 0 0]] [[0 0.5 0]]
+}

@@ -1,0 +1,68 @@
+// What the Go side sends. The sources are wasm/jobs.go, geometry/scene, geometry/reach and serve/wire.go.
+
+type Position = [number, number, number];
+
+interface Scene {
+  positions: Position[];
+  flat: boolean;
+  points: number;
+  dim: number;
+  variance: number;
+}
+
+interface Scale {
+  levels: number[];
+  low: number;
+  high: number;
+}
+
+interface FileAccount {
+  columns_used: string[];
+  left_out?: { part: string; reason: string }[];
+}
+
+interface Measurement {
+  verdict: "resolved" | "sparse" | "noisy" | "singular" | "flat";
+  reason?: string;
+  radius: number | null;
+  interval: [number, number | null];
+  r1: number | null;
+  r2: number | null;
+  limited_by: "curvature" | "bottleneck" | null;
+  dimension: number;
+  noise: number;
+  components: number;
+  edges: boolean;
+  local_radius: { p50: number | null } | null;
+  points_used: number;
+}
+
+/** What a job can report, by kind. */
+interface Findings {
+  progress: { stage: string; done: number };
+  cloud: { scene: Scene; file: FileAccount };
+  radius: { result: Measurement; witness: Position[] };
+  shading: Scale | null;
+}
+
+type Listeners = { [Kind in keyof Findings]?: (value: Findings[Kind]) => void };
+
+interface Job {
+  name: "measure" | "show";
+  file: Blob;
+  options: { columns?: string[] };
+}
+
+type WorkerMessage = { kind: keyof Findings; json: string } | { kind: "end"; error: string | null };
+
+/** Set by wasm_exec.js. */
+declare class Go {
+  importObject: WebAssembly.Imports;
+  run(instance: WebAssembly.Instance): Promise<void>;
+}
+
+/** Set by wasm/main.go. */
+declare const tubular: {
+  maxBytes: number;
+  run(job: string, file: Uint8Array, options: string, emit: (kind: keyof Findings, json: string) => void): string | null;
+};
