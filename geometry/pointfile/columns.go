@@ -83,9 +83,9 @@ func (h heading) find(choice string) (int, error) {
 		return number - 1, nil
 	}
 	if h.names == nil {
-		return 0, fmt.Errorf("there is no column %s; the columns have no names, so pick from the numbers 1 to %d", quoted(choice), h.width)
+		return 0, fmt.Errorf("%w %s; the columns have no names, so pick from the numbers 1 to %d", ErrNoSuchColumn, quoted(choice), h.width)
 	}
-	return 0, fmt.Errorf("there is no column %s; pick from %s, or the numbers 1 to %d", quoted(choice), abridged(h.names), h.width)
+	return 0, fmt.Errorf("%w %s; pick from %s, or the numbers 1 to %d", ErrNoSuchColumn, quoted(choice), abridged(h.names), h.width)
 }
 
 // firstColumns returns 0, 1, … count−1.

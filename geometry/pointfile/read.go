@@ -33,6 +33,9 @@ const bufferBytes = 64 << 10
 // ErrTooLarge is wrapped by the error for input that is past a limit.
 var ErrTooLarge = errors.New("the file is too large")
 
+// ErrNoSuchColumn is wrapped by the error for an entry of Options.Columns that the file lacks.
+var ErrNoSuchColumn = errors.New("there is no column")
+
 var errNoPoints = errors.New("the file holds no points")
 
 // Options steer Read. The zero value finds the coordinates by itself, under the default limits.
