@@ -55,5 +55,6 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		radiusCommand(),
 		tubeCommand(),
+		shapeCommand(),
 	}
 }

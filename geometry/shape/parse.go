@@ -11,9 +11,11 @@ import (
 // Specs lists the shapes that Parse knows, each with its default values.
 const Specs = "circle:r=1, sphere:n=2,r=1, ellipse:a=2,b=1, torus:R=3,r=1, arcs:a=1,b=2 and points:r=1"
 
+// MaxLength is the largest length in a spec.
+const MaxLength = 1e12
+
 const (
 	minLength  = 1e-12
-	maxLength  = 1e12
 	maxSpecLen = 200
 )
 
@@ -30,8 +32,8 @@ type recipe struct {
 
 func length(fallback float64, names ...string) parameter {
 	return parameter{names, fallback, func(value float64) error {
-		if !(value >= minLength && value <= maxLength) {
-			return fmt.Errorf("must be a length from %g to %g", minLength, maxLength)
+		if !(value >= minLength && value <= MaxLength) {
+			return fmt.Errorf("must be a length from %g to %g", minLength, MaxLength)
 		}
 		return nil
 	}}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/shape"
+)
+
+const maxShapeCoordinates = 10_000_000_000
+
+type shapeResult struct {
+	Shape     string   `json:"shape"`
+	Points    int      `json:"points"`
+	Dimension int      `json:"dimension"`
+	Ambient   int      `json:"ambient"`
+	Radius    float64  `json:"radius"`
+	R1        *float64 `json:"r1"`
+	R2        float64  `json:"r2"`
+	Edges     bool     `json:"edges"`
+	Noise     float64  `json:"noise"`
+	Seed      uint64   `json:"seed"`
+	Output    string   `json:"output"`
+}
+
+func shapeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "shape SPEC -n N -o FILE",
+		Short: "Write points of a known shape, uniform by length or area",
+		Long: "Write points of a known shape, uniform by length or area.\n\nThe shapes, with their default values, are\n" + shape.Specs +
+			".\nA shape lies in the first coordinates. Noise is added to all of them.",
+		Example: "  tubular shape torus:R=3,r=1 -n 10000 -o torus.csv\n  tubular shape sphere:n=20 --ambient 48 --noise 0.01 -o sphere.npy",
+		Args:    argumentCount(1, 1),
+	}
+	choice, seed := ambientFlag(cmd), seedFlag(cmd)
+	count := cmd.Flags().IntP("count", "n", 1000, "number of points")
+	noise := cmd.Flags().Float64("noise", 0, "standard deviation of the Gaussian noise on each coordinate")
+	output := cmd.Flags().StringP("output", "o", standardStream, "file to write, whose extension picks its format; - is CSV on standard output")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		known, err := choice.parse(args[0])
+		if err != nil {
+			return err
+		}
+		if most := maxShapeCoordinates / known.Dim(); *count < 1 || *count > most {
+			return fmt.Errorf("-n must be from 1 to %d, not %d", most, *count)
+		}
+		if !(*noise >= 0 && *noise <= shape.MaxLength) {
+			return fmt.Errorf("--noise must be from 0 to %g, not %g", shape.MaxLength, *noise)
+		}
+		result := describeShape(known)
+		result.Points, result.Noise, result.Seed, result.Output = *count, *noise, *seed, *output
+		if err := writeShape(cmd, known, result); err != nil {
+			return err
+		}
+		return report(cmd, result, func(w io.Writer) {
+			fmt.Fprintf(w, "wrote %d points of %s in R^%d to %s (injectivity radius %.6g, seed %d)\n",
+				*count, known, known.Dim(), *output, result.Radius, *seed)
+		})
+	}
+	return cmd
+}
+
+func describeShape(known shape.Known) shapeResult {
+	r1, r2 := known.Radii()
+	result := shapeResult{Shape: known.String(), Dimension: known.IntrinsicDim(), Ambient: known.Dim(), Radius: known.Radius(), R2: r2, Edges: known.HasEdges()}
+	if !math.IsInf(r1, 1) {
+		result.R1 = &r1
+	}
+	return result
+}
+
+// writeShape draws the noise from a stream of its own, so one seed gives the same clean points
+// under every --noise.
+func writeShape(cmd *cobra.Command, known shape.Known, asked shapeResult) error {
+	const batchCoordinates = 1 << 16
+	forPoints, forNoise := diffusion.Stream(asked.Seed, 0), diffusion.Stream(asked.Seed, 1)
+	progress := newProgress(cmd)
+	defer progress.clear()
+	return streamPoints(cmd, asked.Output, nil, asked.Points, known.Dim(), func(write func(cloud.Cloud) error) error {
+		for done := 0; done < asked.Points && cmd.Context().Err() == nil; {
+			batch := known.Sample(min(batchCoordinates/known.Dim(), asked.Points-done), forPoints)
+			for i := 0; asked.Noise > 0 && i < len(batch.Coords); i++ {
+				batch.Coords[i] += asked.Noise * forNoise.NormFloat64()
+			}
+			if err := write(batch); err != nil {
+				return err
+			}
+			done += batch.Len()
+			progress.update("writing points", float64(done)/float64(asked.Points))
+		}
+		return cmd.Context().Err()
+	})
+}
