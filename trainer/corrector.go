@@ -1,0 +1,131 @@
+package trainer
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/model"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/neighbours"
+)
+
+const (
+	waveCount = 48
+	// Frequencies are in radians for each spread along the widest axis.
+	lowestFrequency, highestFrequency = 1.5, 24
+)
+
+// A corrector is the default network. In the data's principal axes, with variances λ, the
+// denoiser of a Gaussian is u·λ/(λ + σ²); a residual MLP learns only what the data adds to that.
+// Its lengths are in units of the widest spread.
+type corrector struct {
+	unit       float64
+	mean       []float64
+	variances  []float64
+	directions []float64
+	// floor is the least size of a correction. Inside the tube the correction is the way to the
+	// nearest point whatever σ is, so there it is best not scaled by σ.
+	floor float64
+	// waves [rank, waveCount] and offsets give the sinusoidal features that carry fine detail.
+	// Noise fades a wave by exp(σ²·fades).
+	waves, offsets, fades []float64
+}
+
+// NewMLP returns the default network and recipe for points with the given principal axes.
+// finest is the lowest noise level that sampling will need.
+func NewMLP(points cloud.Cloud, axes cloud.Axes, finest float64) Denoising {
+	unit := axes.Spread[0]
+	c := &corrector{unit: unit, mean: axes.Mean, floor: 5 * finest / unit}
+	for k, spread := range axes.Spread {
+		// Along any thinner axis the Gaussian denoiser gives the mean at every level in use.
+		if spread > finest/100 {
+			c.variances = append(c.variances, spread*spread/(unit*unit))
+			c.directions = append(c.directions, axes.Directions.At(k)...)
+		}
+	}
+	// Waves finer than the gaps between points would only help to learn the points by heart.
+	c.drawWaves(min(highestFrequency, 0.8*unit/spacing(points)))
+	low, high := 0.8*finest, 3*unit
+	return Denoising{
+		Network:   c.denoise,
+		BatchSize: 256,
+		rate:      Annealed(0.4 / float64(c.width())),
+		drawLevel: func(random *rand.Rand) float64 {
+			// Above a few spreads the Gaussian denoiser is nearly exact, and little is left to learn.
+			if random.IntN(20) == 0 {
+				return high * math.Pow(100, random.Float64())
+			}
+			return low * math.Pow(high/low, random.Float64())
+		},
+		// One over the error of the Gaussian denoiser along the widest axis.
+		lossWeights: func(sigma *Node) *Node { return AddScalar(Reciprocal(Square(sigma)), 1/(unit*unit)) },
+	}
+}
+
+// spacing is the median distance from a point to its fourth neighbour.
+func spacing(points cloud.Cloud) float64 {
+	const probes = 128
+	searcher, gaps := neighbours.New(points).NewSearcher(), make([]float64, probes)
+	for i := range gaps {
+		nearest := searcher.Nearest(points.At(i*points.Len()/probes), 5)
+		gaps[i] = nearest[len(nearest)-1].Distance
+	}
+	slices.Sort(gaps)
+	return gaps[probes/2]
+}
+
+func (c *corrector) width() int {
+	switch rank := len(c.variances); {
+	case rank <= 12:
+		return 128
+	case rank <= 128:
+		return 256
+	}
+	return 512
+}
+
+func (c *corrector) drawWaves(top float64) {
+	rank, random := len(c.variances), diffusion.Stream(0, 0)
+	bottom := min(lowestFrequency, top/2)
+	c.waves = make([]float64, rank*waveCount)
+	direction := make([]float64, rank)
+	for j := range waveCount {
+		frequency := bottom * math.Pow(top/bottom, float64(j)/(waveCount-1))
+		for k, variance := range c.variances {
+			direction[k] = random.NormFloat64() * math.Sqrt(variance)
+		}
+		floats.Scale(frequency/floats.Norm(direction, 2), direction)
+		for k, v := range direction {
+			c.waves[k*waveCount+j] = v
+		}
+		c.offsets = append(c.offsets, 2*math.Pi*random.Float64())
+		c.fades = append(c.fades, -frequency*frequency/4)
+	}
+}
+
+func (c *corrector) denoise(scope *model.Scope, inputs []*Node) []*Node {
+	g, rank := inputs[0].Graph(), len(c.variances)
+	mean, directions, variances := constant(g, c.mean, 1), constant(g, c.directions, rank), constant(g, c.variances, 1)
+	along := DotProduct(MulScalar(Sub(inputs[0], mean), 1/c.unit), Transpose(directions, 0, 1))
+	sigma := MulScalar(inputs[1], 1/c.unit)
+	noise := Square(sigma)
+	total := Add(variances, noise)
+	trust := Div(variances, total)
+
+	// Whitened at low noise; an axis that the noise has drowned fades out.
+	position := Mul(Div(Mul(along, Sqrt(variances)), total), Sqrt(AddScalar(noise, 1)))
+	waves := Sin(Add(DotProduct(along, constant(g, c.waves, rank)), constant(g, c.offsets, 1)))
+	// The bound keeps the products clear of subnormal numbers, which are slow.
+	waves = Mul(waves, Exp(MaxScalar(Mul(noise, constant(g, c.fades, 1)), -20)))
+	features := Concatenate([]*Node{position, waves, levelFeatures(sigma)}, 1)
+
+	correction := residualMLP(scope, features, c.width(), 2, rank)
+	correction = Mul(correction, Sqrt(Mul(trust, AddScalar(noise, c.floor*c.floor))))
+	denoised := DotProduct(Add(Mul(along, trust), correction), directions)
+	return []*Node{Add(MulScalar(denoised, c.unit), mean)}
+}

@@ -1,0 +1,29 @@
+package trainer
+
+import (
+	"math"
+
+	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/layers/activation"
+	"github.com/gomlx/gomlx/ml/model"
+)
+
+// residualMLP maps features [batch, inputs] to [batch, outputs] through blocks of two layers.
+// Its output starts at zero.
+func residualMLP(scope *model.Scope, features *Node, width, blocks, outputs int) *Node {
+	hidden := dense(scope.At("input"), features, width, 2)
+	for block := range blocks {
+		inner := silu(dense(scope.At("block%d_in", block), hidden, width, 1))
+		hidden = Add(hidden, dense(scope.At("block%d_out", block), inner, width, 1/math.Sqrt(float64(blocks))))
+	}
+	return dense(scope.At("output"), hidden, outputs, 0)
+}
+
+func silu(x *Node) *Node { return activation.Apply(activation.TypeSilu, x) }
+
+// levelFeatures describes noise levels [batch, 1] by log σ and a few of its sines and cosines.
+func levelFeatures(sigma *Node) *Node {
+	level := MulScalar(AddScalar(Log(sigma), 1.5), 0.5)
+	phases := Mul(level, Const(sigma.Graph(), [][]float32{{1, 2}}))
+	return Concatenate([]*Node{level, Sin(phases), Cos(phases)}, 1)
+}
