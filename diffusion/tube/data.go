@@ -1,0 +1,69 @@
+package tube
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/shape"
+)
+
+// Data is what is known of the training data, in the denoiser's units.
+type Data struct {
+	Points cloud.Cloud
+	// Spread is the standard deviation along the widest axis.
+	Spread float64
+	// Shape, its injectivity Radius and the Noise round it are zero where the radius is not resolved.
+	Shape         shape.Shape
+	Radius, Noise float64
+}
+
+const (
+	// negligible is the share of the widest spread below which float32 cannot carry a column.
+	negligible = 1e-6
+	// A last call at σ shrinks a spread s by s/√(s² + σ²), which is 1% at this σ/s.
+	faithfulLevel = 0.15
+)
+
+// Finest is the lowest noise level that sampling needs. It is that of the DDPM's last step, or
+// less where the tube is thin or a column's spread would be smoothed away.
+func (d Data) Finest() float64 {
+	finest := diffusion.SigmaAt(1) * min(1, d.Spread)
+	if d.Radius > 0 {
+		finest = min(finest, d.Radius/10)
+	}
+	for _, spread := range columnSpreads(d.Points) {
+		if d.matters(spread) {
+			finest = min(finest, faithfulLevel*spread)
+		}
+	}
+	return finest
+}
+
+// matters reports whether a column of this spread holds more than noise and rounding.
+func (d Data) matters(spread float64) bool { return spread > max(negligible*d.Spread, 2*d.Noise) }
+
+// NegligibleColumns lists the columns, from 0, that vary by more than float64's rounding, but by
+// too little beside the others for a model to reproduce.
+func (d Data) NegligibleColumns() []int {
+	var columns []int
+	for j, spread := range columnSpreads(d.Points) {
+		if spread > 1e-14*d.Spread && spread <= negligible*d.Spread {
+			columns = append(columns, j)
+		}
+	}
+	return columns
+}
+
+func columnSpreads(points cloud.Cloud) []float64 {
+	mean, spreads := points.Mean(), make([]float64, points.Dim)
+	for i := range points.Len() {
+		for j, v := range points.At(i) {
+			spreads[j] += (v - mean[j]) * (v - mean[j])
+		}
+	}
+	for j, sum := range spreads {
+		spreads[j] = math.Sqrt(sum / float64(points.Len()))
+	}
+	return spreads
+}

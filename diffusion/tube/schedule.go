@@ -1,0 +1,65 @@
+// Package tube builds the tube sampler, which spends network calls only where they matter.
+//
+// Above some noise level a few Gaussians describe the noised data, so sampling starts there at no
+// cost. Well inside the tube round the data the denoiser is the projection onto it, so one call
+// finishes. Calibrate places the calls between the two, fits their weights to a fine-grained
+// solution, and measures what each number of calls gives.
+package tube
+
+import (
+	"errors"
+
+	"github.com/tubular/tubular/diffusion"
+)
+
+// A Schedule is a calibrated sampler, with a plan for each small number of calls.
+type Schedule struct {
+	// Calls is the default: the fewest that keep the quality of Reference.
+	Calls int `json:"calls"`
+	// Finest is the lowest noise level at which the denoiser may be called.
+	Finest float64 `json:"finest"`
+	// Reference is the quality of a fine-grained solution from pure noise.
+	Reference Quality `json:"reference"`
+	// Rungs are in order of their number of calls.
+	Rungs []Rung          `json:"rungs"`
+	Start diffusion.Start `json:"start"`
+}
+
+// A Rung is the best plan found for some number of calls, and its measured quality.
+type Rung struct {
+	Quality Quality        `json:"quality"`
+	Plan    diffusion.Plan `json:"plan"`
+}
+
+// Sampler returns the sampler that makes the given number of calls, at least one. Where no rung
+// has that many, it spreads them evenly in log σ over the window of the last rung.
+func (s *Schedule) Sampler(calls int) diffusion.Sampler {
+	if rung := s.Rung(calls); rung != nil {
+		return diffusion.Sampler{Start: s.Start, Plan: rung.Plan}
+	}
+	high := s.Rungs[len(s.Rungs)-1].Plan[0].Sigma
+	return diffusion.Sampler{Start: s.Start, Plan: diffusion.DPMSolver(diffusion.LogLevels(high, s.Finest, calls))}
+}
+
+// Rung returns the rung with the given number of calls, or nil.
+func (s *Schedule) Rung(calls int) *Rung {
+	for i := range s.Rungs {
+		if len(s.Rungs[i].Plan) == calls {
+			return &s.Rungs[i]
+		}
+	}
+	return nil
+}
+
+// Check reports whether the schedule, which may come from a file, suits points of dim coordinates.
+func (s *Schedule) Check(dim int) error {
+	if s.Rung(s.Calls) == nil || !(s.Finest > 0) {
+		return errors.New("the sampler lacks its default plan or its finest noise level")
+	}
+	for _, rung := range s.Rungs {
+		if err := (diffusion.Sampler{Start: s.Start, Plan: rung.Plan}).Check(dim); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+func checkDDPM(m *Manifest) error {
+	if len(m.Center) != m.Dimension || !(m.Scale > 0) {
+		return errors.New("it needs a center for each column and a positive scale")
+	}
+	if m.Files[DenoiserFile] == "" || m.Sampler == nil {
+		return fmt.Errorf("it lacks %s or the sampler", DenoiserFile)
+	}
+	return m.Sampler.Check(m.Dimension)
+}
+
+// Denoiser returns the network of a ddpm model, which works in model units.
+func (m *Model) Denoiser() (diffusion.Denoiser, error) {
+	if m.Kind != KindDDPM {
+		return nil, fmt.Errorf("%s is a model of kind %s, and only the kind %s has a denoiser", m.Name, m.Kind, KindDDPM)
+	}
+	session, err := m.session(DenoiserFile, DenoiserSignature(m.Dimension))
+	if err != nil {
+		return nil, err
+	}
+	return NewDenoiser(session, m.Dimension), nil
+}
+
+func newDDPMSampler(m *Model, request Request) (*Sampler, error) {
+	name := strings.ToLower(request.Sampler)
+	if name == "" && request.Start != 0 {
+		name = "ddpm"
+	}
+	name = cmp.Or(name, "tube")
+	sampler, err := chooseSampler(&m.Manifest, name, request.Steps, request.Start)
+	if err != nil {
+		return nil, err
+	}
+	denoiser, err := m.Denoiser()
+	if err != nil {
+		return nil, err
+	}
+	draw := func(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
+		samples, err := sampler.Sample(ctx, denoiser, seed, first, n)
+		return m.ToData(samples), err
+	}
+	return &Sampler{Name: name, Evaluations: len(sampler.Plan), dim: m.Dimension, draw: draw}, nil
+}
+
+func chooseSampler(m *Manifest, name string, steps, start int) (diffusion.Sampler, error) {
+	from := cmp.Or(start, diffusion.Steps)
+	if from < 1 || from > diffusion.Steps {
+		return diffusion.Sampler{}, badRequest("start", "must be from 1 to %d", diffusion.Steps)
+	}
+	if steps < 0 || steps > from {
+		return diffusion.Sampler{}, badRequest("steps", "must be from 1 to %d", from)
+	}
+	sampler := diffusion.Sampler{Start: diffusion.StandardStart(m.Dimension)}
+	switch name {
+	case "tube":
+		if start != 0 {
+			return sampler, badRequest("start", "does not apply to the tube sampler, which chooses its own; use ddpm, ddim or dpmpp")
+		}
+		return m.Sampler.Sampler(cmp.Or(steps, m.Sampler.Calls)), nil
+	case "ddpm":
+		sampler.Plan = diffusion.DDPM(diffusion.StepLevels(from, cmp.Or(steps, from)))
+	case "ddim":
+		sampler.Plan = diffusion.DDIM(diffusion.StepLevels(from, cmp.Or(steps, min(100, from))))
+	case "dpmpp":
+		sampler.Plan = diffusion.DPMSolver(diffusion.KarrasLevels(diffusion.SigmaAt(from), m.Sampler.Finest, cmp.Or(steps, min(20, from))))
+	default:
+		return sampler, badRequest("sampler", "must be tube, ddpm, ddim or dpmpp")
+	}
+	return sampler, nil
+}

@@ -1,0 +1,33 @@
+package models
+
+import (
+	"slices"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+// DenoiserFile is the network of a ddpm model.
+const DenoiserFile = "denoiser.onnx"
+
+// DenoiserSignature is the signature of DenoiserFile for points of dim coordinates.
+func DenoiserSignature(dim int) Signature {
+	return Signature{Inputs: []Port{{"x", dim}, {"sigma", 1}}, Outputs: []Port{{"denoised", dim}}}
+}
+
+// NewDenoiser wraps a session that has the DenoiserSignature for dim.
+func NewDenoiser(session *Session, dim int) diffusion.Denoiser {
+	return sessionDenoiser{session, dim}
+}
+
+type sessionDenoiser struct {
+	session *Session
+	dim     int
+}
+
+func (d sessionDenoiser) Dim() int { return d.dim }
+
+func (d sessionDenoiser) Denoise(dst, x cloud.Cloud, sigma float64) error {
+	levels := cloud.Cloud{Dim: 1, Coords: slices.Repeat([]float64{sigma}, x.Len())}
+	return d.session.Run([]cloud.Cloud{dst}, []cloud.Cloud{x, levels})
+}

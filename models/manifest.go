@@ -1,0 +1,109 @@
+// Package models defines the model folder, and samples from one through ONNX Runtime.
+package models
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/tubular/tubular/diffusion/tube"
+)
+
+const (
+	// Format is the version of the folder format that this program writes, and the newest it reads.
+	Format = 1
+	// ManifestFile describes the folder. It is written last, so it marks a finished model.
+	ManifestFile = "model.json"
+	// CheckpointFile holds the trainer's last state.
+	CheckpointFile = "checkpoint.bin"
+	// KindDDPM is a diffusion model in flat space.
+	KindDDPM = "ddpm"
+)
+
+// A Manifest is the contents of model.json.
+type Manifest struct {
+	Format int    `json:"format"`
+	Kind   string `json:"kind"`
+	// About says what the data is, and whom to credit for it.
+	About string `json:"about,omitempty"`
+	// Dimension is the number of columns of a sample.
+	Dimension int      `json:"dimension"`
+	Columns   []string `json:"columns,omitempty"`
+	Units
+	Geometry *Geometry `json:"geometry,omitempty"`
+	Training Training  `json:"training"`
+	// Files gives the SHA-256 of every other file of the model.
+	Files map[string]string `json:"files"`
+	// Sampler is the calibrated default sampler of a ddpm model.
+	Sampler *tube.Schedule `json:"sampler,omitempty"`
+}
+
+// Geometry is what training measured of the data, in the data's units.
+type Geometry struct {
+	// Shape is the spec of the known shape that the data was drawn from, if it was.
+	Shape   string `json:"shape,omitempty"`
+	Verdict string `json:"verdict"`
+	// Radius is the injectivity radius, or nil where it was not resolved.
+	Radius *float64 `json:"radius"`
+	// Dimension is the data's intrinsic dimension.
+	Dimension int `json:"dimension"`
+}
+
+// Training records how a model was trained.
+type Training struct {
+	Network string `json:"network"`
+	Weights int    `json:"weights"`
+	// Points counts all the data, of which HeldOut points were kept for validation.
+	Points  int     `json:"points"`
+	HeldOut int     `json:"held_out"`
+	Seed    uint64  `json:"seed"`
+	Device  string  `json:"device"`
+	Steps   int     `json:"steps"`
+	Seconds float64 `json:"seconds"`
+	// KeptStep is the step whose averaged weights had the lowest validation loss, and were exported.
+	KeptStep       int      `json:"kept_step"`
+	ValidationLoss *float64 `json:"validation_loss"`
+	// ExportError is the largest difference found between ONNX Runtime and GoMLX.
+	ExportError float64 `json:"export_error"`
+}
+
+func parseManifest(contents []byte) (Manifest, error) {
+	// A newer format may have changed any other field, so the version is read alone first.
+	var version struct{ Format int }
+	if err := json.Unmarshal(contents, &version); err != nil {
+		return Manifest{}, fmt.Errorf("is damaged: %w", err)
+	}
+	if version.Format > Format {
+		return Manifest{}, fmt.Errorf("has format %d, and this program reads up to %d; upgrade Tubular", version.Format, Format)
+	}
+	var manifest Manifest
+	err := json.Unmarshal(contents, &manifest)
+	if err == nil {
+		err = manifest.check()
+	}
+	if err != nil {
+		return Manifest{}, fmt.Errorf("is damaged: %w", err)
+	}
+	return manifest, nil
+}
+
+func (m *Manifest) check() error {
+	if m.Format < 1 {
+		return errors.New("it has no format")
+	}
+	if m.Dimension < 1 || (m.Columns != nil && len(m.Columns) != m.Dimension) {
+		return errors.New("its dimension and columns disagree")
+	}
+	for name := range m.Files {
+		if !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, `/\`) {
+			return fmt.Errorf("it lists %q, which is not a file of the folder", name)
+		}
+	}
+	kind, known := kinds[m.Kind]
+	if !known {
+		return fmt.Errorf("its kind %q is unknown to this version of Tubular", m.Kind)
+	}
+	return kind.check(m)
+}

@@ -1,0 +1,125 @@
+package models
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// A Model is a model folder whose checksums have been verified. It loads ONNX Runtime when it
+// first needs a network. Several goroutines may use it at once.
+type Model struct {
+	Manifest
+	// Name is the folder's name.
+	Name string
+	// Digest is the SHA-256 of model.json, which holds those of the other files.
+	Digest string
+
+	place    string
+	contents map[string][]byte
+	mutex    sync.Mutex
+	sessions map[string]*Session
+}
+
+// Open opens a model folder or, where there is no such folder, the ready-trained model of that name.
+func Open(name string) (*Model, error) {
+	info, err := os.Stat(name)
+	switch {
+	case err == nil && info.IsDir():
+		return OpenFolder(name)
+	case isReady(name):
+		return OpenReady(name)
+	case err == nil:
+		return nil, fmt.Errorf("%s is a file, and a model is a folder that 'tubular train' wrote", name)
+	}
+	return nil, fmt.Errorf("there is no model folder %s; 'tubular models' lists the ready-trained ones", name)
+}
+
+// OpenFolder opens the model in a folder.
+func OpenFolder(dir string) (*Model, error) {
+	if !exists(filepath.Join(dir, ManifestFile)) {
+		if exists(filepath.Join(dir, draftFolder)) {
+			return nil, fmt.Errorf("%s has not finished training; run the same 'tubular train' again to go on", dir)
+		}
+		return nil, fmt.Errorf("%s is not a model: it has no %s", dir, ManifestFile)
+	}
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	return load(os.DirFS(dir), filepath.Base(absolute), dir)
+}
+
+// load reads a whole model. place is the folder's path in messages.
+func load(folder fs.FS, name, place string) (*Model, error) {
+	m := &Model{Name: name, place: place, contents: map[string][]byte{}, sessions: map[string]*Session{}}
+	err := m.read(folder, ManifestFile)
+	if err != nil {
+		return nil, err
+	}
+	if m.Manifest, err = parseManifest(m.contents[ManifestFile]); err != nil {
+		return nil, fmt.Errorf("%s %w", m.path(ManifestFile), err)
+	}
+	m.Digest = checksum(m.contents[ManifestFile])
+	for file, sum := range m.Files {
+		if err := m.read(folder, file); err != nil {
+			return nil, err
+		}
+		if checksum(m.contents[file]) != sum {
+			return nil, fmt.Errorf("%s is damaged: its checksum is not the one in %s; copy the folder again, or train again", m.path(file), ManifestFile)
+		}
+	}
+	return m, nil
+}
+
+func (m *Model) read(folder fs.FS, file string) (err error) {
+	m.contents[file], err = fs.ReadFile(folder, file)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot read %s: %w", m.path(file), failure.Err)
+	}
+	return err
+}
+
+func (m *Model) path(file string) string { return filepath.Join(m.place, file) }
+
+// session returns the session of one of the model's ONNX files.
+func (m *Model) session(file string, signature Signature) (*Session, error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.sessions[file] == nil {
+		if _, err := LoadRuntime(); err != nil {
+			return nil, err
+		}
+		session, err := NewSession(m.contents[file], signature)
+		if err != nil {
+			return nil, fmt.Errorf("cannot run %s: %w", m.path(file), err)
+		}
+		m.sessions[file] = session
+	}
+	return m.sessions[file], nil
+}
+
+// Close frees the model's sessions. Nothing may be using them.
+func (m *Model) Close() {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, session := range m.sessions {
+		session.Close()
+	}
+	clear(m.sessions)
+}
+
+func checksum(contents []byte) string {
+	sum := sha256.Sum256(contents)
+	return hex.EncodeToString(sum[:])
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
