@@ -56,5 +56,10 @@ func commands() []*cobra.Command {
 		radiusCommand(),
 		tubeCommand(),
 		shapeCommand(),
+		trainCommand(),
+		sampleCommand(),
+		modelsCommand(),
+		exportCommand(),
+		doctorCommand(),
 	}
 }

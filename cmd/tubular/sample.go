@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/models"
+)
+
+const mostSamples = 2_000_000_000
+
+type sampleOptions struct {
+	n       int
+	output  string
+	seed    *uint64
+	request models.Request
+}
+
+type sampleResult struct {
+	N           int     `json:"n"`
+	Sampler     string  `json:"sampler"`
+	Evaluations int     `json:"evaluations"`
+	Seed        uint64  `json:"seed"`
+	Output      string  `json:"output"`
+	StartSigma  float64 `json:"start_sigma,omitempty"`
+}
+
+func sampleCommand() *cobra.Command {
+	var options sampleOptions
+	cmd := &cobra.Command{
+		Use:     "sample MODEL -n N -o FILE",
+		Short:   "Draw samples from a model folder or a ready-trained model",
+		Example: "  tubular sample doughnut -n 10000 -o samples.csv\n  tubular sample model -n 1000 -o late.npy --sampler ddpm --start 200",
+		Args:    argumentCount(1, 1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return sample(cmd, args[0], options) },
+	}
+	flags := cmd.Flags()
+	flags.IntVarP(&options.n, "count", "n", 1000, "number of samples")
+	flags.StringVarP(&options.output, "output", "o", standardStream, "the file to write, whose extension picks the format; - is CSV on standard output")
+	flags.StringVar(&options.request.Sampler, "sampler", "", "tube (the default), ddpm, ddim or dpmpp")
+	flags.IntVar(&options.request.Steps, "steps", 0, "network calls for each sample (default: the sampler's own)")
+	flags.IntVar(&options.request.Start, "start", 0, "start late, from N(0, I) at this DDPM step, 1 to 1000; the default sampler is then ddpm")
+	options.seed = seedFlag(cmd)
+	return cmd
+}
+
+func sample(cmd *cobra.Command, name string, options sampleOptions) error {
+	if options.n < 1 || options.n > mostSamples {
+		return fmt.Errorf("-n must be from 1 to %d", mostSamples)
+	}
+	for flag, value := range map[string]int{"steps": options.request.Steps, "start": options.request.Start} {
+		if cmd.Flags().Changed(flag) && value < 1 {
+			return fmt.Errorf("--%s must be at least 1", flag)
+		}
+	}
+	model, err := models.Open(name)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	sampler, err := model.NewSampler(options.request)
+	if _, bad := errors.AsType[*models.RequestError](err); bad {
+		return fmt.Errorf("--%w", err)
+	} else if err != nil {
+		return err
+	}
+	progress, drawn := newProgress(cmd), 0
+	err = streamPoints(cmd, options.output, model.Columns, options.n, model.Dimension, func(write func(cloud.Cloud) error) error {
+		return sampler.Stream(cmd.Context(), *options.seed, options.n, func(batch cloud.Cloud) error {
+			drawn += batch.Len()
+			progress.update("sampling", float64(drawn)/float64(options.n))
+			return write(batch)
+		})
+	})
+	progress.clear()
+	if err != nil {
+		return err
+	}
+	result := sampleResult{N: options.n, Sampler: sampler.Name, Evaluations: sampler.Evaluations, Seed: *options.seed, Output: options.output}
+	if options.request.Start > 0 {
+		result.StartSigma = model.Scale * diffusion.SigmaAt(options.request.Start)
+	}
+	return report(cmd, result, func(w io.Writer) {
+		fmt.Fprintf(w, "%d samples by the %s sampler, %d network calls each, seed %d\n", result.N, result.Sampler, result.Evaluations, result.Seed)
+		if result.StartSigma > 0 {
+			fmt.Fprintf(w, "started at step %d, where σ = %.4g in the data's units\n", options.request.Start, result.StartSigma)
+		}
+	})
+}

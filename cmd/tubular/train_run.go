@@ -1,0 +1,212 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/shape"
+	"github.com/tubular/tubular/internal/atomicfile"
+	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/trainer"
+)
+
+const (
+	// shapePoints is the size of the training set that the paper draws from a shape.
+	shapePoints                           = 50_000
+	leastTrainingPoints, mostTrainingDims = 20, 4096
+	mostHeldOut                           = 4096
+	// Streams with negative numbers are no training step's.
+	shapeStream, splitStream = math.MinInt32, math.MinInt32 + 1
+)
+
+// A trainingRun is what every kind of training shares: the data, the device, the claimed folder
+// and the checkpoint.
+type trainingRun struct {
+	cmd      *cobra.Command
+	options  trainOptions
+	budget   trainer.Budget
+	progress *progress
+	device   *trainer.Device
+	draft    *models.Draft
+	table    *pointfile.Table
+	// shape is the known shape that the data was drawn from, or nil.
+	shape      *shape.Known
+	checkpoint *trainer.Checkpoint
+	heldOut    int
+}
+
+func startTrainingRun(cmd *cobra.Command, args []string, options trainOptions) (_ *trainingRun, err error) {
+	run := &trainingRun{cmd: cmd, options: options, progress: newProgress(cmd)}
+	defer func() {
+		if err != nil {
+			run.close()
+		}
+	}()
+	if run.budget, err = options.budget(cmd); err != nil {
+		return nil, err
+	}
+	if run.shape, err = options.shape.known(); err != nil {
+		return nil, err
+	}
+	if (run.shape == nil) == (len(args) == 0) {
+		return nil, errors.New("give either a file of points or --shape SPEC")
+	}
+	// The export at the end needs ONNX Runtime, so its absence must show before the training.
+	if _, err = models.LoadRuntime(); err != nil {
+		return nil, err
+	}
+	if run.device, err = trainer.OpenDevice(options.device); err != nil {
+		return nil, err
+	}
+	if run.draft, err = models.NewDraft(options.output, options.overwrite); err != nil {
+		return nil, err
+	}
+	if run.shape == nil {
+		if run.table, err = readPoints(cmd, args[0]); err != nil {
+			return nil, err
+		}
+	}
+	if err = run.checkSize(args); err != nil {
+		return nil, err
+	}
+	if err = run.resumeOrStart(); err != nil {
+		return nil, err
+	}
+	if run.shape != nil {
+		run.table = &pointfile.Table{Points: run.shape.Sample(shapePoints, diffusion.Stream(run.seed(), shapeStream))}
+	}
+	return run, nil
+}
+
+func (r *trainingRun) checkSize(args []string) error {
+	var dim int
+	if r.shape != nil {
+		dim = r.shape.Dim()
+	} else if n := r.table.Points.Len(); n < leastTrainingPoints {
+		return fmt.Errorf("%s ends at %s with only %d points, and training needs at least %d", args[0], r.table.Where(n-1), n, leastTrainingPoints)
+	} else {
+		dim = r.table.Points.Dim
+	}
+	if dim > mostTrainingDims {
+		return fmt.Errorf("the points have %d coordinates, and training takes at most %d; use fewer", dim, mostTrainingDims)
+	}
+	return nil
+}
+
+// resumeOrStart takes up the folder's checkpoint if it is this run's.
+func (r *trainingRun) resumeOrStart() error {
+	r.checkpoint = &trainer.Checkpoint{Recipe: r.recipe(), Seed: *r.options.seed}
+	saved, err := trainer.ReadCheckpoint(r.draft.CheckpointPath())
+	if err == nil && (saved.Recipe != r.checkpoint.Recipe || (r.cmd.Flags().Changed("seed") && saved.Seed != r.seed())) {
+		err = fmt.Errorf("%s holds an unfinished run with other data or settings", r.options.output)
+	}
+	switch {
+	case err == nil:
+		r.checkpoint = saved
+		notify(r.cmd, "resuming from the checkpoint at step %d", saved.Step)
+	case !errors.Is(err, fs.ErrNotExist) && !r.options.overwrite:
+		return fmt.Errorf("%w; choose another folder, or add --overwrite to start again", err)
+	}
+	return nil
+}
+
+// recipe is a hash of the data and of every flag that shapes the model.
+func (r *trainingRun) recipe() string {
+	mayChange := []string{"output", "minutes", "steps", "device", "overwrite", "about", "seed", "json", "help", "columns", "plot"}
+	hash := sha256.New()
+	r.cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !slices.Contains(mayChange, flag.Name) {
+			fmt.Fprintf(hash, "%s=%q\n", flag.Name, flag.Value)
+		}
+	})
+	if r.table != nil {
+		fmt.Fprintln(hash, r.table.Points.Dim)
+		for block := range slices.Chunk(r.table.Points.Coords, 1<<16) {
+			_ = binary.Write(hash, binary.LittleEndian, block)
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+func (r *trainingRun) seed() uint64 { return r.checkpoint.Seed }
+
+// split shuffles the points, and holds out a tenth of them for validation.
+func (r *trainingRun) split(points cloud.Cloud) (training, heldOut cloud.Cloud) {
+	shuffled := points.Pick(diffusion.Stream(r.seed(), splitStream).Perm(points.Len()))
+	r.heldOut = min(points.Len()/10, mostHeldOut)
+	return shuffled.Slice(r.heldOut, points.Len()), shuffled.Slice(0, r.heldOut)
+}
+
+// fit trains the job for what is left of the budget, and returns the best weights.
+func (r *trainingRun) fit(job trainer.Job) (trainer.Weights, error) {
+	checkpoint, err := trainer.Train(r.cmd.Context(), r.device, job, *r.checkpoint, trainer.Run{
+		Budget:   r.budget,
+		Progress: r.progress.update,
+		Save: func(checkpoint *trainer.Checkpoint) error {
+			encoded, err := checkpoint.Encode()
+			if err != nil {
+				return err
+			}
+			return atomicfile.WriteBytes(r.draft.CheckpointPath(), encoded)
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.checkpoint = checkpoint
+	return checkpoint.Best, nil
+}
+
+// finish adds what every kind's manifest holds, and writes the folder.
+func (r *trainingRun) finish(trained *trainedModel) (err error) {
+	manifest, last := trained.manifest, r.checkpoint
+	manifest.Kind, manifest.About = r.options.kind, r.options.about
+	manifest.Dimension, manifest.Columns = r.table.Points.Dim, r.table.Columns
+	record := &manifest.Training
+	record.Points, record.HeldOut, record.Device = r.table.Points.Len(), r.heldOut, r.device.Name
+	record.Weights, record.Seed, record.KeptStep = last.Best.Count(), last.Seed, last.BestStep
+	record.Steps, record.Seconds = last.Step, math.Round(100*last.Seconds)/100
+	if !math.IsInf(last.BestLoss, 0) {
+		record.ValidationLoss = &last.BestLoss
+	}
+	if trained.files[models.CheckpointFile], err = last.Encode(); err != nil {
+		return err
+	}
+	return r.draft.Finish(manifest, trained.files)
+}
+
+// explain adds to an error what became of the work so far.
+func (r *trainingRun) explain(err error) error {
+	saved, unreadable := trainer.ReadCheckpoint(r.draft.CheckpointPath())
+	kept := unreadable == nil && saved.Recipe == r.checkpoint.Recipe
+	switch {
+	case kept && errors.Is(err, context.Canceled):
+		return fmt.Errorf("%w; run the same command to go on from step %d", err, saved.Step)
+	case kept:
+		return fmt.Errorf("%w; the checkpoint of step %d is kept in %s", err, saved.Step, r.draft.CheckpointPath())
+	case errors.Is(err, trainer.ErrDiverged):
+		return fmt.Errorf("%w; check the data for extreme values, and leave out --raw", err)
+	}
+	return err
+}
+
+func (r *trainingRun) close() {
+	if r.draft != nil {
+		r.draft.Close()
+	}
+	if r.device != nil {
+		r.device.Close()
+	}
+}
