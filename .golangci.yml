@@ -1,6 +1,4 @@
 version: "2"
-run:
-  build-tags: [onnx]
 linters:
   default: standard
   enable: [errorlint, unconvert, bodyclose]
