@@ -16,7 +16,10 @@ type benchmark struct {
 }
 
 func benchmarks() []benchmark {
-	return []benchmark{}
+	return []benchmark{
+		{"files", "reading and writing CSV, beside NumPy", benchFiles},
+		{"wasm", "the radius in the browser, beside one native thread", benchWASM},
+	}
 }
 
 func main() {

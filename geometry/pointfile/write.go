@@ -38,6 +38,18 @@ func splitExtension(name string) (extension string, zipped bool) {
 	return path.Ext(name), zipped
 }
 
+// Write writes a whole file at once; see NewWriter.
+func Write(w io.Writer, name string, columns []string, points cloud.Cloud) error {
+	writer, err := NewWriter(w, name, columns, points.Len(), points.Dim)
+	if err != nil {
+		return err
+	}
+	if err := writer.Write(points); err != nil {
+		return err
+	}
+	return writer.Close()
+}
+
 // NewWriter starts a file of rows points in R^dim, in the format of name's extension. columns is
 // nil or names each coordinate; only the text tables have a place for names.
 func NewWriter(w io.Writer, name string, columns []string, rows, dim int) (*Writer, error) {
