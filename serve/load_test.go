@@ -1,0 +1,116 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestQueueIsBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newServer(t, func(c *Config) { c.Limits.Measuring = Capacity{Running: 1, Waiting: 1} })
+		slowBody, upload := io.Pipe()
+		answers := make(chan string)
+		go func() { answers <- outcome(ask(s, "POST /v1/radius", slowBody)) }()
+		synctest.Wait()
+		go func() { answers <- outcome(ask(s, "POST /v1/radius", strings.NewReader(circle()))) }()
+		synctest.Wait()
+
+		began := time.Now()
+		if third := ask(s, "POST /v1/radius", nil); outcome(third) != "503 busy" || third.Header().Get("Retry-After") == "" || time.Since(began) > 0 {
+			t.Errorf("past the queue's length: %s", outcome(third))
+		}
+		if second := <-answers; second != "503 busy" || time.Since(began) != s.config.Limits.Wait {
+			t.Errorf("after %v in the queue: %s", time.Since(began), second)
+		}
+		_, _ = io.WriteString(upload, circle())
+		upload.Close()
+		if first, next := <-answers, outcome(ask(s, "POST /v1/radius", strings.NewReader(circle()))); first != "200" || next != "200" {
+			t.Errorf("the running request: %s; the one after it: %s", first, next)
+		}
+	})
+}
+
+func TestWorkStopsAtItsTimeLimit(t *testing.T) {
+	m := readyModel(t)
+	s := newServer(t, func(c *Config) { serving(m, "m")(c); c.Limits.Work = 0 })
+	for route, body := range map[string]string{"POST /v1/radius": circle(), "POST /v1/models/m/sample": ""} {
+		if got := outcome(ask(s, route, strings.NewReader(body))); got != "422 timeout" {
+			t.Errorf("%s: %s", route, got)
+		}
+	}
+}
+
+func waitUntil(condition func() bool) {
+	for !condition() {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func TestWorkStopsWhenItsClientLeaves(t *testing.T) {
+	s := newServer(t, serving(readyModel(t), "m"))
+	status := make(chan int)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		answer := httptest.NewRecorder()
+		s.ServeHTTP(answer, r)
+		status <- answer.Code
+	}))
+	defer server.Close()
+	ctx, leave := context.WithCancel(t.Context())
+	go func() {
+		waitUntil(func() bool { return len(s.sampling.running) > 0 })
+		leave()
+	}()
+	request, _ := http.NewRequestWithContext(ctx, "POST", server.URL+"/v1/models/m/sample", strings.NewReader(`{"n": 20000, "sampler": "ddpm"}`))
+	if answer, err := server.Client().Do(request); !errors.Is(err, context.Canceled) {
+		answer.Body.Close()
+	}
+	if got := <-status; got != statusClientLeft || len(s.sampling.admitted) != 0 {
+		t.Errorf("ended with status %d, and %d requests still admitted", got, len(s.sampling.admitted))
+	}
+}
+
+func TestShutdownFinishesTheRequestsInFlight(t *testing.T) {
+	s := newServer(t, nil)
+	listener, err := Listen("127.0.0.1:0", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	closed := closeWatcher{listener, make(chan struct{})}
+	stopped := make(chan error)
+	go func() { stopped <- s.Serve(ctx, closed) }()
+	body, upload := io.Pipe()
+	go func() {
+		waitUntil(func() bool { return len(s.measuring.running) > 0 })
+		stop()
+		<-closed.closed
+		_, _ = io.WriteString(upload, circle())
+		upload.Close()
+	}()
+	answer, err := http.Post("http://"+listener.Addr().String()+"/v1/radius", "text/csv", body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	answer.Body.Close()
+	if err := <-stopped; err != nil || answer.StatusCode != http.StatusOK {
+		t.Errorf("status %d, and the server ended with %v", answer.StatusCode, err)
+	}
+}
+
+type closeWatcher struct {
+	net.Listener
+	closed chan struct{}
+}
+
+func (w closeWatcher) Close() error {
+	defer close(w.closed)
+	return w.Listener.Close()
+}
