@@ -19,6 +19,7 @@ func benchmarks() []benchmark {
 	return []benchmark{
 		{"files", "reading and writing CSV, beside NumPy", benchFiles},
 		{"wasm", "the radius in the browser, beside one native thread", benchWASM},
+		{"train", "training steps a second against PyTorch; the argument may be cuda", benchTrain},
 	}
 }
 

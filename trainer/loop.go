@@ -70,7 +70,7 @@ func Train(ctx context.Context, device *Device, job Job, from Checkpoint, run Ru
 		return nil, err
 	}
 	defer optimiser.close()
-	l := loop{device: device, job: job, run: run, optimiser: optimiser, at: from}
+	l := loop{device: device, job: job, run: run, optimiser: optimiser, at: from, began: time.Now(), earlier: from.Seconds}
 	saveDue := time.Now().Add(savePeriod / 3)
 	for l.done() < 1 {
 		if err := l.round(); err != nil {
@@ -97,6 +97,9 @@ type loop struct {
 	run       Run
 	optimiser *optimiser
 	at        Checkpoint
+	// earlier is the time in seconds that the run had taken when this loop began.
+	began   time.Time
+	earlier float64
 }
 
 func (l *loop) done() float64 {
@@ -131,17 +134,14 @@ func (l *loop) round() error {
 // steps takes a round's steps, and returns the last one's loss.
 func (l *loop) steps() (float64, error) {
 	for taken := 1; ; taken++ {
-		began := time.Now()
 		batch := l.job.Batch(diffusion.Stream(l.at.Seed, l.at.Step))
 		loss, err := l.optimiser.takeStep(batch, l.at.Step+1, l.job.Rate(l.done()))
 		if err != nil {
 			return 0, err
 		}
 		l.at.Step++
-		l.at.Seconds += time.Since(began).Seconds()
+		l.at.Seconds = l.earlier + time.Since(l.began).Seconds()
 		if taken == roundSteps || l.done() >= 1 {
-			began = time.Now()
-			defer func() { l.at.Seconds += time.Since(began).Seconds() }()
 			return finiteScalar(loss)
 		}
 		release(loss)

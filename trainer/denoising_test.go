@@ -1,0 +1,59 @@
+package trainer
+
+import (
+	"math"
+	"testing"
+
+	"github.com/gomlx/gomlx/core/tensors"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/shape"
+)
+
+// circleNetworks returns points on the unit circle in R⁶, and each network for them.
+func circleNetworks(t *testing.T) (cloud.Cloud, map[string]Denoising) {
+	t.Helper()
+	circle, _ := shape.Parse("circle")
+	circle, _ = circle.In(6)
+	points := circle.Sample(5000, diffusion.Stream(1, 0))
+	axes, err := points.PrincipalAxes()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return points, map[string]Denoising{"mlp": NewMLP(points, axes, 0.01), "unet": NewUNet(6)}
+}
+
+func TestNetworksLearnToProjectOntoACircle(t *testing.T) {
+	device := openTestDevice(t, "cpu")
+	points, networks := circleNetworks(t)
+	for name, steps := range map[string]int{"mlp": 600, "unet": 2500} {
+		last := mustTrain(t, device, networks[name].Job(points, cloud.Cloud{}), Checkpoint{Seed: 1}, steps)
+		exec, err := last.Best.Compile(device.Backend, networks[name].Network)
+		if err != nil {
+			t.Fatal(err)
+		}
+		denoised := tensors.MustCopyFlatData[float32](exec.MustCall1([][]float32{{0, 1.3, 0.2, 0, 0, -0.2}}, [][]float32{{0.2}}))
+		// The exact denoiser gives I₁(κ)/I₀(κ) along the point's direction, with κ = 1.3/0.2².
+		for j, want := range []float64{0, 0.9845, 0, 0, 0, 0} {
+			if math.Abs(float64(denoised[j])-want) > 0.12 {
+				t.Errorf("%s: denoised to %v", name, denoised)
+				break
+			}
+		}
+	}
+}
+
+func TestCUDATrainsAsTheCPUDoes(t *testing.T) {
+	gpu, cpu := openTestDevice(t, "cuda"), openTestDevice(t, "cpu")
+	points, networks := circleNetworks(t)
+	for name, network := range networks {
+		job := network.Job(points.Slice(500, 5000), points.Slice(0, 500))
+		onGPU, onCPU := mustTrain(t, gpu, job, Checkpoint{Seed: 1}, 40), mustTrain(t, cpu, job, Checkpoint{Seed: 1}, 40)
+		difference := math.Abs(onGPU.BestLoss/onCPU.BestLoss - 1)
+		t.Logf("%s: validation loss %.7g on CUDA and %.7g on the CPU", name, onGPU.BestLoss, onCPU.BestLoss)
+		if difference > 1e-3 {
+			t.Errorf("%s: the losses differ by %g", name, difference)
+		}
+	}
+}
