@@ -14,3 +14,6 @@ func Axpy(dst []float64, alpha float64, x []float64) { axpy(dst, alpha, x[:len(d
 
 // Min is the least of the values, which hold no NaN, and +Inf if there are none.
 func Min(values []float64) float64 { return least(values) }
+
+// Sqrt replaces each value by its square root.
+func Sqrt(values []float64) { roots(values) }

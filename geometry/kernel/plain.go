@@ -55,3 +55,16 @@ func plainTileDots(dst, x, tiles []float64) {
 		}
 	}
 }
+
+func plainFourDistances(dst []float64, stride int, queries, tile []float64) {
+	dim := len(queries) / 4
+	for i := range 4 {
+		plainTileDistances(dst[i*stride:][:Tile], queries[i*dim:][:dim], tile)
+	}
+}
+
+func plainRoots(values []float64) {
+	for i, v := range values {
+		values[i] = math.Sqrt(v)
+	}
+}

@@ -2,7 +2,10 @@
 
 package kernel
 
-import "simd"
+import (
+	"math"
+	"simd"
+)
 
 const (
 	// maxLanes is the float64 count of the widest vector, 512 bits.
@@ -130,5 +133,67 @@ func tileDots(dst, x, tiles []float64) {
 		s1.Store(out[w:])
 		s2.Store(out[2*w:])
 		s3.Store(out[3*w:])
+	}
+}
+
+func fourDistances(dst []float64, stride int, queries, tile []float64) {
+	var zero simd.Float64s
+	w, dim := zero.Len(), len(queries)/4
+	qa, qb, qc, qd := queries[:dim], queries[dim:][:dim], queries[2*dim:][:dim], queries[3*dim:][:dim]
+	for lane := 0; lane < Tile; lane += 2 * w {
+		a0, a1, b0, b1, c0, c1, d0, d1 := zero, zero, zero, zero, zero, zero, zero, zero
+		for j := range qa {
+			row := tile[j*Tile+lane : j*Tile+lane+2*w]
+			p0, p1 := simd.LoadFloat64s(row), simd.LoadFloat64s(row[w:])
+			v := simd.BroadcastFloat64s(qa[j])
+			e0, e1 := p0.Sub(v), p1.Sub(v)
+			a0, a1 = e0.MulAdd(e0, a0), e1.MulAdd(e1, a1)
+			v = simd.BroadcastFloat64s(qb[j])
+			e0, e1 = p0.Sub(v), p1.Sub(v)
+			b0, b1 = e0.MulAdd(e0, b0), e1.MulAdd(e1, b1)
+			v = simd.BroadcastFloat64s(qc[j])
+			e0, e1 = p0.Sub(v), p1.Sub(v)
+			c0, c1 = e0.MulAdd(e0, c0), e1.MulAdd(e1, c1)
+			v = simd.BroadcastFloat64s(qd[j])
+			e0, e1 = p0.Sub(v), p1.Sub(v)
+			d0, d1 = e0.MulAdd(e0, d0), e1.MulAdd(e1, d1)
+		}
+		a0.Store(dst[lane:])
+		a1.Store(dst[lane+w:])
+		b0.Store(dst[stride+lane:])
+		b1.Store(dst[stride+lane+w:])
+		c0.Store(dst[2*stride+lane:])
+		c1.Store(dst[2*stride+lane+w:])
+		d0.Store(dst[3*stride+lane:])
+		d1.Store(dst[3*stride+lane+w:])
+	}
+}
+
+func roots(values []float64) {
+	var v simd.Float64s
+	w, i := v.Len(), 0
+	for ; i+w <= len(values); i += w {
+		part := values[i : i+w]
+		simd.LoadFloat64s(part).Sqrt().Store(part)
+	}
+	plainRoots(values[i:])
+}
+
+func trackMinima(inRow *[Tile]float64, inColumn, costs, columnOffsets []float64, rowOffset float64, row int) {
+	for l := range inRow {
+		inRow[l] = math.Inf(1)
+	}
+	offset := simd.BroadcastFloat64s(rowOffset)
+	w := offset.Len()
+	lanes := [maxLanes]uint64{0, 1, 2, 3, 4, 5, 6, 7}
+	columnTags, step := simd.LoadUint64s(lanes[:]), simd.BroadcastUint64s(uint64(w))
+	rowTag, keep := simd.BroadcastUint64s(uint64(row)), simd.BroadcastUint64s(^uint64(tagMask))
+	inColumn, columnOffsets = inColumn[:len(costs):len(costs)], columnOffsets[:len(costs):len(costs)]
+	for j := 0; j+w <= len(costs); j += w {
+		bits := simd.LoadFloat64s(costs[j : j+w]).Sub(simd.LoadFloat64s(columnOffsets[j : j+w])).Sub(offset).ToBits().And(keep)
+		column, lane := inColumn[j:j+w], inRow[j&(Tile-w):][:w]
+		bits.Or(rowTag).BitsToFloat64().Min(simd.LoadFloat64s(column)).Store(column)
+		bits.Or(columnTags).BitsToFloat64().Min(simd.LoadFloat64s(lane)).Store(lane)
+		columnTags = columnTags.Add(step)
 	}
 }
