@@ -44,7 +44,7 @@ func (t *trial) confirm(ctx context.Context, c candidate) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	low, high := c.interval(radii, noise, t.inside.Len())
+	low, high := c.interval(radii, noise*math.Sqrt(10/float64(t.inside.Len())), fit.Edges)
 	if radius := radii.Radius(); !(radius > max(8*noise, 1e-6) && high-low <= 0.2*radius && radii.Federer > 0.9*radius) {
 		return nil, ErrNoFit
 	}
@@ -117,21 +117,26 @@ func (t *trial) separate(r regression) (inliers, strays cloud.Cloud) {
 	return atMost(inside, distances, limit), strays
 }
 
-// interval bounds min(R1, R2) for a fit to n points. The jackknife gives each radius's standard error at its
-// witness. The upper end is further off, because the least of many noisy values tends to be too low.
-// The lower end also allows for a ripple in the true shape that is just too faint for the tests to see.
-func (c candidate) interval(radii Radii, noise float64, n int) (low, high float64) {
+// interval bounds min(R1, R2). The jackknife gives each radius's standard error at its witness. The upper end
+// is further off, because the least of many noisy values tends to be too low. Both ends also allow for the true
+// shape differing from the equation by a ripple of the given height, which is just too faint for the tests to see.
+func (c candidate) interval(radii Radii, height float64, edges bool) (low, high float64) {
 	curvatures, widths := c.replicates(radii)
 	jackknife := func(values []float64) float64 { return stat.PopStdDev(values, nil) * math.Sqrt(folds-1) }
-	height := noise * math.Sqrt(10/float64(n))
+	// The slowest ripple that the equation cannot follow has about degree² waves round a closed curve, and fewer
+	// on a surface. At an edge nothing holds it back, and it bends about four times as much.
+	ripple := height * math.Pow(float64(c.raw.degree*c.raw.degree)/float64(min(c.dimension, 2)), 2)
+	if edges {
+		ripple *= 4
+	}
 	low, high = math.Inf(1), math.Inf(1)
 	if radii.Peak != nil {
-		deviation, ripple := jackknife(curvatures), height*math.Pow(float64(c.raw.degree+1), 2)
-		low, high = 1/(1/radii.R1+2.5*deviation+ripple), 1/max(1/radii.R1-4.5*deviation, 0)
+		deviation := jackknife(curvatures)
+		low, high = 1/(1/radii.R1+2.5*deviation+ripple), 1/max(1/radii.R1-4.5*deviation-ripple, 0)
 	}
 	if radii.Pair[0] != nil {
 		deviation := jackknife(widths)
-		low, high = min(low, radii.R2-2.5*deviation-height), min(high, radii.R2+4.5*deviation)
+		low, high = min(low, radii.R2-2.5*deviation-height), min(high, radii.R2+4.5*deviation+height)
 	}
 	const precision = 1e-7
 	return low * (1 - precision), high * (1 + precision)
