@@ -92,8 +92,11 @@ func squaredRise(s *site, x []float64) (sum float64) {
 // The damping shrinks with the gradient, so whole families of solutions, as on a sphere, do no harm.
 func (p *probe) straighten(guess chord, steps int) chord {
 	best := chord{slant: math.Inf(1)}
-	x, y := guess.ends[0], guess.ends[1]
+	x, y := slices.Clone(guess.ends[0]), slices.Clone(guess.ends[1])
 	for range steps {
+		if !p.project(x, nil) || !p.project(y, nil) {
+			break
+		}
 		a, b := p.visit(x), p.visit(y)
 		v := floats.SubTo(vector(p.d), x, y)
 		length := floats.Norm(v, 2)
@@ -114,11 +117,33 @@ func (p *probe) straighten(guess chord, steps int) chord {
 		scale := -1 / max(1, 2*p.turning(a, step[:p.n]), 2*p.turning(b, step[p.n:]))
 		x = floats.AddScaledTo(vector(p.d), x, scale, combine(v, step[:p.n], a.tangents))
 		y = floats.AddScaledTo(vector(p.d), y, scale, combine(v, step[p.n:], b.tangents))
-		if !p.project(x, nil) || !p.project(y, nil) {
-			break
-		}
 	}
 	return best
+}
+
+// narrow moves the ends x and y of a chord through a convex body towards its least width, which Newton's method
+// alone cannot tell from the other diameters. Each end follows the other's gradient of ½‖x − y‖²: that lengthens
+// the chord by sliding it, and shortens it by turning it.
+func (p *probe) narrow(x, y []float64, curvature float64, steps int) chord {
+	ends, v := [2][]float64{x, y}, vector(p.d)
+	for range steps {
+		floats.SubTo(v, x, y)
+		length := floats.Norm(v, 2)
+		var gradients [2][]float64
+		for i, end := range ends {
+			if !p.project(end, nil) {
+				return newChord(x, y, 1)
+			}
+			gradients[i] = floats.AddScaledTo(vector(p.d), v, -1, combine(vector(p.d), apply(vector(p.c), p.normals, v), p.normals))
+		}
+		if floats.Norm(gradients[0], 2)+floats.Norm(gradients[1], 2) < 1e-4*length {
+			break
+		}
+		rate := 1 / (2 + length*curvature)
+		floats.AddScaled(x, -rate, gradients[1])
+		floats.AddScaled(y, rate, gradients[0])
+	}
+	return newChord(x, y, 0)
 }
 
 // turning is about the angle by which a tangent step turns the normals.

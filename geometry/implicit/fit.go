@@ -128,4 +128,3 @@ func (f *Fit) foot(x []float64) []float64 {
 	}
 	return foot
 }
-

@@ -31,6 +31,17 @@ type Radii struct {
 // Radius is min(R1, R2).
 func (r Radii) Radius() float64 { return min(r.R1, r.R2) }
 
+// Witness is the pair where R2 is the smaller by more than rounding, and otherwise the peak. A flat set has none.
+func (r Radii) Witness() [][]float64 {
+	switch {
+	case r.R2 < r.R1*(1-1e-9):
+		return r.Pair[:]
+	case r.Peak != nil:
+		return [][]float64{r.Peak}
+	}
+	return nil
+}
+
 // Effort bounds the work of a search.
 type Effort struct {
 	// Climbs is how many seeds walk uphill in curvature, and Chords how many chords are refined.
@@ -99,7 +110,7 @@ func (m *Manifold) radiiFrom(ctx context.Context, sites []*site, effort Effort) 
 	if err != nil {
 		return Radii{}, err
 	}
-	shortest, err := m.shortestChord(ctx, append(m.diameters(peak, sites), guesses...), effort)
+	shortest, err := m.shortestChord(ctx, append(m.diameters(peak, sites, effort.Steps), guesses...), effort)
 	radii.R2, radii.Pair, radii.Federer = shortest.length/2, shortest.ends, federer
 	return radii, err
 }
@@ -134,30 +145,48 @@ func (m *Manifold) highestCurvature(ctx context.Context, sites []*site, effort E
 	return slices.MinFunc(append(peaks, starts[0]), byCurvature), nil
 }
 
-// spreadOut picks at most count sites, each the furthest from those before it in units of its own
-// radius of curvature, so that tips and small components get their share.
+// spreadOut picks at most count sites, each the furthest from those before it. Every second pick measures in units of
+// the site's radius of curvature, so that tips and small components get their share. Of a long list it considers
+// the head, where a subdivision puts its largest cells, and a sample of the rest.
 func (m *Manifold) spreadOut(sites []*site, count int) (picked []*site) {
-	points, gaps := sitePoints(sites), vector(len(sites))
-	floats.AddConst(math.Inf(1), gaps)
-	for next := 0; len(picked) < count && gaps[next] > 1e-4; next = floats.MaxIdx(gaps) {
+	head := min(len(sites), 4*count)
+	sites = slices.Concat(sites[:head], evenSample(sites[head:], 8*count))
+	points, gaps := sitePoints(sites), slices.Repeat([]float64{math.Inf(1)}, len(sites))
+	for next := 0; len(picked) < count && next >= 0; {
 		picked = append(picked, sites[next])
+		last, widest := points.At(next), 0.0
+		next = -1
 		for i, s := range sites {
+			gaps[i] = min(gaps[i], squaredDistance(points.At(i), last))
 			scale := s.curvature + 4/m.Extent
-			gaps[i] = min(gaps[i], scale*scale*squaredDistance(points.At(i), points.At(next)))
+			gap := gaps[i] * scale * scale
+			// Much closer than this, rounding error tilts the chord between two sites.
+			if gap < 1e-4 {
+				continue
+			}
+			if len(picked)%2 == 0 {
+				gap = gaps[i]
+			}
+			if gap > widest {
+				next, widest = i, gap
+			}
 		}
 	}
 	return picked
 }
 
-// diameters guesses chords across the circles of curvature at the peak and at the first site.
-// In many dimensions no two seeds face each other, and these are the only guesses.
-func (m *Manifold) diameters(peak *site, sites []*site) (guesses []chord) {
+// diameters guesses chords right across the shape: over the circle of curvature at the peak, and from the first
+// site through the centroid. In many dimensions no two seeds face each other, and these are the only guesses.
+func (m *Manifold) diameters(peak *site, sites []*site, steps int) (guesses []chord) {
 	p := m.newProbe()
-	for _, s := range []*site{peak, sites[0]} {
-		across := floats.AddScaledTo(vector(p.d), s.x, 2/s.curvature, combine(vector(p.d), s.toward, s.normals))
-		if s.curvature*m.Extent > 1 && p.project(across, nil) {
-			guesses = append(guesses, newChord(s.x, across, 0))
-		}
+	across := floats.AddScaledTo(vector(p.d), peak.x, 2/peak.curvature, combine(vector(p.d), peak.toward, peak.normals))
+	if peak.curvature*m.Extent > 1 && p.project(across, nil) {
+		guesses = append(guesses, newChord(peak.x, across, 0))
+	}
+	centroid := sitePoints(sites).Mean()
+	opposite := floats.AddScaledTo(vector(p.d), centroid, -1, floats.SubTo(vector(p.d), sites[0].x, centroid))
+	if p.m == 1 && p.n > 2 && p.project(opposite, nil) {
+		guesses = append(guesses, p.narrow(slices.Clone(sites[0].x), opposite, peak.curvature, 10*steps))
 	}
 	return guesses
 }

@@ -1,0 +1,166 @@
+package implicit
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Range is a closed interval. NaN ends stand for no values at all.
+type Range struct{ Low, High float64 }
+
+// reach is the furthest that the range extends from v.
+func (r Range) reach(v float64) float64 { return max(r.High-v, v-r.Low) }
+
+// Bounds is to a cell what a Jet is to a point.
+type Bounds struct {
+	Value, Jacobian, Hessians []Range
+	scratch                   []Range
+}
+
+// NewBounds returns bounds of the right size for f.
+func NewBounds(f Function) *Bounds {
+	m, d := f.Size()
+	return &Bounds{Value: make([]Range, m), Jacobian: make([]Range, m*d), Hessians: make([]Range, m*d*d)}
+}
+
+// Scratch lends a Function n ranges of working memory, with whatever they last held.
+func (b *Bounds) Scratch(n int) []Range {
+	if len(b.scratch) < n {
+		b.scratch = make([]Range, n)
+	}
+	return b.scratch[:n]
+}
+
+// Bounded is a Function that can bound itself over a cell, as interval arithmetic does.
+type Bounded interface {
+	Function
+	// Bound encloses the derivatives up to the given order, from 0 to 2, wherever in the cell they are defined.
+	Bound(cell []Range, bounds *Bounds, order int)
+	// Cost is roughly the number of operations in one evaluation.
+	Cost() int
+}
+
+// finding is what the bounds over one cell show.
+type finding struct {
+	empty bool
+	// pole says that F itself is unbounded in the cell.
+	pole bool
+	// tilt bounds how far the normals turn from those at the centre, in radians. wobble bounds how far the
+	// Hessians change and bend is their size at the centre, both on the scale of a curvature.
+	tilt, wobble, bend float64
+}
+
+// regular says that the cell holds at most one sheet of the zero set, which is the graph of a function.
+func (f finding) regular() bool { return f.tilt < 0.5 }
+
+// examiner is one goroutine's working memory for examining cells.
+type examiner struct {
+	*probe
+	f      Bounded
+	bounds *Bounds
+	cell   []Range
+	// For each equation: how far F can differ from its linear part, and its gradient and Hessian from their centre values.
+	slack, spread, change []float64
+}
+
+func newExaminer(m *Manifold, f Bounded) *examiner {
+	p := m.newProbe()
+	return &examiner{p, f, NewBounds(f), make([]Range, p.d), vector(p.m), vector(p.m), vector(p.m)}
+}
+
+func (e *examiner) bound(centre, half []float64, scale float64, order int) {
+	margin := scale * roundoff(centre)
+	for i, c := range centre {
+		e.cell[i] = Range{c - scale*half[i] - margin, c + scale*half[i] + margin}
+	}
+	e.f.Bound(e.cell, e.bounds, order)
+}
+
+// examine bounds F over the cell with the given centre and half-widths.
+func (e *examiner) examine(centre, half []float64) finding {
+	e.bound(centre, half, 1, 0)
+	if slices.ContainsFunc(e.bounds.Value, func(r Range) bool { return !(r.Low <= 0 && 0 <= r.High) }) {
+		return finding{empty: true}
+	}
+	unknown := finding{tilt: math.Inf(1), wobble: math.Inf(1)}
+	unknown.pole = slices.ContainsFunc(e.bounds.Value, func(r Range) bool { return math.IsInf(r.High-r.Low, 0) })
+	if unknown.pole || !e.linearise(centre, nil, true) {
+		return unknown
+	}
+	e.boundRemainders(centre, half)
+	var found finding
+	for k := range e.c {
+		mix := row(e.mix, k, e.m)
+		// Each equation may rule the cell out, and so may each combination with an orthonormal gradient.
+		if math.Abs(e.jet.Value[k]) > absDot(row(e.jet.Jacobian, k, e.d), half)+e.slack[k] ||
+			math.Abs(floats.Dot(mix, e.jet.Value)) > absDot(row(e.normals, k, e.d), half)+absDot(mix, e.slack) {
+			return finding{empty: true}
+		}
+		found.tilt = math.Hypot(found.tilt, absDot(mix, e.spread))
+		found.wobble = math.Hypot(found.wobble, absDot(mix, e.change))
+		found.bend = max(found.bend, math.Abs(mix[k])*floats.Norm(row(e.jet.Hessians, k, e.d*e.d), math.Inf(1)))
+	}
+	if math.IsNaN(found.tilt + found.wobble + found.bend) {
+		return unknown
+	}
+	return found
+}
+
+// boundRemainders sets slack, spread and change by the mean value theorem, given the jet at the centre.
+func (e *examiner) boundRemainders(centre, half []float64) {
+	e.bound(centre, half, 1, 2)
+	for k := range e.m {
+		var slack, spread, change float64
+		for a := range e.d {
+			entry := k*e.d + a
+			viaHessian := 0.0
+			for b, r := range e.bounds.Hessians[entry*e.d : (entry+1)*e.d] {
+				viaHessian += r.reach(0) * half[b]
+				change += (r.High - r.Low) * (r.High - r.Low) / 4
+			}
+			direct := e.bounds.Jacobian[entry].reach(e.jet.Jacobian[entry])
+			slack += min(direct, viaHessian/2) * half[a]
+			spread += min(direct, viaHessian) * min(direct, viaHessian)
+		}
+		e.slack[k], e.spread[k], e.change[k] = slack, math.Sqrt(spread), math.Sqrt(change)
+	}
+	e.bound(centre, half, 0, 0)
+	for k, rounding := range e.bounds.Value {
+		e.slack[k] += rounding.reach(e.jet.Value[k])
+	}
+}
+
+// absDot is Σ |aᵢ|·bᵢ, in which 0·∞ is 0.
+func absDot(a, b []float64) (sum float64) {
+	for i, v := range a {
+		if v != 0 {
+			sum += math.Abs(v) * b[i]
+		}
+	}
+	return sum
+}
+
+// sitesIn returns the foot of a regular cell's centre if it is in or next to the cell, and a point
+// where the zero set crosses each wall of the box that the cell touches.
+func (e *examiner) sitesIn(centre, half []float64) (sites []*site) {
+	try := func(x []float64, frozen []int) {
+		if e.project(x, frozen) && e.Box.holds(x) && floats.Distance(x, centre, math.Inf(1)) <= 1.2*floats.Max(half) {
+			if s := e.measure(x); s != nil {
+				sites = append(sites, s)
+			}
+		}
+	}
+	try(slices.Clone(centre), nil)
+	for axis, c := range centre {
+		for _, wall := range []float64{e.Box.Low, e.Box.High} {
+			if math.Abs(c-wall) < 2*half[axis] {
+				x := slices.Clone(centre)
+				x[axis] = wall
+				try(x, []int{axis})
+			}
+		}
+	}
+	return sites
+}
