@@ -4,6 +4,7 @@ type Position = [number, number, number];
 
 interface Scene {
   positions: Position[];
+  strays: number;
   flat: boolean;
   points: number;
   dim: number;

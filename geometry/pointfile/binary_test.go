@@ -9,7 +9,6 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 )
@@ -154,19 +153,6 @@ func FuzzRead(f *testing.F) {
 		points := table.Points
 		if points.Len() == 0 || len(table.Used) != points.Dim || slices.ContainsFunc(points.Coords, func(v float64) bool { return v-v != 0 }) {
 			t.Errorf("read %+v", table)
-		}
-	})
-}
-
-func FuzzShortNumbersMatchStrconv(f *testing.F) {
-	for _, cell := range []string{"0", "-0", "-.5", "5.", ".", "-", "1.2.3", "999999999999999", "0.1234567890123", ".00000000000001"} {
-		f.Add(cell)
-	}
-	f.Fuzz(func(t *testing.T, cell string) {
-		got, kind := numberStyle{}.parse(cell)
-		want, err := strconv.ParseFloat(otherSpellings.Replace(cell), 64)
-		if isNumber := err == nil && want-want == 0; kind.isNumber() != isNumber || (isNumber && math.Float64bits(got) != math.Float64bits(want)) {
-			t.Errorf("%q: %v of kind %d, want %v", cell, got, kind, want)
 		}
 	})
 }

@@ -32,7 +32,11 @@ func (s numberStyle) parse(cell string) (float64, cellKind) {
 	if cell == "" {
 		return 0, blankCell
 	}
-	if value, kind, ok := s.parseShort(cell); ok {
+	mark := byte('.')
+	if s.decimalComma {
+		mark = ','
+	}
+	if value, kind, ok := parsePlain(cell, mark); ok {
 		return value, kind
 	}
 	if cell[0] >= 'A' && cell[0] <= 'z' {
@@ -58,34 +62,6 @@ func (s numberStyle) parse(cell string) (float64, cellKind) {
 		return value, wholeCell
 	}
 	return value, decimalCell
-}
-
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
-
-// parseShort reads the commonest cells, of up to 15 digits and no exponent, faster than
-// strconv. The digits and the power of ten are both exact, so their quotient is correctly rounded.
-func (s numberStyle) parseShort(cell string) (value float64, kind cellKind, ok bool) {
-	mark, sign := byte('.'), 1.0
-	if s.decimalComma {
-		mark = ','
-	}
-	if cell[0] == '-' {
-		cell, sign = cell[1:], -1
-	}
-	if len(cell) == 0 || len(cell) > len(powersOfTen) {
-		return 0, 0, false
-	}
-	digits, places := int64(0), 0
-	for i := range len(cell) {
-		if digit := cell[i] - '0'; digit <= 9 {
-			digits = 10*digits + int64(digit)
-		} else if cell[i] == mark && kind == wholeCell && len(cell) > 1 {
-			kind, places = decimalCell, len(cell)-1-i
-		} else {
-			return 0, 0, false
-		}
-	}
-	return sign * float64(digits) / powersOfTen[places], kind, true
 }
 
 var (

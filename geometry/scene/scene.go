@@ -3,9 +3,11 @@
 package scene
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -15,10 +17,15 @@ import (
 // MaxPoints is the most points that a scene shows.
 const MaxPoints = 12_000
 
+// farAway is off any screen, yet within float32.
+const farAway = 1e6
+
 // Scene is a view of a cloud.
 type Scene struct {
-	// Positions are in the unit ball, with a third coordinate of 0 where the scene is flat.
+	// Positions are in the unit ball, but for a number of Strays far outside it. Their third
+	// coordinate is 0 where the scene is Flat.
 	Positions [][3]float32 `json:"positions"`
+	Strays    int          `json:"strays"`
 	Flat      bool         `json:"flat"`
 	// Points and Dim are the size of the whole cloud.
 	Points int `json:"points"`
@@ -35,7 +42,7 @@ type Scene struct {
 // New shows a cloud in its own axes, or above three dimensions in its first principal axes.
 // A larger cloud than MaxPoints is shown by a random subset, always the same one.
 func New(points cloud.Cloud) (*Scene, error) {
-	s := &Scene{Points: points.Len(), Dim: points.Dim, Flat: points.Dim < 3, Variance: 1, extent: 1}
+	s := &Scene{Points: points.Len(), Dim: points.Dim, Flat: points.Dim < 3, Variance: 1}
 	s.shown = rand.New(rand.NewPCG(1, 1)).Perm(s.Points)[:min(s.Points, MaxPoints)]
 	slices.Sort(s.shown)
 	subset := points.Pick(s.shown)
@@ -53,15 +60,34 @@ func New(points cloud.Cloud) (*Scene, error) {
 			s.Variance = math.Pow(floats.Norm(principal.Spread[:3], 2)/whole, 2)
 		}
 	}
-	farthest := 0.0
-	for _, point := range subset.Rows() {
-		farthest = max(farthest, floats.Norm(s.project(point), 2))
-	}
-	if farthest > 0 {
-		s.extent = farthest
-	}
+	s.frame(subset)
 	s.Positions = s.Place(subset.Rows())
 	return s, nil
+}
+
+// frame centres and scales the view on the bulk of the points, so that a stray one cannot shrink
+// the rest to a dot.
+func (s *Scene) frame(points cloud.Cloud) {
+	n := points.Len()
+	projected, values := make([][]float64, n), make([]float64, n)
+	for i := range projected {
+		projected[i] = s.project(points.At(i))
+	}
+	middle := make([]float64, s.axes.Len())
+	for k := range middle {
+		for i := range values {
+			values[i] = projected[i][k]
+		}
+		slices.Sort(values)
+		middle[k] = (values[n/100] + values[n-1-n/100]) / 2
+		floats.AddScaled(s.centre, middle[k], s.axes.At(k))
+	}
+	for i := range values {
+		values[i] = floats.Distance(projected[i], middle, 2)
+	}
+	slices.Sort(values)
+	inside := sort.Search(n, func(i int) bool { return values[i] > 2*values[n-1-n/100] })
+	s.Strays, s.extent = n-inside, cmp.Or(values[inside-1], 1)
 }
 
 // Place finds points of the cloud's space, such as a witness, in the scene.
@@ -69,7 +95,7 @@ func (s *Scene) Place(points [][]float64) [][3]float32 {
 	positions := make([][3]float32, len(points))
 	for i, point := range points {
 		for k, coordinate := range s.project(point) {
-			positions[i][k] = float32(coordinate / s.extent)
+			positions[i][k] = float32(min(max(coordinate/s.extent, -farAway), farAway))
 		}
 	}
 	return positions

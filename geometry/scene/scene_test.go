@@ -29,6 +29,17 @@ func TestATiltedCircleFarAwayIsShownAsTheUnitCircle(t *testing.T) {
 	}
 }
 
+func TestAStrayPointDoesNotShrinkTheRest(t *testing.T) {
+	points := cloud.New(201, 1)
+	for i := range points.Coords {
+		points.Coords[i] = float64(i)
+	}
+	points.Coords[200] = 1e9
+	if s, _ := New(points); s.Strays != 1 || math.Abs(float64(s.Positions[0][0])+1) > 1e-6 {
+		t.Errorf("%d strays, and the first point at %v", s.Strays, s.Positions[0])
+	}
+}
+
 func TestShade(t *testing.T) {
 	s, _ := New(cloud.New(6, 2))
 	lengths := []float64{1, 10, 100, math.Inf(1), math.NaN(), 0}

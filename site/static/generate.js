@@ -30,10 +30,13 @@ async function call(path, body) {
 }
 
 async function listModels() {
-  /** @type {{models: {name: string}[]}} */
+  /** @type {{models: {name: string, about?: string}[]}} */
   const { models } = JSON.parse(await call("v1/models"));
   if (models.length === 0) throw new Error("the server has no models; train one with tubular train, and start it again");
   model.replaceChildren(...models.map(({ name }) => new Option(name, name)));
+  const describe = () => (byId("about").textContent = models[model.selectedIndex].about ?? "");
+  model.onchange = describe;
+  describe();
   byId("sample-form").hidden = false;
 }
 
@@ -52,7 +55,7 @@ async function drawSamples() {
   });
   const address = new URL(path, location.href).href.replaceAll("'", "%27");
   const authorization = token.value ? ' -H "Authorization: Bearer $TUBULAR_TOKEN"' : "";
-  byId("curl").textContent = `curl '${address}'${authorization} \\\n  -d '${JSON.stringify({ n: SAMPLES, seed })}'`;
+  byId("curl").textContent = `curl -d '${JSON.stringify({ n: SAMPLES, seed })}' \\\n  '${address}'${authorization}`;
   byId("sampled").hidden = false;
 }
 

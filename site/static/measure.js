@@ -94,9 +94,11 @@ function showRadius({ result, witness }) {
   if (radius === null) {
     byId("interval").textContent = high === null ? "" : `It is at most ${formatLength(high)}, in the file’s units.`;
   } else {
-    byId("radius").textContent = formatLength(radius);
+    // A narrow interval gets the digits that tell its ends apart.
+    const digits = [4, 5, 6].find((count) => formatLength(low, count) !== formatLength(high ?? Infinity, count)) ?? 7;
+    byId("radius").textContent = formatLength(radius, digits);
     byId("radius").dataset.value = String(radius);
-    byId("interval").textContent = `${formatLength(low)} to ${high === null ? "∞" : formatLength(high)}, in the file’s units`;
+    byId("interval").textContent = `Between ${formatLength(low, digits)} and ${formatLength(high ?? Infinity, digits)}, in the file’s units`;
   }
   const lengthOrNone = (/** @type {number | null} */ value) => (value === null ? null : formatLength(value));
   showFacts(byId("facts"), {

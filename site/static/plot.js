@@ -98,7 +98,7 @@ export class Plot {
 
   /**
    * @param {number} pixels the length of 1 on the screen
-   * @returns {(position: Position) => Position} right, down, and nearness from −1 to 1
+   * @returns {(position: Position) => Position} right, down, and towards the viewer
    */
   #camera(pixels) {
     if (this.#scene?.flat) return ([x, y]) => [x * pixels, -y * pixels, 1];
@@ -112,10 +112,11 @@ export class Plot {
 }
 
 /** @param {Scene} scene */
-function caption({ positions, points, dim, variance, flat }) {
+function caption({ positions, points, dim, variance, strays, flat }) {
   const subset = positions.length < points ? `${formatCount(positions.length)} of ` : "";
   const axes = dim > 3 ? `, on the three principal axes of ${dim} (${Math.round(100 * variance)}% of the variance)` : "";
-  return `${subset}${formatCount(points)} points${axes}.${flat ? "" : " Drag to turn."}`;
+  const outside = strays > 0 ? `; ${strays} far outside the picture` : "";
+  return `${subset}${formatCount(points)} points${axes}${outside}.${flat ? "" : " Drag to turn."}`;
 }
 
 /**
@@ -142,7 +143,8 @@ function colours(style, scale) {
  */
 function drawDots(pen, dots, size, colourOf) {
   for (const point of [...dots.keys()].sort((a, b) => dots[a][2] - dots[b][2])) {
-    const [x, y, nearness] = dots[point];
+    const [x, y, depth] = dots[point];
+    const nearness = Math.min(Math.max(depth, -1), 1);
     pen.globalAlpha = 0.68 + 0.32 * nearness;
     pen.fillStyle = colourOf(point);
     pen.beginPath();
