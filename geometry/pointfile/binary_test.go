@@ -34,7 +34,7 @@ func ply(format string, count int, data string) string {
 func zipped(text string) string {
 	var out bytes.Buffer
 	zipper := gzip.NewWriter(&out)
-	zipper.Write([]byte(text))
+	_, _ = zipper.Write([]byte(text))
 	zipper.Close()
 	return out.String()
 }
