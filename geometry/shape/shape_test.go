@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
 )
 
 func mustParse(t *testing.T, spec string, dim int) Known {
@@ -104,6 +106,14 @@ func TestSamplesAreUniform(t *testing.T) {
 		if math.Abs(count/n-c.share) > 0.006 {
 			t.Errorf("%s: share %g, want %g", c.spec, count/n, c.share)
 		}
+	}
+}
+
+func TestPointsAreAShape(t *testing.T) {
+	foot := make([]float64, 2)
+	distance := OfPoints(cloud.Cloud{Dim: 2, Coords: []float64{0, 0, 10, 1, 20, 0}}).Nearest(foot, []float64{13, 5})
+	if distance != 5 || foot[0] != 10 || foot[1] != 1 {
+		t.Errorf("foot %v at distance %g", foot, distance)
 	}
 }
 

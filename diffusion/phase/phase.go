@@ -1,0 +1,162 @@
+// Package phase finds the phase transitions of a diffusion model and sets them beside the tube
+// round its data, as in "The Geometry of Phase Transitions in Diffusion Models: Tubular
+// Neighbourhoods and Singularities". Equation and appendix numbers refer to that paper.
+//
+// A particle at DDPM step t is θ·y + √(1 − θ²)·z in model units, for a clean point y, standard
+// normal z and θ = √ᾱₜ. Every length and noise level in a Result is in the data's units.
+package phase
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/shape"
+)
+
+const (
+	// DefaultParticles is the sample size behind the paper's tables.
+	DefaultParticles = 1000
+	// MinParticles, MaxParticles, MaxDim and MaxTubes bound what Analyse accepts.
+	MinParticles, MaxParticles = 50, 20_000
+	MaxDim                     = 1024
+	MaxTubes                   = 8
+	// Forward particles cost no denoiser calls, so there are at least this many.
+	leastForwardParticles = 10_000
+)
+
+// Options adjust Analyse. The zero value is ready to use.
+type Options struct {
+	// Particles is the number of samples in each reverse run.
+	Particles int
+	Seed      uint64
+	// TubeRadii adds tubes of other radii than the shape's own (J.6.1).
+	TubeRadii []float64
+	// Starts lists the laws to start late from. Left empty, it means all.
+	Starts []Start
+	// EveryStep has the late starts walk through every DDPM step, as the paper's do, where they
+	// would take about a tenth as many second-order strides.
+	EveryStep bool
+	// Progress, if set, hears the share done of each stage, from any goroutine.
+	Progress func(stage string, done float64)
+}
+
+// Result is what Analyse found.
+type Result struct {
+	Seed      uint64 `json:"seed"`
+	Particles int    `json:"particles"`
+	// Sigma is the noise level of each step from 0 to diffusion.Steps.
+	Sigma []float64 `json:"sigma"`
+	// Tubes is empty where the radius is unknown and none was chosen. Its first tube is the one
+	// that Table, Edge and the transitions refer to.
+	Tubes []Tube `json:"tubes"`
+	// Floor is the distance between two samples of the data, and FloorSpread its standard deviation.
+	Floor       Distance `json:"floor"`
+	FloorSpread Distance `json:"floor_spread"`
+	Sweeps      []Sweep  `json:"sweeps"`
+	Table       []Row    `json:"table"`
+	// Field is nil for data on a line, and Edge where there is no tube with an edge.
+	Field          *Field         `json:"field"`
+	Edge           *Edge          `json:"edge"`
+	Thermodynamics Thermodynamics `json:"thermodynamics"`
+}
+
+// study is one analysis under way.
+type study struct {
+	Subject
+	Options
+	ctx context.Context
+	// clean holds the points that the forward particles start from, in model units.
+	clean cloud.Cloud
+	axes  cloud.Axes
+}
+
+// A purpose numbers a stream of random numbers. Particles' own streams count up from 0.
+type purpose int
+
+const (
+	forClean purpose = -1 - iota
+	forKernel
+	forReference
+	forProbes
+	forThermodynamics
+)
+
+func (s *study) random(p purpose) *rand.Rand { return diffusion.Stream(s.Seed, int(p)) }
+
+// Check reports whether Analyse accepts the options.
+func (o Options) Check() error {
+	if o.Particles != 0 && (o.Particles < MinParticles || o.Particles > MaxParticles) {
+		return fmt.Errorf("the number of particles must be from %d to %d, not %d", MinParticles, MaxParticles, o.Particles)
+	}
+	if len(o.TubeRadii) > MaxTubes {
+		return fmt.Errorf("%d tube radii are too many; give at most %d", len(o.TubeRadii), MaxTubes)
+	}
+	for _, radius := range o.TubeRadii {
+		if !(radius > 0 && radius < 1e300) {
+			return fmt.Errorf("a tube's radius must be a positive length, not %g", radius)
+		}
+	}
+	return checkStarts(o.Starts)
+}
+
+// Analyse runs every measurement on the subject. The result depends on the seed alone.
+func Analyse(ctx context.Context, subject Subject, options Options) (*Result, error) {
+	s, err := newStudy(ctx, subject, options)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Seed: s.Seed, Particles: s.Particles}
+	for step := range diffusion.Steps + 1 {
+		result.Sigma = append(result.Sigma, s.Scale*diffusion.SigmaAt(step))
+	}
+	for _, measure := range []func(*Result) error{s.measureTubes, s.measureSweeps, s.measureField, s.measureEdge, s.measureThermodynamics} {
+		if err := measure(result); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+func newStudy(ctx context.Context, subject Subject, options Options) (*study, error) {
+	if err := cmp.Or(options.Check(), CheckDim(subject.Denoiser.Dim())); err != nil {
+		return nil, err
+	}
+	s := &study{Subject: subject, Options: options, ctx: ctx}
+	s.Particles = cmp.Or(s.Particles, DefaultParticles)
+	if len(s.Starts) == 0 {
+		s.Starts = AllStarts()
+	}
+	if s.Progress == nil {
+		s.Progress = func(string, float64) {}
+	}
+	s.clean = s.toModel(s.Draw(max(s.Particles, leastForwardParticles), s.random(forClean)))
+	var err error
+	s.axes, err = s.clean.PrincipalAxes()
+	return s, err
+}
+
+// CheckDim reports whether Analyse accepts points of dim coordinates.
+func CheckDim(dim int) error {
+	if dim > MaxDim {
+		return fmt.Errorf("a phase analysis takes at most %d coordinates, not %d; use fewer, or encode the data first", MaxDim, dim)
+	}
+	return nil
+}
+
+// tubeShapes lists the tubes to watch: the shape's own, the chosen ones, then the components'.
+func (s *study) tubeShapes() (whole, pieces []shape.Component) {
+	if s.Radius > 0 {
+		whole = append(whole, shape.Component{Shape: s.Shape, Name: "injectivity radius", Radius: s.Radius})
+	}
+	for _, radius := range s.TubeRadii {
+		whole = append(whole, shape.Component{Shape: s.Shape, Name: fmt.Sprintf("chosen %g", radius), Radius: radius})
+	}
+	if len(s.Components) > 1 {
+		pieces = s.Components[:min(len(s.Components), MaxTubes)]
+	}
+	return whole, pieces
+}

@@ -1,0 +1,83 @@
+package phase
+
+import (
+	"errors"
+	"math/rand/v2"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/diffusion/exact"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/shape"
+)
+
+// KernelPoints is the most points that the kernel denoiser of OfCloud keeps.
+const KernelPoints = 2000
+
+// A Subject is a denoiser and the data that it models.
+type Subject struct {
+	// Denoiser works in model units, where data = Center + Scale·x. All else is in the data's units.
+	Denoiser diffusion.Denoiser
+	Center   []float64
+	Scale    float64
+	// Draw returns n independent points of the data.
+	Draw func(n int, random *rand.Rand) cloud.Cloud
+	// Shape is the set that the data lies on. Radius is its injectivity radius, or 0
+	// where that is unknown. Components are its pieces, largest first.
+	Shape      shape.Shape
+	Radius     float64
+	Components []shape.Component
+}
+
+// OfShape is a known shape under its exact denoiser, in the shape's own units as in the paper.
+func OfShape(known shape.Known) Subject {
+	return Subject{
+		Denoiser: exact.OfShape(known), Center: make([]float64, known.Dim()), Scale: 1,
+		Draw: known.Sample, Shape: known, Radius: known.Radius(), Components: known.Components(),
+	}
+}
+
+// OfCloud is a cloud under its kernel denoiser, centred and scaled as a trained model would be.
+// A large cloud is thinned at random to KernelPoints. Its shape is the points themselves, with
+// no radius, until the caller sets better.
+func OfCloud(points cloud.Cloud, seed uint64) (Subject, error) {
+	if err := CheckDim(points.Dim); err != nil {
+		return Subject{}, err
+	}
+	axes, err := points.PrincipalAxes()
+	if err != nil {
+		return Subject{}, err
+	}
+	if axes.Spread[0] == 0 {
+		return Subject{}, errors.New("all the points are the same; give at least two different ones")
+	}
+	kept := points.Pick(diffusion.Stream(seed, int(forKernel)).Perm(points.Len())[:min(points.Len(), KernelPoints)])
+	subject := Subject{Center: axes.Mean, Scale: axes.Spread[0], Draw: Resample(kept), Shape: shape.OfPoints(points)}
+	subject.Denoiser = exact.OfCloud(subject.toModel(kept))
+	return subject, nil
+}
+
+// Resample is a Subject's Draw for a cloud: its points, drawn with replacement.
+func Resample(points cloud.Cloud) func(n int, random *rand.Rand) cloud.Cloud {
+	return func(n int, random *rand.Rand) cloud.Cloud {
+		indices := make([]int, n)
+		for i := range indices {
+			indices[i] = random.IntN(points.Len())
+		}
+		return points.Pick(indices)
+	}
+}
+
+func (s Subject) toModel(data cloud.Cloud) cloud.Cloud {
+	x := data.Clone()
+	for k, v := range x.Coords {
+		x.Coords[k] = (v - s.Center[k%x.Dim]) / s.Scale
+	}
+	return x
+}
+
+// toData writes factor·x, a point in model units, to dst in the data's units.
+func (s Subject) toData(dst []float64, factor float64, x []float64) {
+	for j, v := range x {
+		dst[j] = s.Center[j] + s.Scale*factor*v
+	}
+}
