@@ -56,6 +56,7 @@ func commands() []*cobra.Command {
 		radiusCommand(),
 		tubeCommand(),
 		shapeCommand(),
+		phaseCommand(),
 		serveCommand(),
 		trainCommand(),
 		sampleCommand(),

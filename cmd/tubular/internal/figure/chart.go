@@ -109,6 +109,17 @@ func (c *Chart) Vertical(name string, x float64, style draw.LineStyle) {
 	c.Key(name, &plotter.Line{LineStyle: style})
 }
 
+// Band shades the chart from side to side between two heights.
+func (c *Chart) Band(name string, low, high float64, colour color.Color) {
+	c.Y.Min, c.Y.Max = min(c.Y.Min, low), max(c.Y.Max, high)
+	c.Add(Painter(func(canvas draw.Canvas, p *plot.Plot) {
+		canvas.Min.Y, canvas.Max.Y = canvas.Y(p.Y.Norm(low)), canvas.Y(p.Y.Norm(high))
+		canvas.SetColor(colour)
+		canvas.Fill(canvas.Path())
+	}))
+	c.Key(name, &plotter.Polygon{Color: colour})
+}
+
 // Draw implements Drawer.
 func (c *Chart) Draw(canvas draw.Canvas) {
 	canvas = c.drawKey(canvas)

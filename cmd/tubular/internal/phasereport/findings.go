@@ -1,0 +1,109 @@
+package phasereport
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/diffusion/phase"
+)
+
+// A Finding is one line of the summary.
+type Finding struct{ Topic, Text string }
+
+var startNames = map[phase.Start]string{phase.Standard: "N(0, I)", phase.Scaled: "N(0, I/d)", phase.Gaussian: "the data's Gaussian"}
+
+func levelText(at *phase.Level) string {
+	if at == nil {
+		return "none"
+	}
+	return fmt.Sprintf("step %.0f (σ = %.3g)", at.Step, at.Sigma)
+}
+
+func crossingAt(tube phase.Tube, share float64) *phase.Level {
+	for _, crossing := range tube.Crossings {
+		if crossing.Share == share {
+			return crossing.Forward
+		}
+	}
+	return nil
+}
+
+// Findings sums the analysis up. Every σ is in the data's units.
+func (r Report) Findings() (findings []Finding) {
+	add := func(topic, format string, args ...any) {
+		findings = append(findings, Finding{topic, fmt.Sprintf(format, args...)})
+	}
+	for _, tube := range r.Tubes {
+		if tube.Forward != nil {
+			add("tube: "+tube.Name, "radius %.4g; %s; t_c: %s", tube.Radius, leavingText(tube), levelText(tube.Inflection))
+		}
+	}
+	add("sampling floor", "W1 %.3g ± %.2g between two samples of %d points", r.Floor.W1, r.FloorSpread.W1, r.Particles)
+	for _, sweep := range r.Sweeps {
+		topic := "from " + startNames[sweep.Start]
+		for _, t := range sweep.Transitions {
+			add(topic, "transition from %s%s to %s: W1 rises from %.3g to %.3g", levelText(&t.Onset), outsideText(t.OutsideAtOnset), levelText(&t.End), t.From, t.To)
+		}
+		if len(sweep.Transitions) == 0 {
+			add(topic, "no transition above the sampling noise: W1 is %.3g from step %d and %.3g from step 1", sweep.Runs[len(sweep.Runs)-1].W1, diffusion.Steps, sweep.Runs[0].W1)
+		}
+	}
+	if r.Edge != nil {
+		add("score at the edge", "%s", turnText(r.Edge.Turn))
+		for i, bound := range []*phase.Level{r.Edge.SphereBound, r.Edge.GeneralBound} {
+			if bound != nil {
+				add(fmt.Sprintf("bound (%d)", 9+i), "promises that up to %s, θ = %.4f%s", levelText(bound), bound.Theta, verdictText(*bound, r.Edge.Turn))
+			}
+		}
+	}
+	add("symmetry breaking", "%s", levelText(r.Thermodynamics.SymmetryBreaking))
+	add("Fisher information", "%s", extremaText(r.Thermodynamics.FisherExtrema))
+	return findings
+}
+
+func leavingText(tube phase.Tube) string {
+	half, most := crossingAt(tube, 0.5), crossingAt(tube, 0.99)
+	switch {
+	case half == nil:
+		return fmt.Sprintf("only %.0f%% outside at the last step", 100*tube.Forward[diffusion.Steps])
+	case most == nil:
+		return fmt.Sprintf("50%% outside from %s, never 99%%", levelText(half))
+	}
+	return fmt.Sprintf("50%% outside from %s, 99%% from %s", levelText(half), levelText(most))
+}
+
+func outsideText(share *float64) string {
+	if share == nil {
+		return ""
+	}
+	return fmt.Sprintf(", with %.1f%% outside,", 100**share)
+}
+
+func turnText(turn *phase.Level) string {
+	switch {
+	case turn == nil:
+		return "points out of the tube somewhere even at step 1"
+	case turn.Step == diffusion.Steps:
+		return "points into the tube at every step"
+	}
+	return fmt.Sprintf("points into the tube up to %s, θ = %.4f", levelText(turn), turn.Theta)
+}
+
+func verdictText(bound phase.Level, turn *phase.Level) string {
+	if bound.Step >= 1 && (turn == nil || turn.Step < bound.Step) {
+		return ": broken here"
+	}
+	return ": kept"
+}
+
+func extremaText(extrema []phase.Level) string {
+	if len(extrema) == 0 {
+		return "no extremum above its error, so no t_h"
+	}
+	var places []string
+	for _, at := range extrema {
+		places = append(places, levelText(&at))
+	}
+	return "turns at " + strings.Join(places, " and ")
+}

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular/cmd/tubular/internal/phasereport"
+	"github.com/tubular/tubular/diffusion/phase"
+	"github.com/tubular/tubular/models"
+)
+
+// phaseRun is one run of `phase`: its flags, and what it has learnt of its subject so far.
+type phaseRun struct {
+	cmd          *cobra.Command
+	shape        *shapeChoice
+	seed         *uint64
+	output, data string
+	starts       []string
+	options      phase.Options
+	subject      phase.Subject
+	report       phasereport.Report
+}
+
+func phaseCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "phase MODEL | FILE | --shape SPEC  -o DIR",
+		Short: "Find where a diffusion's samples take shape, and set that beside the data's tube",
+		Long: "Follow particles through the tube round the data, start sampling late to find the phase transitions,\n" +
+			"and map the score. A file or a known shape needs no training: it runs under its exact denoiser.\n" +
+			"The folder gets report.html, phase.json and CSV files.",
+		Example: "  tubular phase doughnut -o report\n  tubular phase --shape arcs:a=1,b=2 --ambient 16 -o report\n  tubular phase scan.ply --tube 0.05 -o report",
+		Args:    argumentCount(0, 1),
+	}
+	run := &phaseRun{cmd: cmd, shape: shapeFlags(cmd), seed: seedFlag(cmd)}
+	flags := cmd.Flags()
+	flags.StringVarP(&run.output, "output", "o", "", "the folder to write")
+	flags.StringVar(&run.data, "data", "", "the points that MODEL was trained on (default: its known shape, or else its own samples)")
+	flags.IntVarP(&run.options.Particles, "particles", "n", phase.DefaultParticles, "samples in each reverse run; more resolve smaller transitions")
+	flags.Float64SliceVar(&run.options.TubeRadii, "tube", nil, "more tube radii to watch, in the data's units")
+	flags.StringSliceVar(&run.starts, "starts", nil, "laws to start late from: standard, scaled, gaussian (default: all)")
+	flags.BoolVar(&run.options.EveryStep, "every-step", false, "take every DDPM step in the late starts, as the paper does; about ten times the calls")
+	columnsFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return run.execute(args) }
+	return cmd
+}
+
+func (r *phaseRun) execute(args []string) error {
+	known, err := r.shape.known()
+	if err != nil {
+		return err
+	}
+	if (known == nil) == (len(args) == 0) || r.output == "" {
+		return errors.New("give one thing to analyse and a folder to write; usage: " + r.cmd.UseLine())
+	}
+	if err := r.checkFlags(len(args) == 1 && namesModel(args[0])); err != nil {
+		return err
+	}
+	switch {
+	case known != nil:
+		r.useShape(*known)
+	case namesModel(args[0]):
+		var model *models.Model
+		if model, err = models.Open(args[0]); err == nil {
+			defer model.Close()
+			err = r.useModel(model)
+		}
+	default:
+		err = r.useFile(args[0])
+	}
+	if err != nil {
+		return err
+	}
+	return r.analyse()
+}
+
+// namesModel reports whether name is a folder, or a ready-trained model that no file hides.
+func namesModel(name string) bool {
+	if info, err := os.Stat(name); err == nil {
+		return info.IsDir()
+	}
+	return slices.Contains(models.Ready(), name)
+}
+
+func (r *phaseRun) checkFlags(ofModel bool) error {
+	if r.data != "" && !ofModel {
+		return errors.New("--data applies to a model; leave it out, or name a model's folder")
+	}
+	r.options.Seed = *r.seed
+	for _, start := range r.starts {
+		r.options.Starts = append(r.options.Starts, phase.Start(strings.ToLower(strings.TrimSpace(start))))
+	}
+	if err := r.options.Check(); err != nil {
+		return err
+	}
+	return phasereport.CheckFolder(r.output)
+}
+
+func (r *phaseRun) analyse() (err error) {
+	if err := os.MkdirAll(r.output, 0o777); err != nil {
+		return fmt.Errorf("cannot make the folder %s: %w", r.output, withoutPath(err))
+	}
+	progress := newProgress(r.cmd)
+	r.options.Progress = progress.update
+	r.report.Result, err = phase.Analyse(r.cmd.Context(), r.subject, r.options)
+	progress.clear()
+	if err != nil {
+		return err
+	}
+	if err := r.report.Save(r.output); err != nil {
+		return err
+	}
+	for _, note := range r.report.Notes {
+		notify(r.cmd, "%s", note)
+	}
+	return report(r.cmd, r.report, func(w io.Writer) {
+		for _, finding := range r.report.Findings() {
+			fmt.Fprintf(w, "%s\t%s\n", finding.Topic, finding.Text)
+		}
+		fmt.Fprintf(w, "report\t%s (seed %d)\n", filepath.Join(r.output, phasereport.PageFile), *r.seed)
+	})
+}
