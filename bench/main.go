@@ -18,6 +18,7 @@ type benchmark struct {
 func benchmarks() []benchmark {
 	return []benchmark{
 		{"files", "reading and writing CSV, beside NumPy", benchFiles},
+		{"distance", "exact Wasserstein distances, beside POT and SciPy; the arguments may be sizes", benchDistance},
 		{"wasm", "the radius in the browser, beside one native thread", benchWASM},
 		{"train", "training steps a second against PyTorch; the argument may be cuda", benchTrain},
 	}

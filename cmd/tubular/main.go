@@ -57,6 +57,7 @@ func commands() []*cobra.Command {
 		tubeCommand(),
 		shapeCommand(),
 		phaseCommand(),
+		distanceCommand(),
 		serveCommand(),
 		trainCommand(),
 		sampleCommand(),

@@ -76,6 +76,41 @@ func TestTileKernelsMatchTheirTwins(t *testing.T) {
 	}
 }
 
+func TestRowsMatchOneQueryAtATime(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	const n, stride = 45, 70
+	for _, dim := range []int{2, sharedDim + 1} {
+		block := NewBlock(cloud.Cloud{Dim: dim, Coords: normals(rng, n*dim)})
+		queries := cloud.Cloud{Dim: dim, Coords: normals(rng, 11*dim)}
+		rows, want := make([]float64, queries.Len()*stride), make([]float64, n)
+		block.SquaredDistanceRows(rows, stride, queries)
+		for i := range queries.Len() {
+			got := rows[i*stride:][:n]
+			Sqrt(got)
+			block.SquaredDistances(want, queries.At(i))
+			if plainRoots(want); !floats.EqualApprox(got, want, 1e-14) {
+				t.Fatalf("row %d in R^%d: %v, want %v", i, dim, got, want)
+			}
+		}
+	}
+}
+
+func TestTrackMinimaMatchesItsTwin(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	costs, offsets, inColumn := normals(rng, 3*Tile), normals(rng, 3*Tile), normals(rng, 3*Tile)
+	costs[70], offsets[70] = -20, 1
+	var inRow, wantRow [Tile]float64
+	wantColumn := slices.Clone(inColumn)
+	TrackMinima(&inRow, inColumn, costs, offsets, 0.5, 9)
+	plainTrackMinima(&wantRow, wantColumn, costs, offsets, 0.5, 9)
+	if inRow != wantRow || !slices.Equal(inColumn, wantColumn) {
+		t.Errorf("minima %v and %v, want %v and %v", inRow, inColumn, wantRow, wantColumn)
+	}
+	if least := Min(inRow[:]); Tag(least) != 70 || Tag(inColumn[70]) != 9 || math.Abs(least+21.5) > 1e-8 {
+		t.Errorf("the least is %v, in column %d and row %d", least, Tag(least), Tag(inColumn[70]))
+	}
+}
+
 func ExampleBlock_SquaredDistances() {
 	block := NewBlock(cloud.Cloud{Dim: 2, Coords: []float64{0, 0, 3, 4}})
 	squared := make([]float64, block.Len())

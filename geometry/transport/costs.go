@@ -11,31 +11,38 @@ import (
 
 const (
 	// Below storedDim dimensions a cost is quicker to compute again than to fetch from memory.
-	storedDim = 8
-	// storedCosts caps the costs kept in memory, at 400 MB.
-	storedCosts = 50_000_000
-	bandRows    = 16
+	storedDim = 40
+	// A table of at most storedCosts costs, 512 MB, may be kept.
+	storedCosts = 64_000_000
 )
 
-// costTable gives the rows of the table of costs ‖source − sink‖^order, without holding it whole.
+// costTable gives the costs ‖source − sink‖^order, a row for each source.
 type costTable struct {
 	sources, sinks cloud.Cloud
 	block          kernel.Block
 	order          int
-	// stored holds the first storedRows rows, stride apart.
-	stored             []float64
-	storedRows, stride int
-	bands              [][]float64
+	// stored holds the rows stride apart. Where it is nil, each worker computes bandRows rows at a
+	// time into its band.
+	stored           []float64
+	stride, bandRows int
+	bands            [][]float64
 }
 
 func newCostTable(ctx context.Context, sources, sinks cloud.Cloud, order int) (*costTable, error) {
-	c := &costTable{sources: sources, sinks: sinks, block: kernel.NewBlock(sinks), order: order, stride: kernel.Padded(sinks.Len())}
-	c.bands = make([][]float64, parallel.Workers())
-	if sources.Dim >= storedDim {
-		c.storedRows = min(sources.Len(), storedCosts/c.stride/bandRows*bandRows)
+	c := &costTable{
+		sources: sources, sinks: sinks, block: kernel.NewBlock(sinks), order: order,
+		stride: kernel.Padded(sinks.Len()), bandRows: 4, bands: make([][]float64, parallel.Workers()),
 	}
-	c.stored = make([]float64, c.storedRows*c.stride)
-	return c, parallel.For(ctx, c.storedRows, bandRows, func(_, from, to int) {
+	if sources.Dim < storedDim {
+		return c, nil
+	}
+	// The sinks may not fit the cache, so more rows share each reading of them.
+	c.bandRows = 32
+	if sources.Len() > storedCosts/c.stride {
+		return c, nil
+	}
+	c.stored = make([]float64, sources.Len()*c.stride)
+	return c, parallel.For(ctx, sources.Len(), c.bandRows, func(_, from, to int) {
 		c.compute(c.stored[from*c.stride:to*c.stride], from, to, c.stride)
 	})
 }
@@ -50,33 +57,26 @@ func (c *costTable) compute(dst []float64, from, to, width int) {
 
 // eachRow visits the first rows rows in parallel, each cut to width costs, a multiple of kernel.Tile.
 func (c *costTable) eachRow(ctx context.Context, rows, width int, visit func(worker, row int, costs []float64)) error {
-	return parallel.For(ctx, rows, bandRows, func(worker, from, to int) {
-		if to <= c.storedRows {
+	return parallel.For(ctx, rows, c.bandRows, func(worker, from, to int) {
+		if c.stored != nil {
 			for row := from; row < to; row++ {
 				visit(worker, row, c.stored[row*c.stride:][:width])
 			}
 			return
 		}
 		if c.bands[worker] == nil {
-			c.bands[worker] = make([]float64, bandRows*c.stride)
+			c.bands[worker] = make([]float64, c.bandRows*c.stride)
 		}
-		step := bandRows
-		if c.sources.Dim < storedDim {
-			step = 1
-		}
-		for ; from < to; from += step {
-			end := min(from+step, to)
-			band := c.bands[worker][:(end-from)*width]
-			c.compute(band, from, end, width)
-			for row := from; row < end; row++ {
-				visit(worker, row, band[(row-from)*width:][:width])
-			}
+		band := c.bands[worker][:(to-from)*width]
+		c.compute(band, from, to, width)
+		for row := from; row < to; row++ {
+			visit(worker, row, band[(row-from)*width:][:width])
 		}
 	})
 }
 
 func (c *costTable) at(row, column int) float64 {
-	if row < c.storedRows {
+	if c.stored != nil {
 		return c.stored[row*c.stride+column]
 	}
 	squared := kernel.SquaredDistance(c.sources.At(row), c.sinks.At(column))

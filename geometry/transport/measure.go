@@ -3,6 +3,8 @@ package transport
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/neighbours"
 )
@@ -20,34 +22,37 @@ type measure struct {
 	levels [][]int64
 }
 
-// newMeasure gives each point the mass unit, and merges equal points.
-func newMeasure(points cloud.Cloud, unit int64) measure {
-	points, masses := merged(points, unit)
-	order := neighbours.New(points).Order()
-	mass := make([]int64, len(order))
-	for p, i := range order {
-		mass[p] = masses[i]
+// newMeasure gives each point the mass unit, merges equal points, and multiplies coordinates by scale.
+func newMeasure(points cloud.Cloud, unit int64, scale float64) measure {
+	count := multiplicities(points)
+	var order []int
+	var masses []int64
+	for _, i := range neighbours.New(points).Order() {
+		if count[i] > 0 {
+			order, masses = append(order, i), append(masses, count[i]*unit)
+		}
 	}
-	order, levels := coarseFirst(order, mass)
-	return measure{points: points.Pick(order), levels: levels}
+	order, levels := coarseFirst(order, masses)
+	m := measure{points: points.Pick(order), levels: levels}
+	floats.Scale(scale, m.points.Coords)
+	return m
 }
 
-// merged returns the distinct points and the mass at each.
-func merged(points cloud.Cloud, unit int64) (cloud.Cloud, []int64) {
+// multiplicities gives one point of each set of equal ones the set's size, and the others 0.
+func multiplicities(points cloud.Cloud) []int64 {
 	order := make([]int, points.Len())
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(i, j int) int { return slices.Compare(points.At(i), points.At(j)) })
-	var distinct []int
-	var masses []int64
-	for p, i := range order {
-		if p == 0 || !slices.Equal(points.At(i), points.At(order[p-1])) {
-			distinct, masses = append(distinct, i), append(masses, 0)
+	count, first := make([]int64, len(order)), order[0]
+	for _, i := range order {
+		if !slices.Equal(points.At(i), points.At(first)) {
+			first = i
 		}
-		masses[len(masses)-1] += unit
+		count[first]++
 	}
-	return points.Pick(distinct), masses
+	return count
 }
 
 // coarseFirst takes points listed near ones together. The first of each run stands for the run at

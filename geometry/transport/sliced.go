@@ -21,13 +21,12 @@ func Sliced(ctx context.Context, a, b cloud.Cloud, directions int, seed uint64) 
 	if directions < 1 {
 		return 0, fmt.Errorf("%d directions; use at least 1", directions)
 	}
-	a, b, exponent, err := normalised(a, b)
+	scale, err := commonScale(a, b)
 	if err != nil {
 		return 0, err
 	}
 	// Offsets from one of the points keep their digits in a projection, far from the origin too.
-	origin := slices.Clone(a.At(0))
-	blockA, blockB := offsets(a, origin), offsets(b, origin)
+	blockA, blockB := offsets(a, a.At(0), scale), offsets(b, a.At(0), scale)
 	distances, scratch := make([]float64, directions), make([][]float64, parallel.Workers())
 	err = parallel.For(ctx, directions, 1, func(worker, k, _ int) {
 		if scratch[worker] == nil {
@@ -44,13 +43,20 @@ func Sliced(ctx context.Context, a, b cloud.Cloud, directions int, seed uint64) 
 	if err != nil {
 		return 0, err
 	}
-	return inOwnUnits(floats.Sum(distances)/float64(directions), exponent)
+	mean := floats.Sum(distances) / float64(directions) / scale
+	if math.IsInf(mean, 0) {
+		return 0, errOverflow
+	}
+	return mean, nil
 }
 
-func offsets(points cloud.Cloud, origin []float64) kernel.Block {
+func offsets(points cloud.Cloud, origin []float64, scale float64) kernel.Block {
 	offset := make([]float64, points.Dim)
 	return kernel.BlockOf(points.Len(), points.Dim, func(i int) []float64 {
-		return floats.SubTo(offset, points.At(i), origin)
+		for j, v := range points.At(i) {
+			offset[j] = scale*v - scale*origin[j]
+		}
+		return offset
 	})
 }
 

@@ -15,8 +15,10 @@ const (
 	requiredGap = 1e-6
 	// roundoff is the share of the largest price below which a reduced cost is rounding error.
 	roundoff = 0x1p-48
-	// The box round the starting prices grows by this factor.
-	boxGrowth = 4
+	// The box round the guessed prices starts firstBox spreads wide, and grows by boxGrowth.
+	firstBox     = 128
+	boxGrowth    = 4
+	leastPenalty = 1e-300
 )
 
 // solution brackets the least mean cost between that of a plan and a bound that no plan can beat.
@@ -29,35 +31,35 @@ func (s solution) within(gap float64) bool { return s.cost-s.bound <= gap*s.cost
 
 // leastCost solves the transport problem from the coarsest level to the finest, each level
 // starting from the prices of the one before.
-func leastCost(ctx context.Context, a, b measure, order int) (float64, error) {
+func leastCost(ctx context.Context, a, b measure, order int, progress func(stage string, done float64)) (solution, error) {
 	costs, err := newCostTable(ctx, a.points, b.points, order)
 	if err != nil {
-		return 0, err
+		return solution{}, err
 	}
 	depth := max(len(a.levels), len(b.levels)) - 1
 	best := solution{prices: duals{source: make([]float64, len(a.level(depth)))}}
 	for ; depth >= 0; depth-- {
-		p := problem{costs: costs, supply: a.level(depth), demand: b.level(depth)}
+		p := problem{costs: costs, progress: progress, supply: a.level(depth), demand: b.level(depth)}
 		if p.centre, p.spread, err = costs.extend(ctx, best.prices.source, len(p.supply), len(p.demand)); err != nil {
-			return 0, err
+			return solution{}, err
 		}
 		if best, err = p.solve(ctx); err != nil {
-			return 0, err
+			return solution{}, err
 		}
 	}
 	if !best.within(targetGap) {
 		// The coarse levels left prices so much larger than the answer that rounding hides it, as
 		// between almost equal clouds. Prices that grow from zero get no larger than they must.
-		p := problem{costs: costs, supply: a.level(0), demand: b.level(0), spread: best.cost}
+		p := problem{costs: costs, progress: progress, supply: a.level(0), demand: b.level(0), spread: best.cost / firstBox}
 		p.centre = duals{source: make([]float64, len(p.supply)), sink: make([]float64, len(p.demand))}
 		if best, err = p.solve(ctx); err != nil {
-			return 0, err
+			return solution{}, err
 		}
 	}
 	if !best.within(requiredGap) {
-		return 0, fmt.Errorf("rounding leaves the distance uncertain by %.1g of its value; remove far outliers", 1-best.bound/best.cost)
+		return solution{}, fmt.Errorf("rounding leaves the distance uncertain by %.1g of its value; remove far outliers", 1-best.bound/best.cost)
 	}
-	return best.cost, nil
+	return best, nil
 }
 
 // problem is one level's transport problem, and a guess at its prices.
@@ -66,7 +68,8 @@ type problem struct {
 	supply, demand []int64
 	centre         duals
 	// spread is the scale of the reduced costs that are worth watching.
-	spread float64
+	spread   float64
+	progress func(stage string, done float64)
 }
 
 // solve alternates between surveying all pairs for promising arcs and optimising over these.
@@ -77,7 +80,7 @@ type problem struct {
 func (p problem) solve(ctx context.Context) (solution, error) {
 	t, pool := newTree(p.supply, p.demand), newCandidates(len(p.supply), len(p.demand))
 	size := max(floats.Norm(p.centre.source, math.Inf(1)), floats.Norm(p.centre.sink, math.Inf(1)))
-	penalty := max(p.spread, 1e-9*size, 1e-300)
+	penalty := max(firstBox*p.spread, 1e-9*size, leastPenalty)
 	current, unmatched, moved := solution{prices: p.centre}, 1.0, true
 	var arcs, mixed []arc
 	for round := 0; ; round++ {
@@ -90,15 +93,25 @@ func (p problem) solve(ctx context.Context) (solution, error) {
 		if unmatched == 0 && (!moved || current.within(targetGap)) {
 			return current, nil
 		}
+		p.report(unmatched + violation/(current.cost+leastPenalty))
+		// A wider box pays once the arcs that are missing hold back less than the box does.
 		if round > 0 && unmatched > 0 && (!moved || violation < unmatched*penalty) {
 			penalty *= boxGrowth
 		}
-		arcs = pool.renew(arcs[:0], t, p.costs, found, p.spread)
+		arcs = pool.renew(arcs[:0], t, p.costs, found, 2*p.spread)
 		arcs = t.openBypass(arcs, p.centre, penalty)
 		mixed = interleave(mixed, arcs)
 		moved = t.optimise(ctx, mixed, roundoff*(size+penalty))
 		current.prices = t.prices()
 		current.cost, unmatched = t.plan()
+	}
+}
+
+// report shows progress as the share of the wanted digits that are settled.
+func (p problem) report(gap float64) {
+	if p.progress != nil {
+		digits := math.Log(min(max(math.Abs(gap), targetGap), 1)) / math.Log(targetGap)
+		p.progress(fmt.Sprintf("matching %d points with %d", len(p.supply), len(p.demand)), digits)
 	}
 }
 

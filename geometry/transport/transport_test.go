@@ -33,8 +33,8 @@ func mapped(c cloud.Cloud, f func(float64) float64) cloud.Cloud {
 
 func expect(t *testing.T, name string, a, b cloud.Cloud, order int, want float64) {
 	t.Helper()
-	got, err := Wasserstein(t.Context(), a, b, order)
-	if err != nil || !(math.Abs(got-want) <= 1e-9*want) {
+	got, err := Solve(t.Context(), a, b, order, nil)
+	if certified := math.Abs(got.Distance-want) <= 1e-9*want && math.Abs(got.LowerBound-want) <= 1e-9*want; err != nil || !certified {
 		t.Errorf("%s, %d and %d points in R^%d: W%d = %v, %v; want %v", name, a.Len(), b.Len(), a.Dim, order, got, err, want)
 	}
 }
@@ -42,9 +42,11 @@ func expect(t *testing.T, name string, a, b cloud.Cloud, order int, want float64
 // hungarian repeats the points until both clouds have size of them, and matches these one to one
 // by shortest augmenting paths.
 func hungarian(a, b cloud.Cloud, size, order int) float64 {
-	cost := func(i, j int) float64 {
-		return math.Pow(floats.Distance(a.At(i%a.Len()), b.At(j%b.Len()), 2), float64(order))
+	table := make([]float64, size*size)
+	for k := range table {
+		table[k] = math.Pow(floats.Distance(a.At(k/size%a.Len()), b.At(k%b.Len()), 2), float64(order))
 	}
+	cost := func(i, j int) float64 { return table[i*size+j] }
 	price, owner := make([]float64, size), slices.Repeat([]int{-1}, size)
 	for start := range size {
 		distance, via := slices.Repeat([]float64{math.Inf(1)}, size), make([]int, size)
@@ -93,7 +95,7 @@ func TestMatchesTheHungarianMethod(t *testing.T) {
 	}
 	sizes := [][3]int{{1, 1, 1}, {1, 9, 9}, {2, 3, 6}, {7, 11, 77}, {33, 33, 33}, {90, 90, 90}, {70, 105, 210}, {132, 4, 132}}
 	for trial := range 160 {
-		size, dim, order := sizes[trial%len(sizes)], []int{1, 2, 3, 9, 20}[rng.IntN(5)], 1+rng.IntN(2)
+		size, dim, order := sizes[trial%len(sizes)], []int{1, 2, 3, 9, storedDim}[rng.IntN(5)], 1+rng.IntN(2)
 		a, b := filled(size[0], dim, kinds[rng.IntN(4)]), filled(size[1], dim, kinds[rng.IntN(4)])
 		expect(t, fmt.Sprint("trial ", trial), a, b, order, hungarian(a, b, size[2], order))
 	}

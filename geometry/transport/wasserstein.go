@@ -22,71 +22,80 @@ const (
 	MaxPairs = 50_000 * 50_000
 )
 
-// ErrTooLarge reports clouds past MaxPoints or MaxPairs.
-var ErrTooLarge = errors.New("too many points for an exact distance")
+var errOverflow = errors.New("the distance is too large for a float64; use larger units")
+
+// Result is a distance and its certificate, in the clouds' own units.
+type Result struct {
+	// Distance is the cost of a plan that moves one cloud onto the other.
+	Distance float64 `json:"distance"`
+	// LowerBound is a cost that no plan can beat. It is within 1e-10 of Distance, relatively, or
+	// within 1e-6 where rounding allows no better.
+	LowerBound float64 `json:"lower_bound"`
+}
 
 // Wasserstein is the exact distance of order p = 1 or 2,
 //
-//	W_p = (min over plans π of Σ π_ij ‖a_i − b_j‖^p)^(1/p),
+//	W_p = (min over plans π of Σ π_ij ‖a_i − b_j‖^p)^(1/p).
 //
-// in the clouds' own units. The result is the cost of a plan, checked over all pairs against a dual
-// lower bound. Time grows with the number of pairs; memory with the number of points, plus at most
-// 400 MB of stored costs. It fails for empty clouds, unequal dimensions and coordinates that are not finite.
+// Time grows with the number of pairs; memory with the number of points, plus at most 512 MB of
+// stored costs. It fails for empty clouds, unequal dimensions and coordinates that are not finite.
 func Wasserstein(ctx context.Context, a, b cloud.Cloud, order int) (float64, error) {
-	if order != 1 && order != 2 {
-		return 0, fmt.Errorf("the order is %d; use 1 or 2", order)
-	}
-	n, m := int64(a.Len()), int64(b.Len())
-	if a.Dim > 1 && (max(n, m) > MaxPoints || n*m > MaxPairs) {
-		return 0, fmt.Errorf("%w: %d and %d, where the limits are %d a cloud and %d pairs", ErrTooLarge, n, m, MaxPoints, int64(MaxPairs))
-	}
-	if n > m {
-		a, b, n, m = b, a, m, n
-	}
-	a, b, exponent, err := normalised(a, b)
-	if err != nil {
-		return 0, err
-	}
-	var cost float64
-	if a.Dim == 1 {
-		slices.Sort(a.Coords)
-		slices.Sort(b.Coords)
-		cost = costOnLine(a.Coords, b.Coords, order)
-	} else if cost, err = leastCost(ctx, newMeasure(b, n), newMeasure(a, m), order); err != nil {
-		return 0, err
-	}
-	return inOwnUnits(math.Pow(cost, 1/float64(order)), exponent)
+	result, err := Solve(ctx, a, b, order, nil)
+	return result.Distance, err
 }
 
-// normalised checks the clouds, and copies them in units of 2^exponent, in which no coordinate
-// reaches 1. That changes no digit, and keeps squares within float64's range.
-func normalised(a, b cloud.Cloud) (_, _ cloud.Cloud, exponent int, _ error) {
-	if a.Len() == 0 || b.Len() == 0 {
-		return a, b, 0, errors.New("a cloud has no points")
+// Solve is Wasserstein with its certificate. progress may be nil.
+func Solve(ctx context.Context, a, b cloud.Cloud, order int, progress func(stage string, done float64)) (Result, error) {
+	if order != 1 && order != 2 {
+		return Result{}, fmt.Errorf("the order is %d; use 1 or 2", order)
 	}
-	if a.Dim != b.Dim {
-		return a, b, 0, fmt.Errorf("the clouds have %d and %d coordinates a point; they need the same", a.Dim, b.Dim)
+	scale, err := commonScale(a, b)
+	if err != nil {
+		return Result{}, err
 	}
-	a, b = a.Clone(), b.Clone()
-	largest := 0.0
-	for _, coords := range [][]float64{a.Coords, b.Coords} {
-		for _, v := range coords {
-			largest = max(largest, math.Abs(v))
+	if a.Len() < b.Len() {
+		a, b = b, a
+	}
+	var best solution
+	switch n, m := int64(a.Len()), int64(b.Len()); {
+	case a.Dim == 1:
+		best.cost = costOnLine(sortedCopy(a.Coords, scale), sortedCopy(b.Coords, scale), order)
+		best.bound = best.cost
+	case n > MaxPoints || n*m > MaxPairs:
+		return Result{}, fmt.Errorf("%d and %d points are too many for an exact distance (at most %d a cloud and %d pairs); compare random subsets",
+			n, m, MaxPoints, int64(MaxPairs))
+	default:
+		if best, err = leastCost(ctx, newMeasure(a, m, scale), newMeasure(b, n, scale), order, progress); err != nil {
+			return Result{}, err
 		}
 	}
-	if math.IsNaN(largest) || math.IsInf(largest, 0) {
-		return a, b, 0, errors.New("a cloud has a coordinate that is not finite")
+	root := 1 / float64(order)
+	result := Result{Distance: math.Pow(best.cost, root) / scale, LowerBound: math.Pow(min(best.bound, best.cost), root) / scale}
+	if math.IsInf(result.Distance, 0) {
+		return Result{}, errOverflow
 	}
-	_, exponent = math.Frexp(largest)
-	exponent = max(exponent, -1000)
-	floats.Scale(math.Ldexp(1, -exponent), a.Coords)
-	floats.Scale(math.Ldexp(1, -exponent), b.Coords)
-	return a, b, exponent, nil
+	return result, nil
 }
 
-func inOwnUnits(distance float64, exponent int) (float64, error) {
-	if distance = math.Ldexp(distance, exponent); math.IsInf(distance, 0) {
-		return 0, errors.New("the distance is too large for a float64; use larger units")
+// commonScale checks the clouds, and returns a power of two that brings their largest coordinate
+// near 1. That changes no digit, and keeps squares within float64's range.
+func commonScale(a, b cloud.Cloud) (float64, error) {
+	if a.Len() == 0 || b.Len() == 0 {
+		return 0, errors.New("a cloud has no points")
 	}
-	return distance, nil
+	if a.Dim != b.Dim {
+		return 0, fmt.Errorf("the clouds have %d and %d coordinates a point; they need the same", a.Dim, b.Dim)
+	}
+	largest := max(floats.Norm(a.Coords, math.Inf(1)), floats.Norm(b.Coords, math.Inf(1)))
+	if floats.HasNaN(a.Coords) || floats.HasNaN(b.Coords) || math.IsInf(largest, 0) {
+		return 0, errors.New("a cloud has a coordinate that is not finite")
+	}
+	_, exponent := math.Frexp(largest)
+	return math.Ldexp(1, min(-exponent, 1000)), nil
+}
+
+func sortedCopy(values []float64, scale float64) []float64 {
+	sorted := floats.ScaleTo(make([]float64, len(values)), scale, values)
+	slices.Sort(sorted)
+	return sorted
 }
