@@ -48,8 +48,9 @@ func TestCUDATrainsAsTheCPUDoes(t *testing.T) {
 	gpu, cpu := openTestDevice(t, "cuda"), openTestDevice(t, "cpu")
 	points, networks := circleNetworks(t)
 	for name, network := range networks {
-		job := network.Job(points.Slice(500, 5000), points.Slice(0, 500))
-		onGPU, onCPU := mustTrain(t, gpu, job, Checkpoint{Seed: 1}, 40), mustTrain(t, cpu, job, Checkpoint{Seed: 1}, 40)
+		// A job's validation batches belong to the first device that sees them.
+		job := func() Job { return network.Job(points.Slice(500, 5000), points.Slice(0, 500)) }
+		onGPU, onCPU := mustTrain(t, gpu, job(), Checkpoint{Seed: 1}, 40), mustTrain(t, cpu, job(), Checkpoint{Seed: 1}, 40)
 		difference := math.Abs(onGPU.BestLoss/onCPU.BestLoss - 1)
 		t.Logf("%s: validation loss %.7g on CUDA and %.7g on the CPU", name, onGPU.BestLoss, onCPU.BestLoss)
 		if difference > 1e-3 {
