@@ -44,6 +44,8 @@ func (c candidate) equations() int {
 
 func (c candidate) name() string {
 	switch {
+	case c.raw.frequencies.Len() > 0:
+		return "network"
 	case c.raw.round:
 		return "sphere"
 	case c.equations() > 1:
@@ -52,7 +54,7 @@ func (c candidate) name() string {
 	return []string{2: "quadric", 3: "cubic", 4: "quartic"}[c.raw.degree]
 }
 
-func (c candidate) manifold(f polynomials) *Manifold {
+func (c candidate) manifold(f expansion) *Manifold {
 	return &Manifold{F: f, Dimension: c.dimension, Extent: spanExtent}
 }
 

@@ -24,37 +24,55 @@ func (t *trial) confirm(ctx context.Context, c candidate) (*Fit, error) {
 	if !ok {
 		return nil, ErrNoFit
 	}
-	fit := &Fit{Model: c.name(), Dimension: c.dimension, span: t.span, manifold: c.manifold(c.clean())}
-	if c.raw.round {
-		fit.centre = centreOf(c.raw)
-	}
-	inliers := c.inliers(first(t.inside, testPoints))
-	offsets := c.manifold(c.raw).residualsOf(inliers)
-	noise := offsets.noise()
-	// Beyond the reach of quadrics, points are too far apart for any local test.
-	local := t.affords(2)
-	if !t.flatOutside(noise) || local && !offsets.pureNoise() ||
-		!local && (noise > exactNoise && !offsets.bellShaped() || !offsets.evenOnSphere(fit.centre)) {
-		return nil, ErrNoFit
-	}
-	if !local {
-		inliers = first(inliers, 2)
-	}
-	radii, err := t.measure(ctx, fit, c, inliers, noise)
+	fit, radii, err := t.examine(ctx, c, exactNoise)
 	if err != nil {
 		return nil, err
 	}
-	low, high := c.interval(radii, noise*math.Sqrt(10/float64(t.inside.Len())), fit.Edges)
-	if radius := radii.Radius(); !(radius > max(8*noise, 1e-6) && high-low <= 0.2*radius && radii.Federer > 0.9*radius) {
+	if c.raw.round {
+		fit.centre = centreOf(c.raw)
+	}
+	return fit.conclude(radii, c.interval(radii, t.faintRipple(fit), fit.Edges))
+}
+
+// examine tests a candidate against the cloud and measures it, in the span's coordinates. Residuals up to
+// negligible need not look like noise.
+func (t *trial) examine(ctx context.Context, c candidate, negligible float64) (*Fit, Radii, error) {
+	inliers := c.inliers(first(t.inside, testPoints))
+	offsets := c.manifold(c.raw).residualsOf(inliers)
+	noise := offsets.noise()
+	matches := t.flatOutside(noise)
+	if t.affords(2) {
+		matches = matches && (noise <= negligible || offsets.pureNoise())
+	} else {
+		// Beyond the reach of quadrics, points are too far apart for any local test.
+		matches = matches && (noise <= negligible || offsets.bellShaped()) && offsets.evenOnSphere(centreOf(c.raw))
+		inliers = first(inliers, 2)
+	}
+	if !matches {
+		return nil, Radii{}, ErrNoFit
+	}
+	fit := &Fit{Model: c.name(), Dimension: c.dimension, Noise: noise * t.span.unit, span: t.span, manifold: c.manifold(c.clean())}
+	radii, err := t.measure(ctx, fit, c, inliers, noise)
+	return fit, radii, err
+}
+
+// faintRipple is the height of a ripple in the shape that is just too faint for the tests to see.
+func (t *trial) faintRipple(fit *Fit) float64 {
+	return fit.Noise / t.span.unit * math.Sqrt(10/float64(t.inside.Len()))
+}
+
+// conclude completes the fit with radii and an interval measured in its span, if they can be trusted.
+func (f *Fit) conclude(radii Radii, interval [2]float64) (*Fit, error) {
+	radius, unit := radii.Radius(), f.span.unit
+	if trusted := radius > max(8*f.Noise/unit, 1e-6) && interval[1]-interval[0] <= 0.2*radius && radii.Federer > 0.9*radius; !trusted {
 		return nil, ErrNoFit
 	}
-	fit.Radii, fit.Noise = t.span.liftRadii(radii), noise*t.span.unit
-	fit.Interval = [2]float64{low * t.span.unit, high * t.span.unit}
-	return fit, nil
+	f.Radii, f.Interval = f.span.liftRadii(radii), [2]float64{interval[0] * unit, interval[1] * unit}
+	return f, nil
 }
 
 // centreOf is the centre of the sphere a + b·x + c‖x‖² = 0.
-func centreOf(sphere polynomials) []float64 {
+func centreOf(sphere expansion) []float64 {
 	d := sphere.variables
 	return floats.ScaleTo(vector(d), -0.5/sphere.coefficients[d+1], sphere.coefficients[1:d+1])
 }
@@ -119,8 +137,8 @@ func (t *trial) separate(r regression) (inliers, strays cloud.Cloud) {
 
 // interval bounds min(R1, R2). The jackknife gives each radius's standard error at its witness. The upper end
 // is further off, because the least of many noisy values tends to be too low. Both ends also allow for the true
-// shape differing from the equation by a ripple of the given height, which is just too faint for the tests to see.
-func (c candidate) interval(radii Radii, height float64, edges bool) (low, high float64) {
+// shape differing from the equation by a ripple of the given height.
+func (c candidate) interval(radii Radii, height float64, edges bool) [2]float64 {
 	curvatures, widths := c.replicates(radii)
 	jackknife := func(values []float64) float64 { return stat.PopStdDev(values, nil) * math.Sqrt(folds-1) }
 	// The slowest ripple that the equation cannot follow has about degree² waves round a closed curve, and fewer
@@ -129,7 +147,7 @@ func (c candidate) interval(radii Radii, height float64, edges bool) (low, high 
 	if edges {
 		ripple *= 4
 	}
-	low, high = math.Inf(1), math.Inf(1)
+	low, high := math.Inf(1), math.Inf(1)
 	if radii.Peak != nil {
 		deviation := jackknife(curvatures)
 		low, high = 1/(1/radii.R1+2.5*deviation+ripple), 1/max(1/radii.R1-4.5*deviation-ripple, 0)
@@ -139,7 +157,7 @@ func (c candidate) interval(radii Radii, height float64, edges bool) (low, high 
 		low, high = min(low, radii.R2-2.5*deviation-height), min(high, radii.R2+4.5*deviation+height)
 	}
 	const precision = 1e-7
-	return low * (1 - precision), high * (1 + precision)
+	return [2]float64{low * (1 - precision), high * (1 + precision)}
 }
 
 // replicates fits again without each fold in turn, and gives the curvature at the peak and the half-width

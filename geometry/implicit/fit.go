@@ -1,6 +1,7 @@
 package implicit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -25,7 +26,7 @@ var ErrNoFit = errors.New("no simple equation describes the points to within noi
 // Fit is an equation that explains a whole cloud. Lengths and points are in the cloud's own coordinates.
 // It is a shape.Shape, and its methods are safe for concurrent use.
 type Fit struct {
-	// Model names the equation: "sphere", "quadric", "quadrics" (several at once), "cubic" or "quartic".
+	// Model names the equation: "sphere", "quadric", "quadrics" (several at once), "cubic", "quartic" or "network".
 	Model     string
 	Dimension int
 	// Noise is the standard deviation of the points along each normal.
@@ -60,6 +61,18 @@ type Fit struct {
 // Otherwise it returns ErrNoFit, as a rule after a few milliseconds and one sort of the points. The only other
 // error is the context's. The coordinates must be finite; duplicates do no harm, and the order does not matter.
 func FitCloud(ctx context.Context, points cloud.Cloud) (*Fit, error) {
+	return inLikelySpans(ctx, points, func(t *trial) (*Fit, error) {
+		for model := range t.candidates() {
+			if fit, err := t.confirm(ctx, model); !errors.Is(err, ErrNoFit) {
+				return fit, err
+			}
+		}
+		return nil, ErrNoFit
+	})
+}
+
+// inLikelySpans tries each span that may hold the cloud, until the outcome is other than ErrNoFit.
+func inLikelySpans(ctx context.Context, points cloud.Cloud, try func(*trial) (*Fit, error)) (*Fit, error) {
 	if points.Len() < fewestPoints || points.Dim < 2 || points.Dim > mostCoordinates {
 		return nil, ErrNoFit
 	}
@@ -68,17 +81,11 @@ func FitCloud(ctx context.Context, points cloud.Cloud) (*Fit, error) {
 		return nil, ErrNoFit
 	}
 	for _, s := range likelySpans(first(sample, testPoints)) {
-		t := newTrial(points, sample, s)
-		for model := range t.candidates() {
-			if fit, err := t.confirm(ctx, model); !errors.Is(err, ErrNoFit) {
-				return fit, err
-			}
+		if fit, err := try(newTrial(points, sample, s)); !errors.Is(err, ErrNoFit) {
+			return fit, err
 		}
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return nil, ErrNoFit
+	return nil, cmp.Or(ctx.Err(), ErrNoFit)
 }
 
 // Dim is the number of coordinates of the cloud.

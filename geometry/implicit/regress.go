@@ -24,7 +24,7 @@ const (
 // regression holds the polynomials of a basis that come nearest to vanishing on a cloud.
 type regression struct {
 	// raw vanishes on average over the noisy points.
-	raw polynomials
+	raw expansion
 	// variance is the mean squared distance from the points to each equation's zero set.
 	variance float64
 	// gap is how many times larger that is for the best polynomial left out.
@@ -122,7 +122,7 @@ func solveMoments(b *basis, moments [][]float64, equations int) (regression, boo
 	if equations < 1 {
 		return regression{}, false
 	}
-	r := regression{raw: polynomials{b, vector(equations * size)}, moments: moments}
+	r := regression{raw: expansion{b, vector(equations * size)}, moments: moments}
 	r.variance = max(floats.Sum(variances[:equations])/float64(equations), 0)
 	r.gap = variances[equations] / max(variances[equations-1], 1e-15)
 	blas64.Trsm(blas.Right, blas.Trans, 1, factor, blas64.General{Rows: equations, Cols: free, Stride: free, Data: vectors})
@@ -157,7 +157,7 @@ func centredMoments(b *basis, total []float64) (values, gradients blas64.General
 }
 
 // clean returns the polynomials that vanish on the points as they were before noise.
-func (r regression) clean() polynomials { return r.raw.blurred(r.variance) }
+func (r regression) clean() expansion { return r.raw.blurred(r.variance) }
 
 // codimension is the usual rank of the Jacobian at the points, or 0 if it has no clear rank.
 func (r regression) codimension(points cloud.Cloud) int {

@@ -2,16 +2,22 @@ package implicit
 
 import (
 	"fmt"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
 )
 
-// basis is a list of polynomial terms, 1 first, that is closed under differentiation.
+// basis is a list of terms, 1 first, that is closed under differentiation.
 type basis struct {
 	variables, degree int
 	// products[t] says that term t is an earlier term times a coordinate.
 	products []product
-	// round adds ‖x‖² as a last term.
-	round bool
+	// round adds ‖x‖² as the next term, and each row ω of frequencies then adds cos ω·x and sin ω·x.
+	round       bool
+	frequencies cloud.Cloud
 	// slopes[axis] lists the terms whose derivative along that axis is not 0.
 	slopes [][]slope
 }
@@ -67,9 +73,22 @@ func spheres(variables int) *basis {
 	return b
 }
 
+// waves is the basis of spheres followed by a cosine and a sine for each frequency.
+func waves(frequencies cloud.Cloud) *basis {
+	b := spheres(frequencies.Dim)
+	for i, frequency := range frequencies.Rows() {
+		cosine := frequencies.Dim + 2 + 2*i
+		for axis, omega := range frequency {
+			b.slopes[axis] = append(b.slopes[axis], slope{cosine, cosine + 1, -omega}, slope{cosine + 1, cosine, omega})
+		}
+	}
+	b.frequencies = frequencies
+	return b
+}
+
 func (b *basis) size() int {
 	if b.round {
-		return len(b.products) + 1
+		return len(b.products) + 1 + 2*b.frequencies.Len()
 	}
 	return len(b.products)
 }
@@ -81,15 +100,16 @@ func (b *basis) expand(terms, x []float64) []float64 {
 		terms[t+1] = terms[p.earlier] * x[p.axis]
 	}
 	if b.round {
-		terms[len(terms)-1] = 0
-		for _, v := range x {
-			terms[len(terms)-1] += v * v
-		}
+		terms[len(b.products)] = floats.Dot(x, x)
+	}
+	for i := range b.frequencies.Len() {
+		cosine := len(b.products) + 1 + 2*i
+		terms[cosine+1], terms[cosine] = math.Sincos(floats.Dot(b.frequencies.At(i), x))
 	}
 	return terms
 }
 
-// differentiate sets dst to the coefficients of a polynomial's derivative along an axis.
+// differentiate sets dst to the coefficients of a sum's derivative along an axis.
 func (b *basis) differentiate(dst, coefficients []float64, axis int) []float64 {
 	clear(dst)
 	for _, s := range b.slopes[axis] {
@@ -98,7 +118,7 @@ func (b *basis) differentiate(dst, coefficients []float64, axis int) []float64 {
 	return dst
 }
 
-// derivative is a polynomial's derivative along an axis, at the point where the basis has the given terms.
+// derivative is a sum's derivative along an axis, at the point where the basis has the given terms.
 func (b *basis) derivative(coefficients, terms []float64, axis int) (sum float64) {
 	for _, s := range b.slopes[axis] {
 		sum += s.factor * coefficients[s.term] * terms[s.lower]
@@ -106,17 +126,17 @@ func (b *basis) derivative(coefficients, terms []float64, axis int) (sum float64
 	return sum
 }
 
-// polynomials is a Function with one row of coefficients for each equation.
-type polynomials struct {
+// expansion is a Function with one row of coefficients for each equation.
+type expansion struct {
 	*basis
 	coefficients []float64
 }
 
-func (f polynomials) Size() (equations, variables int) {
+func (f expansion) Size() (equations, variables int) {
 	return len(f.coefficients) / f.size(), f.variables
 }
 
-func (f polynomials) Evaluate(x []float64, jet *Jet, second bool) {
+func (f expansion) Evaluate(x []float64, jet *Jet, second bool) {
 	size, d := f.size(), f.variables
 	scratch := jet.Scratch(2 * size)
 	terms := f.expand(scratch[:size], x)
@@ -135,9 +155,9 @@ func (f polynomials) Evaluate(x []float64, jet *Jet, second bool) {
 	}
 }
 
-// blurred returns G + (σ²/2)·ΔG, the mean of each polynomial G under Gaussian noise of variance σ².
+// blurred returns G + (σ²/2)·ΔG, the mean of each equation G under Gaussian noise of variance σ².
 // If G vanishes on average over noisy points, the result vanishes on the clean ones.
-func (f polynomials) blurred(variance float64) polynomials {
+func (f expansion) blurred(variance float64) expansion {
 	size := f.size()
 	result, once, twice := slices.Clone(f.coefficients), vector(size), vector(size)
 	for i := range len(result) / size {
@@ -148,5 +168,5 @@ func (f polynomials) blurred(variance float64) polynomials {
 			}
 		}
 	}
-	return polynomials{f.basis, result}
+	return expansion{f.basis, result}
 }
