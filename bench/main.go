@@ -21,6 +21,7 @@ func benchmarks() []benchmark {
 		{"distance", "exact Wasserstein distances, beside POT and SciPy; the arguments may be sizes", benchDistance},
 		{"wasm", "the radius in the browser, beside one native thread", benchWASM},
 		{"train", "training steps a second against PyTorch; the argument may be cuda", benchTrain},
+		{"papers", "the paper's synthetic experiments, trained and exact; slow at first, and -h lists its budget", benchPapers},
 	}
 }
 

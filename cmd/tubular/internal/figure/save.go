@@ -75,6 +75,8 @@ func SVG(drawing Drawer, width, height vg.Length) []byte {
 	var file bytes.Buffer
 	_, _ = canvas.WriteTo(&file) // A buffer takes every write.
 	element := file.Bytes()[bytes.Index(file.Bytes(), []byte("<svg")):]
+	// A browser would otherwise keep a raster's proportions, and not fill its box.
+	element = bytes.ReplaceAll(element, []byte("<image "), []byte(`<image preserveAspectRatio="none" `))
 	// Arial has Liberation Sans's widths, so the layout holds where that font is missing.
 	return bytes.ReplaceAll(element, []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,sans-serif"))
 }

@@ -68,10 +68,13 @@ func (r Report) tubeCharts() figure.Drawer {
 			thin.Width = 0.7
 			shares.Line("", steps, tube.Reverse, thin)
 		}
-		name := fmt.Sprintf("%s (%.3g)", tube.Name, tube.Radius)
-		shares.Line(name, steps, tube.Forward, figure.Solid(colour))
-		gamma.Line(name, steps, column(tube.Forward, func(outside float64) float64 { return 1 - outside }), figure.Solid(colour))
-		slope.Line(name, steps, tube.Slope, figure.Solid(colour))
+		name, thick := fmt.Sprintf("%s (%.3g)", tube.Name, tube.Radius), figure.Solid(colour)
+		if k == 0 && len(r.Tubes) > 1 {
+			thick.Width *= 2 // A component's curve often lies on top of it.
+		}
+		shares.Line(name, steps, tube.Forward, thick)
+		gamma.Line(name, steps, column(tube.Forward, func(outside float64) float64 { return 1 - outside }), thick)
+		slope.Line(name, steps, tube.Slope, thick)
 		mark(gamma, "", tube.Inflection, k)
 		mark(slope, "", tube.Inflection, k)
 	}
