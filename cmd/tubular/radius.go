@@ -34,31 +34,38 @@ type radiusFlags struct {
 	count        int
 	noise        float64
 	seed         *uint64
+	equation     *equationChoice
+	method       *radiusMethod
 }
 
 func radiusCommand() *cobra.Command {
 	var flags radiusFlags
 	cmd := &cobra.Command{
-		Use:   "radius FILE | --shape SPEC",
-		Short: "Measure the injectivity radius of a cloud of points",
+		Use:   "radius FILE | --shape SPEC | --equation EXPR... --box=LO:HI",
+		Short: "Measure the injectivity radius of a cloud of points or of an equation",
 		Long: "Measure the injectivity radius (Federer's reach): the thickness of the widest tube round the data\n" +
 			"in which every point has one nearest point on it. Data that cannot support a radius gets none,\n" +
 			"but still gets its dimension, an upper bound and the quantiles of its local radius.",
-		Example: "  tubular radius scan.ply --plot scan.png\n  tubular radius --shape torus:R=3,r=1 --noise 0.01",
-		Args:    argumentCount(0, 1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return runRadius(cmd, args, flags) },
+		Example: "  tubular radius scan.ply --plot scan.png\n  tubular radius --shape torus:R=3,r=1 --noise 0.01\n" +
+			"  tubular radius --equation 'x^2/4 + y^2 = 1' --box=-3:3",
+		Args: argumentCount(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return runRadius(cmd, args, flags) },
 	}
 	flags.shape = shapeFlags(cmd)
 	cmd.Flags().IntVarP(&flags.count, "points", "n", 5000, "points to draw from --shape")
 	cmd.Flags().Float64Var(&flags.noise, "noise", 0, "standard deviation of the noise on each coordinate of --shape")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write each point's local radius, curvature, dimension and component")
 	cmd.Flags().StringVar(&flags.plot, "plot", "", "draw the local radius and the witness, as PNG, SVG or PDF")
+	flags.equation, flags.method = equationFlags(cmd), methodFlag(cmd)
 	columnsFlag(cmd)
 	flags.seed = seedFlag(cmd)
 	return cmd
 }
 
 func runRadius(cmd *cobra.Command, args []string, flags radiusFlags) error {
+	if flags.equation.given() {
+		return flags.equation.run(cmd, args)
+	}
 	if flags.output != "" {
 		if err := checkPointsPath(cmd, flags.output, len(localColumns)); err != nil {
 			return err
@@ -75,6 +82,12 @@ func runRadius(cmd *cobra.Command, args []string, flags radiusFlags) error {
 	}
 	if summary.Result, err = measureCloud(cmd, points); err != nil {
 		return err
+	}
+	if *flags.method == methodAEIR {
+		summary.Seed = flags.seed
+		if err := remeasureByNetwork(cmd, points, summary.Result, *flags.seed); err != nil {
+			return err
+		}
 	}
 	if err := writeLocals(cmd, points, summary, flags); err != nil {
 		return err

@@ -122,7 +122,7 @@ func (t *trial) screen(b *basis, equations int) (candidate, bool) {
 // inliers copies the points that are not strays.
 func (r regression) inliers(points cloud.Cloud) cloud.Cloud {
 	distances, _ := r.distances(points)
-	return atMost(points, distances, strayDistance(distances))
+	return atMost(points, distances, r.strayDistance(distances))
 }
 
 // refit fits the candidate's equations to the whole sample. It fails for a sphere if a quadric fits better

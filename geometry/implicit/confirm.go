@@ -24,7 +24,7 @@ func (t *trial) confirm(ctx context.Context, c candidate) (*Fit, error) {
 	if !ok {
 		return nil, ErrNoFit
 	}
-	fit, radii, err := t.examine(ctx, c, exactNoise)
+	fit, radii, err := t.examine(ctx, c)
 	if err != nil {
 		return nil, err
 	}
@@ -34,18 +34,17 @@ func (t *trial) confirm(ctx context.Context, c candidate) (*Fit, error) {
 	return fit.conclude(radii, c.interval(radii, t.faintRipple(fit), fit.Edges))
 }
 
-// examine tests a candidate against the cloud and measures it, in the span's coordinates. Residuals up to
-// negligible need not look like noise.
-func (t *trial) examine(ctx context.Context, c candidate, negligible float64) (*Fit, Radii, error) {
+// examine tests a candidate against the cloud and measures it, in the span's coordinates.
+func (t *trial) examine(ctx context.Context, c candidate) (*Fit, Radii, error) {
 	inliers := c.inliers(first(t.inside, testPoints))
 	offsets := c.manifold(c.raw).residualsOf(inliers)
 	noise := offsets.noise()
 	matches := t.flatOutside(noise)
 	if t.affords(2) {
-		matches = matches && (noise <= negligible || offsets.pureNoise())
+		matches = matches && (noise <= c.negligible() || offsets.pureNoise())
 	} else {
 		// Beyond the reach of quadrics, points are too far apart for any local test.
-		matches = matches && (noise <= negligible || offsets.bellShaped()) && offsets.evenOnSphere(centreOf(c.raw))
+		matches = matches && (noise <= c.negligible() || offsets.bellShaped()) && offsets.evenOnSphere(centreOf(c.raw))
 		inliers = first(inliers, 2)
 	}
 	if !matches {
@@ -125,7 +124,7 @@ func (t *trial) separate(r regression) (inliers, strays cloud.Cloud) {
 	inside, heights := t.span.flatten(t.all)
 	distances, _ := r.distances(inside)
 	sampled, _ := r.distances(first(t.inside, testPoints))
-	limit := strayDistance(sampled)
+	limit := r.strayDistance(sampled)
 	strays.Dim = t.all.Dim
 	for i, distance := range distances {
 		if !(distance <= limit) || heights[i] > t.span.strayHeight {

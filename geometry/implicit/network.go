@@ -12,6 +12,8 @@ import (
 const (
 	// networkAttempts is how many networks are trained before a cloud is given up.
 	networkAttempts = 2
+	// networkPoints at most are fitted; the rest only have to lie on the result.
+	networkPoints = 8000
 	// networkMisfit, in units of the cloud's spread, is the structured residual that a network may leave on clean data.
 	networkMisfit = 1e-4
 )
@@ -37,6 +39,7 @@ type Trainer func(ctx context.Context, points cloud.Cloud, outputs int) (Network
 func FitNetwork(ctx context.Context, points cloud.Cloud, dimension int, train Trainer) (*Fit, error) {
 	return inLikelySpans(ctx, points, func(t *trial) (*Fit, error) {
 		outputs := t.span.dim - dimension
+		t.inside = first(t.inside, networkPoints)
 		for attempt := 0; attempt < networkAttempts && dimension > 0 && outputs > 0; attempt++ {
 			network, err := train(ctx, t.inside, outputs)
 			if err != nil {
@@ -56,7 +59,7 @@ func (t *trial) confirmNetwork(ctx context.Context, trained candidate) (*Fit, er
 	if err != nil {
 		return nil, err
 	}
-	fit, radii, err := t.examine(ctx, c, networkMisfit)
+	fit, radii, err := t.examine(ctx, c)
 	if err != nil {
 		return nil, err
 	}

@@ -31,10 +31,13 @@ type Radii struct {
 // Radius is min(R1, R2).
 func (r Radii) Radius() float64 { return min(r.R1, r.R2) }
 
-// Witness is the pair where R2 is the smaller by more than rounding, and otherwise the peak. A flat set has none.
+// Bottleneck says whether R2 is the smaller by more than rounding error.
+func (r Radii) Bottleneck() bool { return r.R2 < r.R1*(1-1e-9) }
+
+// Witness is the pair at a bottleneck, and otherwise the peak. A flat set has none.
 func (r Radii) Witness() [][]float64 {
 	switch {
-	case r.R2 < r.R1*(1-1e-9):
+	case r.Bottleneck():
 		return r.Pair[:]
 	case r.Peak != nil:
 		return [][]float64{r.Peak}

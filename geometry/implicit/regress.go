@@ -54,7 +54,7 @@ func regress(b *basis, points cloud.Cloud, weights []float64, equations, rounds 
 // reweigh sets the weights for the next round.
 func (r regression) reweigh(weights []float64, points cloud.Cloud) {
 	distances, steepness := r.distances(points)
-	limit := strayDistance(distances)
+	limit := r.strayDistance(distances)
 	floor := 0.01 * quantile(steepness, 0.5)
 	for i, distance := range distances {
 		weights[i] = 0
@@ -64,9 +64,17 @@ func (r regression) reweigh(weights []float64, points cloud.Cloud) {
 	}
 }
 
+// negligible is the residual that need not look like noise: a file's rounding, or what a network cannot follow.
+func (r regression) negligible() float64 {
+	if r.raw.frequencies.Len() > 0 {
+		return networkMisfit
+	}
+	return exactNoise
+}
+
 // strayDistance is the distance beyond which a point is a stray. The median of |N(0, 1)| is 0.6745.
-func strayDistance(distances []float64) float64 {
-	return max(strayLimit*quantile(distances, 0.5)/0.6745, 3*exactNoise)
+func (r regression) strayDistance(distances []float64) float64 {
+	return max(strayLimit*quantile(distances, 0.5)/0.6745, 5*r.negligible())
 }
 
 // distances gives each point's ‖F‖/‖∇F‖, about its distance from the zero set along one normal, and ‖∇F‖².

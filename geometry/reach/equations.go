@@ -1,0 +1,57 @@
+package reach
+
+import (
+	"context"
+	"math"
+
+	"github.com/tubular/tubular/geometry/equation"
+	"github.com/tubular/tubular/geometry/implicit"
+)
+
+// equationPrecision is the relative error allowed for rounding in the radius of an equation.
+const equationPrecision = 1e-8
+
+// MeasureEquations measures the set on which all the equations hold, within the box whose coordinates run from low
+// to high. See package equation for their syntax. An empty set is an error. The result has no points, so its
+// Shape, Pieces and PerPoint must not be called.
+func MeasureEquations(ctx context.Context, equations []string, low, high float64, options Options) (*Result, error) {
+	system, err := equation.Parse(equations...)
+	if err != nil {
+		return nil, err
+	}
+	set, err := implicit.Search(ctx, system, implicit.Box{Low: low, High: high}, options.Progress)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Method: "a search of the whole box", Dimension: set.Dimension, Witness: [][]float64{}}
+	if set.Singular != nil {
+		result.Verdict, result.Witness = Singular, set.Singular
+		result.Reason = "the zero set has a corner, cusp, crossing or lone point, or the equations' gradients vanish, coincide or do not exist on it"
+		return result, nil
+	}
+	result.Components, result.PointsUsed, result.Edges, result.EdgeGap = set.Components, set.Seeds, set.Edges, Finite(set.EdgeGap)
+	if !set.Complete {
+		result.Method = "a search that could only sample parts of the box"
+	}
+	switch radius := set.Radius(); {
+	case !set.Edges && set.Federer < 0.99*radius:
+		result.Verdict, result.Interval = Sparse, Interval{High: set.Federer}
+		result.Reason = "two parts of the zero set cross, or come closer than any bottleneck that was found; search a smaller box"
+	case math.IsInf(radius, 1):
+		result.Verdict, result.Reason = Flat, "the zero set neither bends nor faces itself within the box"
+		result.Interval = Interval{Low: high - low, High: radius}
+	default:
+		result.SetRadii(set.Radii, Interval{radius * (1 - equationPrecision), radius * (1 + equationPrecision)})
+	}
+	return result, nil
+}
+
+// SetRadii makes the result Resolved, with the radii of a zero set.
+func (r *Result) SetRadii(radii implicit.Radii, interval Interval) {
+	r.Verdict, r.Reason, r.PointsNeeded, r.Interval = Resolved, "", 0, interval
+	r.Radius, r.R1, r.R2 = Finite(radii.Radius()), Finite(radii.R1), Finite(radii.R2)
+	r.LimitedBy, r.Witness = Curvature, radii.Witness()
+	if radii.Bottleneck() {
+		r.LimitedBy = Bottleneck
+	}
+}
