@@ -1,11 +1,13 @@
 package transport
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/neighbours"
 )
 
@@ -13,6 +15,7 @@ const (
 	// Each level keeps one point in thinning of the next finer one, down to coarsestSize points.
 	thinning     = 4
 	coarsestSize = 64
+	landmarks    = 16
 )
 
 // measure is a cloud's distinct points, arranged so that its first points are a coarse copy of it.
@@ -22,20 +25,42 @@ type measure struct {
 	levels [][]int64
 }
 
-// newMeasure gives each point the mass unit, merges equal points, and multiplies coordinates by scale.
-func newMeasure(points cloud.Cloud, unit int64, scale float64) measure {
+// newMeasure merges equal points and multiplies coordinates by scale. Each point's mass is the size
+// of the other cloud, so that both clouds weigh the same.
+func newMeasure(points, other cloud.Cloud, scale float64, order int) measure {
 	count := multiplicities(points)
-	var order []int
+	var distinct []int
 	var masses []int64
-	for _, i := range neighbours.New(points).Order() {
+	for _, i := range neighbours.New(fingerprints(points, other, scale, order)).Order() {
 		if count[i] > 0 {
-			order, masses = append(order, i), append(masses, count[i]*unit)
+			distinct, masses = append(distinct, i), append(masses, count[i]*int64(other.Len()))
 		}
 	}
-	order, levels := coarseFirst(order, masses)
-	m := measure{points: points.Pick(order), levels: levels}
+	distinct, levels := coarseFirst(distinct, masses)
+	m := measure{points: points.Pick(distinct), levels: levels}
 	floats.Scale(scale, m.points.Coords)
 	return m
+}
+
+// fingerprints gives each point's costs to a few points of the other cloud, less their mean. Points
+// whose fingerprints are near can stand for each other, even where they lie far apart.
+func fingerprints(points, other cloud.Cloud, scale float64, order int) cloud.Cloud {
+	rng, picks := rand.New(rand.NewPCG(1, 1)), make([]int, landmarks)
+	for k := range picks {
+		picks[k] = rng.IntN(other.Len())
+	}
+	marks := other.Pick(picks)
+	floats.Scale(scale, marks.Coords)
+	block, prints, scaled := kernel.NewBlock(marks), cloud.New(points.Len(), landmarks), make([]float64, points.Dim)
+	for i := range points.Len() {
+		costs := prints.At(i)
+		block.SquaredDistances(costs, floats.ScaleTo(scaled, scale, points.At(i)))
+		if order == 1 {
+			kernel.Sqrt(costs)
+		}
+		floats.AddConst(-floats.Sum(costs)/landmarks, costs)
+	}
+	return prints
 }
 
 // multiplicities gives one point of each set of equal ones the set's size, and the others 0.
@@ -82,5 +107,5 @@ func coarseFirst(order []int, masses []int64) (arranged []int, levels [][]int64)
 	return arranged, append([][]int64{finest}, coarser...)
 }
 
-// level returns the masses at the given depth, or at the coarsest level that there is.
-func (m measure) level(depth int) []int64 { return m.levels[min(depth, len(m.levels)-1)] }
+// level returns the masses at the given depth, or at the nearest level that there is.
+func (m measure) level(depth int) []int64 { return m.levels[min(max(depth, 0), len(m.levels)-1)] }

@@ -32,14 +32,18 @@ func (s solution) within(gap float64) bool { return s.cost-s.bound <= gap*s.cost
 // leastCost solves the transport problem from the coarsest level to the finest, each level
 // starting from the prices of the one before.
 func leastCost(ctx context.Context, a, b measure, order int, progress func(stage string, done float64)) (solution, error) {
+	if plan, ok := nearestPlan(ctx, a, b, order); ok {
+		return plan, nil
+	}
 	costs, err := newCostTable(ctx, a.points, b.points, order)
 	if err != nil {
 		return solution{}, err
 	}
-	depth := max(len(a.levels), len(b.levels)) - 1
+	// A much smaller second cloud reaches its finest level early, and has its prices settled cheaply.
+	depth, lag := max(len(a.levels), len(b.levels))-1, max(len(a.levels)-len(b.levels)-1, 0)
 	best := solution{prices: duals{source: make([]float64, len(a.level(depth)))}}
 	for ; depth >= 0; depth-- {
-		p := problem{costs: costs, progress: progress, supply: a.level(depth), demand: b.level(depth)}
+		p := problem{costs: costs, progress: progress, supply: a.level(depth), demand: b.level(depth - lag)}
 		if p.centre, p.spread, err = costs.extend(ctx, best.prices.source, len(p.supply), len(p.demand)); err != nil {
 			return solution{}, err
 		}

@@ -122,6 +122,16 @@ func TestClosedForms(t *testing.T) {
 	}
 }
 
+// Two points share their nearest point, and the answer is tiny beside the cloud.
+func TestAlmostEqualClouds(t *testing.T) {
+	a := filled(400, 2, rand.New(rand.NewPCG(6, 6)).NormFloat64)
+	b := a.Clone()
+	copy(a.Coords, []float64{0, 0, 1e-12, 0})
+	copy(b.Coords, []float64{2e-12, 0, 3e-12, 0})
+	expect(t, "almost equal", a, b, 1, 4e-12/400)
+	expect(t, "almost equal", a, b, 2, 2e-12*math.Sqrt(2.0/400))
+}
+
 func TestPointsOnALineInSpace(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	x, y := filled(601, 1, rng.NormFloat64), filled(450, 1, rng.ExpFloat64)

@@ -65,7 +65,7 @@ func Solve(ctx context.Context, a, b cloud.Cloud, order int, progress func(stage
 		return Result{}, fmt.Errorf("%d and %d points are too many for an exact distance (at most %d a cloud and %d pairs); compare random subsets",
 			n, m, MaxPoints, int64(MaxPairs))
 	default:
-		if best, err = leastCost(ctx, newMeasure(a, m, scale), newMeasure(b, n, scale), order, progress); err != nil {
+		if best, err = leastCost(ctx, newMeasure(a, b, scale, order), newMeasure(b, a, scale, order), order, progress); err != nil {
 			return Result{}, err
 		}
 	}
