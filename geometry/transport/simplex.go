@@ -1,6 +1,10 @@
 package transport
 
-import "context"
+import (
+	"context"
+
+	"github.com/tubular/tubular/geometry/kernel"
+)
 
 // blockSize is the number of arcs searched for each pivot.
 const blockSize = 64
@@ -30,6 +34,17 @@ func (t *tree) optimise(ctx context.Context, arcs []arc, tolerance float64) (mov
 		}
 	}
 	return pivots > 0
+}
+
+// matchGreedily sends each source to its best sink, while that sink has room.
+func (t *tree) matchGreedily(costs *costTable, found survey) {
+	for i, least := range found.ofSource {
+		j := kernel.Tag(least[0])
+		a := arc{from: int32(i), to: t.sources + int32(j), cost: costs.at(i, j)}
+		if t.nodes[a.to].parent == t.root && t.reducedCost(a) < 0 {
+			t.pivot(a)
+		}
+	}
 }
 
 // interleave deals the arcs into dst so that each block draws on all parts of the list.

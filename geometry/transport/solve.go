@@ -104,6 +104,9 @@ func (p problem) solve(ctx context.Context) (solution, error) {
 		}
 		arcs = pool.renew(arcs[:0], t, p.costs, found, 2*p.spread)
 		arcs = t.openBypass(arcs, p.centre, penalty)
+		if round == 0 {
+			t.matchGreedily(p.costs, found)
+		}
 		mixed = interleave(mixed, arcs)
 		moved = t.optimise(ctx, mixed, roundoff*(size+penalty))
 		current.prices = t.prices()
