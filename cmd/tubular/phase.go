@@ -113,6 +113,9 @@ func (r *phaseRun) analyse() (err error) {
 	if err != nil {
 		return err
 	}
+	if tubes, first := r.report.Tubes, r.report.Sigma[1]; len(tubes) > 0 && tubes[0].Radius < 3*first {
+		r.note("The tube's radius is %.3g and step 1 already has σ = %.3g, so the steps are too coarse to follow particles into it.", tubes[0].Radius, first)
+	}
 	if err := r.report.Save(r.output); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package phase
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -24,11 +25,10 @@ type Edge struct {
 	Epsilon float64     `json:"epsilon"`
 	Probes  int         `json:"probes"`
 	Curve   []EdgePoint `json:"curve"`
-	// Turn is the level up to which the score points in at every probe. It is nil if that fails
-	// at the first step, and the last step if it never does.
+	// Turn is the highest level at which the score points in at every probe, or nil if there is none.
 	Turn *Level `json:"turn"`
 	// SphereBound and GeneralBound are the levels up to which inequalities (9) and (10) promise
-	// the same. Each is nil where its proposition does not apply.
+	// that it does. Each is nil where its proposition does not apply.
 	SphereBound  *Level `json:"bound_9"`
 	GeneralBound *Level `json:"bound_10"`
 }
@@ -170,17 +170,14 @@ func (s *study) inwardCurve(p probes) ([]EdgePoint, error) {
 }
 
 func (s *study) turn(p probes, curve []EdgePoint) (*Level, error) {
-	if curve[0].Inward < 1 {
-		return nil, nil
-	}
-	for k, point := range curve {
-		if point.Inward < 1 {
-			step, err := bisect(curve[k-1].Step, point.Step, func(step float64) (bool, error) {
+	for k, point := range slices.Backward(curve) {
+		if point.Inward == 1 {
+			step, err := bisect(point.Step, curve[min(k+1, len(curve)-1)].Step, func(step float64) (bool, error) {
 				inward, err := s.inwardShare(p, step)
 				return inward == 1, err
 			})
 			return new(s.level(step)), err
 		}
 	}
-	return new(s.level(diffusion.Steps)), nil
+	return nil, nil
 }

@@ -11,12 +11,11 @@ import (
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/transport"
 	"github.com/tubular/tubular/internal/parallel"
 )
 
-const floorSamples = 8
+const floorSamples, errorBatches = 8, 25
 
 // Distance holds the Wasserstein distances between two samples. The paper's tables list W2².
 type Distance struct {
@@ -28,7 +27,7 @@ type Distance struct {
 type Run struct {
 	Level
 	Distance
-	// Error is a cautious standard error of W1.
+	// Error is the standard error of W1, and never less than the floor's.
 	Error float64 `json:"w1_error"`
 }
 
@@ -125,19 +124,24 @@ func (s *study) startLate(ctx context.Context, start Start, step int, reference 
 		return Run{}, err
 	}
 	distance, err := s.distance(ctx, samples, reference)
-	// W1 is the mean of a function of slope 1 over the samples, which varies about as much as
-	// their widest coordinate.
-	return Run{s.level(float64(step)), distance, s.Scale * s.widestSpread(samples) / math.Sqrt(float64(s.Particles))}, err
+	if err != nil {
+		return Run{}, err
+	}
+	standardError, err := batchError(ctx, samples, reference)
+	return Run{s.level(float64(step)), distance, s.Scale * standardError}, err
 }
 
-// widestSpread is the largest standard deviation of the samples along an axis of the data.
-func (s *study) widestSpread(samples cloud.Cloud) (widest float64) {
-	block, along := kernel.NewBlock(samples), make([]float64, samples.Len())
-	for _, direction := range s.axes.Directions.Rows() {
-		block.Dots(along, direction)
-		widest = max(widest, stat.StdDev(along, nil))
+// batchError estimates the standard error of W1 from its spread over independent small batches,
+// as that spread falls with the square root of the sample's size.
+func batchError(ctx context.Context, a, b cloud.Cloud) (float64, error) {
+	size, w1 := a.Len()/errorBatches, make([]float64, errorBatches)
+	for k := range w1 {
+		var err error
+		if w1[k], err = transport.Wasserstein(ctx, a.Slice(k*size, (k+1)*size), b.Slice(k*size, (k+1)*size), 1); err != nil {
+			return 0, err
+		}
 	}
-	return widest
+	return stat.StdDev(w1, nil) / math.Sqrt(errorBatches), nil
 }
 
 // distance takes clouds in model units, and answers in the data's.

@@ -79,6 +79,7 @@ func (r Report) tubeCharts() figure.Drawer {
 		mark(slope, "", tube.Inflection, k)
 	}
 	shares.Y.Min, shares.Y.Max, gamma.Y.Min, gamma.Y.Max = 0, 1.02, 0, 1.02
+	slope.Y.Min, slope.Y.Max = 1.05*slope.Y.Min, max(slope.Y.Max, 0)
 	return figure.Grid(3, shares, gamma, slope)
 }
 
@@ -130,7 +131,7 @@ func (r Report) stateChart(title, name string, pick func(phase.State) float64) f
 	chart := r.stepChart(title, name)
 	shown := slices.DeleteFunc(slices.Clone(r.Thermodynamics.Curve), func(s phase.State) bool { return pick(s) < smallest })
 	chart.Line("", column(shown, func(s phase.State) float64 { return s.Step }), column(shown, pick), figure.Solid(figure.Colour(0)))
-	chart.X.Max, chart.Y.Min, chart.Y.Max = max(chart.X.Max, 100), min(chart.Y.Min, 1), max(chart.Y.Max, 10)
+	chart.X.Max, chart.Y.Min, chart.Y.Max = max(chart.X.Max, 100), min(chart.Y.Min, 0.01), 2*max(chart.Y.Max, 0.1)
 	figure.Logarithmic(&chart.Y)
 	mark(chart, "symmetry breaking", r.Thermodynamics.SymmetryBreaking, 1)
 	if len(r.Tubes) > 0 {

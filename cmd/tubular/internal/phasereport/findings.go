@@ -2,6 +2,7 @@ package phasereport
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tubular/tubular/diffusion"
@@ -53,7 +54,7 @@ func (r Report) Findings() (findings []Finding) {
 		add("score at the edge", "%s", turnText(r.Edge.Turn))
 		for i, bound := range []*phase.Level{r.Edge.SphereBound, r.Edge.GeneralBound} {
 			if bound != nil {
-				add(fmt.Sprintf("bound (%d)", 9+i), "promises that up to %s, θ = %.4f%s", levelText(bound), bound.Theta, verdictText(*bound, r.Edge.Turn))
+				add(fmt.Sprintf("bound (%d)", 9+i), "promises that it does up to %s, θ = %.4f%s", levelText(bound), bound.Theta, verdictText(*bound, r.Edge))
 			}
 		}
 	}
@@ -81,17 +82,15 @@ func outsideText(share *float64) string {
 }
 
 func turnText(turn *phase.Level) string {
-	switch {
-	case turn == nil:
-		return "points out of the tube somewhere even at step 1"
-	case turn.Step == diffusion.Steps:
-		return "points into the tube at every step"
+	if turn == nil {
+		return "never points into the tube all round"
 	}
-	return fmt.Sprintf("points into the tube up to %s, θ = %.4f", levelText(turn), turn.Theta)
+	return fmt.Sprintf("first points into the tube all round at %s, θ = %.4f", levelText(turn), turn.Theta)
 }
 
-func verdictText(bound phase.Level, turn *phase.Level) string {
-	if bound.Step >= 1 && (turn == nil || turn.Step < bound.Step) {
+func verdictText(bound phase.Level, edge *phase.Edge) string {
+	pointsOut := slices.ContainsFunc(edge.Curve, func(p phase.EdgePoint) bool { return p.Step <= bound.Step && p.Inward < 1 })
+	if pointsOut || (edge.Turn != nil && edge.Turn.Step < bound.Step) {
 		return ": broken here"
 	}
 	return ": kept"
