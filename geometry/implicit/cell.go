@@ -50,6 +50,8 @@ type finding struct {
 	// tilt bounds how far the normals turn from those at the centre, in radians. wobble bounds how far the
 	// Hessians change and bend is their size at the centre, both on the scale of a curvature.
 	tilt, wobble, bend float64
+	// blur bounds how far rounding error in F moves the zero set.
+	blur float64
 }
 
 // regular says that the cell holds at most one sheet of the zero set, which is the graph of a function.
@@ -63,11 +65,13 @@ type examiner struct {
 	cell   []Range
 	// For each equation: how far F can differ from its linear part, and its gradient and Hessian from their centre values.
 	slack, spread, change []float64
+	// rounding bounds the error in each equation's value at the centre.
+	rounding []float64
 }
 
 func newExaminer(m *Manifold, f Bounded) *examiner {
 	p := m.newProbe()
-	return &examiner{p, f, NewBounds(f), make([]Range, p.d), vector(p.m), vector(p.m), vector(p.m)}
+	return &examiner{p, f, NewBounds(f), make([]Range, p.d), vector(p.m), vector(p.m), vector(p.m), vector(p.m)}
 }
 
 func (e *examiner) bound(centre, half []float64, scale float64, order int) {
@@ -100,6 +104,7 @@ func (e *examiner) examine(centre, half []float64) finding {
 		}
 		found.tilt = math.Hypot(found.tilt, absDot(mix, e.spread))
 		found.wobble = math.Hypot(found.wobble, absDot(mix, e.change))
+		found.blur += absDot(mix, e.rounding)
 		found.bend = max(found.bend, math.Abs(mix[k])*floats.Norm(row(e.jet.Hessians, k, e.d*e.d), math.Inf(1)))
 	}
 	if math.IsNaN(found.tilt + found.wobble + found.bend) {
@@ -108,7 +113,7 @@ func (e *examiner) examine(centre, half []float64) finding {
 	return found
 }
 
-// boundRemainders sets slack, spread and change by the mean value theorem, given the jet at the centre.
+// boundRemainders sets slack, spread, change and rounding, by the mean value theorem, given the jet at the centre.
 func (e *examiner) boundRemainders(centre, half []float64) {
 	e.bound(centre, half, 1, 2)
 	for k := range e.m {
@@ -127,8 +132,9 @@ func (e *examiner) boundRemainders(centre, half []float64) {
 		e.slack[k], e.spread[k], e.change[k] = slack, math.Sqrt(spread), math.Sqrt(change)
 	}
 	e.bound(centre, half, 0, 0)
-	for k, rounding := range e.bounds.Value {
-		e.slack[k] += rounding.reach(e.jet.Value[k])
+	for k, value := range e.bounds.Value {
+		e.rounding[k] = value.reach(e.jet.Value[k])
+		e.slack[k] += e.rounding[k]
 	}
 }
 
@@ -144,7 +150,8 @@ func absDot(a, b []float64) (sum float64) {
 
 // sitesIn returns the foot of a regular cell's centre if it is in or next to the cell, and a point
 // where the zero set crosses each wall of the box that the cell touches.
-func (e *examiner) sitesIn(centre, half []float64) (sites []*site) {
+func (e *examiner) sitesIn(centre, half []float64, blur float64) (sites []*site) {
+	e.blur = blur
 	try := func(x []float64, frozen []int) {
 		if e.project(x, frozen) && e.Box.holds(x) && floats.Distance(x, centre, math.Inf(1)) <= 1.2*floats.Max(half) {
 			if s := e.measure(x); s != nil {

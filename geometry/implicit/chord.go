@@ -100,7 +100,7 @@ func (p *probe) straighten(guess chord, steps int) chord {
 		a, b := p.visit(x), p.visit(y)
 		v := floats.SubTo(vector(p.d), x, y)
 		length := floats.Norm(v, 2)
-		if a == nil || b == nil || length < 1e-12*p.Extent+1e3*roundoff(x) {
+		if a == nil || b == nil || length < 1e-12*p.Extent+1e3*roundoff(x)+p.blur {
 			break
 		}
 		gradient, hessian := p.chordDerivatives(a, b, v)

@@ -63,6 +63,8 @@ type Manifold struct {
 	Box *Box
 	// Covers, if set, says which points of the zero set count. It is called by one goroutine at a time.
 	Covers func(x []float64) bool
+	// blur is how far rounding error in F may move the zero set, where that is known.
+	blur float64
 }
 
 func (m *Manifold) counts(x []float64) bool {
@@ -72,7 +74,7 @@ func (m *Manifold) counts(x []float64) bool {
 // probe is one goroutine's working memory for moving about a manifold with m equations,
 // d variables, n dimensions and codimension c.
 type probe struct {
-	*Manifold
+	Manifold
 	m, d, n, c int
 	jet        *Jet
 	// After linearise, normals = mix · Jacobian has c orthonormal rows.
@@ -87,7 +89,7 @@ func (m *Manifold) newProbe() *probe {
 	equations, d := m.F.Size()
 	c := d - m.Dimension
 	return &probe{
-		Manifold: m, m: equations, d: d, n: m.Dimension, c: c, jet: NewJet(m.F),
+		Manifold: *m, m: equations, d: d, n: m.Dimension, c: c, jet: NewJet(m.F),
 		mix: make([]float64, c*equations), normals: make([]float64, c*d),
 		offset: make([]float64, d), gram: make([]float64, equations*equations),
 	}
@@ -149,15 +151,17 @@ func (p *probe) gradientSpectrum() (values, vectors []float64) {
 
 // project moves x onto the zero set by Newton's method, and says whether it got there.
 func (p *probe) project(x []float64, frozen []int) bool {
-	tolerance := 1e-10*p.Extent + roundoff(x)
+	tolerance := 1e-10*p.Extent + roundoff(x) + p.blur
 	previous := math.Inf(1)
-	for range 60 {
+	for step := range 60 {
 		if !p.linearise(x, frozen, false) {
 			return false
 		}
 		length := floats.Norm(p.offset, 2)
 		floats.AddScaled(x, -min(1, p.Extent/(4*length)), p.offset)
-		if length <= roundoff(x) || length <= tolerance && (length > 0.9*previous || length < 1e-6*previous && !math.IsInf(previous, 1)) {
+		// Steps that stall are down to rounding error, and after one that collapses the next would be.
+		stalled, collapsed := length > 0.9*previous, step > 0 && length < 1e-6*previous
+		if length <= roundoff(x) || length <= tolerance && (stalled || collapsed) {
 			return true
 		}
 		previous = length

@@ -206,7 +206,7 @@ func (m *Manifold) shortestChord(ctx context.Context, guesses []chord, effort Ef
 			return best, err
 		}
 		for _, c := range refined {
-			if c.slant <= effort.Slant && c.length < best.length && m.counts(c.ends[0]) && m.counts(c.ends[1]) {
+			if c.slant <= effort.Slant+min(m.blur/c.length, 1e-2) && c.length < best.length && m.counts(c.ends[0]) && m.counts(c.ends[1]) {
 				best = c
 			}
 		}

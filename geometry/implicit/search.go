@@ -40,6 +40,8 @@ type ZeroSet struct {
 	// lies ahead of it, or +Inf.
 	Edges   bool
 	EdgeGap float64
+	// Blur bounds how far rounding error in F moves the zero set.
+	Blur float64
 	// Seeds counts the points of the zero set that were examined.
 	Seeds int
 }
@@ -74,7 +76,7 @@ func Search(ctx context.Context, f Bounded, box Box, progress func(stage string,
 	if set.Complete && m.Dimension <= 3 {
 		set.Components = components(sites, cells.spacing, m.Dimension)
 	}
-	set.Seeds = len(sites)
+	set.Seeds, set.Blur = len(sites), m.blur
 	set.Edges, set.EdgeGap = m.edges(sites)
 	if extent := diameter(sites); set.Complete && extent > 0 {
 		m.Extent = extent

@@ -143,6 +143,14 @@ func TestTheBoxCutsACircleIntoAnArc(t *testing.T) {
 	}
 }
 
+func TestCancellationInTheEquationOnlyBlursTheRadius(t *testing.T) {
+	farCircle, _ := equation.Parse("x^2 - 2e5x + y^2 - 2e5y + 2e10 = 1")
+	set, err := implicit.Search(t.Context(), farCircle, implicit.Box{Low: 1e5 - 3, High: 1e5 + 3}, nil)
+	if err != nil || set.Blur > 1e-3 || math.Abs(set.R1-1) > set.Blur || math.Abs(set.R2-1) > set.Blur {
+		t.Errorf("got %+v, error %v", set, err)
+	}
+}
+
 func ExampleSearch() {
 	ellipse, _ := equation.Parse("x^2/4 + y^2 = 1")
 	set, _ := implicit.Search(context.Background(), ellipse, implicit.Box{Low: -3, High: 3}, nil)

@@ -88,14 +88,17 @@ func (s *subdivision) split(ctx context.Context, axis int) error {
 			found := e.examine(centre, s.half)
 			// A cell whose Hessians vary little beside the highest curvature so far cannot hide a much higher one.
 			if !found.empty && mayFinish && found.regular() && found.wobble <= 0.75*max(s.steepest, found.bend, 1/s.manifold.Extent) {
-				sites[i], found.empty = e.sitesIn(centre, s.half), true
+				sites[i], found.empty = e.sitesIn(centre, s.half, found.blur), true
 			}
 			children[i] = cell{centre, found}
 		}
 	})
 	diagonal := 2 * floats.Norm(s.half, 2)
-	for _, found := range slices.Concat(sites...) {
-		s.sites, s.spacing, s.steepest = append(s.sites, found), append(s.spacing, diagonal), max(s.steepest, found.curvature)
+	for i, child := range children {
+		for _, found := range sites[i] {
+			s.sites, s.spacing = append(s.sites, found), append(s.spacing, diagonal)
+			s.steepest, s.manifold.blur = max(s.steepest, found.curvature), max(s.manifold.blur, child.blur)
+		}
 	}
 	s.open = slices.DeleteFunc(children, func(c cell) bool { return c.empty })
 	return err

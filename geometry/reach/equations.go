@@ -8,7 +8,7 @@ import (
 	"github.com/tubular/tubular/geometry/implicit"
 )
 
-// equationPrecision is the relative error allowed for rounding in the radius of an equation.
+// equationPrecision is the relative error allowed for the iterations that find an equation's radius.
 const equationPrecision = 1e-8
 
 // MeasureEquations measures the set on which all the equations hold, within the box whose coordinates run from low
@@ -41,7 +41,8 @@ func MeasureEquations(ctx context.Context, equations []string, low, high float64
 		result.Verdict, result.Reason = Flat, "the zero set neither bends nor faces itself within the box"
 		result.Interval = Interval{Low: high - low, High: radius}
 	default:
-		result.SetRadii(set.Radii, Interval{radius * (1 - equationPrecision), radius * (1 + equationPrecision)})
+		margin := equationPrecision*radius + set.Blur
+		result.SetRadii(set.Radii, Interval{max(radius-margin, 0), radius + margin})
 	}
 	return result, nil
 }
