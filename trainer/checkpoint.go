@@ -20,10 +20,11 @@ type Checkpoint struct {
 	Loss float64
 	// State holds the weights, their average and the optimiser's moments.
 	State Weights
-	// Best holds the averaged weights of step BestStep, whose validation loss BestLoss is the lowest.
-	Best     Weights
-	BestStep int
-	BestLoss float64
+	// Best holds the averaged weights of step BestStep, the last whose validation loss, BestLoss,
+	// was within the job's slack of LowestLoss.
+	Best                 Weights
+	BestStep             int
+	BestLoss, LowestLoss float64
 }
 
 const checkpointMagic = "tubular checkpoint 1\n"

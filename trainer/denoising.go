@@ -15,6 +15,7 @@ import (
 type Denoising struct {
 	Network     Network
 	BatchSize   int
+	slack       float64
 	rate        func(done float64) float64
 	drawLevel   func(random *rand.Rand) float64
 	lossWeights func(sigma *Node) *Node
@@ -25,6 +26,7 @@ func (d Denoising) Job(training, heldOut cloud.Cloud) Job {
 	job := Job{
 		Rate:        d.rate,
 		WeightDecay: 0.01,
+		Slack:       d.slack,
 		Batch:       func(random *rand.Rand) []*tensors.Tensor { return d.noised(training, d.BatchSize, random) },
 		Loss: func(scope *model.Scope, batch []*Node) *Node {
 			x, sigma, clean := batch[0], batch[1], batch[2]

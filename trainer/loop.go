@@ -24,6 +24,8 @@ type Job struct {
 	// Validation holds fixed batches of held-out data. The averaged weights with the lowest mean
 	// loss on them are the ones kept; with no batches, the last are kept.
 	Validation [][]*tensors.Tensor
+	// Slack is the rise in validation loss that is too small to prefer earlier weights for.
+	Slack float64
 	// Rate is the learning rate once the share done of the budget is spent.
 	Rate        func(done float64) float64
 	WeightDecay float64
@@ -172,7 +174,10 @@ func (l *loop) validate() error {
 			return err
 		}
 	}
-	if l.at.Best == nil || loss <= l.at.BestLoss {
+	if l.at.Best == nil || loss < l.at.LowestLoss {
+		l.at.LowestLoss = loss
+	}
+	if loss <= l.at.LowestLoss+l.job.Slack {
 		l.at.Best, l.at.BestLoss, l.at.BestStep = average, loss, l.at.Step
 	}
 	return nil

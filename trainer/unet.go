@@ -21,6 +21,7 @@ func NewUNet(dim int) Denoising {
 			return []*Node{Sub(x, Mul(sigma, predictNoise(scope, particle, sigma)))}
 		},
 		BatchSize:   32,
+		slack:       1e-4,
 		rate:        func(float64) float64 { return 1e-3 },
 		drawLevel:   func(random *rand.Rand) float64 { return diffusion.SigmaAt(1 + random.IntN(diffusion.Steps)) },
 		lossWeights: func(sigma *Node) *Node { return Reciprocal(MulScalar(Square(sigma), dim)) },
