@@ -24,7 +24,7 @@ func trainDDPM(run *trainingRun) (*trainedModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := tube.Data{Points: units.FromData(run.table.Points), Spread: axes.Spread[0]}
+	data := tube.Data{Points: units.FromData(run.table.Points), Axes: axes}
 	geometry, err := measureGeometry(run, &data, units)
 	if err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func denoiserExamples(data tube.Data) func(*rand.Rand, int) []cloud.Cloud {
 	return func(random *rand.Rand, n int) []cloud.Cloud {
 		x, sigma := cloud.New(n, data.Points.Dim), cloud.New(n, 1)
 		for i := range n {
-			sigma.Coords[i] = finest * math.Pow(5*data.Spread/finest, random.Float64())
+			sigma.Coords[i] = finest * math.Pow(5*data.Axes.Spread[0]/finest, random.Float64())
 			for j, v := range data.Points.At(random.IntN(data.Points.Len())) {
 				x.At(i)[j] = v + sigma.Coords[i]*random.NormFloat64()
 			}

@@ -11,8 +11,7 @@ import (
 // Data is what is known of the training data, in the denoiser's units.
 type Data struct {
 	Points cloud.Cloud
-	// Spread is the standard deviation along the widest axis.
-	Spread float64
+	Axes   cloud.Axes
 	// Shape, its injectivity Radius and the Noise round it are zero where the radius is not resolved.
 	Shape         shape.Shape
 	Radius, Noise float64
@@ -28,7 +27,7 @@ const (
 // Finest is the lowest noise level that sampling needs. It is that of the DDPM's last step, or
 // less where the tube is thin or a column's spread would be smoothed away.
 func (d Data) Finest() float64 {
-	finest := diffusion.SigmaAt(1) * min(1, d.Spread)
+	finest := diffusion.SigmaAt(1) * min(1, d.spread())
 	if d.Radius > 0 {
 		finest = min(finest, d.Radius/10)
 	}
@@ -40,15 +39,17 @@ func (d Data) Finest() float64 {
 	return finest
 }
 
+func (d Data) spread() float64 { return d.Axes.Spread[0] }
+
 // matters reports whether a column of this spread holds more than noise and rounding.
-func (d Data) matters(spread float64) bool { return spread > max(negligible*d.Spread, 2*d.Noise) }
+func (d Data) matters(spread float64) bool { return spread > max(negligible*d.spread(), 2*d.Noise) }
 
 // NegligibleColumns lists the columns, from 0, that vary by more than float64's rounding, but by
 // too little beside the others for a model to reproduce.
 func (d Data) NegligibleColumns() []int {
 	var columns []int
 	for j, spread := range columnSpreads(d.Points) {
-		if spread > 1e-14*d.Spread && spread <= negligible*d.Spread {
+		if spread > 1e-14*d.spread() && spread <= negligible*d.spread() {
 			columns = append(columns, j)
 		}
 	}

@@ -2,8 +2,8 @@
 //
 // Above some noise level a few Gaussians describe the noised data, so sampling starts there at no
 // cost. Well inside the tube round the data the denoiser is the projection onto it, so one call
-// finishes. Calibrate places the calls between the two, fits their weights to a fine-grained
-// solution, and measures what each number of calls gives.
+// finishes. Calibrate places the calls between the two so as to follow a fine-grained solution,
+// and finds the fewest that keep its quality.
 package tube
 
 import (

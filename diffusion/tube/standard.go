@@ -1,0 +1,50 @@
+package tube
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+// A standard is the quality that a plan must keep to be the default.
+type standard struct {
+	mostSliced float64
+	// Samples much nearer to the shape than the data's own points are have been smoothed too much.
+	mostOffShape, leastOffShape float64
+	// spreads holds the spread of each column that matters, and zero for the others. The two
+	// distances cannot see a narrow column shrink.
+	spreads []float64
+}
+
+// newStandard takes the quality of the reference from pure noise, and that of the fine samples,
+// which cross the window from the same particles as every plan and so share their luck.
+func newStandard(j *judge, reference, fine Quality, fineSamples cloud.Cloud) standard {
+	own := j.ownOffShape()
+	s := standard{
+		mostSliced:    1.05 * max(reference.SlicedW1, fine.SlicedW1),
+		mostOffShape:  1.08 * max(reference.OffShape, fine.OffShape),
+		leastOffShape: 0.9 * min(own, reference.OffShape, fine.OffShape),
+		spreads:       columnSpreads(fineSamples),
+	}
+	if j.data.Shape == nil {
+		// The distance to the nearest point is mostly the gap between points, and hides much.
+		s.mostOffShape = 1.025 * fine.OffShape
+	}
+	for column, spread := range columnSpreads(j.data.Points) {
+		if !j.data.matters(spread) {
+			s.spreads[column] = 0
+		}
+	}
+	return s
+}
+
+func (s standard) keptBy(quality Quality, samples cloud.Cloud) bool {
+	// float32 holds a model's coordinates no better than this.
+	const rounding = 1e-6
+	for j, spread := range columnSpreads(samples) {
+		if s.spreads[j] > 0 && math.Abs(spread/s.spreads[j]-1) > 0.03 {
+			return false
+		}
+	}
+	return quality.SlicedW1 <= s.mostSliced && quality.OffShape <= s.mostOffShape+rounding && quality.OffShape >= s.leastOffShape-rounding
+}
