@@ -21,6 +21,7 @@ func benchmarks() []benchmark {
 		{"distance", "exact Wasserstein distances, beside POT and SciPy; the arguments may be sizes", benchDistance},
 		{"wasm", "the radius in the browser, beside one native thread", benchWASM},
 		{"implicit", "radii of equations, global fits and AEIR, beside closed forms and the paper", benchImplicit},
+		{"sampler", "the tube sampler against diffusers; arguments name data sets, or speed", benchSampler},
 		{"train", "training steps a second against PyTorch; the argument may be cuda", benchTrain},
 		{"papers", "the paper's synthetic experiments, trained and exact; slow at first, and -h lists its budget", benchPapers},
 	}

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"io"
+	"os"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/internal/atomicfile"
+)
+
+func readCloud(path string) (cloud.Cloud, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return cloud.Cloud{}, err
+	}
+	defer file.Close()
+	table, err := pointfile.Read(file, pointfile.Options{})
+	if err != nil {
+		return cloud.Cloud{}, err
+	}
+	return table.Points, nil
+}
+
+func writeCloud(path string, points cloud.Cloud) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		writer, err := pointfile.NewWriter(w, path, nil, points.Len(), points.Dim)
+		if err != nil {
+			return err
+		}
+		if err := writer.Write(points); err != nil {
+			return err
+		}
+		return writer.Close()
+	})
+}
