@@ -1,0 +1,123 @@
+package sectional
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/neighbours"
+)
+
+const (
+	minCloudPoints = 100
+	// The graph's largest piece must hold this share of the points.
+	connectedShare = 0.9
+	// A point is joined to up to shortcuts neighbours that are within shortcutSteps of it.
+	shortcuts, shortcutSteps = 60, 5
+	// A step is the usual distance to the eighth neighbour, as a share of a triangle's side.
+	longestStep = 0.27
+	// On flat clouds a fifth of the triangles show a curvature of about scatterPerStep steps.
+	scatterPerStep = 35
+)
+
+// OfCloud estimates the intrinsic curvature of the shape that a cloud samples, measuring distances
+// along its neighbour graph: a rolled-up sheet is flat. The seed picks the triangles.
+func OfCloud(ctx context.Context, points cloud.Cloud, seed uint64) (Result, error) {
+	if floats.HasNaN(points.Coords) || math.IsInf(floats.Norm(points.Coords, math.Inf(1)), 0) {
+		return Result{}, errors.New("the cloud has a coordinate that is not finite")
+	}
+	rng := rand.New(rand.NewPCG(seed, 0))
+	points = distinctSample(points, rng)
+	n := points.Len()
+	if n < minCloudPoints {
+		return unclear(n, "%d distinct points are too few to trace a shape; at least %d are needed", n, minCloudPoints), nil
+	}
+	nearest := nearestLists(points)
+	base, members := connect(nearest)
+	if float64(len(members)) < connectedShare*float64(n) {
+		return unclear(n, "the cloud falls into pieces, the largest with %d%% of the points; measure each piece by itself", 100*len(members)/n), nil
+	}
+	count := min(shortcuts, n/5)
+	fine, err := chartAlong(ctx, base.withShortcuts(nearest, count, shortcutSteps), members)
+	if err != nil {
+		return Result{}, err
+	}
+	step := stepLength(nearest) / fine.scale
+	if step > longestStep {
+		return unclear(n, "the points are too sparse for their dimension: a few steps between neighbours cross the whole cloud; more points would help"), nil
+	}
+	coarse, err := chartAlong(ctx, base.withShortcuts(nearest, count/2, shortcutSteps), members)
+	if err != nil {
+		return Result{}, err
+	}
+	e := estimateOn(fine, rng)
+	// Longer edges zig-zag less and cut more corners. Halving their number changes the distances by
+	// about twice the error that is left.
+	e.widen(sensitivity / 2 * (coarse.meanDistance()/fine.meanDistance() - 1))
+	// A path also strays sideways by part of a step, which scatters the triangles without moving their median.
+	e.lowest, e.highest = e.lowest+scatterPerStep*step, e.highest-scatterPerStep*step
+	return e.judge(false), nil
+}
+
+// distinctSample draws up to maxPoints different points, in random order.
+func distinctSample(points cloud.Cloud, rng *rand.Rand) cloud.Cloud {
+	var picked []int
+	compare := func(i, j int) int { return slices.Compare(points.At(i), points.At(j)) }
+	for _, i := range rng.Perm(points.Len()) {
+		if at, repeated := slices.BinarySearchFunc(picked, i, compare); !repeated {
+			picked = slices.Insert(picked, at, i)
+		}
+		if len(picked) == maxPoints {
+			break
+		}
+	}
+	rng.Shuffle(len(picked), func(i, j int) { picked[i], picked[j] = picked[j], picked[i] })
+	return points.Pick(picked)
+}
+
+func nearestLists(points cloud.Cloud) graph {
+	searcher, nearest := neighbours.New(points).NewSearcher(), make(graph, points.Len())
+	for i := range nearest {
+		nearest[i] = slices.Clone(searcher.Nearest(points.At(i), shortcuts+1)[1:])
+	}
+	return nearest
+}
+
+// connect returns the graph of the fewest nearest neighbours that holds the cloud together, or else
+// of the most that it tries, and the points of its largest piece.
+func connect(nearest graph) (g graph, members []int) {
+	for k := 6; k <= shortcuts/2; k += 2 {
+		g = join(nearest, func(_, rank int) bool { return rank < k })
+		if members = g.largestPiece(); len(members) >= len(g)*99/100 {
+			break
+		}
+	}
+	return g, members
+}
+
+func stepLength(nearest graph) float64 {
+	steps := make([]float64, len(nearest))
+	for i, list := range nearest {
+		steps[i] = list[7].Distance
+	}
+	slices.Sort(steps)
+	return quantile(steps, 0.5)
+}
+
+func chartAlong(ctx context.Context, g graph, members []int) (chart, error) {
+	c, err := newChart(ctx, len(members), func(dst []float64, landmark int) {
+		distances := g.shortestPaths(members[landmark])
+		for k, i := range members {
+			dst[k] = distances[i]
+		}
+	})
+	if err != nil {
+		return chart{}, err
+	}
+	return c, checkScale(c.scale)
+}

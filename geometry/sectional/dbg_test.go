@@ -1,0 +1,4 @@
+package sectional
+
+var Dbg string
+var DbgFit float64

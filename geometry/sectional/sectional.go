@@ -1,0 +1,53 @@
+// Package sectional estimates the sectional curvature of data from the distances within it.
+//
+// In a triangle abc with m the midpoint of bc, the median am is longer than Euclid's on a sphere and
+// shorter in hyperbolic space: ξ = am² + bc²/4 − (ab² + ac²)/2 has the curvature's sign. This corrects
+// the formula in section 2.2 of "Latent Riemannian Diffusion Models with Mixed Curvature". Each triangle
+// is solved for the curvatures that explain its ξ, and many triangles vote.
+package sectional
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+)
+
+const (
+	minPoints = 12
+	// Larger sets are sampled at random.
+	maxPoints = 3000
+	// Outside this range of scales a curvature, in 1/length², would not fit a float64.
+	leastScale, greatestScale = 1e-140, 1e140
+)
+
+// OfMetric estimates the curvature of n points from their geodesic distances. distance must be
+// finite, symmetric and safe for concurrent calls. The seed picks the triangles.
+func OfMetric(ctx context.Context, n int, distance func(i, j int) float64, seed uint64) (Result, error) {
+	if n < minPoints {
+		return unclear(n, "%d points are too few; at least %d are needed", n, minPoints), nil
+	}
+	rng := rand.New(rand.NewPCG(seed, 0))
+	sample := rng.Perm(n)[:min(n, maxPoints)]
+	c, err := newChart(ctx, len(sample), func(dst []float64, landmark int) {
+		for k, i := range sample {
+			dst[k] = distance(sample[landmark], i)
+		}
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	if c.scale == 0 {
+		return unclear(len(sample), "most of the points coincide"), nil
+	}
+	if err := checkScale(c.scale); err != nil {
+		return Result{}, err
+	}
+	return estimateOn(c, rng).judge(c.isTree(rng)), nil
+}
+
+func checkScale(scale float64) error {
+	if !(leastScale < scale && scale < greatestScale) {
+		return fmt.Errorf("distances of about %.1g give a curvature beyond a float64's range; use other units", scale)
+	}
+	return nil
+}
