@@ -58,6 +58,7 @@ func commands() []*cobra.Command {
 		shapeCommand(),
 		phaseCommand(),
 		distanceCommand(),
+		curvatureCommand(),
 		serveCommand(),
 		trainCommand(),
 		sampleCommand(),

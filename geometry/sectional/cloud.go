@@ -35,7 +35,7 @@ func OfCloud(ctx context.Context, points cloud.Cloud, seed uint64) (Result, erro
 	points = distinctSample(points, rng)
 	n := points.Len()
 	if n < minCloudPoints {
-		return unclear(n, "%d distinct points are too few to trace a shape; at least %d are needed", n, minCloudPoints), nil
+		return unclear(n, "tracing a shape takes at least %d distinct points, and the cloud has %d", minCloudPoints, n), nil
 	}
 	nearest := nearestLists(points)
 	base, members := connect(nearest)

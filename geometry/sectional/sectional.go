@@ -24,7 +24,7 @@ const (
 // finite, symmetric and safe for concurrent calls. The seed picks the triangles.
 func OfMetric(ctx context.Context, n int, distance func(i, j int) float64, seed uint64) (Result, error) {
 	if n < minPoints {
-		return unclear(n, "%d points are too few; at least %d are needed", n, minPoints), nil
+		return unclear(n, "at least %d points are needed, and the data has %d", minPoints, n), nil
 	}
 	rng := rand.New(rand.NewPCG(seed, 0))
 	sample := rng.Perm(n)[:min(n, maxPoints)]

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/sectional"
+	"github.com/tubular/tubular/geometry/space"
+)
+
+type curvatureOptions struct {
+	matrix           bool
+	manifold, angles string
+}
+
+type curvatureReport struct {
+	sectional.Result
+	// Input is cloud, matrix or manifold.
+	Input string `json:"input"`
+	Seed  uint64 `json:"seed"`
+}
+
+func curvatureCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "curvature FILE",
+		Short: "Estimate the sectional curvature of data, and suggest a --manifold for it",
+		Long: `Estimate the sectional curvature of data, and suggest a --manifold for it.
+Distances run along a cloud's neighbour graph, come from a distance matrix (a square table with a
+zero diagonal), or are those of the space that --manifold or --angles names.`,
+		Example: "  tubular curvature scan.ply\n  tubular curvature tree-distances.csv\n  tubular curvature embedding.csv --manifold p2",
+		Args:    argumentCount(1, 1),
+	}
+	var options curvatureOptions
+	cmd.Flags().BoolVar(&options.matrix, "matrix", false, "insist that the file is a distance matrix")
+	cmd.Flags().StringVar(&options.manifold, "manifold", "", "the space that the rows are points of, such as p2 or h2:-0.25")
+	cmd.Flags().StringVar(&options.angles, "angles", "", "how the file writes angles: latlon (s2, unless --manifold says otherwise), degrees or radians (a torus)")
+	columnsFlag(cmd)
+	seed := seedFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if options.matrix && options.manifold+options.angles != "" {
+			return errors.New("a distance matrix has no coordinates; give --matrix without --manifold and --angles")
+		}
+		table, err := readPoints(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		result, err := options.measure(cmd.Context(), table, *seed)
+		if err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
+		}
+		return report(cmd, result, result.print)
+	}
+	return cmd
+}
+
+func (o curvatureOptions) measure(ctx context.Context, table *pointfile.Table, seed uint64) (r curvatureReport, err error) {
+	r.Seed = seed
+	switch {
+	case o.manifold != "" || o.angles != "":
+		r.Input = "manifold"
+		r.Result, err = o.measureInSpace(ctx, table, seed)
+	case o.matrix || sectional.IsMatrix(table.Points):
+		r.Input = "matrix"
+		r.Result, err = sectional.OfMatrix(ctx, table.Points, seed)
+	default:
+		r.Input = "cloud"
+		r.Result, err = sectional.OfCloud(ctx, table.Points, seed)
+	}
+	return r, err
+}
+
+func (o curvatureOptions) measureInSpace(ctx context.Context, table *pointfile.Table, seed uint64) (sectional.Result, error) {
+	angles, implied := space.Angles(strings.ToLower(o.angles)), fmt.Sprint("t", table.Points.Dim)
+	if angles == space.LatLon {
+		implied = "s2"
+	}
+	s, err := space.Parse(cmp.Or(o.manifold, implied))
+	if err != nil {
+		return sectional.Result{}, fmt.Errorf("--manifold: %w", err)
+	}
+	units, err := space.NewUnits(s, angles, table.Points, table.Columns)
+	if err != nil {
+		return sectional.Result{}, err
+	}
+	points, err := units.Points(table.Points)
+	if failure, ok := errors.AsType[*space.RowError](err); ok {
+		err = fmt.Errorf("%s: %s", table.Where(failure.Row), failure.Problem)
+	}
+	if err != nil {
+		return sectional.Result{}, err
+	}
+	return sectional.OfMetric(ctx, points.Len(), func(i, j int) float64 { return s.Distance(points.At(i), points.At(j)) }, seed)
+}
+
+func (r curvatureReport) print(w io.Writer) {
+	fmt.Fprintf(w, "Verdict\t%s\n", r.Verdict)
+	if r.Curvature != nil {
+		fmt.Fprintf(w, "Curvature\t%.3g per unit of length squared\n", *r.Curvature)
+	}
+	if low, high := r.Interval[0], r.Interval[1]; low != nil && high != nil {
+		fmt.Fprintf(w, "Interval\t%.3g to %.3g\n", *low, *high)
+	}
+	if r.Signature != "" {
+		fmt.Fprintf(w, "Suggestion\t--manifold %s\n", r.Signature)
+	}
+	if r.Note != "" {
+		fmt.Fprintf(w, "Note\t%s\n", r.Note)
+	}
+	if r.Triangles > 0 {
+		fmt.Fprintf(w, "Evidence\t%d triangles with sides up to %.3g, among %d points of the %s (seed %d)\n", r.Triangles, r.Scale, r.PointsUsed, r.Input, r.Seed)
+	}
+}

@@ -1,4 +1,0 @@
-package sectional
-
-var Dbg string
-var DbgFit float64
