@@ -1,127 +1,153 @@
-// Package reach measures the injectivity radius (Federer's reach) of a cloud of points.
+// Package reach measures the injectivity radius (Federer's reach) of the shape that a cloud of points
+// lies on: the thickness of the widest tube in which every point has one nearest point on the shape.
+//
+// The radius is the smaller of R1, the least radius of curvature, and R2, half the shortest chord
+// that is normal to the shape at both ends. Both are read from polynomial patches whose size is
+// chosen point by point, or from one equation where that explains the whole cloud. Federer's formula,
+//
+//	reach = inf ‖y − x‖² / (2·dist(y − x, TₓM)),
+//
+// then checks that the patches join smoothly. Data that cannot support a radius gets a Verdict that
+// says why, and no radius.
 package reach
 
 import (
 	"context"
-	"errors"
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
+	"fmt"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/neighbours"
-	"github.com/tubular/tubular/geometry/shape"
+	"github.com/tubular/tubular/geometry/reach/internal/atlas"
 )
+
+// leastPoints is the fewest points that Measure accepts.
+const leastPoints = 10
 
 // Options adjust Measure. The zero value is ready to use.
 type Options struct {
-	// Progress, if set, hears the share done of each stage, from any goroutine.
+	// Progress, if set, hears the share done of each stage.
 	Progress func(stage string, done float64)
 }
 
-// Local describes the shape at one point of the cloud.
-type Local struct {
-	// Radius is that of the widest ball that touches the shape there and holds none of it.
-	Radius float64
-	// Curvature is the largest normal curvature.
-	Curvature float64
-	Dimension int
-	// Component numbers the connected piece from 0, largest first, and is -1 for a point on none.
-	Component int
-}
-
-type fit struct {
-	points cloud.Cloud
-	index  *neighbours.Index
-	locals []Local
-}
-
-func (f *fit) Dim() int { return f.points.Dim }
-
-func (f *fit) Nearest(dst, x []float64) float64 {
-	near := f.index.NewSearcher().Nearest(x, 1)[0]
-	copy(dst, f.points.At(near.Index))
-	return near.Distance
-}
-
-// Shape is the shape fitted to the cloud, whatever the verdict.
-func (r *Result) Shape() shape.Shape { return r.fit }
-
-// Pieces lists the connected pieces of Shape, largest first, each with its own radius. It is empty
-// unless the verdict is Resolved.
-func (r *Result) Pieces() []shape.Component {
-	if r.Radius == nil {
-		return nil
+// Measure estimates the radius of the shape that the points lie on. It uses every point, in time
+// and memory about linear in their number, and draws no random numbers of its own. It fails for
+// fewer than 10 points, for coordinates that are not finite, and when ctx is cancelled.
+func Measure(ctx context.Context, points cloud.Cloud, options Options) (*Result, error) {
+	if options.Progress == nil {
+		options.Progress = func(string, float64) {}
 	}
-	return []shape.Component{{Shape: r.fit, Name: "component 1", Radius: *r.Radius}}
-}
-
-// PerPoint describes the shape at each of the cloud's points, in their order.
-func (r *Result) PerPoint(ctx context.Context) ([]Local, error) { return r.fit.locals, ctx.Err() }
-
-// Measure estimates the radius of the shape that the points lie on.
-func Measure(ctx context.Context, points cloud.Cloud, _ Options) (*Result, error) {
-	n := points.Len()
-	if n < 20 {
-		return nil, errors.New("too few points: give at least 20")
-	}
-	axes, err := points.PrincipalAxes()
+	options.Progress("sorting the points", 0)
+	s, err := newSample(points)
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{points: points, index: neighbours.New(points), locals: make([]Local, n)}
-	result := &Result{Verdict: Noisy, Dimension: points.Dim, Components: 1, PointsUsed: n, Method: "local patches", fit: f,
-		Interval: Interval{High: 2 * floats.Norm(axes.Spread, 2)}}
-	if points.Dim > 64 {
-		return result, nil
+	distinct := s.points.Len()
+	if distinct < leastPoints && points.Len() < 5*distinct {
+		return nil, fmt.Errorf("too few points: %d distinct, and a shape needs at least %d", distinct, leastPoints)
 	}
-	var found []Local
-	search := f.index.NewSearcher()
-	for i := 0; i < n && ctx.Err() == nil; i += 1 + n/1500 {
-		f.locals[i] = quadricAt(points, search.Nearest(points.At(i), 16))
-		found = append(found, f.locals[i])
+	r, err := measureLocally(ctx, newFit(s), options)
+	if err != nil {
+		return nil, err
 	}
-	slices.SortFunc(found, func(a, b Local) int { return int(math.Copysign(1, a.Radius-b.Radius)) })
-	if pick := found[len(found)/4]; pick.Dimension < points.Dim && pick.Curvature > 0 {
-		result.Verdict, result.Dimension, result.LimitedBy = Resolved, pick.Dimension, Curvature
-		result.Radius, result.R1 = &pick.Radius, &pick.Radius
-		result.Interval = Interval{pick.Radius / 2, 2 * pick.Radius}
-		result.Witness = [][]float64{slices.Clone(points.At(slices.Index(f.locals, pick)))}
+	options.Progress("trying one equation for the whole cloud", 0)
+	if r, err = tryEquation(ctx, r); err != nil {
+		return nil, err
 	}
-	return result, ctx.Err()
+	if r.LocalRadius, err = r.fit.quantiles(ctx); err != nil {
+		return nil, err
+	}
+	r.PointsUsed, r.Duplicates = distinct, points.Len()-distinct
+	r.toInputUnits()
+	return r, nil
 }
 
-// quadricAt fits heights over the principal plane of the neighbours.
-func quadricAt(points cloud.Cloud, near []neighbours.Neighbour) Local {
-	indices := make([]int, len(near))
-	for i, neighbour := range near {
-		indices[i] = neighbour.Index
+// measureLocally tries each dimension that the cloud shows. Its result is in the sample's units.
+func measureLocally(ctx context.Context, f *fit, options Options) (*Result, error) {
+	if f.points.Len() < leastPoints {
+		r := f.judgeFewPoints()
+		r.fit = f
+		return r, nil
 	}
-	local := points.Pick(indices)
-	axes, _ := local.PrincipalAxes()
-	d := 1
-	for d < points.Dim && axes.Spread[d] > 0.4*axes.Spread[d-1] {
-		d++
+	options.Progress("finding the dimension and the noise", 0)
+	sightings, err := atlas.Sight(ctx, f.points, f.index)
+	if err != nil {
+		return nil, err
 	}
-	result := Local{Radius: math.Inf(1), Dimension: d}
-	if d > 2 || d == points.Dim {
-		return result
+	var first *Result
+	for _, seen := range sightings {
+		r, err := measureAs(ctx, &fit{sample: f.sample, index: f.index}, seen, options)
+		if err != nil || r.Verdict == Resolved || r.Verdict == Flat && first == nil {
+			return r, err
+		}
+		if first == nil {
+			first = r
+		}
 	}
-	design, heights := mat.NewDense(len(near), 3*d, nil), mat.NewVecDense(len(near), nil)
-	for i := range near {
-		x := floats.SubTo(make([]float64, points.Dim), local.At(i), axes.Mean)
-		u, v := floats.Dot(x, axes.Directions.At(0)), floats.Dot(x, axes.Directions.At(1))
-		design.SetRow(i, []float64{1, u, u * u, v, u * v, v * v}[:3*d])
-		heights.SetVec(i, floats.Dot(x, axes.Directions.At(d)))
+	if first == nil {
+		first = f.withoutModel(f.judgeShapeless())
 	}
-	var c mat.VecDense
-	if c.SolveVec(design, heights) != nil {
-		return result
+	return first, nil
+}
+
+// measureAs covers the cloud with charts of one dimension, and judges what they show.
+func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options) (*Result, error) {
+	a, err := atlas.New(ctx, f.points, f.index, seen)
+	if err != nil {
+		return nil, err
 	}
-	k := append(c.RawVector().Data, 0, 0, 0)
-	result.Curvature = math.Abs(k[2]+k[5]) + math.Hypot(k[2]-k[5], k[4])
-	result.Radius = 1 / result.Curvature
-	return result
+	// Directions that hold only noise would cost time and accuracy.
+	if quiet := f.within(1.3 * a.Noise); quiet != f.sample {
+		if f = newFit(quiet); quiet.points.Dim <= seen.Dim {
+			return f.withoutModel(f.judgeFlat(seen.Dim, a.Noise)), nil
+		}
+		if a, err = atlas.New(ctx, f.points, f.index, seen); err != nil {
+			return nil, err
+		}
+	}
+	if err := a.Cover(ctx, func(done float64) { options.Progress("fitting patches", done) }); err != nil {
+		return nil, err
+	}
+	options.Progress("searching for bottlenecks", 0)
+	v := &survey{Atlas: a, walker: a.NewWalker()}
+	if v.pairs, err = a.FindPairs(ctx); err != nil {
+		return nil, err
+	}
+	v.limits = findLimits(a, v.pairs, wholeShape)
+	v.uncovered, v.holes = v.walker.Holes()
+	f.survey = v
+	f.useAtlas(a, seen)
+	locals, err := f.describe(ctx, min(f.points.Len(), 200))
+	if err != nil {
+		return nil, err
+	}
+	radii := make([]float64, len(locals))
+	for i, local := range locals {
+		radii[i] = local.Radius
+	}
+	v.typicalRadius = atlas.Median(radii)
+	r := v.judge()
+	r.fit = f
+	return r, nil
+}
+
+func (f *fit) withoutModel(r *Result) *Result {
+	r.fit = f
+	f.useNoModel(r)
+	return r
+}
+
+// toInputUnits rewrites the lengths and points, which until now are in the sample's units.
+func (r *Result) toInputUnits() {
+	q := r.LocalRadius
+	for _, length := range []*float64{
+		r.Radius, r.R1, r.R2, r.EdgeGap, &r.Noise, &r.Interval.Low, &r.Interval.High, q.P01, q.P05, q.P25, q.P50, q.P75, q.P95,
+	} {
+		if length != nil {
+			*length *= r.fit.unit
+		}
+	}
+	witness := make([][]float64, len(r.Witness))
+	for i, point := range r.Witness {
+		witness[i] = r.fit.toInput(point)
+	}
+	r.Witness = witness
 }

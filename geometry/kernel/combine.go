@@ -1,0 +1,25 @@
+package kernel
+
+// Lanes is a row length that every vector width divides. Combine and Multiply are fastest on
+// multiples of it.
+const Lanes = 8
+
+// Combine adds Σₖ weights[k]·rows[k·stride + i] to each dst[i]: a vector times a matrix.
+// dst does not overlap the parts of rows that are read.
+func Combine(dst, weights, rows []float64, stride int) { combine(dst, weights, rows, stride) }
+
+// Multiply sets dst[i] to a[i]·b[i]. a and b are at least as long as dst.
+func Multiply(dst, a, b []float64) { multiply(dst, a, b) }
+
+func plainCombine(dst, weights, rows []float64, stride int) {
+	for k, weight := range weights {
+		plainAxpy(dst, weight, rows[k*stride:])
+	}
+}
+
+func plainMultiply(dst, a, b []float64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = a[i] * b[i]
+	}
+}

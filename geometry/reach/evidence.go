@@ -1,0 +1,86 @@
+package reach
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/geometry/reach/internal/atlas"
+)
+
+const (
+	// readingsPerChart is about how many independent curvatures fit in the area of one chart.
+	readingsPerChart = 12
+	// leastError is a relative error that no reading is trusted to beat.
+	leastError = 5e-4
+	// wholeShape stands for every component.
+	wholeShape = -1
+)
+
+// limits are the largest curvature and the tightest bottleneck of a shape, both as one over a radius.
+// One that the points do not show is zero.
+type limits struct{ curvature, bottleneck extreme }
+
+// binding returns the tighter limit.
+func (l limits) binding() (extreme, Limit) {
+	binding, other, limit := l.curvature, l.bottleneck, Curvature
+	if l.bottleneck.value >= l.curvature.value {
+		binding, other, limit = other, binding, Bottleneck
+	}
+	binding.low, binding.high = max(binding.low, other.low), max(binding.high, other.high)
+	return binding, limit
+}
+
+// findLimits sums up the evidence on one component, or on wholeShape.
+func findLimits(a *atlas.Atlas, pairs atlas.Pairs, component int) limits {
+	l := limits{curvature: largest(curvatureReadings(a, component))}
+	if l.curvature.low < l.curvature.deviation {
+		l.curvature = extreme{high: l.curvature.high}
+	}
+	var readings []reading
+	add := func(pair atlas.Pair, deviation float64) {
+		if component == wholeShape || pair.Components == [2]int{component, component} {
+			readings = append(readings, reading{pair.Tightness, deviation, readingsPerChart * pair.Share, [][]float64{pair.X, pair.Y}})
+		}
+	}
+	for _, pair := range pairs.Bottlenecks {
+		add(pair, pair.Error)
+	}
+	l.bottleneck = largest(readings)
+	// A ball may also be stopped by an edge, which lies up to a spacing beyond its last point.
+	closed, _ := l.binding()
+	for _, pair := range pairs.Contacts {
+		if pair.AtEdge && pair.Strength() > closed.value {
+			add(pair, math.Hypot(pair.Error, square(pair.Tightness)*pair.Spacing/8))
+		}
+	}
+	l.bottleneck = largest(readings)
+	// On any tube or sphere the two are equal, and the bottleneck is far the better measured.
+	if l.curvature.low < l.bottleneck.value && l.bottleneck.value < l.curvature.value && l.curvature.value-l.bottleneck.value < 1.5*l.curvature.deviation {
+		l.curvature.value = l.bottleneck.value
+	}
+	l.curvature.widen(a.Noise)
+	l.bottleneck.widen(a.Noise)
+	return l
+}
+
+func curvatureReadings(a *atlas.Atlas, component int) []reading {
+	var readings []reading
+	otherNormals := float64(a.Points.Dim - a.Dim - 1)
+	for _, chart := range a.Charts {
+		if component != wholeShape && chart.Component != component {
+			continue
+		}
+		for _, site := range chart.Sites {
+			// Errors in the other normal directions only ever lengthen the curvature vector.
+			curvature := math.Sqrt(max(square(site.Curvature)-otherNormals*square(site.Errors.Curvature), 0))
+			readings = append(readings, reading{curvature, site.Errors.Curvature, readingsPerChart * chart.Share / float64(len(chart.Sites)), [][]float64{site.Point}})
+		}
+	}
+	return readings
+}
+
+// widen adds the errors that no number of points removes: noise along the shape blurs it by
+// a share of order (noise/radius)².
+func (e *extreme) widen(noise float64) {
+	margin := leastError + min(5*square(noise*e.value), 0.5)
+	e.low, e.high = e.low*(1-margin), e.high*(1+margin)
+}

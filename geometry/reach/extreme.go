@@ -1,0 +1,74 @@
+package reach
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// reading is a noisy measurement of a curvature, or of one over half a bottleneck.
+type reading struct {
+	value, deviation float64
+	// independent is the share of an independent measurement that it is worth.
+	independent float64
+	places      [][]float64
+}
+
+// extreme estimates the largest of the true values behind some readings.
+type extreme struct {
+	value, low, high float64
+	// deviation and places are those of the reading that decides it.
+	deviation float64
+	places    [][]float64
+}
+
+// largest allows for the largest of many noisy readings being too large. Each reading is lowered by
+// its own standard error times the median of the largest of N standard normals, where N counts the
+// independent readings that could be at the top: one at a sharp peak, and many on a plateau
+// (Chernozhukov, Lee and Rosen 2013, "Intersection Bounds"). Other quantiles give the interval.
+func largest(readings []reading) extreme {
+	if len(readings) == 0 {
+		return extreme{}
+	}
+	contenders := 0.0
+	for _, r := range readings {
+		contenders += r.independent
+	}
+	var top reading
+	var value float64
+	for range 3 {
+		top, value = lowered(readings, maximumQuantile(0.5, contenders))
+		contenders = 0
+		for _, r := range readings {
+			contenders += r.independent * math.Exp(-square(max(value-r.value, 0)/r.deviation)/4)
+		}
+	}
+	top, value = lowered(readings, maximumQuantile(0.5, contenders))
+	_, low := lowered(readings, maximumQuantile(0.99, 2*contenders+1))
+	// A peak may hide where the readings are vague, so the readings near the top count in full.
+	high := value + 2.5*top.deviation
+	for _, r := range readings {
+		if r.deviation < 3*top.deviation {
+			high = max(high, r.value)
+		}
+	}
+	return extreme{value: value, low: low, high: high, deviation: top.deviation, places: top.places}
+}
+
+// lowered returns the reading that is largest once each is lowered by some standard errors, and that value.
+func lowered(readings []reading, errors float64) (top reading, value float64) {
+	value = math.Inf(-1)
+	for _, r := range readings {
+		if v := r.value - errors*r.deviation; v > value {
+			top, value = r, v
+		}
+	}
+	return top, value
+}
+
+// maximumQuantile is the quantile p of the largest of count independent standard normals.
+func maximumQuantile(p, count float64) float64 {
+	return distuv.UnitNormal.Quantile(math.Pow(p, 1/max(count, 1)))
+}
+
+func square(x float64) float64 { return x * x }

@@ -1,0 +1,76 @@
+package reach
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tubular/tubular/geometry/implicit"
+	"github.com/tubular/tubular/geometry/neighbours"
+	"github.com/tubular/tubular/geometry/reach/internal/atlas"
+)
+
+// narrowEnough is an interval's width, as a share of the radius, that leaves an equation nothing to add.
+const narrowEnough = 0.006
+
+// tryEquation returns a better result than the local one if one equation explains the whole cloud,
+// and the local one otherwise. An equation pools all the points, so it needs far fewer than patches do.
+func tryEquation(ctx context.Context, local *Result) (*Result, error) {
+	width := local.Interval.High - local.Interval.Low
+	if local.Verdict == Flat || local.Verdict == Resolved && width < narrowEnough**local.Radius {
+		return local, nil
+	}
+	equation, err := implicit.FitCloud(ctx, local.fit.points)
+	if errors.Is(err, implicit.ErrNoFit) {
+		return local, nil
+	} else if err != nil {
+		return nil, err
+	}
+	low, high := equation.Interval[0], equation.Interval[1]
+	// Patches see small features that an equation smooths over.
+	if low > 1.02*local.Interval.High && local.fit.survey != nil && local.Dimension == equation.Dimension || local.Verdict == Resolved && high-low > width {
+		return local, nil
+	}
+	r := &Result{
+		Verdict: Resolved, Method: "one equation (" + equation.Model + ")", Interval: Interval{low, high},
+		Radius: Finite(equation.Radius()), R1: Finite(equation.R1), R2: Finite(equation.R2),
+		LimitedBy: Curvature, Witness: [][]float64{equation.Peak},
+		Dimension: equation.Dimension, Noise: equation.Noise, Edges: equation.Edges, Outliers: equation.Strays,
+		fit: local.fit,
+	}
+	if equation.R2 < equation.R1 {
+		r.LimitedBy, r.Witness = Bottleneck, equation.Pair[:]
+	}
+	if local.Verdict == Resolved && local.Dimension == r.Dimension {
+		r.Components, r.Edges, r.EdgeGap = local.Components, local.Edges, local.EdgeGap
+	} else {
+		r.fit.survey = nil
+		r.fit.components, r.Components = r.fit.linkedComponents()
+		if r.Edges {
+			r.EdgeGap = local.EdgeGap
+		}
+	}
+	r.fit.equation = equation
+	r.fit.describer = func() describer {
+		return func(point int) Local {
+			curvature, radius := equation.Local(r.fit.points.At(point))
+			return Local{Radius: radius, Curvature: curvature, Dimension: equation.Dimension}
+		}
+	}
+	return r, nil
+}
+
+// linkedComponents joins each of the first points to its nearest few, where there are no charts to join.
+func (f *fit) linkedComponents() (component func(point int) int, count int) {
+	linked := f.points.Slice(0, min(f.points.Len(), 5000, 200_000/f.points.Dim))
+	index := neighbours.New(linked)
+	pieces, search := atlas.NewUnionFind(linked.Len()), index.NewSearcher()
+	for i := range linked.Len() {
+		for _, neighbour := range search.Nearest(linked.At(i), 16) {
+			pieces.Join(i, neighbour.Index)
+		}
+	}
+	numbers := pieces.Number(func(int) bool { return true })
+	return func(point int) int {
+		return numbers[pieces[index.NewSearcher().Nearest(f.points.At(point), 1)[0].Index]]
+	}, len(numbers)
+}

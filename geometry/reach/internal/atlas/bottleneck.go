@@ -1,0 +1,129 @@
+package atlas
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/parallel"
+)
+
+const (
+	// Leads are followed leadBatch at a time, until the rest are too long to matter or mostLeads are done.
+	leadBatch, mostLeads = 32, 384
+	// Each of the largest componentsServed components also gets a batch of its own, for its own radius.
+	componentsServed = 16
+)
+
+// bottlenecks refines the most promising leads.
+func (a *Atlas) bottlenecks(ctx context.Context, walkers []*Walker, leads []lead) ([]Pair, error) {
+	slices.SortStableFunc(leads, byScore)
+	var found []Pair
+	shortest := math.Inf(1)
+	follow := func(batch []lead) error {
+		refined := make([]*Pair, len(batch))
+		err := parallel.For(ctx, len(batch), 4, func(worker, from, to int) {
+			for i := from; i < to; i++ {
+				refined[i] = walkers[worker].follow(batch[i])
+			}
+		})
+		for _, pair := range refined {
+			if pair != nil {
+				found, shortest = append(found, *pair), min(shortest, 2/pair.Tightness)
+			}
+		}
+		return err
+	}
+	next := 0
+	for ; next < len(leads) && leads[next].score < 1.6*shortest && (len(found) < mostLeads && next < 4*mostLeads); next += leadBatch {
+		if err := follow(leads[next:min(next+leadBatch, len(leads))]); err != nil {
+			return nil, err
+		}
+	}
+	var own []lead
+	counts := make([]int, componentsServed)
+	for _, l := range leads[min(next, len(leads)):] {
+		if piece := l.from.Component; a.Components > 1 && piece == l.to.Component && piece < len(counts) && counts[piece] < leadBatch {
+			own = append(own, l)
+			counts[piece]++
+		}
+	}
+	err := follow(own)
+	return found, err
+}
+
+func (w *Walker) follow(l lead) *Pair {
+	w.lift(w.x, l.from.Seed)
+	w.lift(w.y, l.to.Seed)
+	if l.under {
+		w.y.under(l.to, l.from.Sites[0].Point)
+	}
+	pair := w.refine()
+	if pair != nil {
+		pair.Share = l.from.Share / 2
+	}
+	return pair
+}
+
+// refine runs Newton's method from the two cursors to a chord that is normal at both ends, or returns nil.
+func (w *Walker) refine() *Pair {
+	x, y, d := w.x, w.y, w.Dim
+	for iteration := 0; ; iteration++ {
+		floats.SubTo(w.chord, x.Bend().Point, y.Bend().Point)
+		span := length(w.chord)
+		if span < 2*(x.chart.Tolerance()+y.chart.Tolerance()) || max(length(x.U), length(y.U)) > 1 {
+			return nil
+		}
+		w.fillBlock(x, 0, 2*d, 1)
+		w.fillBlock(y, d, 2*d, -1)
+		slant, slopeError := length(w.gradient)/span, math.Hypot(x.errors().Slope, y.errors().Slope)
+		if slant < 1e-6+slopeError/20 || iteration == 14 {
+			if slant > min(1e-3+3*slopeError, 0.05) {
+				return nil
+			}
+			return w.confirm(span)
+		}
+		for a := range d {
+			for b := range d {
+				overlap := -kernel.Dot(x.Tangents.At(a), y.Tangents.At(b))
+				w.hessian[a*2*d+d+b], w.hessian[(d+b)*2*d+a] = overlap, overlap
+			}
+		}
+		dampedSolve(w.step, w.hessian, w.gradient, w.work, square(length(w.gradient)/(0.7*min(x.chart.Radius, y.chart.Radius))))
+		x.Move(w.step[:d])
+		y.Move(w.step[d:])
+		w.settle(x)
+		w.settle(y)
+	}
+}
+
+// confirm returns the cursors as a pair, if points of the cloud bear out both.
+func (w *Walker) confirm(span float64) *Pair {
+	positionError := math.Hypot(w.x.errors().Position, w.y.errors().Position)
+	// Two charts of one sheet differ a little, and that is no gap.
+	if span < max(4*significance*positionError, w.Spacing(w.x.Point)/10) {
+		return nil
+	}
+	for _, c := range [2]*cursor{w.x, w.y} {
+		support := 0
+		for _, neighbour := range w.search.Nearest(c.Point, w.startSize()) {
+			if w.offset(c.chart, w.Points.At(neighbour.Index)) < 2*c.chart.Tolerance() {
+				support++
+			}
+		}
+		if support < 3 || w.pullBack(c) {
+			return nil
+		}
+	}
+	return w.pair(2/span, 2*positionError/square(span))
+}
+
+func (w *Walker) pair(tightness, deviation float64) *Pair {
+	return &Pair{
+		X: slices.Clone(w.x.Point), Y: slices.Clone(w.y.Point), Tightness: tightness, Error: deviation,
+		Components: [2]int{w.x.chart.Component, w.y.chart.Component},
+	}
+}

@@ -1,0 +1,190 @@
+package atlas
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/geometry/reach/internal/patch"
+)
+
+// sitesPerChart is the number of points of a chart's core at which its curvature is read.
+const sitesPerChart = 10
+
+// Chart is a patch of an atlas.
+type Chart struct {
+	*patch.Patch
+	// Seed is the point that it grew from.
+	Seed      int
+	Component int
+	// Sites starts with the seed's, and holds the peak of curvature.
+	Sites []Site
+	// Share is the number of points that it was the first to cover, over the number that it fitted:
+	// how much it adds that is independent of the other charts.
+	Share float64
+	// Kurtosis is that of patch.Residuals, or 1 where there are too few to tell.
+	Kurtosis float64
+	Edges    []Edge
+
+	// tangents are those at the seed.
+	tangents cloud.Cloud
+	// foreign holds a few points that are close to the seed but off the chart.
+	foreign []int
+	// lopsided says that the points stop short on one side, so the polynomial runs on past them.
+	lopsided bool
+	// rivals are the charts that most narrow the tube round this one.
+	rivals []*Chart
+}
+
+// Site is a place on a chart where the curvature was read.
+type Site struct {
+	U, Point  []float64
+	Curvature float64
+	Errors    patch.Errors
+}
+
+// claim is a chart before it joins the atlas, with its members and how far out each lies.
+type claim struct {
+	chart      *Chart
+	members    []int
+	centrality []float64
+}
+
+// survey reads from a draft all that needs its members or its posterior.
+func (g *grower) survey(d *draft) *claim {
+	chart := &Chart{Patch: d.Patch, Seed: d.members[0], Kurtosis: 1}
+	if d.Freedom > 20 && d.Noise > d.Slack {
+		chart.Kurtosis = d.Kurtosis
+	}
+	members := d.members
+	if g.Dim == 1 {
+		members, chart.Edges = g.unbroken(d)
+	}
+	c := &claim{chart: chart, members: members, centrality: g.fitter.Centrality(nil, d.Patch, members)}
+	c.centrality[0] = 0
+	chart.tangents = g.jet.Under(d.Patch, g.Points.At(chart.Seed)).Orient().Tangents.Clone()
+	chart.foreign = g.foreignPoints(d)
+
+	outward, outermost := g.outermost(c)
+	if edge, found := g.edgeFrom(d.Patch, outermost); found {
+		chart.Edges = append(chart.Edges, edge)
+	}
+	chart.lopsided = len(chart.Edges) > 0 || length(outward) > 0.2
+	g.readSites(c, outward, outermost)
+	return c
+}
+
+// foreignPoints returns the first, second, fourth, eighth… nearest points that are not members, in the patch's middle.
+func (g *grower) foreignPoints(d *draft) []int {
+	if len(d.members) == d.scanned {
+		return nil
+	}
+	var foreign []int
+	next, skipped := 0, 0
+	for _, neighbour := range g.search.NearestWithin(g.Points.At(d.members[0]), d.scanned, 0.7*d.Radius) {
+		if next < len(d.members) && neighbour.Index == d.members[next] {
+			next++
+		} else if skipped++; skipped&(skipped-1) == 0 {
+			if foreign = append(foreign, neighbour.Index); len(foreign) == 4 {
+				break
+			}
+		}
+	}
+	return foreign
+}
+
+// outermost returns minus the members' mean position, which points to any side where they stop
+// short, and the member near the core that lies furthest that way.
+func (g *grower) outermost(c *claim) (outward []float64, member int) {
+	mean := make([]float64, g.Points.Dim)
+	for _, point := range c.members {
+		kernel.Axpy(mean, 1/float64(len(c.members)), g.Points.At(point))
+	}
+	outward = slices.Clone(g.jet.Under(c.chart.Patch, mean).U)
+	floats.Scale(-1, outward)
+	clear(mean)
+	kernel.Combine(mean, outward, c.chart.tangents.Coords, g.Points.Dim)
+	furthest := math.Inf(-1)
+	for i, point := range c.members {
+		if along := kernel.Dot(mean, g.Points.At(point)); c.centrality[i] <= g.coreSize() && along > furthest {
+			member, furthest = point, along
+		}
+	}
+	return outward, member
+}
+
+// readSites reads the curvature at some points of the core, and at the peak that the best leads to.
+func (g *grower) readSites(c *claim, outward []float64, outermost int) {
+	chart, points := c.chart, []int{c.chart.Seed, outermost}
+	var core []int
+	for i, point := range c.members {
+		if c.centrality[i] <= g.coreSize() && !slices.Contains(points, point) {
+			core = append(core, point)
+		}
+	}
+	for stride, i := 1+len(core)/(sitesPerChart-1), 0; i < len(core); i += stride {
+		points = append(points, core[len(core)-1-i])
+	}
+	var positions, directions [][]float64
+	furthest := 0.0
+	read := func() {
+		direction := make([]float64, g.Dim)
+		site := Site{Curvature: g.jet.Bend().Curvature(direction), U: slices.Clone(g.jet.U), Point: slices.Clone(g.jet.Point)}
+		chart.Sites, positions, directions = append(chart.Sites, site), append(positions, site.U), append(directions, direction)
+		furthest = max(furthest, length(site.U))
+	}
+	for _, point := range points {
+		g.jet.Under(chart.Patch, g.Points.At(point))
+		read()
+	}
+	limit, brink := min(furthest+0.25, g.coreSize()+0.05), kernel.Dot(outward, chart.Sites[1].U)
+	g.climb(slices.MaxFunc(chart.Sites, func(a, b Site) int { return cmp.Compare(a.Curvature, b.Curvature) }), func(u []float64) bool {
+		return length(u) <= limit && (!chart.lopsided || kernel.Dot(outward, u) <= brink)
+	})
+	read()
+	for i, errors := range g.fitter.ErrorsAt(chart.Patch, positions, directions) {
+		chart.Sites[i].Errors = errors
+	}
+}
+
+// climb leaves the jet at the highest curvature that a compass search finds from the site.
+func (g *grower) climb(from Site, allowed func(u []float64) bool) {
+	best, highest := slices.Clone(from.U), from.Curvature
+	for step, moves := 0.12, 0; step > 0.02 && moves < 12; moves++ {
+		moved := false
+		for a := range best {
+			for _, shift := range [2]float64{step, -step} {
+				copy(g.jet.U, best)
+				if g.jet.U[a] += shift; !allowed(g.jet.U) {
+					continue
+				}
+				if curvature := g.jet.Bend().Curvature(nil); curvature > highest*(1+ampleError/4) {
+					highest, moved = curvature, true
+					copy(best, g.jet.U)
+					break
+				}
+			}
+		}
+		if !moved {
+			step /= 2
+		}
+	}
+	copy(g.jet.U, best)
+}
+
+// errorsNear gives the errors at a position: those of the nearest site, widened with the distance to it.
+func (c *Chart) errorsNear(u []float64) patch.Errors {
+	var errors patch.Errors
+	nearest := math.Inf(1)
+	for i := range c.Sites {
+		if gap := kernel.SquaredDistance(u, c.Sites[i].U); gap < nearest {
+			nearest, errors = gap, c.Sites[i].Errors
+		}
+	}
+	widening := 1 + nearest/square(0.3)
+	return patch.Errors{Position: widening * errors.Position, Slope: widening * errors.Slope, Curvature: widening * errors.Curvature}
+}

@@ -1,0 +1,190 @@
+package atlas
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/parallel"
+)
+
+const (
+	// ascents is the number of contacts that are followed to their tightest.
+	ascents = 24
+	// mostEdgePoints is the number of edge points that each chart is compared with.
+	mostEdgePoints = 256
+)
+
+// touch is a pair of the cloud's points, with Federer's ratio less its margin of error.
+type touch struct {
+	x, y     int
+	strength float64
+}
+
+// Strength is the tightness that the pair proves, beyond its error.
+func (p Pair) Strength() float64 { return p.Tightness - significance*p.Error }
+
+// addContacts finds the contacts, and adds any bottleneck that one leads to.
+func (a *Atlas) addContacts(ctx context.Context, walkers []*Walker, pairs *Pairs) error {
+	edges := a.Edges()
+	edges = edges[:min(len(edges), mostEdgePoints)]
+	touches := make([]touch, len(a.Charts))
+	err := parallel.For(ctx, len(a.Charts), 32, func(worker, from, to int) {
+		for i := from; i < to; i++ {
+			touches[i] = walkers[worker].tightestTouch(a.Charts[i], edges)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(touches, func(a, b touch) int { return cmp.Compare(b.strength, a.strength) })
+	touches = slices.DeleteFunc(touches[:min(len(touches), ascents)], func(t touch) bool { return t.strength <= 0 })
+	pairs.Contacts = make([]Pair, len(touches))
+	bottlenecks := make([]*Pair, len(touches))
+	err = parallel.For(ctx, len(touches), 1, func(worker, i, _ int) {
+		w := walkers[worker]
+		pairs.Contacts[i] = w.contact(w.ascend(touches[i]))
+		bottlenecks[i] = w.refine()
+	})
+	for _, pair := range bottlenecks {
+		if pair != nil {
+			pairs.Bottlenecks = append(pairs.Bottlenecks, *pair)
+		}
+	}
+	slices.SortStableFunc(pairs.Contacts, func(a, b Pair) int { return cmp.Compare(b.Strength(), a.Strength()) })
+	return err
+}
+
+// tightestTouch compares the chart with its rivals, the edges, and the points that it turned away.
+func (w *Walker) tightestTouch(chart *Chart, edges []Edge) touch {
+	var best touch
+	for _, rival := range chart.rivals {
+		w.try(&best, chart.Seed, rival.Seed)
+	}
+	nearest, tightest := none, 0.0
+	for _, edge := range edges {
+		site := &chart.Sites[0]
+		if ratio, deviation := federer(site.Point, w.Points.At(edge.Point), chart.tangents, site.Errors, chart.Scatter()); ratio-significance*deviation > tightest {
+			nearest, tightest = edge.Point, ratio-significance*deviation
+		}
+	}
+	if nearest != none {
+		w.try(&best, chart.Seed, nearest)
+	}
+	for _, y := range chart.foreign {
+		if w.ChartOf(y) != nil {
+			w.try(&best, chart.Seed, y)
+			for _, neighbour := range w.search.Nearest(w.Points.At(y), w.startSize()) {
+				w.try(&best, neighbour.Index, y)
+			}
+		}
+	}
+	return best
+}
+
+// try replaces best if the pair of points is stronger.
+func (w *Walker) try(best *touch, x, y int) bool {
+	if x == y || !w.lift(w.x, x) || !w.lift(w.y, y) {
+		return false
+	}
+	ratio, deviation := w.cursorRatio()
+	if strength := ratio - significance*deviation; strength > best.strength {
+		*best = touch{x, y, strength}
+		return true
+	}
+	return false
+}
+
+func (w *Walker) cursorRatio() (ratio, deviation float64) {
+	w.x.Orient()
+	// A fit may be off by its slack where its errors say less.
+	positionError := w.y.errors().Position + w.x.chart.Slack + w.y.chart.Slack
+	return federer(w.x.Point, w.y.Locate().Point, w.x.Tangents, w.x.errors(), positionError)
+}
+
+// ascend moves the ends from point to point, in ever shorter strides, while that strengthens the touch.
+func (w *Walker) ascend(t touch) touch {
+	stride := max(w.ChartOf(t.x).Radius, w.ChartOf(t.y).Radius) / 2
+	for moves := 0; moves < 40 && stride > min(w.spacingAt(t.x), w.spacingAt(t.y))/2; moves++ {
+		from, before := t, t.strength
+		for a := range w.Dim {
+			for _, shift := range [2]float64{stride, -stride} {
+				x, y := w.strideFrom(from.x, from.x, a, shift), w.strideFrom(from.y, from.y, a, shift)
+				w.try(&t, x, from.y)
+				w.try(&t, from.x, y)
+				w.try(&t, x, w.strideFrom(from.y, from.x, a, shift))
+			}
+		}
+		if w.try(&t, t.y, t.x); t.strength < before*1.002 {
+			stride /= 2
+		}
+	}
+	return t
+}
+
+// strideFrom returns the point of the same sheet nearest to a step from point, along a tangent of guide.
+func (w *Walker) strideFrom(point, guide, tangent int, shift float64) int {
+	w.lift(w.spare, guide)
+	copy(w.place, w.Points.At(point))
+	kernel.Axpy(w.place, shift, w.spare.Orient().Tangents.At(tangent))
+	chart := w.ChartOf(point)
+	near := w.search.Nearest(w.place, 4)
+	for _, neighbour := range near {
+		if w.offset(chart, w.Points.At(neighbour.Index)) < 3*chart.Tolerance() {
+			return neighbour.Index
+		}
+	}
+	return near[0].Index
+}
+
+// contact describes a touch, and leaves the cursors at its ends.
+func (w *Walker) contact(t touch) Pair {
+	_, xAtEdge := w.edgeFrom(w.ChartOf(t.x).Patch, t.x)
+	_, yAtEdge := w.edgeFrom(w.ChartOf(t.y).Patch, t.y)
+	spacing := max(w.spacingAt(t.x), w.spacingAt(t.y))
+	w.lift(w.x, t.x)
+	w.lift(w.y, t.y)
+	pair := w.pair(w.cursorRatio())
+	// Ends that are all but neighbours are the two sides of a sharp crease.
+	span := distance(pair.X, pair.Y)
+	pair.AtEdge = (xAtEdge || yAtEdge) && span > max(4*spacing, 20*w.Noise)
+	pair.Spacing = spacing
+	return *pair
+}
+
+// Spacing is the typical distance between neighbours near a place.
+func (w *Walker) Spacing(place []float64) float64 {
+	return w.spacingAt(w.search.Nearest(place, 1)[0].Index)
+}
+
+// Holes returns the number of points that no chart holds, and some of those that are not outliers:
+// they have others like them close by, about as close as the points of the nearest chart are.
+func (w *Walker) Holes() (uncovered int, holes []int) {
+	for point, owner := range w.owner {
+		if owner != none {
+			continue
+		}
+		if uncovered++; uncovered > 2000 {
+			continue
+		}
+		near := w.search.Nearest(w.Points.At(point), 8*w.startSize())
+		alike, held := 0, none
+		for i, neighbour := range near {
+			if w.owner[neighbour.Index] == none && i < 7 {
+				alike++
+			} else if w.owner[neighbour.Index] != none && held == none {
+				held = neighbour.Index
+			}
+		}
+		if alike < 5 {
+			continue
+		}
+		width := near[min(6, len(near)-1)].Distance
+		if held == none || width < 3*w.spacingAt(held)*math.Pow(3, 1/float64(w.Dim)) {
+			holes = append(holes, point)
+		}
+	}
+	return uncovered, holes
+}

@@ -1,0 +1,151 @@
+package atlas
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/neighbours"
+	"github.com/tubular/tubular/geometry/reach/internal/patch"
+	"github.com/tubular/tubular/internal/parallel"
+)
+
+const (
+	probeCount = 48
+	// clearGap is the ratio of two successive local spreads below which the second is not a tangent.
+	// Points that fill their space give about 0.6.
+	clearGap = 0.36
+	// widestProbe is the most neighbours examined at once. Larger scales thin the cloud instead.
+	widestProbe = 64
+)
+
+// Sighting is a dimension that the cloud shows at some scale.
+type Sighting struct {
+	Dim int
+	// Neighbours is the least number of nearest points among which it shows.
+	Neighbours int
+}
+
+// Sight lists the dimensions worth trying, likeliest first. It is empty where no neighbourhood of
+// any size looks like a plane. The points are in random order.
+func Sight(ctx context.Context, points cloud.Cloud, index *neighbours.Index) ([]Sighting, error) {
+	var found []Sighting
+	thinned, thinning := points, 1
+	for k := 8; k == 8 || 4*k <= points.Len(); k *= 2 {
+		if k > widestProbe*thinning {
+			thinning *= 4
+			thinned = points.Slice(0, points.Len()/thinning)
+			index = neighbours.New(thinned)
+		}
+		dim, err := clearDimension(ctx, thinned, index, k/thinning)
+		if err != nil {
+			return nil, err
+		}
+		switch {
+		case len(found) == 0 && dim > 0:
+			found = append(found, Sighting{dim, k})
+		case len(found) == 0:
+		case dim > found[0].Dim && 8*k <= points.Len():
+			// A grid much finer one way than the other looks like curves from close by.
+			return []Sighting{{dim, k}, found[0]}, nil
+		case k >= 128 || found[0].Neighbours > 16 || dim == found[0].Dim && k >= 32:
+			return found, nil
+		}
+	}
+	return found, nil
+}
+
+// clearDimension is the least dimension after which the spreads of most k-point neighbourhoods drop, or 0.
+func clearDimension(ctx context.Context, points cloud.Cloud, index *neighbours.Index, k int) (int, error) {
+	most := min(k/4, points.Dim-1, patch.MaxDim)
+	spreads := make([][]float64, min(probeCount, points.Len()))
+	err := parallel.For(ctx, len(spreads), 8, func(_, from, to int) {
+		search := index.NewSearcher()
+		for i := from; i < to; i++ {
+			spreads[i] = LeadingAxes(points.Pick(indicesOf(search.Nearest(points.At(i), k))), most+3).Spread
+		}
+	})
+	for dim := 1; dim <= most && err == nil; dim++ {
+		ratios := make([]float64, len(spreads))
+		for i, spread := range spreads {
+			ratios[i] = spread[dim] / max(spread[dim-1], math.SmallestNonzeroFloat64)
+		}
+		if Median(ratios) < clearGap {
+			return dim, nil
+		}
+	}
+	return 0, err
+}
+
+// Crowding estimates the dimension from how fast balls fill up (Levina and Bickel 2004), which needs
+// no tangent plane. It also gives the estimate for points with the same coordinates shuffled among
+// them, which have no shape left.
+func Crowding(points cloud.Cloud) (dim, shapeless float64) {
+	points = points.Slice(0, min(points.Len(), 4000))
+	shuffled, random := points.Clone(), rand.New(rand.NewPCG(1, 1))
+	for j := range points.Dim {
+		random.Shuffle(points.Len(), func(a, b int) { shuffled.At(a)[j], shuffled.At(b)[j] = shuffled.At(b)[j], shuffled.At(a)[j] })
+	}
+	return likeliestDimension(points), likeliestDimension(shuffled)
+}
+
+func likeliestDimension(points cloud.Cloud) float64 {
+	search := neighbours.New(points).NewSearcher()
+	sum, count := 0.0, 0.0
+	for i := range min(points.Len(), 200) {
+		near := search.Nearest(points.At(i), 12)
+		for _, neighbour := range near[1 : len(near)-1] {
+			if neighbour.Distance > 0 {
+				sum += math.Log(near[len(near)-1].Distance / neighbour.Distance)
+				count++
+			}
+		}
+	}
+	return count / max(sum, 1e-9)
+}
+
+// Rough describes the cloud at a point that no chart holds, from the principal plane of its k
+// nearest: the dimension there, and Federer's ratio over the outer half of them. dim is used where
+// the spreads show no gap.
+func Rough(points cloud.Cloud, search *neighbours.Searcher, at, k, dim int) (localDim int, radius float64) {
+	local := points.Pick(indicesOf(search.Nearest(points.At(at), k)))
+	axes := LeadingAxes(local, min(dim, patch.MaxDim)+3)
+	localDim = dim
+	for d := min(len(axes.Spread)-1, local.Len()/4); d >= 1; d-- {
+		if axes.Spread[d] < clearGap/2*axes.Spread[d-1] {
+			localDim = d
+		}
+	}
+	tangents := axes.Directions.Slice(0, min(localDim, points.Dim-1, axes.Directions.Len()))
+	radius = math.Inf(1)
+	for i := local.Len() / 2; i < local.Len(); i++ {
+		chord, along := chordParts(points.At(at), local.At(i), tangents)
+		radius = min(radius, chord/(2*math.Sqrt(max(chord-along, 0))))
+	}
+	return localDim, radius
+}
+
+// chordParts returns the squared length of y − x, and that of its part along the orthonormal tangents.
+func chordParts(x, y []float64, tangents cloud.Cloud) (chord, along float64) {
+	y = y[:len(x)]
+	for j, v := range x {
+		chord += square(y[j] - v)
+	}
+	for rest := tangents.Coords; len(rest) > 0; rest = rest[len(x):] {
+		sum := 0.0
+		for j, t := range rest[:len(x)] {
+			sum += (y[j] - x[j]) * t
+		}
+		along += sum * sum
+	}
+	return chord, along
+}
+
+// ClearlyOtherDimension reports whether the cloud round a point is plainly not of the atlas's dimension.
+func (w *Walker) ClearlyOtherDimension(point int) bool {
+	k := max(2*w.startSize(), w.sighted)
+	spread := LeadingAxes(w.Points.Pick(indicesOf(w.search.Nearest(w.Points.At(point), k))), w.Dim+3).Spread
+	thinner := w.Dim > 1 && spread[w.Dim-1] < clearGap/2*spread[0]
+	return thinner || spread[w.Dim] > max(0.7*spread[w.Dim-1], 3*w.Noise)
+}

@@ -1,0 +1,170 @@
+package atlas
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/geometry/reach/internal/patch"
+)
+
+const (
+	// An edge point has no neighbour whose direction is within this cosine of outward.
+	edgeCosine = 0.3
+	// A gap in a curve is a break if it is this many times the mean of the breakSpacings on each side.
+	breakFactor, breakSpacings = 20, 12
+)
+
+// Edge is a point on the boundary, and the tangent that leads off the shape there.
+type Edge struct {
+	Point   int
+	Outward []float64
+}
+
+// edgeNeighbours is enough points that an interior one has them all to one side about once in 10⁸.
+func (a *Atlas) edgeNeighbours() int { return 28 * a.Dim }
+
+// edgeFrom looks for an edge point at or just beyond a point of the patch.
+func (g *grower) edgeFrom(p *patch.Patch, point int) (Edge, bool) {
+	for range 4 {
+		near := indicesOf(g.search.Nearest(g.Points.At(point), g.edgeNeighbours()))
+		outward, lean := g.leaning(p, point, near[1:])
+		if lean < 0.3 {
+			break
+		}
+		beyond := g.furthestAlong(point, outward, near[1:])
+		if beyond == none {
+			return Edge{point, outward}, !g.continuesThinly(point, outward)
+		}
+		point = beyond
+	}
+	return Edge{}, false
+}
+
+// leaning returns the tangent that points away from the neighbours, and the length of their mean
+// direction. That is 0 if many lie off the tangent plane, since the shape then folds rather than ends.
+func (g *grower) leaning(p *patch.Patch, point int, near []int) (outward []float64, lean float64) {
+	g.jet.Under(p, g.Points.At(point)).Orient()
+	outward = make([]float64, g.Points.Dim)
+	steep := 0
+	for _, other := range near {
+		chord, along := chordParts(g.Points.At(point), g.Points.At(other), g.jet.Tangents)
+		if math.Sqrt(max(chord-along, 0)) > 0.7*math.Sqrt(chord)+2*p.Tolerance() {
+			steep++
+		}
+		weight := 1 / (math.Sqrt(chord) * float64(len(near)))
+		kernel.Axpy(outward, weight, g.Points.At(point))
+		kernel.Axpy(outward, -weight, g.Points.At(other))
+	}
+	normal := slices.Clone(outward)
+	g.jet.Reject(normal)
+	floats.Sub(outward, normal)
+	if lean = length(outward); 5*steep > len(near) || lean == 0 {
+		return nil, 0
+	}
+	floats.Scale(1/lean, outward)
+	return outward, lean
+}
+
+// furthestAlong returns the one of the others furthest along the direction from the point, in a wide cone.
+func (g *grower) furthestAlong(point int, direction []float64, others []int) int {
+	x, found, furthest := g.Points.At(point), none, 0.0
+	for _, other := range others {
+		y := g.Points.At(other)
+		if along := kernel.Dot(direction, y) - kernel.Dot(direction, x); along > max(furthest, edgeCosine*distance(x, y)) {
+			found, furthest = other, along
+		}
+	}
+	return found
+}
+
+// continuesThinly reports whether the next point beyond is no further off than its own neighbours
+// are from it, so that the points only thin out.
+func (g *grower) continuesThinly(point int, outward []float64) bool {
+	for _, other := range indicesOf(g.search.Nearest(g.Points.At(point), 8*g.edgeNeighbours())) {
+		if g.furthestAlong(point, outward, []int{other}) != none {
+			gap, spacing := distance(g.Points.At(point), g.Points.At(other)), g.spacingAt(point)
+			// A lone outlier has far neighbours too, but they are not beyond it.
+			near := g.search.Nearest(g.Points.At(other), g.edgeNeighbours()/2)
+			return near[len(near)-1].Distance > gap && gap < 30*spacing && g.furthestAlong(other, outward, indicesOf(near)) != none
+		}
+	}
+	return false
+}
+
+// spacingAt is the typical distance between neighbours near a point.
+func (g *grower) spacingAt(point int) float64 {
+	near := g.search.Nearest(g.Points.At(point), g.startSize())
+	return near[len(near)-1].Distance / math.Pow(float64(len(near))/2, 1/float64(g.Dim))
+}
+
+// unbroken returns the members of a curve's patch that no break parts from the seed, and the edges at any break.
+func (g *grower) unbroken(d *draft) ([]int, []Edge) {
+	type stop struct {
+		at    float64
+		point int
+	}
+	stops, at := make([]stop, len(d.members)), make([]float64, len(d.members))
+	for i, point := range d.members {
+		at[i] = g.jet.Under(d.Patch, g.Points.At(point)).U[0]
+		stops[i] = stop{at[i], point}
+	}
+	slices.SortFunc(stops, func(a, b stop) int { return cmp.Compare(a.at, b.at) })
+	var left, right []Edge
+	low, high := math.Inf(-1), math.Inf(1)
+	edge := func(s stop, sign float64) []Edge {
+		tangent := g.jet.Under(d.Patch, g.Points.At(s.point)).Orient().Tangents.At(0)
+		return []Edge{{s.point, floats.ScaleTo(make([]float64, len(tangent)), sign, tangent)}}
+	}
+	for i := breakSpacings / 2; i+1+breakSpacings/2 < len(stops) && right == nil; i++ {
+		first, last := max(i-breakSpacings, 0), min(i+1+breakSpacings, len(stops)-1)
+		spacing := max((stops[i].at-stops[first].at)/float64(i-first), (stops[last].at-stops[i+1].at)/float64(last-i-1))
+		switch {
+		case stops[i+1].at-stops[i].at <= breakFactor*spacing:
+		case stops[i].at < at[0]:
+			low, left = stops[i+1].at, edge(stops[i+1], -1)
+		default:
+			high, right = stops[i].at, edge(stops[i], 1)
+		}
+	}
+	var members []int
+	for i, point := range d.members {
+		if low <= at[i] && at[i] <= high {
+			members = append(members, point)
+		}
+	}
+	return members, append(left, right...)
+}
+
+// Edges lists the points found on the boundary.
+func (a *Atlas) Edges() []Edge {
+	var edges []Edge
+	for _, chart := range a.Charts {
+		edges = append(edges, chart.Edges...)
+	}
+	return edges
+}
+
+// NarrowestGap is the least distance between two edge points that do not face away from each other, or +Inf.
+func (a *Atlas) NarrowestGap() float64 {
+	// Along a surface's boundary, the next edge point lies square to outward and is no gap.
+	leastCosine := 0.6
+	if a.Dim == 1 {
+		leastCosine = -0.05
+	}
+	edges, narrowest := a.Edges(), math.Inf(1)
+	edges = edges[:min(len(edges), 3000)]
+	chord := make([]float64, a.Points.Dim)
+	for i, from := range edges {
+		for _, to := range edges[:i] {
+			gap := length(floats.SubTo(chord, a.Points.At(to.Point), a.Points.At(from.Point)))
+			if gap > 8*a.Noise && gap < narrowest && min(kernel.Dot(chord, from.Outward), -kernel.Dot(chord, to.Outward)) > leastCosine*gap {
+				narrowest = gap
+			}
+		}
+	}
+	return narrowest
+}

@@ -1,0 +1,133 @@
+package atlas
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/geometry/neighbours"
+	"github.com/tubular/tubular/geometry/reach/internal/patch"
+)
+
+const (
+	// ampleError is a relative error of curvature so small that a patch may trade more accuracy for size.
+	ampleError = 4e-4
+	// A patch is no evidence of a smooth shape if it is rougher than this, or its curvature times its
+	// radius is vaguer than this.
+	roughestPatch, vaguestPatch = 1.7, 0.5
+	// noiseTrust is the weight of the cloud's noise level against a patch's own, in degrees of freedom.
+	noiseTrust = 40
+)
+
+// draft is a patch with the points that it was fitted to, nearest first.
+type draft struct {
+	*patch.Patch
+	patch.Residuals
+	members []int
+	// scanned is the number of nearest points that the members were chosen from.
+	scanned int
+}
+
+// grower builds patches, for one goroutine.
+type grower struct {
+	*Atlas
+	fitter, quadratic *patch.Fitter
+	jet, quadricJet   *patch.Jet
+	search            *neighbours.Searcher
+}
+
+func (a *Atlas) newGrower() *grower {
+	return &grower{
+		Atlas: a, search: a.index.NewSearcher(),
+		fitter: patch.NewFitter(a.basis, a.Points), jet: patch.NewJet(a.basis, a.Points.Dim),
+		quadratic: patch.NewFitter(a.quadraticBasis, a.Points), quadricJet: patch.NewJet(a.quadraticBasis, a.Points.Dim),
+	}
+}
+
+// grow returns the patch round the seed whose size fixes the curvature best, from at most limit
+// nearest points, or nil if no smooth patch holds the seed. The caller releases it.
+func (g *grower) grow(seed int, parent *Chart, limit int) *draft {
+	var best *draft
+	if parent != nil {
+		best = g.inherit(seed, parent)
+	}
+	if best == nil {
+		if best = g.startCold(seed); best == nil {
+			return nil
+		}
+	}
+	var near []int
+	limit = min(limit, g.Points.Len())
+	for scanned, stalls := best.scanned, 0; scanned < limit && stalls < 2; {
+		if scanned = min(limit, int(float64(scanned)*g.growth())); scanned > len(near) {
+			near = indicesOf(g.search.Nearest(g.Points.At(seed), min(limit, int(float64(scanned)*g.growth()))))
+		}
+		members := g.fitter.Admit(make([]int, 0, scanned), best.Patch, near[:scanned])
+		if 10*len(members) < 11*len(best.members) {
+			stalls++
+			continue
+		}
+		next := g.fit(g.frameAt(best.Patch, seed), seed, members, scanned, g.localNoise(best), best.Radius/best.Roughness)
+		if !g.replace(&best, next, g.gainToGrow(best, next)) {
+			break
+		}
+	}
+	if best.Roughness > roughestPatch || best.Error*best.Radius > vaguestPatch {
+		g.fitter.Release(best.Patch)
+		return nil
+	}
+	return best
+}
+
+// growth is the factor by which the neighbourhood's count grows at each step.
+func (a *Atlas) growth() float64 { return min(1.3+0.2*float64(a.Dim), 2) }
+
+// gainToGrow is the factor by which a larger patch must cut the error to be taken.
+func (g *grower) gainToGrow(current, next *draft) float64 {
+	switch {
+	case next == nil || next.Patterned:
+		return math.Inf(1)
+	case next.Error < ampleError*max(next.Curvature(), g.typicalCurvature):
+		return 0
+	case current.scanned < 2*g.startSize():
+		// So few points say little about the roughness, and their error may be flattered.
+		return 0.3
+	}
+	return 0.8
+}
+
+// fit fits the members, and once more without any that stray. It returns nil if the seed strays.
+func (g *grower) fit(frame patch.Frame, seed int, members []int, scanned int, noise, smoothRadius float64) *draft {
+	for attempt := range 2 {
+		if len(members) < patch.QuadraticTerms(g.Dim)+3 || members[0] != seed {
+			return nil
+		}
+		p := g.fitter.Fit(frame, members, noise, smoothRadius)
+		if p == nil {
+			return nil
+		}
+		d := &draft{Patch: p, Residuals: g.fitter.Check(p, members), members: members, scanned: scanned}
+		if d.Strays == 0 || attempt == 1 && 50*d.Strays < len(members) {
+			return d
+		}
+		members = g.fitter.Holding(nil, p, members)
+		g.fitter.Release(p)
+	}
+	return nil
+}
+
+// frameAt is the tangent frame of the patch at a point of the cloud.
+func (g *grower) frameAt(p *patch.Patch, point int) patch.Frame {
+	jet := g.jet
+	if p.Basis() == g.quadraticBasis {
+		jet = g.quadricJet
+	}
+	jet.Under(p, g.Points.At(point)).Orient()
+	return patch.NewFrame(jet.Point, jet.Tangents)
+}
+
+// localNoise lets the noise level vary over the cloud, as far as a patch's residuals show.
+func (g *grower) localNoise(d *draft) float64 {
+	variance := (noiseTrust*square(g.Noise) + d.Freedom*d.noiseVariance()) / (noiseTrust + d.Freedom)
+	return min(max(math.Sqrt(variance), g.Noise/3), 3*g.Noise)
+}
+
+func (d *draft) noiseVariance() float64 { return max(d.Variance-square(d.Slack), 0) }

@@ -1,0 +1,94 @@
+package atlas
+
+import (
+	"context"
+	"math"
+
+	"github.com/tubular/tubular/internal/parallel"
+)
+
+// noiseProbes is the number of patches that the noise level comes from.
+const noiseProbes = 24
+
+// estimateNoise sets Noise. It starts from the residuals of quadrics, which also hold some of the
+// shape, and regrows a few patches until the level that they assume is the one that they find.
+func (a *Atlas) estimateNoise(ctx context.Context, growers []*grower) error {
+	if err := a.guessNoise(ctx, growers); err != nil {
+		return err
+	}
+	for range 6 {
+		drafts, err := a.probe(ctx, growers, func(g *grower, seed int) *draft {
+			d := g.grow(seed, nil, max(8*a.startSize(), 4*a.sighted))
+			if d != nil {
+				g.fitter.Release(d.Patch)
+			}
+			return d
+		})
+		if len(drafts) == 0 {
+			return err
+		}
+		a.typicalCurvature = max(a.typicalCurvature, medianOf(drafts, (*draft).Curvature))
+		before := a.Noise
+		a.Noise = pooledNoise(drafts)
+		if a.Noise < medianOf(drafts, func(d *draft) float64 { return d.Slack }) {
+			a.Noise = 0
+		}
+		if a.Noise == 0 || math.Abs(a.Noise/before-1) < 0.15 {
+			break
+		}
+	}
+	return nil
+}
+
+func (a *Atlas) guessNoise(ctx context.Context, growers []*grower) error {
+	nearest := func(g *grower, seed, k int) []int { return indicesOf(g.search.Nearest(a.Points.At(seed), k)) }
+	whole, err := a.probe(ctx, growers, func(g *grower, seed int) *draft {
+		return g.quadric(nearest(g, seed, max(a.startSize(), a.sighted)))
+	})
+	if err != nil {
+		return err
+	}
+	peeled, err := a.probe(ctx, growers, func(g *grower, seed int) *draft {
+		return g.peel(nearest(g, seed, max(3*a.startSize(), a.sighted)))
+	})
+	deviation := func(d *draft) float64 { return math.Sqrt(d.Variance) }
+	a.Noise = medianOf(whole, deviation)
+	// Peeling noise leaves about a fifth of it. Much less means that the scatter was several sheets.
+	if sheet := medianOf(peeled, deviation); len(peeled) > 0 && sheet < 0.05*a.Noise {
+		a.Noise = 2 * sheet
+	}
+	return err
+}
+
+// probe returns the drafts that fit makes at the first few points.
+func (a *Atlas) probe(ctx context.Context, growers []*grower, fit func(g *grower, seed int) *draft) ([]*draft, error) {
+	drafts := make([]*draft, min(noiseProbes, a.Points.Len()))
+	err := parallel.For(ctx, len(drafts), 1, func(worker, seed, _ int) { drafts[seed] = fit(growers[worker], seed) })
+	var made []*draft
+	for _, d := range drafts {
+		if d != nil && err == nil {
+			made = append(made, d)
+		}
+	}
+	return made, err
+}
+
+// pooledNoise pools the patches' residuals, but for patches far noisier than the rest.
+func pooledNoise(drafts []*draft) float64 {
+	limit := 5 * medianOf(drafts, (*draft).noiseVariance)
+	sum, freedom := 0.0, 0.0
+	for _, d := range drafts {
+		if d.noiseVariance() <= limit {
+			sum, freedom = sum+d.Freedom*d.noiseVariance(), freedom+d.Freedom
+		}
+	}
+	return math.Sqrt(sum / freedom)
+}
+
+func medianOf[Item any](items []Item, value func(Item) float64) float64 {
+	values := make([]float64, len(items))
+	for i, item := range items {
+		values[i] = value(item)
+	}
+	return Median(values)
+}

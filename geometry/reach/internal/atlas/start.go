@@ -1,0 +1,129 @@
+package atlas
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/geometry/reach/internal/patch"
+)
+
+// markedGain is how many times smaller the error must become before leaving points out is believed.
+const markedGain = 5
+
+// startSize is the number of points that a patch starts from.
+func (a *Atlas) startSize() int {
+	return patch.QuadraticTerms(a.Dim) + min(5*a.Dim, 20)
+}
+
+// inherit starts a patch from the points near the seed that lie on a chart which already reaches it.
+// A start of this kind cannot take in another sheet.
+func (g *grower) inherit(seed int, parent *Chart) *draft {
+	near := g.search.Within(g.Points.At(seed), parent.Radius/2)
+	if least := 2 * g.startSize(); len(near) < least {
+		near = g.search.Nearest(g.Points.At(seed), least)
+	}
+	members := g.fitter.Holding(nil, parent.Patch, indicesOf(near))
+	if len(members) < g.startSize()*2/3 {
+		return nil
+	}
+	g.jet.Under(parent.Patch, g.Points.At(seed)).Orient()
+	return g.fit(patch.NewFrame(g.jet.Point, g.jet.Tangents), seed, members, len(near), parent.Noise, parent.Radius/parent.Roughness)
+}
+
+// startCold starts a patch from the seed's nearest points alone.
+func (g *grower) startCold(seed int) *draft {
+	near, tangents := g.spanningNeighbours(seed)
+	if near == nil {
+		return nil
+	}
+	frame := patch.NewFrame(g.Points.At(seed), tangents)
+	start := g.fit(frame, seed, near, len(near), g.Noise, math.Inf(1))
+	for range 3 {
+		if start == nil || len(start.members) <= g.startSize()*3/4 {
+			break
+		}
+		oddest := g.fitter.Oddest(start.Patch, start.members)
+		others := slices.Delete(slices.Clone(start.members), oddest, oddest+1)
+		without := g.fit(frame, others[0], others, len(near), g.Noise, start.Radius/start.Roughness)
+		if !g.replace(&start, without, markedGain) {
+			break
+		}
+		if oddest == 0 {
+			g.fitter.Release(start.Patch)
+			return nil
+		}
+	}
+	if start == nil || start.Roughness > 0.9 {
+		wider := indicesOf(g.search.Nearest(g.Points.At(seed), 3*len(near)))
+		if sheet := g.peel(wider); sheet != nil {
+			g.replace(&start, g.fit(g.frameAt(sheet.Patch, seed), seed, sheet.members, len(wider), g.Noise, math.Inf(1)), markedGain)
+		}
+	}
+	return start
+}
+
+// replace swaps in the rival if its error is smaller by the gain, and releases the loser.
+func (g *grower) replace(current **draft, rival *draft, gain float64) bool {
+	won := rival != nil && (*current == nil || gain*rival.Error < (*current).Error)
+	if won {
+		*current, rival = rival, *current
+	}
+	if rival != nil {
+		g.fitter.Release(rival.Patch)
+	}
+	return won
+}
+
+// spanningNeighbours returns the fewest nearest points that spread in every tangent direction, well
+// beyond the noise, and their principal plane.
+func (g *grower) spanningNeighbours(seed int) ([]int, cloud.Cloud) {
+	for k := g.startSize(); k <= 16*max(g.startSize(), g.sighted); k *= 2 {
+		near := indicesOf(g.search.Nearest(g.Points.At(seed), k))
+		axes := LeadingAxes(g.Points.Pick(near), g.Dim+3)
+		if narrowest := axes.Spread[g.Dim-1]; narrowest > max(3*g.Noise, 0.3*axes.Spread[0]) {
+			return near, axes.Directions.Slice(0, g.Dim)
+		}
+		if len(near) < k {
+			break
+		}
+	}
+	return nil, cloud.Cloud{}
+}
+
+// quadric fits a patch of degree 2 by plain least squares.
+func (g *grower) quadric(members []int) *draft {
+	axes := LeadingAxes(g.Points.Pick(members), g.Dim+3)
+	frame := patch.NewFrame(g.Points.At(members[0]), axes.Directions.Slice(0, g.Dim))
+	p := g.quadratic.Fit(frame, members, axes.Spread[0]/100, math.Inf(1))
+	if p == nil {
+		return nil
+	}
+	defer g.quadratic.Release(p)
+	return &draft{Patch: p, members: members, Residuals: g.quadratic.Check(p, members)}
+}
+
+// peel looks for the sheet of the first of the near points, where they may lie on several: it keeps
+// the third whose residuals are most like the first's, and refits (as in least trimmed squares).
+func (g *grower) peel(near []int) *draft {
+	sheet := g.quadric(near)
+	residuals, unlike := cloud.New(len(near), g.Points.Dim), make([]float64, len(near))
+	order := make([]int, len(near))
+	for round := 0; round < 4 && sheet != nil; round++ {
+		for i, point := range near {
+			floats.SubTo(residuals.At(i), g.Points.At(point), g.quadricJet.Under(sheet.Patch, g.Points.At(point)).Locate().Point)
+			order[i], unlike[i] = i, kernel.SquaredDistance(residuals.At(i), residuals.At(0))
+		}
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(unlike[a], unlike[b]) })
+		kept := slices.Sorted(slices.Values(order[:min(len(near), max(len(near)/3, g.startSize()))]))
+		for i, position := range kept {
+			kept[i] = near[position]
+		}
+		sheet = g.quadric(kept)
+	}
+	return sheet
+}

@@ -1,0 +1,258 @@
+package patch
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/kernel"
+)
+
+const (
+	// amplitude makes the prior match the Taylor series of a circle whose curvature is ρ/bendRoughness.
+	amplitude     = 0.3
+	bendRoughness = 0.8
+	// freeDeviation is the prior of the terms up to degree 2: so wide that it pulls no curvature in.
+	freeDeviation = 10
+	// precisionFloor is the least residual, as a share of the radius, that the normal equations resolve.
+	precisionFloor = 3e-6
+
+	leastRoughness, mostRoughness = 0.02, 2.5
+	roughnessStep                 = 1.2
+
+	// blockSize is the number of points whose monomials are held at once.
+	blockSize = 256
+)
+
+// Patch is the graph of polynomial heights over a frame's plane. Positions u on it are tangent
+// coordinates divided by Radius.
+type Patch struct {
+	Frame
+	// Radius is the distance of the furthest point fitted.
+	Radius    float64
+	Roughness float64
+	// Noise is the deviation of the points that the fit assumed, and Slack that of the surface
+	// from any polynomial of this degree.
+	Noise, Slack float64
+	// Count is the number of points fitted, and Parameters the number of terms that they fix.
+	Count      int
+	Parameters float64
+	// Error is the standard error of a normal curvature at the origin.
+	Error float64
+
+	basis *Basis
+	// heights holds the coefficients of each normal coordinate.
+	heights cloud.Cloud
+	// posterior is the inverse covariance of each height's coefficients, times the variance of a residual.
+	posterior *system
+}
+
+// Dim is the patch's own dimension.
+func (p *Patch) Dim() int { return p.basis.dim }
+
+// Scatter is the deviation of a residual.
+func (p *Patch) Scatter() float64 { return math.Hypot(p.Noise, p.Slack) }
+
+// Tolerance is the distance from the patch within which all but one point in 10⁵ should lie.
+func (p *Patch) Tolerance() float64 { return tailFactor(p.heights.Len()) * p.Scatter() }
+
+// tailFactor bounds the length of a standard normal vector, but for one draw in 10⁵.
+func tailFactor(dim int) float64 { return math.Sqrt(float64(dim)) + 3.5 }
+
+// Fitter fits patches to the points of one cloud, for one goroutine.
+type Fitter struct {
+	basis  *Basis
+	points cloud.Cloud
+	block  block
+	// The normal equations: distinct Gram entries, a right-hand side a height, and Σ weight·‖heights‖².
+	moments []float64
+	sides   cloud.Cloud
+	total   float64
+	gram    system
+	// prior holds each coefficient's prior precision, times the variance of a residual.
+	prior, powers []float64
+	spare         []*system
+	cells         []float64
+}
+
+// NewFitter returns a fitter of patches in the basis, which has fewer variables than the points have coordinates.
+func NewFitter(basis *Basis, points cloud.Cloud) *Fitter {
+	terms, codim := len(basis.terms), points.Dim-basis.dim
+	return &Fitter{
+		basis: basis, points: points, block: newBlock(basis, points.Dim),
+		moments: make([]float64, len(basis.products)), sides: cloud.New(codim, terms), gram: newSystem(terms, codim),
+		prior: make([]float64, terms), powers: make([]float64, basis.degree+1),
+	}
+}
+
+// Fit fits the members, given their noise. smoothRadius is a guess at Radius/Roughness, which only
+// saves time. It returns nil where the points fix no patch.
+func (f *Fitter) Fit(frame Frame, members []int, noise, smoothRadius float64) *Patch {
+	p := &Patch{Frame: frame, Noise: noise, Count: len(members), basis: f.basis, posterior: f.takeSystem()}
+	for _, member := range members {
+		p.Radius = max(p.Radius, kernel.SquaredDistance(frame.Origin, f.points.At(member)))
+	}
+	p.Radius = math.Sqrt(p.Radius)
+	f.accumulate(p, members)
+	p.heights = cloud.New(f.sides.Len(), len(f.basis.terms))
+	solved := f.solve(p, f.likeliestRoughness(p, p.Radius/smoothRadius))
+	// A surface that bends has higher terms too, whether or not they show above the noise.
+	if least := bendRoughness * p.bend(); solved && p.Roughness < least {
+		solved = f.solve(p, min(least, mostRoughness))
+	}
+	if !solved {
+		f.Release(p)
+		return nil
+	}
+	f.summarise(p)
+	return p
+}
+
+// Release frees the memory behind a patch's uncertainties. After it the patch can still be
+// evaluated, but the fitter must not be asked about it.
+func (f *Fitter) Release(p *Patch) {
+	f.spare, p.posterior = append(f.spare, p.posterior), nil
+}
+
+func (f *Fitter) takeSystem() *system {
+	if last := len(f.spare) - 1; last >= 0 {
+		s := f.spare[last]
+		f.spare = f.spare[:last]
+		return s
+	}
+	return new(newSystem(f.sides.Dim, f.sides.Len()))
+}
+
+// accumulate builds the weighted normal equations.
+func (f *Fitter) accumulate(p *Patch, members []int) {
+	clear(f.moments)
+	clear(f.sides.Coords)
+	f.total = 0
+	b := &f.block
+	for part := range slices.Chunk(members, blockSize) {
+		b.load(p, f.points, part, true)
+		for k, pair := range f.basis.products {
+			f.moments[k] += kernel.Dot(b.monomial(pair[0]), b.monomial(pair[1]))
+		}
+		for side := range f.sides.Len() {
+			height := b.height(side)
+			f.total += kernel.Dot(height, height)
+			for j := range f.sides.Dim {
+				f.sides.At(side)[j] += kernel.Dot(height, b.monomial(j))
+			}
+		}
+	}
+	terms := f.gram.size
+	for i := range terms {
+		row := f.gram.row(i)
+		for j := i; j < terms; j++ {
+			row[j] = f.moments[f.basis.productOf[i*terms+j]]
+		}
+		for side := range f.sides.Len() {
+			row[terms+side] = f.sides.At(side)[i]
+		}
+	}
+}
+
+// deviance factorises the posterior at a roughness, and returns −2·log of the marginal likelihood.
+func (f *Fitter) deviance(p *Patch, roughness float64) float64 {
+	p.Roughness, p.Slack = roughness, p.Radius*math.Hypot(precisionFloor, f.basis.truncation(roughness))
+	variance := square(p.Scatter() / p.Radius)
+	for degree := range f.powers {
+		f.powers[degree] = square(freeDeviation)
+		if degree > 2 {
+			f.powers[degree] = square(amplitude * math.Pow(roughness, float64(degree-1)))
+		}
+	}
+	s, logPrior, logRoughness := p.posterior, 0.0, math.Log(roughness)
+	copy(s.cells, f.gram.cells)
+	for j := range f.basis.terms {
+		t := &f.basis.terms[j]
+		f.prior[j] = variance / (f.powers[t.degree] * t.multinomial)
+		s.row(j)[j] += f.prior[j]
+		if t.degree > 2 {
+			logPrior += 2 * float64(t.degree-1) * logRoughness
+		}
+	}
+	logDet, unexplained := s.factorise(), f.total
+	if math.IsNaN(logDet) {
+		return math.Inf(1)
+	}
+	for j := range s.size {
+		explained := s.row(j)[s.size : s.size+f.sides.Len()]
+		unexplained -= kernel.Dot(explained, explained)
+	}
+	return float64(f.sides.Len())*(float64(p.Count-s.size)*math.Log(variance)+logPrior+logDet) + unexplained/variance
+}
+
+// likeliestRoughness walks downhill in deviance from the guess, and ends on a parabola's vertex.
+func (f *Fitter) likeliestRoughness(p *Patch, guess float64) float64 {
+	at, step := min(max(guess, 0.1), 1.5), roughnessStep
+	here, behind := f.deviance(p, at), f.deviance(p, at/step)
+	if behind < here {
+		at, step, here, behind = at/step, 1/step, behind, here
+	}
+	for at > leastRoughness && at < mostRoughness {
+		ahead := f.deviance(p, at*step)
+		// Where noise hides every higher term the deviance levels out, and the walk would not end.
+		if ahead >= here-0.1 {
+			if bowl := ahead + behind - 2*here; bowl > 0 && !math.IsInf(bowl, 1) {
+				at *= math.Pow(step, min(1, (behind-ahead)/(2*bowl)))
+			}
+			break
+		}
+		at, behind, here = at*step, here, ahead
+	}
+	return at
+}
+
+func (f *Fitter) solve(p *Patch, roughness float64) bool {
+	if !(f.deviance(p, roughness) < math.Inf(1)) {
+		return false
+	}
+	for side := range p.heights.Len() {
+		p.posterior.solve(p.heights.At(side), side)
+	}
+	return true
+}
+
+// bend is the Frobenius norm of the Hessians at the origin, over √dim: a typical curvature times Radius.
+func (p *Patch) bend() float64 {
+	sum := 0.0
+	for side := range p.heights.Len() {
+		for j := 1 + p.Dim(); j < QuadraticTerms(p.Dim()); j++ {
+			sum += square(2*p.heights.At(side)[j]) / p.basis.terms[j].multinomial
+		}
+	}
+	return math.Sqrt(sum / float64(p.Dim()))
+}
+
+// Curvature is a typical normal curvature at the origin.
+func (p *Patch) Curvature() float64 { return p.bend() / p.Radius }
+
+// summarise finds the effective number of parameters, and the error of the curvature at the origin.
+func (f *Fitter) summarise(p *Patch) {
+	terms := len(f.prior)
+	columns, variances := f.block.columns(terms)
+	for j := range terms {
+		columns[j*len(variances)+j] = 1
+	}
+	p.posterior.quadraticForms(variances, columns)
+	p.Parameters = float64(terms) - kernel.Dot(f.prior, variances)
+	worst := 0.0
+	for j := 1 + p.Dim(); j < QuadraticTerms(p.Dim()); j++ {
+		worst = max(worst, 4*variances[j]/square(p.basis.terms[j].multinomial))
+	}
+	p.Error = p.deviation(worst) / square(p.Radius)
+}
+
+// deviation is the standard error of a linear function of the heights, given its quadratic form in
+// the posterior. Noise averages out over the points; the slack is smooth, and does not.
+func (p *Patch) deviation(form float64) float64 {
+	return math.Sqrt(form * (square(p.Noise) + square(p.Slack)*max(1, float64(p.Count)/p.Parameters)))
+}
+
+func square(x float64) float64 { return x * x }
+
+// Basis is the basis that the patch was fitted in.
+func (p *Patch) Basis() *Basis { return p.basis }

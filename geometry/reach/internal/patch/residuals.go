@@ -1,0 +1,191 @@
+package patch
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/geometry/kernel"
+)
+
+const (
+	// steepestChord is the tangent of the angle, from the plane, of the steepest chord that a patch
+	// takes in. On a circle the surface there has turned by twice that angle, 58°.
+	steepestChord = 0.55
+	// vaguestPrediction is the largest standard error, as a share of the radius, at which a
+	// prediction can still tell one sheet from another.
+	vaguestPrediction = 0.15
+)
+
+// Admit appends to dst the candidates that lie where the patch predicts, in their order.
+// This is what keeps other sheets and outliers out of a growing patch.
+func (f *Fitter) Admit(dst []int, p *Patch, candidates []int) []int {
+	b, tail := &f.block, tailFactor(p.heights.Len())
+	variance, margin := square(p.Scatter()/p.Radius), p.Tolerance()/p.Radius
+	var leverages [blockSize]float64
+	for part := range slices.Chunk(candidates, blockSize) {
+		b.load(p, f.points, part, false)
+		residuals, leveraged := b.residuals(p), false
+		for i, candidate := range part {
+			if b.across[i] > square(steepestChord*math.Sqrt(b.along[i])+margin) {
+				continue
+			}
+			allowed := variance / square(b.cosine[i])
+			// Most points pass without the cost of the prediction's own variance.
+			if residuals[i] > square(tail)*allowed && residuals[i] < square(tail)*(allowed+square(vaguestPrediction)) {
+				if !leveraged {
+					p.posterior.quadraticForms(leverages[:b.width], b.monomials)
+					leveraged = true
+				}
+				if vagueness := p.deviation(leverages[i]) / p.Radius; vagueness < vaguestPrediction {
+					allowed += square(vagueness)
+				}
+			}
+			if residuals[i] <= square(tail)*allowed {
+				dst = append(dst, candidate)
+			}
+		}
+	}
+	return dst
+}
+
+// Holding appends to dst the candidates that lie on the patch, within its radius. It works on a
+// released patch.
+func (f *Fitter) Holding(dst []int, p *Patch, candidates []int) []int {
+	b, limit := &f.block, square(p.Tolerance()/p.Radius)
+	for part := range slices.Chunk(candidates, blockSize) {
+		b.load(p, f.points, part, false)
+		for i, residual := range b.residuals(p)[:len(part)] {
+			if b.along[i]+b.across[i] <= 1+1e-9 && residual*square(b.cosine[i]) <= limit {
+				dst = append(dst, part[i])
+			}
+		}
+	}
+	return dst
+}
+
+// Residuals sums up how a patch fits its members.
+type Residuals struct {
+	// Variance estimates that of a residual along one normal, on Freedom degrees of freedom.
+	Variance, Freedom float64
+	// Kurtosis is the variance of the squared residuals, as a share of what normal noise would give.
+	Kurtosis float64
+	// Strays counts the members beyond the patch's tolerance.
+	Strays int
+	// Patterned says that near points share their residuals, so the patch misses part of the shape.
+	Patterned bool
+}
+
+// Check examines the residuals of the members that the patch was fitted to.
+func (f *Fitter) Check(p *Patch, members []int) Residuals {
+	b, codim := &f.block, p.heights.Len()
+	axes := min(p.Dim(), 3)
+	// A cell should hold a few points, and be smaller than the polynomial's own wiggles if it can.
+	side := min(int(math.Pow(float64(len(members))/3, 1/float64(axes))), [...]int{0, 48, 16, 6}[axes])
+	side = max(side, 1)
+	f.cells = append(f.cells[:0], make([]float64, int(math.Pow(float64(side), float64(axes)))*(1+codim))...)
+	var result Residuals
+	sum, sumOfSquares, limit := 0.0, 0.0, square(p.Tolerance()/p.Radius)
+	for part := range slices.Chunk(members, blockSize) {
+		b.load(p, f.points, part, true)
+		for i, residual := range b.residuals(p)[:len(part)] {
+			sum, sumOfSquares = sum+residual, sumOfSquares+square(residual)
+			if residual > limit {
+				result.Strays++
+			}
+			cell := 0
+			for a := range axes {
+				cell = cell*side + min(max(int((b.coordinate(a)[i]+1)/2*float64(side)), 0), side-1)
+			}
+			f.cells[cell*(1+codim)]++
+			for h := range codim {
+				f.cells[cell*(1+codim)+1+h] += b.height(h)[i]
+			}
+		}
+	}
+	result.Freedom = float64(codim) * max(float64(p.Count)-p.Parameters, 1e-3)
+	result.Variance = sum * square(p.Radius) / result.Freedom
+	result.Kurtosis = (sumOfSquares*float64(p.Count)/square(sum) - 1) * float64(codim) / 2
+	result.Patterned = patterned(f.cells, codim, max(result.Variance, square(p.Noise))/square(p.Radius), p.Slack/p.Radius)
+	return result
+}
+
+// patterned tests the cells' mean residuals, one by one and together. A cell is a count, then a
+// sum for each height.
+func patterned(cells []float64, codim int, variance, slack float64) bool {
+	total, freedom := 0.0, 0.0
+	for cell := range slices.Chunk(cells, 1+codim) {
+		if count := cell[0]; count > 0 {
+			statistic := kernel.Dot(cell[1:], cell[1:]) / (count*variance + square(2*count*slack))
+			if statistic > square(tailFactor(codim)) {
+				return true
+			}
+			total, freedom = total+statistic, freedom+float64(codim)
+		}
+	}
+	return total > freedom+3*math.Sqrt(2*freedom)
+}
+
+// Oddest returns the position in members, of at most 256, of the one that the others predict worst.
+func (f *Fitter) Oddest(p *Patch, members []int) int {
+	b := &f.block
+	members = members[:min(len(members), blockSize)]
+	b.load(p, f.points, members, true)
+	residuals := b.residuals(p)
+	leverages := b.along[:b.width]
+	p.posterior.quadraticForms(leverages, b.monomials)
+	oddest, worst := 0, 0.0
+	for i := range members {
+		if surprise := residuals[i] / max(1-leverages[i], 1e-12); surprise > worst {
+			oddest, worst = i, surprise
+		}
+	}
+	return oddest
+}
+
+// Centrality appends to dst how far out each member lies: 0 at the origin, and 1 at the patch's
+// radius or on its steepest chord.
+func (f *Fitter) Centrality(dst []float64, p *Patch, members []int) []float64 {
+	b, margin := &f.block, p.Tolerance()/p.Radius
+	for part := range slices.Chunk(members, blockSize) {
+		b.width = padded(len(part))
+		p.localRows(b.local, b.scratch[:b.width], b.width, f.points, part, p.Radius)
+		b.sumSquares(b.along, 0, p.Dim())
+		b.sumSquares(b.across, p.Dim(), f.points.Dim)
+		for i := range part {
+			along := math.Sqrt(b.along[i])
+			dst = append(dst, max(along, (math.Sqrt(b.across[i])-margin/2)/(steepestChord*(along+margin))))
+		}
+	}
+	return dst
+}
+
+// Errors are the standard errors of a point of a patch.
+type Errors struct{ Position, Slope, Curvature float64 }
+
+// ErrorsAt gives the errors at each of the jets, of which there are at most 80, for the direction
+// in which it bends most.
+func (f *Fitter) ErrorsAt(p *Patch, positions, directions [][]float64) []Errors {
+	terms, dim := len(f.prior), p.Dim()
+	columns, forms := f.block.columns(3 * len(positions))
+	values, next, part := make([]float64, terms), make([]float64, terms), make([]float64, terms)
+	for i, u := range positions {
+		f.basis.evaluate(values, u)
+		for order := range 3 {
+			clear(next)
+			for j, v := range values {
+				columns[j*len(forms)+3*i+order] = v
+			}
+			for a := 0; a < dim && order < 2; a++ {
+				f.basis.differentiate(part, values, a)
+				kernel.Axpy(next, directions[i][a], part)
+			}
+			values, next = next, values
+		}
+	}
+	p.posterior.quadraticForms(forms, columns)
+	errors := make([]Errors, len(positions))
+	for i := range errors {
+		errors[i] = Errors{p.deviation(forms[3*i]), p.deviation(forms[3*i+1]) / p.Radius, p.deviation(forms[3*i+2]) / square(p.Radius)}
+	}
+	return errors
+}

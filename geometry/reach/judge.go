@@ -1,0 +1,185 @@
+package reach
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/reach/internal/atlas"
+)
+
+const (
+	// widestInterval is the width, as a share of the radius, beyond which no radius is given.
+	widestInterval = 0.35
+	// loudestNoise is the noise, as a share of the radius, beyond which no radius is given.
+	loudestNoise = 0.1
+	// mostOutliers is the share of the points that may lie on no chart.
+	mostOutliers = 0.1
+	// A feature stands out as a singularity if it is this many times tighter than the typical local radius.
+	singularContrast = 3
+	mostWitnesses    = 8
+)
+
+// survey is all that an atlas shows of a sample.
+type survey struct {
+	*atlas.Atlas
+	pairs  atlas.Pairs
+	limits limits
+	walker *atlas.Walker
+	// uncovered counts the points on no chart, and holes lists some that are not outliers.
+	uncovered int
+	holes     []int
+	// typicalRadius is the median local radius.
+	typicalRadius float64
+}
+
+// judge gives the verdict, in the sample's units.
+func (v *survey) judge() *Result {
+	r := &Result{Method: "local patches", Dimension: v.Dim, Noise: v.Noise, Components: v.Components, Interval: Interval{High: v.upperBound()}}
+	r.Outliers = v.uncovered - len(v.holes)
+	if r.Edges = len(v.Edges()) > 0; r.Edges {
+		r.EdgeGap = Finite(v.NarrowestGap())
+	}
+	binding, limit := v.limits.binding()
+	kinks := v.kinks(binding)
+	switch {
+	case float64(v.uncovered) > mostOutliers*float64(v.Points.Len()) || len(v.holes) > 0:
+		v.refuseUncovered(r)
+	case v.layered():
+		r.refuseSparse(v.Points.Len(), math.Pow(3, float64(v.Dim)), "the scatter is no noise, but sheets or a tube finer than the points' spacing")
+	case len(kinks) > 0:
+		v.refuseAt(r, kinks, v.pairs.Contacts[0].Strength())
+	case binding.value == 0:
+		r.refuseFlat()
+	case binding.low <= 0 || binding.value/binding.low-binding.value/binding.high > widestInterval || v.Noise*binding.value > loudestNoise:
+		v.refuseAt(r, binding.places, binding.value)
+	default:
+		r.Verdict, r.LimitedBy, r.Witness = Resolved, limit, binding.places
+		r.Radius, r.R1, r.R2 = Finite(1/binding.value), Finite(1/v.limits.curvature.value), Finite(1/v.limits.bottleneck.value)
+		r.Interval = Interval{1 / binding.high, 1 / binding.low}
+	}
+	return r
+}
+
+// kinks returns the places where Federer's formula proves a smaller radius than the curvature and
+// the bottlenecks explain: there the charts do not join smoothly.
+func (v *survey) kinks(binding extreme) [][]float64 {
+	var places [][]float64
+	for _, pair := range v.pairs.Contacts {
+		if pair.Strength() > 1.03*binding.high {
+			middle := floats.AddTo(make([]float64, len(pair.X)), pair.X, pair.Y)
+			floats.Scale(0.5, middle)
+			places = append(places, middle)
+		}
+	}
+	return places
+}
+
+// upperBound is the least radius that the evidence proves with a wide margin, since it is used
+// where the charts are in doubt.
+func (v *survey) upperBound() float64 {
+	binding, _ := v.limits.binding()
+	tightest := binding.low - 2*binding.deviation
+	for _, pair := range v.pairs.Contacts {
+		tightest = max(tightest, pair.Strength()-significance*pair.Error)
+	}
+	if tightest <= 0 {
+		return enclosingRadius
+	}
+	return max(min(1.25/tightest, enclosingRadius), 1/tightest)
+}
+
+const significance = 2
+
+// layered reports residuals that are all about equally long, as noise is not.
+func (v *survey) layered() bool {
+	var kurtoses []float64
+	for _, chart := range v.Charts {
+		kurtoses = append(kurtoses, chart.Kurtosis)
+	}
+	// Noise that is uniform in a ball gives 2/(codimension + 4).
+	return atlas.Median(kurtoses) < 1/float64(v.Points.Dim-v.Dim+4)
+}
+
+// refuseUncovered gives the verdict where part of the cloud lies on no chart.
+func (v *survey) refuseUncovered(r *Result) {
+	r.Outliers = 0
+	var places, otherDimension [][]float64
+	for _, point := range v.holes[:min(len(v.holes), 200)] {
+		places = append(places, v.Points.At(point))
+		if v.walker.ClearlyOtherDimension(point) {
+			otherDimension = append(otherDimension, v.Points.At(point))
+		}
+	}
+	switch {
+	case 2*len(otherDimension) > len(places) && len(otherDimension) >= 5:
+		r.Verdict, r.Witness = Singular, spreadOut(otherDimension)
+		r.Reason = fmt.Sprintf("parts of the cloud have a dimension other than %d", v.Dim)
+	case 3*v.uncovered > v.Points.Len() || len(places) == 0:
+		v.refuseOverall(r, v.typicalRadius)
+	default:
+		v.refuseAt(r, places, math.Inf(1))
+	}
+}
+
+// refuseAt gives the verdict where some places are tighter than the points can resolve. They are
+// singular if they stand out from a shape that is well resolved elsewhere.
+func (v *survey) refuseAt(r *Result, places [][]float64, tightness float64) {
+	var spacings []float64
+	for _, place := range places {
+		spacings = append(spacings, v.walker.Spacing(place))
+	}
+	// The finest radius that the points could resolve there.
+	finest := max(2*atlas.Median(spacings), 5*v.Noise)
+	if radius := max(1/tightness, finest); v.typicalRadius < singularContrast*radius {
+		v.refuseOverall(r, min(radius, v.typicalRadius))
+		return
+	}
+	r.Verdict, r.Witness = Singular, spreadOut(places)
+	r.Reason = "the shape has a corner, a crease or a crossing, or a feature too fine for the points to tell from one"
+}
+
+// refuseOverall blames the noise or the number of points, for a shape whose radius is of the given order.
+func (v *survey) refuseOverall(r *Result, radius float64) {
+	var spacings []float64
+	for point := range min(v.Points.Len(), 64) {
+		spacings = append(spacings, v.walker.Spacing(v.Points.At(point)))
+	}
+	spacing := atlas.Median(spacings)
+	if v.Noise > loudestNoise/2*radius && v.Noise > spacing/8 {
+		r.Verdict, r.Reason = Noisy, "the noise is too near the radius for the shape to be told from it"
+		return
+	}
+	// Clean points resolve a shape at about five spacings to its radius, and noisy ones need more.
+	factor := max(math.Pow(5*spacing/radius, float64(v.Dim)), 3) * max(1, square(50*v.Noise/radius))
+	r.refuseSparse(v.Points.Len(), factor, "the points are too far apart to fix the tightest part of the shape")
+}
+
+// spreadOut picks a few of the places, the first among them, that lie well apart.
+func spreadOut(places [][]float64) [][]float64 {
+	var picked [][]float64
+	for _, place := range places {
+		if len(picked) < mostWitnesses && !slices.ContainsFunc(picked, func(other []float64) bool { return floats.Distance(place, other, 2) < 0.15 }) {
+			picked = append(picked, place)
+		}
+	}
+	return picked
+}
+
+// refuseSparse says that about factor times the points would do.
+func (r *Result) refuseSparse(points int, factor float64, cause string) {
+	needed := min(float64(points)*factor, 1e9)
+	step := math.Pow(10, math.Floor(math.Log10(needed)))
+	r.Verdict, r.PointsNeeded = Sparse, int(math.Ceil(needed/step)*step)
+	r.Reason = fmt.Sprintf("%s; roughly %d points would do", cause, r.PointsNeeded)
+	if needed == 1e9 {
+		r.Reason = cause + "; it would take a billion points or more"
+	}
+}
+
+func (r *Result) refuseFlat() {
+	r.Verdict, r.Interval, r.Outliers = Flat, Interval{0, math.Inf(1)}, max(r.Outliers, 0)
+	r.Reason = fmt.Sprintf("the points lie in a flat space of dimension %d", r.Dimension)
+}

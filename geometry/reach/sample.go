@@ -1,0 +1,200 @@
+package reach
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/geometry/reach/internal/atlas"
+)
+
+const (
+	// Points closer than duplicateGap, in a cloud 1 across, are one point.
+	duplicateGap = 1e-10
+	// A direction along which a cloud 1 across spreads less than roundingSpread holds only rounding error.
+	roundingSpread = 1e-6
+	// The span is sought among mostAxes principal axes of the first axisPoints points.
+	mostAxes, axisPoints = 64, 2048
+)
+
+// sample is a cloud in a standard form: without duplicates, within the unit ball of the space that
+// it spans, and in a random order that depends only on its shape. So no shift, turn, scaling,
+// padding or reordering of the input changes it.
+type sample struct {
+	points cloud.Cloud
+	// position holds the place in points of each input point.
+	position []int32
+	// An input point is origin + unit·Σ points[a]·directions[a]. No directions stands for the identity.
+	origin     []float64
+	unit       float64
+	directions cloud.Cloud
+}
+
+func newSample(input cloud.Cloud) (*sample, error) {
+	centre, halfWidth, err := boundingBox(input)
+	if err != nil {
+		return nil, err
+	}
+	scaled := func(dst []float64, i int) []float64 {
+		for j, v := range input.At(i) {
+			dst[j] = (v - centre[j]) / halfWidth
+		}
+		return dst
+	}
+	distinct, position := distinctPoints(input, scaled)
+	mean, x := make([]float64, input.Dim), make([]float64, input.Dim)
+	for _, i := range distinct {
+		kernel.Axpy(mean, 1/float64(len(distinct)), scaled(x, i))
+	}
+	order := sortedBy(len(distinct), func(k int) float64 { return kernel.SquaredDistance(scaled(x, distinct[k]), mean) })
+	radius := math.Sqrt(order[len(order)-1].key)
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
+
+	s := &sample{points: cloud.New(len(distinct), input.Dim), position: position, origin: slices.Clone(centre), unit: halfWidth * radius}
+	kernel.Axpy(s.origin, halfWidth, mean)
+	place := make([]int32, len(distinct))
+	for row, entry := range order {
+		place[entry.index] = int32(row)
+		floats.Sub(scaled(s.points.At(row), distinct[entry.index]), mean)
+	}
+	floats.Scale(1/radius, s.points.Coords)
+	for i, k := range position {
+		position[i] = place[k]
+	}
+	return s.within(roundingSpread), nil
+}
+
+// boundingBox returns the centre of the points' box, and half its longest side.
+func boundingBox(points cloud.Cloud) (centre []float64, halfWidth float64, err error) {
+	if points.Len() == 0 {
+		return nil, 0, errors.New("the cloud has no points")
+	}
+	low, high := slices.Clone(points.At(0)), slices.Clone(points.At(0))
+	for i := range points.Len() {
+		for j, v := range points.At(i) {
+			if math.IsNaN(v) || math.Abs(v) > 1e300 {
+				return nil, 0, fmt.Errorf("point %d has the coordinate %v; remove it", i+1, v)
+			}
+			low[j], high[j] = min(low[j], v), max(high[j], v)
+		}
+	}
+	for j := range low {
+		half := (high[j] - low[j]) / 2
+		low[j], halfWidth = low[j]+half, max(halfWidth, half)
+	}
+	if halfWidth < 1e-300 {
+		return nil, 0, fmt.Errorf("too few points: all are the same, and a shape needs at least %d", leastPoints)
+	}
+	return low, halfWidth, nil
+}
+
+type keyed struct {
+	key   float64
+	index int
+}
+
+func sortedBy(n int, key func(i int) float64) []keyed {
+	order := make([]keyed, n)
+	for i := range order {
+		order[i] = keyed{key(i), i}
+	}
+	slices.SortFunc(order, func(a, b keyed) int {
+		if a.key == b.key {
+			return a.index - b.index
+		}
+		return cmp.Compare(a.key, b.key)
+	})
+	return order
+}
+
+// distinctPoints lists one input point of each set of duplicates, and gives each point's place in
+// that list. Duplicates are found side by side along a direction that no grid lines up with.
+func distinctPoints(input cloud.Cloud, scaled func(dst []float64, i int) []float64) (distinct []int, position []int32) {
+	direction, random := make([]float64, input.Dim), rand.New(rand.NewPCG(2, 2))
+	for j := range direction {
+		direction[j] = (0.5 + random.Float64()/2) / math.Sqrt(float64(input.Dim))
+	}
+	x, y := make([]float64, input.Dim), make([]float64, input.Dim)
+	var keys []float64
+	position = make([]int32, input.Len())
+	for _, entry := range sortedBy(input.Len(), func(i int) float64 { return kernel.Dot(scaled(x, i), direction) }) {
+		twin := len(distinct)
+		for k := twin - 1; k >= max(0, len(distinct)-16) && entry.key-keys[k] <= duplicateGap; k-- {
+			if kernel.SquaredDistance(scaled(x, entry.index), scaled(y, distinct[k])) <= duplicateGap*duplicateGap {
+				twin = k
+			}
+		}
+		if position[entry.index] = int32(twin); twin == len(distinct) {
+			distinct, keys = append(distinct, entry.index), append(keys, entry.key)
+		}
+	}
+	return distinct, position
+}
+
+// within drops the directions in which the points spread less than the given deviation, provided
+// that no point lies much further out along them. Otherwise it returns s itself.
+func (s *sample) within(deviation float64) *sample {
+	n, dim := s.points.Len(), s.points.Dim
+	axes := atlas.LeadingAxes(s.points.Slice(0, min(n, axisPoints)), mostAxes)
+	kept := max(1, floats.Count(func(spread float64) bool { return spread > deviation }, axes.Spread))
+	if kept == len(axes.Spread) {
+		return s
+	}
+	directions := axes.Directions.Slice(0, kept)
+	reduced := &sample{points: cloud.New(n, kept), position: s.position, origin: s.toInput(axes.Mean), unit: s.unit}
+	limit, rest := deviation*(math.Sqrt(float64(dim-kept))+4), make([]float64, dim)
+	for i := range n {
+		floats.SubTo(rest, s.points.At(i), axes.Mean)
+		for a := range kept {
+			reduced.points.At(i)[a] = kernel.Dot(rest, directions.At(a))
+			kernel.Axpy(rest, -reduced.points.At(i)[a], directions.At(a))
+		}
+		if kernel.Dot(rest, rest) > limit*limit {
+			return s
+		}
+	}
+	reduced.directions = cloud.New(kept, len(s.origin))
+	for a := range kept {
+		s.addVector(reduced.directions.At(a), 1, directions.At(a))
+	}
+	return reduced
+}
+
+// addVector adds scale times a vector in the sample's coordinates to dst, which is in the input's.
+func (s *sample) addVector(dst []float64, scale float64, v []float64) {
+	if s.directions.Len() == 0 {
+		kernel.Axpy(dst, scale, v)
+		return
+	}
+	for a, along := range v {
+		kernel.Axpy(dst, scale*along, s.directions.At(a))
+	}
+}
+
+// toInput returns a point of the sample in the input's coordinates.
+func (s *sample) toInput(x []float64) []float64 {
+	point := slices.Clone(s.origin)
+	s.addVector(point, s.unit, x)
+	return point
+}
+
+// fromInput returns the sample's coordinates of the nearest point of its space to x.
+func (s *sample) fromInput(x []float64) []float64 {
+	offset := floats.SubTo(make([]float64, len(x)), x, s.origin)
+	floats.Scale(1/s.unit, offset)
+	if s.directions.Len() == 0 {
+		return offset
+	}
+	point := make([]float64, s.directions.Len())
+	for a := range point {
+		point[a] = kernel.Dot(offset, s.directions.At(a))
+	}
+	return point
+}

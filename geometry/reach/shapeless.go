@@ -1,0 +1,79 @@
+package reach
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/reach/internal/atlas"
+)
+
+// enclosingRadius is that of a ball which holds a sample. No closed shape within it has a larger radius.
+const enclosingRadius = 1.0
+
+// judgeShapeless gives the verdict where no neighbourhood of any size looks like a plane.
+func (f *fit) judgeShapeless() *Result {
+	n, dim := f.points.Len(), f.points.Dim
+	crowding, shapeless := atlas.Crowding(f.points)
+	r := &Result{Method: "none", Dimension: dim, Interval: Interval{High: 1.25 * enclosingRadius}}
+	fills := crowding > 0.8*shapeless
+	switch {
+	case dim == 1 && len(f.origin) > 1, fills && n >= 40<<min(dim-1, 3) && dim < len(f.origin) && !f.looksLikeNoise():
+		r.Components = 1
+		r.refuseFlat()
+	case fills && n >= 40<<min(dim-1, 3):
+		r.Verdict, r.Reason = Noisy, "the cloud fills its space, or its noise hides any shape"
+		r.Noise = slices.Min(atlas.LeadingAxes(f.points.Slice(0, min(n, axisPoints)), mostAxes).Spread)
+	default:
+		r.Dimension = max(1, min(int(math.Round(crowding)), dim-1))
+		r.refuseSparse(n, math.Pow(4, float64(r.Dimension)), "no neighbourhood of the points looks like a plane")
+	}
+	return r
+}
+
+// looksLikeNoise tells a blurred shape from a piece of a flat space. Noise thins out gradually, and
+// in a plane it must also leave a hollow, since a bell on a plane is still a plane.
+func (f *fit) looksLikeNoise() bool {
+	search, k := f.index.NewSearcher(), min(f.points.Len()/8, 40)
+	width := func(x []float64) float64 { return search.Nearest(x, k)[k-1].Distance }
+	widths := make([]float64, min(f.points.Len(), 1000))
+	for i := range widths {
+		widths[i] = width(f.points.At(i))
+	}
+	slices.Sort(widths)
+	typical := widths[len(widths)/2]
+	thinsOut := widths[len(widths)*99/100] > 2*typical
+	return thinsOut && (f.points.Dim > 2 || width(f.points.Mean()) > typical)
+}
+
+// judgeFlat describes a sample that lies in a flat space of the dimension, but for its noise.
+func (f *fit) judgeFlat(dim int, noise float64) *Result {
+	r := &Result{Method: "principal axes", Dimension: dim, Noise: noise, Components: 1}
+	r.refuseFlat()
+	if narrowest := atlas.LeadingAxes(f.points.Slice(0, min(f.points.Len(), axisPoints)), mostAxes).Spread[min(dim, f.points.Dim)-1]; noise > loudestNoise*narrowest {
+		r.Verdict, r.Reason, r.Interval.High = Noisy, "the cloud fills its space, though it is thinner one way", 1.25*enclosingRadius
+	}
+	return r
+}
+
+// judgeFewPoints measures a cloud that is a few points, each repeated: a shape of dimension 0.
+func (f *fit) judgeFewPoints() *Result {
+	r := &Result{Verdict: Resolved, Method: "repeated points", LimitedBy: Bottleneck, Components: f.points.Len()}
+	radius := math.Inf(1)
+	for i := range f.points.Len() {
+		for j := range i {
+			if half := floats.Distance(f.points.At(i), f.points.At(j), 2) / 2; half < radius {
+				radius, r.Witness = half, [][]float64{f.points.At(i), f.points.At(j)}
+			}
+		}
+	}
+	r.Radius, r.R2, r.Interval = Finite(radius), Finite(radius), Interval{radius, radius}
+	f.components = func(point int) int { return point }
+	f.describer = func() describer {
+		return func(point int) Local {
+			return Local{Radius: f.index.NewSearcher().Nearest(f.points.At(point), 2)[1].Distance / 2}
+		}
+	}
+	return r
+}
