@@ -127,6 +127,7 @@ func (r regression) inliers(points cloud.Cloud) cloud.Cloud {
 
 // refit fits the candidate's equations to the whole sample. It fails for a sphere if a quadric fits better
 // than chance explains: the gain is then no longer χ² with one degree of freedom for each added term.
+// Chance passes the limit about once in 20,000 clouds.
 func (t *trial) refit(c candidate) (candidate, bool) {
 	weights := vector(t.inside.Len())
 	c.reweigh(weights, t.inside)
@@ -136,7 +137,7 @@ func (t *trial) refit(c candidate) (candidate, bool) {
 		if fitted {
 			used := floats.Count(func(w float64) bool { return w > 0 }, weights)
 			freedom := float64(quadric.raw.size() - r.raw.size())
-			ok = float64(used)*(r.variance/quadric.variance-1) < freedom+4*math.Sqrt(2*freedom)+4
+			ok = float64(used)*(r.variance/quadric.variance-1) < freedom+5*math.Sqrt(2*freedom)+8
 		}
 	}
 	return candidate{r, c.dimension}, ok
