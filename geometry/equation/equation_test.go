@@ -30,7 +30,7 @@ var values = map[string]float64{
 	"exp(x y) + ln(x) * log(y)":    math.Exp(x*y) + math.Log(x)*math.Log(y),
 	"log2(x) + LOG10(y)":           math.Log2(x) + math.Log10(y),
 	"sqrt(x) + cbrt(y - x)":        math.Sqrt(x) + math.Cbrt(y-x),
-	"abs(y - x)^3 + hypot(x, y)":   math.Pow(x-y, 3) + math.Hypot(x, y),
+	"abs(y - x)^3 + hypot(x, y)":   (x-y)*(x-y)*(x-y) + math.Hypot(x, y),
 	"min(x, y)^2 - max(x, y)^4":    y*y - x*x*x*x,
 }
 

@@ -113,7 +113,7 @@ func (p *probe) straighten(guess chord, steps int) chord {
 		if best.slant < 1e-11 {
 			break
 		}
-		step := p.eigen.dampedSolve(hessian, gradient, math.Pow(2*steepness/p.Extent, 2))
+		step := p.eigen.dampedSolve(hessian, gradient, 4*steepness*steepness/(p.Extent*p.Extent))
 		scale := -1 / max(1, 2*p.turning(a, step[:p.n]), 2*p.turning(b, step[p.n:]))
 		x = floats.AddScaledTo(vector(p.d), x, scale, combine(v, step[:p.n], a.tangents))
 		y = floats.AddScaledTo(vector(p.d), y, scale, combine(v, step[p.n:], b.tangents))
