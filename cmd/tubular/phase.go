@@ -113,9 +113,7 @@ func (r *phaseRun) analyse() (err error) {
 	if err != nil {
 		return err
 	}
-	if tubes, first := r.report.Tubes, r.report.Sigma[1]; len(tubes) > 0 && tubes[0].Radius < 3*first {
-		r.note("The tube's radius is %.3g and step 1 already has σ = %.3g, so the steps are too coarse to follow particles into it.", tubes[0].Radius, first)
-	}
+	r.noteScheduleLimits()
 	if err := r.report.Save(r.output); err != nil {
 		return err
 	}
@@ -128,4 +126,14 @@ func (r *phaseRun) analyse() (err error) {
 		}
 		fmt.Fprintf(w, "report\t%s (seed %d)\n", filepath.Join(r.output, phasereport.PageFile), *r.seed)
 	})
+}
+
+// noteScheduleLimits says where the data is finer or wider than the DDPM's noise levels.
+func (r *phaseRun) noteScheduleLimits() {
+	if tubes, first := r.report.Tubes, r.report.Sigma[1]; len(tubes) > 0 && tubes[0].Radius < 3*first {
+		r.note("The tube's radius is %.3g and step 1 already has σ = %.3g, so the steps are too coarse to follow particles into it.", tubes[0].Radius, first)
+	}
+	if states := r.report.Thermodynamics.Curve; states[len(states)-1].KL > 0.01 {
+		r.note("The last step's noise does not hide the data, so even the whole chain is a late start; use data of about unit size.")
+	}
 }

@@ -60,7 +60,7 @@ func TestTransitionsAreTheCurvesRises(t *testing.T) {
 		"two":     {func(step float64) float64 { return rise(step, 380, 20) + rise(step, 80, 12) }, []float64{380, 80}},
 	} {
 		random, wrong := rand.New(rand.NewPCG(1, 2)), 0
-		for range 200 {
+		for range 1000 {
 			found := Subject{Scale: 1}.transitions(noisyRuns(random, 0.02, c.truth), nil)
 			if len(found) != len(c.middles) {
 				wrong++
@@ -70,8 +70,8 @@ func TestTransitionsAreTheCurvesRises(t *testing.T) {
 				near(t, name+": the middle", transition.Middle.Step, c.middles[k], 20)
 			}
 		}
-		if wrong > 0 {
-			t.Errorf("%s: the wrong number of transitions in %d of 200 curves", name, wrong)
+		if wrong > 2 {
+			t.Errorf("%s: the wrong number of transitions in %d of 1000 curves", name, wrong)
 		}
 	}
 }

@@ -16,8 +16,8 @@ import (
 // β(t) runs from 0.1 to 20.
 type Thermodynamics struct {
 	Curve []State `json:"curve"`
-	// SymmetryBreaking is where the potential (32) stops being convex at the data's mean, along
-	// its widest axis: the t_c of Raya and Ambrogioni. It is nil if that never happens.
+	// SymmetryBreaking is where the potential (32) stops being convex along the data's widest
+	// axis: the t_c of Raya and Ambrogioni. It is nil if that does not happen within the schedule.
 	SymmetryBreaking *Level `json:"symmetry_breaking"`
 	// FisherExtrema are the turning points of the Fisher information that stand out from its
 	// error, which Proposition G.8 takes for transitions t_h.
@@ -163,25 +163,31 @@ func fisherExtrema(curve []State) []Level {
 }
 
 // symmetryBreaking looks down the falling steps for the first at which the reverse drift,
-// score + x/2, pushes particles away from the mean.
+// score + x/2, pulls neighbours apart somewhere on the data's widest axis.
 func (s *study) symmetryBreaking(steps []int) (*Level, error) {
+	const places, spreads = 81, 2
+	widest := s.axes.Directions.Pick(make([]int, places))
+	line := cloud.New(places, s.clean.Dim)
+	for i, offset := range floats.Span(make([]float64, places), -spreads, spreads) {
+		floats.AddScaledTo(line.At(i), s.axes.Mean, offset*s.axes.Spread[0], widest.At(i))
+	}
 	repels := func(step float64) (bool, error) {
-		at, mean := s.level(step), cloud.New(1, s.clean.Dim)
-		floats.ScaleTo(mean.Coords, at.Theta, s.axes.Mean)
-		score, err := s.score(mean, at)
+		at, x := s.level(step), line.Clone()
+		floats.Scale(at.Theta, x.Coords)
+		score, err := s.score(x, at)
 		if err != nil {
 			return false, err
 		}
-		slopes, err := s.slopeAlong(s.axes.Directions.Slice(0, 1), mean, score, at)
-		return err == nil && slopes[0] > -0.5, err
+		slopes, err := s.slopeAlong(widest, x, score, at)
+		return err == nil && floats.Max(slopes) > -0.5, err
 	}
 	for k, step := range steps {
 		broken, err := repels(float64(step))
-		if err != nil {
+		if err != nil || (broken && k == 0) {
 			return nil, err
 		}
 		if broken {
-			found, err := bisect(float64(step), float64(steps[max(k-1, 0)]), repels)
+			found, err := bisect(float64(step), float64(steps[k-1]), repels)
 			return new(s.level(found)), err
 		}
 	}

@@ -3,6 +3,9 @@ package phase
 import (
 	"math"
 	"testing"
+
+	"github.com/tubular/tubular/diffusion/exact"
+	"github.com/tubular/tubular/geometry/cloud"
 )
 
 // twoPoints integrates f(x, p, score, score′) over the density of the noised points ±1.
@@ -41,6 +44,14 @@ func TestTwoPointsMatchQuadrature(t *testing.T) {
 		}
 		previous = fisher
 	}
+}
+
+// Weights move the place between two points where the potential gives way, but not the time.
+func TestSymmetryBreaksAwayFromTheMeanToo(t *testing.T) {
+	lopsided := cloud.Cloud{Dim: 1, Coords: []float64{-1, 1, 1}}
+	subject := Subject{Denoiser: exact.OfCloud(lopsided), Center: []float64{0}, Scale: 1, Draw: Resample(lopsided)}
+	found := measured(t, subject, Options{Particles: 50}, (*study).measureThermodynamics).Thermodynamics
+	near(t, "t_c", found.SymmetryBreaking.Step/1000, 0.293, 0.001)
 }
 
 // The paper's t_h = 0.312 is no extremum of the Fisher information. One appears close by, at

@@ -25,7 +25,7 @@ type Tube struct {
 	Forward []float64 `json:"forward"`
 	Reverse []float64 `json:"reverse"`
 	// Slope is dΓ/dt per step, smoothed. Inflection is t_c of Proposition 4.2, where Γ falls
-	// fastest; it is nil where too few particles leave to place it.
+	// fastest; it is nil where too few particles leave to place it, or all leave at once.
 	Slope      []float64  `json:"slope"`
 	Inflection *Level     `json:"inflection"`
 	Crossings  []Crossing `json:"crossings"`
@@ -215,7 +215,7 @@ func (s *study) inflection(outside []float64, particles float64) (slope []float6
 		}
 		slope[step] /= total
 	}
-	if fall*particles < leastLeavers {
+	if fall*particles < leastLeavers || middleHalf < 2 {
 		return slope, nil
 	}
 	return slope, new(s.level(float64(floats.MinIdx(slope))))
