@@ -54,7 +54,9 @@ def assign(matrix: Array, answer: Connection) -> None:
 def time_assignment(matrix: Array, limit: float) -> float | None:
     """SciPy can take minutes on unlike clouds, so it is stopped once it has lost to POT."""
     reader, writer = multiprocessing.Pipe(duplex=False)
-    worker = multiprocessing.get_context("fork").Process(target=assign, args=(matrix, writer))
+    worker = multiprocessing.get_context("fork").Process(
+        target=assign, args=(matrix, writer)
+    )
     worker.start()
     seconds: float | None = reader.recv() if reader.poll(limit + 0.1) else None
     worker.kill()

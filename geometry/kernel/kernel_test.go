@@ -63,6 +63,11 @@ func TestBlockMatchesPointByPoint(t *testing.T) {
 func TestTileKernelsMatchTheirTwins(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	x, tiles := normals(rng, 5), normals(rng, 5*3*Tile)
+	queries, got, want := normals(rng, 4*5), make([]float64, 4*Tile), make([]float64, 4*Tile)
+	fourDistances(got, Tile, queries, tiles)
+	if plainFourDistances(want, Tile, queries, tiles); !floats.EqualApprox(got, want, 1e-12) {
+		t.Errorf("four rows: %v, want %v", got, want)
+	}
 	for name, twins := range map[string][2]func(dst, x, tiles []float64){
 		"distances": {tileDistances, plainTileDistances},
 		"dots":      {tileDots, plainTileDots},

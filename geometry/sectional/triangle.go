@@ -21,7 +21,7 @@ func (t triangle) xi(k float64) (xi, bend float64) {
 func (t triangle) curvatures(floor float64) (low, high float64) {
 	// No triangle on a sphere is longer than its equator.
 	perimeter := max(t.ab+t.am+t.bm, t.ac+t.am+t.cm, t.bc+t.bm+t.cm)
-	ceiling := math.Pow(2*math.Pi/perimeter, 2)
+	ceiling := 4 * math.Pi * math.Pi / (perimeter * perimeter)
 	root := func(side float64) float64 {
 		below, above := floor, ceiling
 		for range 40 {

@@ -51,8 +51,9 @@ func leastCost(ctx context.Context, a, b measure, order int, progress func(stage
 			return solution{}, err
 		}
 	}
-	if !best.within(targetGap) {
-		// The coarse levels left prices so much larger than the answer that rounding hides it, as
+	for previous := math.Inf(1); !best.within(targetGap) && best.cost < previous/2; {
+		previous = best.cost
+		// The last solution left prices so much larger than the answer that rounding hides it, as
 		// between almost equal clouds. Prices that grow from zero get no larger than they must.
 		p := problem{costs: costs, progress: progress, supply: a.level(0), demand: b.level(0), spread: best.cost / firstBox}
 		p.centre = duals{source: make([]float64, len(p.supply)), sink: make([]float64, len(p.demand))}
@@ -108,7 +109,7 @@ func (p problem) solve(ctx context.Context) (solution, error) {
 			t.matchGreedily(p.costs, found)
 		}
 		mixed = interleave(mixed, arcs)
-		moved = t.optimise(ctx, mixed, roundoff*(size+penalty))
+		moved = t.optimise(ctx, mixed, roundoff*(size+penalty)) || round == 0
 		current.prices = t.prices()
 		current.cost, unmatched = t.plan()
 	}

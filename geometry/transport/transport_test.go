@@ -132,6 +132,18 @@ func TestAlmostEqualClouds(t *testing.T) {
 	expect(t, "almost equal", a, b, 2, 2e-12*math.Sqrt(2.0/400))
 }
 
+// A far point that both clouds share costs nothing, yet its prices dwarf the answer twice over.
+func TestASharedOutlier(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 7))
+	for range 10 {
+		a, b := filled(100, 3, rng.Float64), filled(100, 3, rng.Float64)
+		want := hungarian(a.Slice(1, 100), b.Slice(1, 100), 99, 2) * math.Sqrt(0.99)
+		copy(a.At(0), []float64{1e20, 0, 0})
+		copy(b.At(0), a.At(0))
+		expect(t, "shared outlier", a, b, 2, want)
+	}
+}
+
 func TestPointsOnALineInSpace(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	x, y := filled(601, 1, rng.NormFloat64), filled(450, 1, rng.ExpFloat64)
