@@ -17,7 +17,7 @@ func finalSpread(plan diffusion.Plan, data gaussian) float64 {
 	x[0] = math.Hypot(1, plan[0].Sigma)
 	var answers [][]float64
 	for i, update := range plan {
-		shrink := 1 / (1 + math.Pow(update.Sigma/data.spread, 2))
+		shrink := 1 / (1 + update.Sigma*update.Sigma/(data.spread*data.spread))
 		answers = append(answers, floats.ScaleTo(make([]float64, len(x)), shrink, x))
 		floats.Scale(update.Keep, x)
 		for age, weight := range update.Weights {

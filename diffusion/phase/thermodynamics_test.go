@@ -59,7 +59,8 @@ func TestSymmetryBreaksAwayFromTheMeanToo(t *testing.T) {
 func TestReversePotentialGivesAnExtremum(t *testing.T) {
 	mixed := func(time float64) float64 {
 		return twoPoints(math.Exp(-(0.1*time+9.95*time*time)/2), func(x, _, score, slope float64) float64 {
-			return math.Pow((0.1+19.9*time)*(0.5+slope+score*(score+x/2)), 2)
+			change := (0.1 + 19.9*time) * (0.5 + slope + score*(score+x/2))
+			return change * change
 		})
 	}
 	if least := mixed(0.328); least > mixed(0.327) || least > mixed(0.329) {
