@@ -220,7 +220,7 @@ func givesNoNumberThatItLacks(p page) {
 		line.WriteString(strconv.Itoa(i) + " " + strconv.Itoa(2*i) + "\n")
 	}
 	for _, c := range []struct{ name, text, selector, want string }{
-		{"line.txt", line.String(), "#result", "Dimension"},
+		{"line.txt", line.String(), "#verdict", "Flat"},
 		{"typo.csv", "1.5,2\n3,oops\n4.5,5\n", "#measure-problem", "ine 2, column 2"},
 	} {
 		p.do(browser.Choose(p.saveText(c.name, c.text)), browser.Idle())
