@@ -118,7 +118,7 @@ func (p problem) solve(ctx context.Context) (solution, error) {
 // report shows progress as the share of the wanted digits that are settled.
 func (p problem) report(gap float64) {
 	if p.progress != nil {
-		digits := math.Log(min(max(math.Abs(gap), targetGap), 1)) / math.Log(targetGap)
+		digits := math.Log(1/min(max(math.Abs(gap), targetGap), 1)) / -math.Log(targetGap)
 		p.progress(fmt.Sprintf("matching %d points with %d", len(p.supply), len(p.demand)), digits)
 	}
 }
