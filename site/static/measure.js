@@ -5,7 +5,7 @@ import { byId, find, formatCount, formatLength, messageOf, showFacts } from "./p
 import { Plot } from "./plot.js";
 
 const VERDICTS = {
-  resolved: "Injectivity radius",
+  resolved: "Injectivity radius, in the file’s units",
   sparse: "Too sparse for a radius",
   noisy: "Too noisy for a radius",
   singular: "Singular, so there is no radius",
@@ -98,7 +98,7 @@ function showRadius({ result, witness }) {
     const digits = [4, 5, 6].find((count) => formatLength(low, count) !== formatLength(high ?? Infinity, count)) ?? 7;
     byId("radius").textContent = formatLength(radius, digits);
     byId("radius").dataset.value = String(radius);
-    byId("interval").textContent = `Between ${formatLength(low, digits)} and ${formatLength(high ?? Infinity, digits)}, in the file’s units`;
+    byId("interval").textContent = `Between ${formatLength(low, digits)} and ${formatLength(high ?? Infinity, digits)}`;
   }
   const lengthOrNone = (/** @type {number | null} */ value) => (value === null ? null : formatLength(value));
   showFacts(byId("facts"), {

@@ -90,7 +90,7 @@ export class Plot {
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, canvas.width / 2, canvas.height / 2);
     const style = getComputedStyle(canvas);
     const camera = this.#camera(0.46 * canvas.clientHeight);
-    const size = Math.min(3, Math.max(1.1, (0.19 * canvas.clientHeight) / Math.sqrt(this.#scene.positions.length)));
+    const size = Math.min(3, Math.max(1.1, (0.25 * canvas.clientHeight) / Math.sqrt(this.#scene.positions.length)));
     drawDots(pen, this.#scene.positions.map(camera), size, colours(style, this.#scale));
     pen.strokeStyle = style.getPropertyValue("--ink");
     drawMarks(pen, this.#marks.positions.map(camera), this.#marks.joined);
@@ -145,7 +145,7 @@ function drawDots(pen, dots, size, colourOf) {
   for (const point of [...dots.keys()].sort((a, b) => dots[a][2] - dots[b][2])) {
     const [x, y, depth] = dots[point];
     const nearness = Math.min(Math.max(depth, -1), 1);
-    pen.globalAlpha = 0.68 + 0.32 * nearness;
+    pen.globalAlpha = 0.74 + 0.26 * nearness;
     pen.fillStyle = colourOf(point);
     pen.beginPath();
     pen.arc(x, y, size * (0.9 + 0.25 * nearness), 0, 2 * Math.PI);
