@@ -25,6 +25,7 @@ type Denoising struct {
 func (d Denoising) Job(training, heldOut cloud.Cloud) Job {
 	job := Job{
 		Rate:        d.rate,
+		Warmup:      100,
 		WeightDecay: 0.01,
 		Slack:       d.slack,
 		Batch:       func(random *rand.Rand) []*tensors.Tensor { return d.noised(training, d.BatchSize, random) },

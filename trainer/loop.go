@@ -27,7 +27,9 @@ type Job struct {
 	// Slack is the rise in validation loss that is too small to prefer earlier weights for.
 	Slack float64
 	// Rate is the learning rate once the share done of the budget is spent.
-	Rate        func(done float64) float64
+	Rate func(done float64) float64
+	// Warmup is the number of steps over which the rate is eased in, however short the budget.
+	Warmup      int
 	WeightDecay float64
 }
 
@@ -73,6 +75,10 @@ func Train(ctx context.Context, device *Device, job Job, from Checkpoint, run Ru
 	}
 	defer optimiser.close()
 	l := loop{device: device, job: job, run: run, optimiser: optimiser, at: from, began: time.Now(), earlier: from.Seconds}
+	if l.done() >= 1 {
+		// The budget was cut after the checkpoint, whose latest weights may not have been judged.
+		return &l.at, l.validate()
+	}
 	saveDue := time.Now().Add(savePeriod / 3)
 	for l.done() < 1 {
 		if err := l.round(); err != nil {
@@ -137,7 +143,8 @@ func (l *loop) round() error {
 func (l *loop) steps() (float64, error) {
 	for taken := 1; ; taken++ {
 		batch := l.job.Batch(diffusion.Stream(l.at.Seed, l.at.Step))
-		loss, err := l.optimiser.takeStep(batch, l.at.Step+1, l.job.Rate(l.done()))
+		rate := l.job.Rate(l.done()) * min(1, float64(l.at.Step+1)/float64(l.job.Warmup+1))
+		loss, err := l.optimiser.takeStep(batch, l.at.Step+1, rate)
 		if err != nil {
 			return 0, err
 		}

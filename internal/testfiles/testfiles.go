@@ -35,3 +35,12 @@ func Data(t testing.TB, name string) string {
 	}
 	return path
 }
+
+// UseBuiltRuntime points a test program at the ONNX Runtime that ./build.sh put in bin/, unless
+// another is named. Call it from TestMain.
+func UseBuiltRuntime() {
+	libraries, _ := filepath.Glob(filepath.Join(Root(), "bin", "libonnxruntime.*"))
+	if os.Getenv("TUBULAR_ONNXRUNTIME") == "" && len(libraries) > 0 {
+		_ = os.Setenv("TUBULAR_ONNXRUNTIME", libraries[0])
+	}
+}

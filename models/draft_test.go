@@ -1,0 +1,60 @@
+package models
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestDraftRefusesWhatItWouldDestroy(t *testing.T) {
+	notes, busy := t.TempDir(), t.TempDir()
+	if err := os.WriteFile(filepath.Join(notes, "notes.txt"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	defer must(NewDraft(busy, false)).Close()
+	for dir, want := range map[string]string{
+		doughnutFolder(t): "finished model", notes: "not a model", filepath.Join(notes, "notes.txt"): "not a directory", busy: "another run",
+	} {
+		if _, err := NewDraft(dir, false); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestOverwriteKeepsTheOldModelUntilTheEndAndOtherFilesForGood(t *testing.T) {
+	dir := doughnutFolder(t)
+	notes := filepath.Join(dir, "notes.txt")
+	if err := os.WriteFile(notes, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	old, draft := must(Open(dir)), must(NewDraft(dir, true))
+	defer draft.Close()
+	if err := draft.Finish(Manifest{Kind: KindDDPM}, nil); err == nil || must(Open(dir)).Digest != old.Digest {
+		t.Fatalf("an invalid model gave %v, or changed the folder", err)
+	}
+	manifest := old.Manifest
+	manifest.About = "new"
+	if err := draft.Finish(manifest, map[string][]byte{DenoiserFile: old.contents[DenoiserFile]}); err != nil {
+		t.Fatal(err)
+	}
+	if must(Open(dir)).About != "new" || !exists(notes) || exists(draft.path("")) {
+		t.Errorf("the folder holds %v", must(os.ReadDir(dir)))
+	}
+}
+
+func TestAbandonedDraftLeavesOnlyACheckpoint(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "model")
+	must(NewDraft(dir, false)).Close()
+	if exists(dir) {
+		t.Error("an empty draft left its folder")
+	}
+	draft := must(NewDraft(dir, false))
+	if err := os.WriteFile(draft.CheckpointPath(), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	draft.Close()
+	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "not finished") || !exists(draft.CheckpointPath()) {
+		t.Errorf("got %v", err)
+	}
+}
