@@ -40,7 +40,7 @@ type corrector struct {
 // finest is the lowest noise level that sampling will need.
 func NewMLP(points cloud.Cloud, axes cloud.Axes, finest float64) Denoising {
 	unit := axes.Spread[0]
-	c := &corrector{unit: unit, mean: axes.Mean, floor: 5 * finest / unit}
+	c := &corrector{unit: unit, mean: axes.Mean, floor: 2.5 * finest / unit}
 	for k, spread := range axes.Spread {
 		// Along any thinner axis the Gaussian denoiser gives the mean at every level in use.
 		if spread > finest/100 {

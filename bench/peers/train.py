@@ -43,7 +43,7 @@ class Corrector:
         hidden = self.layers[0](features)
         for first in (1, 3):
             hidden = hidden + self.layers[first + 1](silu(self.layers[first](hidden)))
-        correction = self.layers[5](hidden) * (trust * (noise + 0.0025)).sqrt()
+        correction = self.layers[5](hidden) * (trust * (noise + 0.025**2)).sqrt()
         return torch.addmm(self.mean, along * trust + correction, self.directions)
 
 

@@ -96,10 +96,15 @@ func TestSamplesComeBackInTheDatasOwnUnits(t *testing.T) {
 
 func checkRing(t *testing.T, samples cloud.Cloud, origin, unit float64) {
 	t.Helper()
+	off := 0.0
 	for i := range samples.Len() {
-		if p := samples.At(i); math.Abs(math.Hypot(p[0]-origin, p[1])/unit-1) > 0.1 || p[2] != 7.1 {
-			t.Fatalf("origin %g, unit %g: sample %v", origin, unit, p)
+		p := samples.At(i)
+		if off += math.Abs(math.Hypot(p[0]-origin, p[1])/unit-1) / float64(samples.Len()); p[2] != 7.1 {
+			t.Fatalf("the constant column came back as %v", p[2])
 		}
+	}
+	if off > 0.03 {
+		t.Errorf("origin %g, unit %g: samples are %g of the radius off the ring", origin, unit, off)
 	}
 }
 
