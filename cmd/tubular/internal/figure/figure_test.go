@@ -2,9 +2,12 @@ package figure
 
 import (
 	"bytes"
+	"compress/zlib"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/plot"
@@ -38,6 +41,39 @@ func TestSavePicksTheFormatByExtension(t *testing.T) {
 	}
 	if bytes.Contains(SVG(sampleDrawing(), 640, 480), []byte("<b>")) {
 		t.Error("a title became markup")
+	}
+}
+
+// A page's y axis runs upward, and so must that of the square that a picture is drawn in.
+func TestPDFPicturesAreUpright(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.pdf")
+	if err := Save(path, sampleDrawing(), 640, 480); err != nil {
+		t.Fatal(err)
+	}
+	file, _ := os.ReadFile(path)
+	_, packed, _ := bytes.Cut(file, []byte("stream\n"))
+	unpacked, err := zlib.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		t.Fatal(err)
+	}
+	page, _ := io.ReadAll(unpacked)
+	words, upward, pictures := strings.Fields(string(page)), []bool{true}, 0
+	for i, word := range words {
+		switch top := len(upward) - 1; word {
+		case "q":
+			upward = append(upward, upward[top])
+		case "Q":
+			upward = upward[:top]
+		case "cm":
+			upward[top] = upward[top] != strings.HasPrefix(words[i-3], "-")
+		case "Do":
+			if pictures++; !upward[top] {
+				t.Errorf("picture %d is upside down", pictures)
+			}
+		}
+	}
+	if pictures != 2 {
+		t.Errorf("%d pictures, want 2", pictures)
 	}
 }
 

@@ -1,17 +1,28 @@
 package figure
 
 import (
+	"image"
+
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/vgpdf"
 )
 
-// outlinedPDF draws letters as shapes, because vgpdf garbles text beyond ASCII, such as σ.
-type outlinedPDF struct{ *vgpdf.Canvas }
+// mendedPDF works round two faults of vgpdf.
+type mendedPDF struct{ vg.CanvasWriterTo }
 
-func (c outlinedPDF) FillString(face font.Face, pen vg.Point, text string) {
+// DrawImage mirrors the picture, which vgpdf draws upside down.
+func (c mendedPDF) DrawImage(box vg.Rectangle, picture image.Image) {
+	c.Push()
+	defer c.Pop()
+	c.Translate(vg.Point{Y: box.Min.Y + box.Max.Y})
+	c.Scale(1, -1)
+	c.CanvasWriterTo.DrawImage(box, picture)
+}
+
+// FillString draws letters as shapes, because vgpdf garbles text beyond ASCII, such as σ.
+func (c mendedPDF) FillString(face font.Face, pen vg.Point, text string) {
 	const emSize = 1000
 	var path vg.Path
 	var buffer sfnt.Buffer

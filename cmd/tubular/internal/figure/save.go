@@ -57,7 +57,7 @@ func Save(path string, drawing Drawer, width, height vg.Length) error {
 	case ".svg":
 		return atomicfile.WriteBytes(path, SVG(drawing, width, height))
 	case ".pdf":
-		canvas = outlinedPDF{vgpdf.New(width, height)}
+		canvas = mendedPDF{vgpdf.New(width, height)}
 	default:
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(160))}
 	}
