@@ -12,6 +12,8 @@ const (
 	// Two rises are separate when the lull between them is lullErrors standard errors less
 	// steep than each, and at most half as steep.
 	lullErrors = 4
+	// A rise starts from the lowest run, which noise has pulled down, so its onset needs a wide margin.
+	onsetErrors = 3
 )
 
 // A Transition is a stretch of steps over which starting later raises the distance to the data.
@@ -119,7 +121,7 @@ func (s Subject) transitions(runs []Run, tubes []Tube) []Transition {
 		height := to - from
 		end := c.passing(rise, from+0.9*height, false)
 		middle := max(c.passing(rise, from+0.5*height, true), end)
-		onset := max(c.passing(rise, from+max(0.1*height, 2*c[rise.from].Error), true), middle)
+		onset := max(c.passing(rise, from+max(0.1*height, onsetErrors*c[rise.from].Error), true), middle)
 		transition := Transition{Onset: s.level(onset), Middle: s.level(middle), End: s.level(end), From: from, To: to}
 		if len(tubes) > 0 {
 			transition.OutsideAtOnset = new(tubes[0].Forward[int(onset)])

@@ -37,7 +37,7 @@ func (r Report) Findings() (findings []Finding) {
 	}
 	for _, tube := range r.Tubes {
 		if tube.Forward != nil {
-			add("tube: "+tube.Name, "radius %.4g; %s; t_c: %s", tube.Radius, leavingText(tube), levelText(tube.Inflection))
+			add("tube: "+tube.Name, "radius %.4g; %s; inflection: %s", tube.Radius, leavingText(tube), levelText(tube.Inflection))
 		}
 	}
 	add("sampling floor", "W1 %.3g ± %.2g between two samples of %d points", r.Floor.W1, r.FloorSpread.W1, r.Particles)
