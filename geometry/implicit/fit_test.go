@@ -6,14 +6,13 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/implicit"
+	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/internal/testfiles"
 )
 
@@ -101,28 +100,29 @@ func TestFitCloudRefusesWhatNoSmoothEquationExplains(t *testing.T) {
 	}
 	lemniscate := turn(func(t float64) []float64 { return []float64{math.Cos(t), math.Sin(2*t) / 2} })
 	for name, points := range map[string]cloud.Cloud{
-		"flower":            draw(polar(func(t float64) float64 { return 1 + 0.2*math.Cos(5*t) }), 2000, 0.002, 1),
-		"faint ripple":      draw(polar(func(t float64) float64 { return 1 + 0.005*math.Cos(20*t) }), 2000, 0.01, 1),
-		"one bump":          draw(polar(func(t float64) float64 { return 1 + 0.04*math.Exp(-900*(t-3)*(t-3)) }), 3000, 0.01, 1),
-		"clean bump":        draw(polar(func(t float64) float64 { return 1 + 0.001*math.Exp(-1e4*(t-3)*(t-3)) }), 3000, 0, 1),
-		"small component":   draw(mixture(sphere(3), moved(sphere(3), 0.05, 1.3), 0.005), 4000, 0, 1),
-		"knot on a torus":   draw(turn(func(t float64) []float64 { return onTorus(2, 1, 2*t, 3*t) }), 2000, 0.005, 1),
-		"sparse knot":       draw(turn(func(t float64) []float64 { return onTorus(2, 1, 3*t, 5*t) }), 500, 0, 1),
-		"curve on a sphere": draw(turn(func(t float64) []float64 { return onTorus(0, 1, t, 0.5*math.Sin(5*t)) }), 4000, 0.005, 1),
-		"clusters on ring":  draw(clusters, 2000, 0.02, 1),
-		"crossing circles":  draw(mixture(circle, moved(circle, 1, 1), 0.5), 2000, 0, 1),
-		"noisy crossing":    draw(mixture(circle, moved(circle, 1, 1), 0.5), 2000, 0.003, 1),
-		"lemniscate":        draw(lemniscate, 2000, 0, 1),
-		"noisy lemniscate":  draw(lemniscate, 2000, 0.002, 1),
-		"square":            draw(square, 2000, 0, 1),
-		"noisy square":      draw(square, 2000, 0.005, 1),
-		"very noisy circle": draw(circle, 2000, 0.3, 1),
-		"disc":              draw(ball(2), 2000, 0, 1),
-		"ball in R30":       draw(ball(30), 2000, 0, 1),
-		"Gaussian in R60":   draw(gaussian(60), 2000, 0, 1),
-		"unit embeddings":   draw(embedding, 2000, 0, 1),
-		"line":              draw(turn(func(t float64) []float64 { return []float64{t, 2 * t} }), 500, 0.01, 1),
-		"one point":         cloud.New(500, 3),
+		"flower":             draw(polar(func(t float64) float64 { return 1 + 0.2*math.Cos(5*t) }), 2000, 0.002, 1),
+		"faint ripple":       draw(polar(func(t float64) float64 { return 1 + 0.005*math.Cos(20*t) }), 2000, 0.01, 1),
+		"one bump":           draw(polar(func(t float64) float64 { return 1 + 0.04*math.Exp(-900*(t-3)*(t-3)) }), 3000, 0.01, 1),
+		"clean bump":         draw(polar(func(t float64) float64 { return 1 + 0.001*math.Exp(-1e4*(t-3)*(t-3)) }), 3000, 0, 1),
+		"uneven twin shells": draw(mixture(sphere(6), moved(sphere(6), 1.001, 0), 0.1), 2000, 0, 1),
+		"small component":    draw(mixture(sphere(3), moved(sphere(3), 0.05, 1.3), 0.005), 4000, 0, 1),
+		"knot on a torus":    draw(turn(func(t float64) []float64 { return onTorus(2, 1, 2*t, 3*t) }), 2000, 0.005, 1),
+		"sparse knot":        draw(turn(func(t float64) []float64 { return onTorus(2, 1, 3*t, 5*t) }), 500, 0, 1),
+		"curve on a sphere":  draw(turn(func(t float64) []float64 { return onTorus(0, 1, t, 0.5*math.Sin(5*t)) }), 4000, 0.005, 1),
+		"clusters on ring":   draw(clusters, 2000, 0.02, 1),
+		"crossing circles":   draw(mixture(circle, moved(circle, 1, 1), 0.5), 2000, 0, 1),
+		"noisy crossing":     draw(mixture(circle, moved(circle, 1, 1), 0.5), 2000, 0.003, 1),
+		"lemniscate":         draw(lemniscate, 2000, 0, 1),
+		"noisy lemniscate":   draw(lemniscate, 2000, 0.002, 1),
+		"square":             draw(square, 2000, 0, 1),
+		"noisy square":       draw(square, 2000, 0.005, 1),
+		"very noisy circle":  draw(circle, 2000, 0.3, 1),
+		"disc":               draw(ball(2), 2000, 0, 1),
+		"ball in R30":        draw(ball(30), 2000, 0, 1),
+		"Gaussian in R60":    draw(gaussian(60), 2000, 0, 1),
+		"unit embeddings":    draw(embedding, 2000, 0, 1),
+		"line":               draw(turn(func(t float64) []float64 { return []float64{t, 2 * t} }), 500, 0.01, 1),
+		"one point":          cloud.New(500, 3),
 	} {
 		if fit, err := implicit.FitCloud(t.Context(), points); !errors.Is(err, implicit.ErrNoFit) {
 			t.Errorf("%s: error %v, %s with R1 %g, R2 %g in %g", name, err, fit.Model, fit.R1, fit.R2, fit.Interval)
@@ -130,16 +130,28 @@ func TestFitCloudRefusesWhatNoSmoothEquationExplains(t *testing.T) {
 	}
 }
 
-func TestFitCloudOnOrthogonalMatrices(t *testing.T) {
-	text, err := os.ReadFile(testfiles.Data(t, "clouds/o3_4096.txt"))
+func readCloud(t *testing.T, name string) cloud.Cloud {
+	t.Helper()
+	file, err := os.Open(testfiles.Data(t, name))
 	if err != nil {
 		t.Fatal(err)
 	}
-	points := cloud.Cloud{Dim: 9}
-	for field := range strings.FieldsSeq(string(text)) {
-		v, _ := strconv.ParseFloat(field, 64)
-		points.Coords = append(points.Coords, v)
+	defer file.Close()
+	table, err := pointfile.Read(file, pointfile.Options{})
+	if err != nil {
+		t.Fatal(err)
 	}
+	return table.Points
+}
+
+func TestFitCloudOnAMeshedTorus(t *testing.T) {
+	if fit := mustFit(t, readCloud(t, "clouds/tore3D_1307.off")); !near(fit.Radius(), 0.3, 0.005) {
+		t.Errorf("the radius is %g, want 0.3", fit.Radius())
+	}
+}
+
+func TestFitCloudOnOrthogonalMatrices(t *testing.T) {
+	points := readCloud(t, "clouds/o3_4096.txt")
 	noisy := draw(moved(gaussian(9), 0, 0), points.Len(), 0.01, 1)
 	floats.Add(noisy.Coords, points.Coords)
 	for tolerance, points := range map[float64]cloud.Cloud{1e-5: points, 0.01: noisy} {

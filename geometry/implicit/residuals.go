@@ -41,16 +41,22 @@ func (r residuals) pureNoise() bool {
 	return r.noise() <= exactNoise || r.bellShaped() && r.independent()
 }
 
-// bellShaped rejects offsets of nearly equal length, as from two close sheets, a thin tube or a filled band,
-// and lopsided ones, as from a filled ball. Under Gaussian noise ‖offset‖² has variance 2/c times its mean squared.
+// bellShaped rejects offsets that keep to a shell or to two values, as from a thin tube, a filled band or two close
+// sheets. Gaussian noise gives ‖offset‖² a variance of 2/c times its mean squared, and two values give it just the
+// skewness squared (Pearson's inequality). It also rejects the lopsided offsets of a filled ball, which in
+// d dimensions looks like a sphere with noise 1/d; finer ones, as a mesh's vertices have, are let through.
 func (r residuals) bellShaped() bool {
 	squares := vector(r.offsets.Len())
 	for i := range squares {
 		squares[i] = floats.Dot(r.offsets.At(i), r.offsets.At(i))
 	}
 	mean, variance := stat.MeanVariance(squares, nil)
-	lopsided := r.c == 1 && r.signed != nil && math.Abs(stat.Skew(r.signed, nil)) > 0.3+4*math.Sqrt(6/float64(len(squares)))
-	return variance > mean*mean/float64(r.c) && !lopsided
+	skew := 0.0
+	if r.c == 1 && r.signed != nil {
+		skew = math.Abs(stat.Skew(r.signed, nil))
+	}
+	lopsided := skew > 0.3+4*math.Sqrt(6/float64(len(squares))) && r.noise() > 0.5/mostCoordinates
+	return variance/(mean*mean) > 1/float64(r.c)+skew*skew && !lopsided
 }
 
 // pairScore sums terms that are uncorrelated, with mean 0, if a fit is right.
