@@ -18,6 +18,9 @@ const (
 	aeirUnits = 96
 	aeirBatch = 128
 	aeirSteps = 1500
+	// aeirRate is low enough for F to keep the inside and outside that it starts with. At 0.02 they swap
+	// along the shape, and the zero set crosses itself.
+	aeirRate = 0.003
 	// aeirFrequency is the typical norm of a hidden unit's first frequency, for points of unit norm.
 	aeirFrequency = 3
 )
@@ -27,7 +30,7 @@ const (
 func ZeroSetTrainer(device *Device, seed uint64, progress func(stage string, done float64)) implicit.Trainer {
 	return func(ctx context.Context, points cloud.Cloud, outputs int) (implicit.Network, error) {
 		job := Job{
-			Rate: Annealed(0.02),
+			Rate: Annealed(aeirRate),
 			Loss: func(scope *model.Scope, batch []*Node) *Node { return zeroSetLoss(scope, batch[0], outputs) },
 			Batch: func(random *rand.Rand) []*tensors.Tensor {
 				picks := make([]int, aeirBatch)

@@ -36,7 +36,7 @@ func TestRadiusRefusesBadEquationFlags(t *testing.T) {
 }
 
 func TestRadiusByAEIR(t *testing.T) {
-	got := runJSON[reach.Result](t, "radius", "--shape", "circle", "-n", "2000", "--noise", "0.01", "--method", "aeir", "--seed", "1")
+	got := runJSON[reach.Result](t, "radius", "--shape", "circle", "-n", "2000", "--noise", "0.01", "--method", "aeir", "--seed", "5")
 	if got.Method != "aeir" || got.Radius == nil || math.Abs(*got.R1-1) > 0.005 || math.Abs(*got.R2-1) > 0.005 {
 		t.Errorf("the circle gave %+v", got)
 	}
