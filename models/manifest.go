@@ -38,6 +38,8 @@ type Manifest struct {
 	Files map[string]string `json:"files"`
 	// Sampler is the calibrated default sampler of a ddpm model.
 	Sampler *tube.Schedule `json:"sampler,omitempty"`
+	// Riemannian describes the diffusion of an rdm model.
+	Riemannian *Riemannian `json:"rdm,omitempty"`
 }
 
 // Geometry is what training measured of the data, in the data's units.

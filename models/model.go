@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/tubular/tubular/diffusion/riemann"
 )
 
 // A Model is a model folder whose checksums have been verified. It loads ONNX Runtime when it
@@ -24,6 +26,7 @@ type Model struct {
 	contents map[string][]byte
 	mutex    sync.Mutex
 	sessions map[string]*Session
+	prepared *riemann.Mixture
 }
 
 // Open opens a model folder or, where there is no such folder, the ready-trained model of that name.

@@ -16,6 +16,7 @@ type kind struct {
 
 var kinds = map[string]kind{
 	KindDDPM: {checkDDPM, newDDPMSampler},
+	KindRDM:  {checkRDM, newRDMSampler},
 }
 
 // A Request chooses a sampler. A field left at zero takes the model's default.

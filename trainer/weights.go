@@ -111,7 +111,11 @@ func weight(scope *model.Scope, g *Graph, name string, spread float64, dims ...i
 // dense is x·W + b over x's last axis, with W first drawn at a spread of gain/√inputs.
 // It is fused, so has no second derivative.
 func dense(scope *model.Scope, x *Node, outputs int, gain float64) *Node {
+	matrix, bias := denseWeights(scope, x, outputs, gain)
+	return nn.Dense(x, matrix, bias, compute.DenseLayoutInputOutputs)
+}
+
+func denseWeights(scope *model.Scope, x *Node, outputs int, gain float64) (matrix, bias *Node) {
 	inputs := x.Shape().Dim(-1)
-	matrix := weight(scope, x.Graph(), "matrix", gain/math.Sqrt(float64(inputs)), inputs, outputs)
-	return nn.Dense(x, matrix, weight(scope, x.Graph(), "bias", 0, outputs), compute.DenseLayoutInputOutputs)
+	return weight(scope, x.Graph(), "matrix", gain/math.Sqrt(float64(inputs)), inputs, outputs), weight(scope, x.Graph(), "bias", 0, outputs)
 }

@@ -62,6 +62,7 @@ func commands() []*cobra.Command {
 		serveCommand(),
 		trainCommand(),
 		sampleCommand(),
+		evaluateCommand(),
 		modelsCommand(),
 		exportCommand(),
 		doctorCommand(),

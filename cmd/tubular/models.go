@@ -74,7 +74,8 @@ type modelSummary struct {
 	Columns   []string         `json:"columns,omitempty"`
 	Geometry  *models.Geometry `json:"geometry,omitempty"`
 	models.Training
-	Sampler *samplerSummary `json:"sampler,omitempty"`
+	Sampler    *samplerSummary    `json:"sampler,omitempty"`
+	Riemannian *models.Riemannian `json:"rdm,omitempty"`
 }
 
 type samplerSummary struct {
@@ -84,7 +85,7 @@ type samplerSummary struct {
 }
 
 func summariseModel(m *models.Model) modelSummary {
-	summary := modelSummary{Name: m.Name, Kind: m.Kind, About: m.About, Dimension: m.Dimension, Columns: m.Columns, Geometry: m.Geometry, Training: m.Training}
+	summary := modelSummary{Name: m.Name, Kind: m.Kind, About: m.About, Dimension: m.Dimension, Columns: m.Columns, Geometry: m.Geometry, Training: m.Training, Riemannian: m.Riemannian}
 	if schedule := m.Sampler; schedule != nil {
 		inDataUnits := func(q tube.Quality) tube.Quality {
 			return tube.Quality{SlicedW1: m.Scale * q.SlicedW1, OffShape: m.Scale * q.OffShape}
@@ -116,6 +117,9 @@ func (s modelSummary) print(w io.Writer) {
 		fmt.Fprintf(w, "kept\tstep %d, with validation loss %.4g\n", s.KeptStep, *s.ValidationLoss)
 	}
 	fmt.Fprintf(w, "export\tONNX Runtime matches GoMLX to %.1g\n", s.ExportError)
+	if r := s.Riemannian; r != nil {
+		fmt.Fprintf(w, "density\ton %s, from a mixture of %d: validation NLL %.3f, and %.3f without the network\n", r.Space, r.Components, r.ValidationNLL, r.MixtureNLL)
+	}
 	if t := s.Sampler; t != nil {
 		fmt.Fprintf(w, "sampler\t%d network calls: sliced W1 %.3g, mean distance from %s %.3g (fine-grained: %.3g, %.3g)\n",
 			t.Calls, t.Quality.SlicedW1, from, t.Quality.OffShape, t.Reference.SlicedW1, t.Reference.OffShape)

@@ -42,7 +42,7 @@ func sampleCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.IntVarP(&options.n, "count", "n", 1000, "number of samples")
 	flags.StringVarP(&options.output, "output", "o", standardStream, "the file to write, whose extension picks the format; - is CSV on standard output")
-	flags.StringVar(&options.request.Sampler, "sampler", "", "tube (the default), ddpm, ddim or dpmpp")
+	flags.StringVar(&options.request.Sampler, "sampler", "", "tube (the default), ddpm, ddim or dpmpp; for an rdm model, ode (the default) or sde")
 	flags.IntVar(&options.request.Steps, "steps", 0, "network calls for each sample (default: the sampler's own)")
 	flags.IntVar(&options.request.Start, "start", 0, "start late, from N(0, I) at this DDPM step, 1 to 1000; the default sampler is then ddpm")
 	options.seed = seedFlag(cmd)

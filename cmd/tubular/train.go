@@ -22,6 +22,7 @@ type trainOptions struct {
 	raw, overwrite                       bool
 	seed                                 *uint64
 	shape                                *shapeChoice
+	rdm                                  *rdmOptions
 }
 
 // A trainedModel is what a kind's training hands back: the manifest's fields of that kind, and
@@ -29,10 +30,19 @@ type trainOptions struct {
 type trainedModel struct {
 	manifest models.Manifest
 	files    map[string][]byte
+	// then, unless nil, runs once the model is safely written.
+	then func(*models.Model) error
 }
 
 var trainers = map[string]func(*trainingRun) (*trainedModel, error){
 	models.KindDDPM: trainDDPM,
+	models.KindRDM:  trainRDM,
+}
+
+// kindFlags names, for each flag that only some kinds obey, those kinds.
+var kindFlags = map[string][]string{
+	"network": {models.KindDDPM}, "raw": {models.KindDDPM},
+	"manifold": {models.KindRDM}, "angles": {models.KindRDM}, "objective": {models.KindRDM}, "components": {models.KindRDM}, "plot": {models.KindRDM},
 }
 
 func trainCommand() *cobra.Command {
@@ -57,7 +67,7 @@ A checkpoint is saved every few seconds. If training is stopped, the same comman
 	flags.StringVar(&options.device, "device", "auto", "where to train: auto, cpu or cuda")
 	flags.BoolVar(&options.overwrite, "overwrite", false, "replace the model or the unfinished run that the folder holds")
 	flags.StringVar(&options.about, "about", "", "a line to keep with the model, such as the credit for its data")
-	options.seed, options.shape = seedFlag(cmd), shapeFlags(cmd)
+	options.seed, options.shape, options.rdm = seedFlag(cmd), shapeFlags(cmd), rdmFlags(cmd)
 	columnsFlag(cmd)
 	return cmd
 }
@@ -69,6 +79,11 @@ func train(cmd *cobra.Command, args []string, options trainOptions) error {
 	trainKind, known := trainers[options.kind]
 	if !known {
 		return fmt.Errorf("there is no kind %q; use one of %s", options.kind, kindNames())
+	}
+	for _, flag := range slices.Sorted(maps.Keys(kindFlags)) {
+		if kinds := kindFlags[flag]; cmd.Flags().Changed(flag) && !slices.Contains(kinds, options.kind) {
+			return fmt.Errorf("--%s does not apply to the kind %s; leave it out, or use --kind %s", flag, options.kind, kinds[0])
+		}
 	}
 	if options.output == "" {
 		return errors.New("name the model's folder with -o DIR")
@@ -89,6 +104,12 @@ func train(cmd *cobra.Command, args []string, options trainOptions) error {
 	model, err := models.OpenFolder(options.output)
 	if err != nil {
 		return err
+	}
+	defer model.Close()
+	if trained.then != nil {
+		if err := trained.then(model); err != nil {
+			return fmt.Errorf("the model is in %s, but: %w", options.output, err)
+		}
 	}
 	summary := summariseModel(model)
 	return report(cmd, summary, func(w io.Writer) { summary.print(w) })

@@ -1,0 +1,150 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/diffusion/riemann"
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+const (
+	// mostBounded is the most points whose bounds are found. Each costs as much as 40 likelihoods.
+	mostBounded = 100
+	mostPaths   = 10000
+)
+
+// densityEvaluation is in nats a point. A standard error is null for a single point.
+type densityEvaluation struct {
+	Points            int      `json:"points"`
+	NLL               float64  `json:"nll"`
+	NLLError          *float64 `json:"nll_stderr"`
+	NLLWithoutNetwork float64  `json:"nll_without_network"`
+	LogLikelihood     float64  `json:"log_likelihood"`
+	*Bounds
+}
+
+// Bounds are the lower bounds on the mean log-likelihood. It is exported only so that JSON can fill it.
+type Bounds struct {
+	ELBO         float64  `json:"elbo"`
+	ELBOError    *float64 `json:"elbo_stderr"`
+	KSample      float64  `json:"k_sample_bound"`
+	KSampleError *float64 `json:"k_sample_bound_stderr"`
+	Paths        int      `json:"paths"`
+	BoundPoints  int      `json:"bound_points"`
+	Seed         uint64   `json:"seed"`
+}
+
+func evaluateRDM(e evaluation) error {
+	if e.paths < 0 || e.paths > mostPaths {
+		return fmt.Errorf("--paths must be from 0 to %d", mostPaths)
+	}
+	rows, units := e.rows(), e.model.Riemannian.Units
+	points, err := units.Points(rows)
+	if err != nil {
+		return nameRow(err, e.table)
+	}
+	if e.output != "" {
+		err = checkPointsPath(e.cmd, e.output, rows.Dim+1)
+	}
+	if err := cmp.Or(err, checkDensityPlot(e.plot, units.Space)); err != nil {
+		return err
+	}
+	result, logDensity, err := e.densities(points)
+	if err == nil && e.output != "" {
+		err = e.writeDensities(rows, logDensity)
+	}
+	if err == nil && e.plot != "" {
+		err = plotDensity(e.cmd, e.plot, e.model, points)
+	}
+	if err != nil {
+		return err
+	}
+	return report(e.cmd, result, result.print)
+}
+
+func (e evaluation) densities(points cloud.Cloud) (result densityEvaluation, logDensity []float64, err error) {
+	progress, ctx := newProgress(e.cmd), e.cmd.Context()
+	defer progress.clear()
+	whole, mixtureOnly, err := e.model.Diffusion()
+	if err != nil {
+		return result, nil, err
+	}
+	if logDensity, err = whole.LogLikelihood(ctx, points, riemann.Tolerance, progress.update); err != nil {
+		return result, nil, err
+	}
+	without, err := mixtureOnly.LogLikelihood(ctx, points, riemann.Tolerance, progress.update)
+	if err != nil {
+		return result, nil, err
+	}
+	mean := stat.Mean(logDensity, nil)
+	result = densityEvaluation{Points: points.Len(), NLL: -mean, NLLError: standardError(logDensity), NLLWithoutNetwork: -stat.Mean(without, nil), LogLikelihood: mean}
+	if e.paths > 0 {
+		result.Bounds, err = e.bounds(whole, points, logDensity, progress)
+	}
+	return result, logDensity, err
+}
+
+// bounds measures each bound's gap to the likelihood on a random subset of the points, and adds it
+// to the likelihood of them all. Gaps vary far less than densities, so little is lost.
+func (e evaluation) bounds(model riemann.Model, points cloud.Cloud, logDensity []float64, progress *progress) (*Bounds, error) {
+	chosen := diffusion.Stream(*e.seed, -1).Perm(points.Len())[:min(points.Len(), mostBounded)]
+	elbo, kSample, err := model.Bounds(e.cmd.Context(), points.Pick(chosen), e.paths, *e.seed, progress.update)
+	if err != nil {
+		return nil, err
+	}
+	extend := func(bound []float64) (float64, *float64) {
+		floats.Sub(bound, cloud.Cloud{Dim: 1, Coords: logDensity}.Pick(chosen).Coords)
+		uncertainty := standardError(logDensity)
+		if uncertainty != nil {
+			*uncertainty = math.Hypot(*uncertainty, *standardError(bound))
+		}
+		return stat.Mean(logDensity, nil) + stat.Mean(bound, nil), uncertainty
+	}
+	b := &Bounds{Paths: e.paths, BoundPoints: len(chosen), Seed: *e.seed}
+	b.ELBO, b.ELBOError = extend(elbo)
+	b.KSample, b.KSampleError = extend(kSample)
+	return b, nil
+}
+
+func standardError(values []float64) *float64 {
+	if len(values) < 2 {
+		return nil
+	}
+	return new(stat.StdErr(stat.StdDev(values, nil), float64(len(values))))
+}
+
+func (e evaluation) writeDensities(rows cloud.Cloud, logDensity []float64) error {
+	names := slices.Clone(e.model.Columns)
+	for len(names) < rows.Dim {
+		names = append(names, fmt.Sprint("x", len(names)+1))
+	}
+	out := cloud.Cloud{Dim: rows.Dim + 1}
+	for i, value := range logDensity {
+		out.Coords = append(append(out.Coords, rows.At(i)...), value)
+	}
+	return writePoints(e.cmd, e.output, append(names, "log_density"), out)
+}
+
+func (r densityEvaluation) print(w io.Writer) {
+	line := func(name string, value float64, uncertainty *float64, note string) {
+		if fmt.Fprintf(w, "%s\t%.3f", name, value); uncertainty != nil {
+			fmt.Fprintf(w, " ± %.3f", *uncertainty)
+		}
+		fmt.Fprintf(w, "\t%s\n", note)
+	}
+	line("NLL", r.NLL, r.NLLError, fmt.Sprintf("exact, in nats a point, over %d points", r.Points))
+	line("without the network", r.NLLWithoutNetwork, nil, "the NLL of the mixture alone")
+	line("log-likelihood", r.LogLikelihood, r.NLLError, "−NLL, by the ODE")
+	if r.Bounds != nil {
+		line("K-sample bound", r.KSample, r.KSampleError, fmt.Sprintf("on the SDE's log-likelihood, K = %d, seed %d", r.Paths, r.Seed))
+		line("CT-ELBO", r.ELBO, r.ELBOError, "the same with one path at a time")
+	}
+}

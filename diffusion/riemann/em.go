@@ -1,0 +1,153 @@
+package riemann
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/parallel"
+)
+
+// shards is the fixed number of partial sums, so that a fit does not depend on the number of cores.
+const shards = 4
+
+// moments are one component's sums over some points, weighted by its shares of them.
+type moments struct {
+	// all holds every sum, and the other slices are its parts.
+	all []float64
+	// counts has each layer's shares. loss is the log-likelihood that would go with the component.
+	counts, loss []float64
+	// first and second are in local coordinates, and also weighted by the layers' precisions.
+	first, second []float64
+	// resultants holds each layer's sum of the unrolled points.
+	resultants cloud.Cloud
+}
+
+func (p process) newMoments() moments {
+	width, unrolled := p.Width(), p.unrolledWidth()
+	s := moments{all: make([]float64, layers+1+width+width*width+layers*unrolled)}
+	rest := s.all
+	take := func(n int) (part []float64) { part, rest = rest[:n], rest[n:]; return part }
+	s.counts, s.loss, s.first, s.second = take(layers), take(1), take(width), take(width*width)
+	s.resultants = cloud.Cloud{Dim: unrolled, Coords: rest}
+	return s
+}
+
+// expect is the first half of a step of expectation–maximisation.
+func (m *Mixture) expect(ctx context.Context, points cloud.Cloud) ([]moments, error) {
+	size, partial := (points.Len()+shards-1)/shards, make([][]moments, shards)
+	err := parallel.For(ctx, points.Len(), size, func(_, from, to int) { partial[from/size] = m.gather(points.Slice(from, to)) })
+	if err != nil {
+		return nil, err
+	}
+	for _, more := range partial[1:] {
+		for k := range more {
+			floats.Add(partial[0][k].all, more[k].all)
+		}
+	}
+	return partial[0], nil
+}
+
+func (m *Mixture) gather(points cloud.Cloud) []moments {
+	e, all := newEvaluator(m), make([]moments, len(m.components))
+	for k := range all {
+		all[k] = m.newMoments()
+	}
+	for i := range points.Len() {
+		e.weigh(points.At(i), fittingMargin)
+		var share, precision float64
+		for j, member := range e.members {
+			k, layer := m.envelopes[member].component, m.envelopes[member].layer
+			share, precision = share+e.shares[j], precision+e.shares[j]/layerScales[layer]
+			all[k].counts[layer] += e.shares[j]
+			floats.AddScaled(all[k].resultants.At(layer), e.shares[j], e.unrolled)
+			if j+1 < len(e.members) && m.envelopes[e.members[j+1]].component == k {
+				continue
+			}
+			for b := range m.blocks {
+				m.blocks[b].localise(e.local, points.At(i), m.components[k].Mean)
+			}
+			all[k].include(e.local, precision)
+			all[k].loss[0] -= math.Log(max(1-share, math.Exp(-fittingMargin)))
+			share, precision = 0, 0
+		}
+	}
+	return all
+}
+
+func (s *moments) include(local []float64, precision float64) {
+	for i, u := range local {
+		s.first[i] += precision * u
+		row := s.second[i*len(local):][:i+1]
+		for j := range row {
+			row[j] += precision * u * local[j]
+		}
+	}
+}
+
+// maximise is the component that fits the moments taken about mean. Its weights are counts.
+func (p process) maximise(mean []float64, s moments, grain float64) Component {
+	width, count, precision := len(mean), floats.Sum(s.counts), 0.0
+	c := Component{Mean: make([]float64, width), Covariance: make([]float64, width*width)}
+	for layer, scale := range layerScales {
+		if s.counts[layer] > 0.3 { // a layer costs as much to run however little it holds
+			c.Weights[layer] = s.counts[layer]
+		}
+		precision += s.counts[layer] / scale
+	}
+	shift := floats.ScaleTo(make([]float64, width), 1/precision, s.first)
+	p.Exp(c.Mean, mean, shift)
+	var variance float64
+	for i := range width {
+		for j := range i + 1 {
+			covariance := (s.second[i*width+j] - precision*shift[i]*shift[j]) / count
+			c.Covariance[i*width+j], c.Covariance[j*width+i] = covariance, covariance
+		}
+		variance += s.second[i*width+i] / count / float64(p.Dim())
+	}
+	// One imagined point keeps a component with few real ones from going flat or closing in on them.
+	for i := range width {
+		c.Covariance[i*width+i] += (variance*0.3 + grain) / count
+	}
+	sine := width
+	for _, b := range p.blocks {
+		c.Times = append(c.Times, b.maximiseTime(c, s, sine))
+		if b.kind == space.Torus {
+			sine++
+		}
+	}
+	return c
+}
+
+// maximiseTime is the body's time on the block: the layers' mean estimate. A layer that is a heat
+// kernel there has the mean cosine exp(−n·time/2); the others give the variance.
+func (b block) maximiseTime(c Component, s moments, sine int) (time float64) {
+	var variance float64
+	for i := b.from; i < b.to; i++ {
+		variance += c.Covariance[i*len(c.Mean)+i] / b.dim()
+	}
+	from, _ := b.fade()
+	if variance < from {
+		return variance
+	}
+	var total float64
+	for layer, scale := range layerScales {
+		resultant := s.resultants.At(layer)
+		cosines := floats.Dot(b.of(resultant), b.of(c.Mean))
+		if b.kind == space.Torus {
+			cosines = resultant[b.from]*math.Cos(c.Mean[b.from]) + resultant[sine]*math.Sin(c.Mean[b.from])
+		}
+		if cosines > 0 {
+			// A layer that is nearly uniform says little about its time.
+			weight := cosines * cosines / s.counts[layer]
+			time, total = time-weight*2/b.dim()*math.Log(cosines/s.counts[layer])/scale, total+weight
+		}
+	}
+	if total == 0 {
+		return b.mixingTime()
+	}
+	return max(time/total, from/10)
+}

@@ -1,0 +1,133 @@
+package riemann
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/space"
+)
+
+// An atom this many nats below the best is left out of a sum: for a model's own density and
+// score, and for those that only steer a fit.
+const exactMargin, fittingMargin = 15, 7
+
+// An evaluator is a mixture with one goroutine's scratch memory.
+type evaluator struct {
+	*Mixture
+	scratch
+	unrolled, chords []float64
+	// members and shares are the narrow atoms that weigh found near its point, and their posterior chances.
+	members []int
+	shares  []float64
+}
+
+func newEvaluator(m *Mixture) *evaluator {
+	return &evaluator{Mixture: m, scratch: newScratch(m.Width()), unrolled: make([]float64, m.means.Dim), chords: make([]float64, m.means.Len())}
+}
+
+// unroll writes x with each angle as its cosine, and then the angles' sines.
+// Straight distances between such points are chords.
+func (p process) unroll(dst, x []float64) {
+	sines := dst[copy(dst, x):]
+	for _, b := range p.blocks {
+		if b.kind == space.Torus {
+			sines[0], dst[b.from] = math.Sincos(x[b.from])
+			sines = sines[1:]
+		}
+	}
+}
+
+func (p process) unrolledWidth() int {
+	width := p.Width()
+	for _, b := range p.blocks {
+		if b.kind == space.Torus {
+			width++
+		}
+	}
+	return width
+}
+
+// visit calls include for every atom whose envelope comes within margin of the best log-density so far,
+// which include returns. It starts at the nearest component, so that the best is soon high.
+func (e *evaluator) visit(x []float64, time, margin float64, include func(i int, least float64) (best float64)) {
+	e.unroll(e.unrolled, x)
+	nearest, means := 0, e.means.Coords
+	for k := range e.chords {
+		var square float64
+		for i, value := range e.unrolled {
+			d := value - means[k*len(e.unrolled)+i]
+			square += d * d
+		}
+		if e.chords[k] = square; square < e.chords[nearest] {
+			nearest = k
+		}
+	}
+	least, start := math.Inf(-1), nearest*len(e.envelopes)/len(e.chords)
+	for _, span := range [2][2]int{{start, len(e.envelopes)}, {0, start}} {
+		for i := span[0]; i < span[1]; i++ {
+			b := &e.envelopes[i]
+			variance := 2 * (b.widest + time)
+			if falloff := 1 - b.volume*variance; time > b.fadeFrom || falloff < 0 || e.chords[b.component]*falloff < (b.logPeak-least)*variance {
+				least = include(i, least) - margin
+			}
+		}
+	}
+}
+
+// weigh returns the log-density at x without noise, and sets members and shares.
+func (e *evaluator) weigh(x []float64, margin float64) float64 {
+	e.members, e.shares = e.members[:0], e.shares[:0]
+	best := math.Inf(-1)
+	e.visit(x, 0, margin, func(i int, least float64) float64 {
+		if value := e.narrow[i].logDensity(&e.scratch, x, 0, least); value > least {
+			e.members, e.shares, best = append(e.members, i), append(e.shares, value), max(best, value)
+		}
+		return best
+	})
+	for i, value := range e.shares {
+		e.shares[i] = math.Exp(value - best)
+	}
+	total := floats.Sum(e.shares)
+	floats.Scale(1/total, e.shares)
+	return best + math.Log(total)
+}
+
+// score sums over the atoms q, by grad log p = E[grad log q] and
+// Δ log p = E[Δ log q + ‖grad log q‖²] − ‖grad log p‖², with E over the posterior.
+func (e *evaluator) score(dst, x []float64, time, margin float64, wantDivergence bool) (divergence float64) {
+	clear(dst)
+	best, total := math.Inf(-1), 0.0
+	add := func(a *atom, share, least float64) {
+		value := a.logDensity(&e.scratch, x, time, least)
+		if !(value > least) {
+			return
+		}
+		if value > best {
+			shrink := math.Exp(best - value)
+			floats.Scale(shrink, dst)
+			best, total, divergence = value, total*shrink, divergence*shrink
+		}
+		weight, square := share*math.Exp(value-best), 0.0
+		a.differentiate(&e.scratch, x)
+		for i, slope := range e.gradient {
+			dst[i] += weight * slope
+			square += slope * slope
+		}
+		if total += weight; wantDivergence {
+			divergence += weight * (a.laplacian(&e.scratch, time) + square)
+		}
+	}
+	e.visit(x, time, margin, func(i int, least float64) float64 {
+		faded := e.narrow[i].faded(time)
+		if faded < 1 {
+			add(&e.narrow[i], 1-faded, least)
+		}
+		if faded > 0 {
+			add(&e.round[i], faded, least)
+		}
+		return best
+	})
+	floats.Scale(1/total, dst)
+	return divergence/total - floats.Dot(dst, dst)
+}

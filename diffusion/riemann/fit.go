@@ -1,0 +1,206 @@
+package riemann
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/space"
+)
+
+const (
+	// PointsPerComponent keeps a mixture a summary of its points, and no kernel density.
+	PointsPerComponent = 20
+	// MostDetailedWidth is the most coordinates in which points lie close enough to show more
+	// detail than a mixture holds.
+	MostDetailedWidth = 4
+
+	mostComponents, mostBlurredComponents = 384, 256
+	// mostCovariances caps the components in many dimensions, where each costs the square.
+	mostCovariances = 1 << 16
+	// mostFitted is the most points in one pass of a fit.
+	mostFitted = 16384
+	// worthwhile is the gain, in nats, for which a mixture may grow.
+	worthwhile = 0.004
+)
+
+// FitOptions are the settings of Fit. The zero value is usable.
+type FitOptions struct {
+	Seed uint64
+	// Components, if positive, lowers the cap on the mixture's size.
+	Components int
+	Progress   func(stage string, done float64)
+}
+
+// Fitted is a mixture fitted to some points, and the examples from which to learn what it misses.
+type Fitted struct {
+	Mixture *Mixture
+	// Detailed says that the points hold finer detail than the mixture can. Training then sees
+	// each point blurred to the distance of a near neighbour, so it cannot learn them by heart.
+	Detailed bool
+	// Finest is the variance of the finest detail to learn.
+	Finest float64
+
+	source  source
+	heldOut cloud.Cloud
+}
+
+// Fit fits a mixture to training points of a standard space, with at most one component for
+// PointsPerComponent of them. The held-out points choose its size. The seed fixes the result.
+func Fit(ctx context.Context, standard space.Space, training, heldOut cloud.Cloud, options FitOptions) (*Fitted, error) {
+	source, err := newProcess(standard).newSource(training)
+	if err != nil {
+		return nil, err
+	}
+	f := fitter{source: source, ctx: ctx, heldOut: heldOut, random: diffusion.Stream(options.Seed, -1), progress: options.Progress}
+	f.most = max(1, min(training.Len()/PointsPerComponent, mostComponents, mostCovariances/(standard.Width()*standard.Width())))
+	if options.Components > 0 {
+		f.most = min(f.most, options.Components)
+	}
+	fitted, err := f.fit()
+	if err != nil {
+		return nil, err
+	}
+	fitted.source, fitted.heldOut, fitted.Finest = f.source, heldOut, fitted.Mixture.Finest()
+	if fitted.Detailed {
+		fitted.Finest = min(fitted.Finest, f.grain)
+	}
+	return fitted, nil
+}
+
+type fitter struct {
+	source
+	ctx      context.Context
+	heldOut  cloud.Cloud
+	random   *rand.Rand
+	progress func(stage string, done float64)
+	most     int
+}
+
+// A candidate is a mixture and its log-densities of the held-out points.
+type candidate struct {
+	*Mixture
+	heldOut []float64
+}
+
+func (c candidate) merit() float64 { return stat.Mean(c.heldOut, nil) }
+func (c candidate) size() int      { return len(c.components) }
+
+func (f *fitter) judge(m *Mixture, err error) (candidate, error) {
+	if err != nil {
+		return candidate{}, err
+	}
+	return candidate{m, m.LogDensity(f.heldOut)}, nil
+}
+
+func (f *fitter) fit() (*Fitted, error) {
+	ladder, err := f.climb()
+	if err != nil {
+		return nil, err
+	}
+	if f.Width() <= MostDetailedWidth {
+		all, err := f.merge(ladder)
+		if err != nil {
+			return nil, err
+		}
+		if blurred, logDensity := f.blurred(f.heldOut, all.heldOut); clearlyAbove(logDensity, all.heldOut) {
+			f.source = blurred
+			mixture, err := f.fitBlurred(ladder[0])
+			return &Fitted{Mixture: mixture, Detailed: true}, err
+		}
+	}
+	best, err := f.committee(ladder)
+	return &Fitted{Mixture: best.Mixture}, err
+}
+
+func clearlyAbove(a, b []float64) bool {
+	gain, deviation := stat.MeanStdDev(floats.SubTo(make([]float64, len(a)), a, b), nil)
+	return gain > deviation/math.Sqrt(float64(len(a)))
+}
+
+// climb fits mixtures of 1, 2, 4, … components while they get better. Small ones are cheap and
+// often miss, so those get a second chance.
+func (f *fitter) climb() (ladder []candidate, err error) {
+	best, patience := math.Inf(-1), 2
+	for size := 1; size == 1 || patience > 0 && size < min(f.most, 100); size *= 2 {
+		rung, err := f.judge(f.fitSize(size))
+		if err != nil {
+			return nil, err
+		}
+		if ladder = append(ladder, rung); rung.merit() > best+worthwhile {
+			best, patience = rung.merit(), 2
+		} else if patience--; size > 16 {
+			break
+		}
+	}
+	return ladder, nil
+}
+
+// committee blends the ladder's single component, which covers for outliers, its best mixture,
+// and fresh fits of that size while they help. Fits that settle in different optima err in different ways.
+func (f *fitter) committee(ladder []candidate) (candidate, error) {
+	best := slices.MaxFunc(ladder, func(a, b candidate) int { return cmp.Compare(a.merit(), b.merit()) })
+	if best.size() == 1 {
+		return best, nil
+	}
+	members := []candidate{ladder[0], best}
+	all, err := f.merge(members)
+	for err == nil && all.size()+best.size() <= f.most {
+		var member, more candidate
+		if member, err = f.judge(f.fitSize(best.size())); err != nil {
+			break
+		}
+		if more, err = f.merge(append(members, member)); err != nil || more.merit() < all.merit()+worthwhile {
+			break
+		}
+		members, all = append(members, member), more
+	}
+	return all, err
+}
+
+// merge is the blend of the members that best explains the held-out points.
+func (f *fitter) merge(members []candidate) (candidate, error) {
+	logDensities := make([][]float64, len(members))
+	for j, member := range members {
+		logDensities[j] = member.heldOut
+	}
+	shares, logDensity := blend(logDensities)
+	var components []Component
+	for j, member := range members {
+		for _, c := range member.components {
+			floats.Scale(shares[j], c.Weights[:])
+			components = append(components, c)
+		}
+	}
+	mixture, err := NewMixture(f.Space, components)
+	return candidate{mixture, logDensity}, err
+}
+
+// fitSize fits heavy-tailed components to the points themselves.
+func (f *fitter) fitSize(size int) (*Mixture, error) {
+	points := f.draw(min(f.points.Len(), mostFitted), f.random)
+	return f.anneal(plan{size: size, start: 5 * size / 2, passes: 28, weights: [layers]float64{1, 1, 1}, lesson: func() cloud.Cloud { return points }})
+}
+
+// fitBlurred fits as many components as are allowed to ever new blurred points. They have one
+// layer each, which is quicker to run: the network will add the detail.
+func (f *fitter) fitBlurred(background candidate) (*Mixture, error) {
+	size := min(f.most-1, mostBlurredComponents)
+	if size < 2 {
+		return background.Mixture, nil
+	}
+	lesson := func() cloud.Cloud { return f.draw(min(100*size, mostFitted), f.random) }
+	body, err := f.judge(f.anneal(plan{size: size, start: 4 * size, passes: 50, weights: [layers]float64{1: 1}, lesson: lesson}))
+	if err != nil {
+		return nil, err
+	}
+	all, err := f.merge([]candidate{background, body})
+	return all.Mixture, err
+}

@@ -1,0 +1,140 @@
+package riemann
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+// Tolerance is the usual bound on one step's error in a likelihood: in nats, and in place as a
+// share of the noise's spread.
+const Tolerance = 1e-3
+
+const (
+	// batchSize is the number of points that go to the field at once.
+	batchSize = 1024
+	// longestStride, in λ, keeps a step from passing over a scale at which the field changes.
+	longestStride = 1.5
+	mostSteps     = 2000
+)
+
+// The Dormand–Prince 5(4) pair. Its last stage is the next step's first.
+var (
+	stageTimes   = [7]float64{0, 1. / 5, 3. / 10, 4. / 5, 8. / 9, 1, 1}
+	stageWeights = [7][]float64{
+		{}, {1. / 5}, {3. / 40, 9. / 40}, {44. / 45, -56. / 15, 32. / 9},
+		{19372. / 6561, -25360. / 2187, 64448. / 6561, -212. / 729},
+		{9017. / 3168, -355. / 33, 46732. / 5247, 49. / 176, -5103. / 18656},
+		{35. / 384, 0, 500. / 1113, 125. / 192, -2187. / 6784, 11. / 84},
+	}
+	errorWeights = [7]float64{71. / 57600, 0, -71. / 16695, 71. / 1920, -17253. / 339200, 22. / 525, -1. / 40}
+)
+
+// LogLikelihood is the model's exact log-density at each point, against the volume of the chart's
+// space. It follows dx/ds = −a/2 to the prior and integrates that velocity's divergence, with steps
+// sized for each point alone to keep their error under tolerance. progress may be nil.
+func (m Model) LogLikelihood(ctx context.Context, points cloud.Cloud, tolerance float64, progress func(stage string, done float64)) ([]float64, error) {
+	x, logDensity := m.Chart.ToStandard(points)
+	f := flow{Model: m, tolerance: tolerance}
+	f.process, f.clock = m.process()
+	for from := 0; from < x.Len(); from += batchSize {
+		if progress != nil {
+			progress("likelihoods", float64(from)/float64(x.Len()))
+		}
+		paths := make([]*flowPath, min(batchSize, x.Len()-from))
+		for i := range paths {
+			paths[i] = newFlowPath(x.At(from + i))
+		}
+		if err := f.follow(ctx, paths); err != nil {
+			return nil, err
+		}
+		for i, path := range paths {
+			logDensity[from+i] += f.process.LogPrior(path.state[:x.Dim], f.process.priorDeviation()) + path.state[x.Dim]
+		}
+	}
+	return logDensity, nil
+}
+
+type flow struct {
+	Model
+	process   process
+	clock     clock
+	tolerance float64
+}
+
+// A flowPath's state is a point and then the integral of the divergence so far.
+type flowPath struct {
+	state, trial   []float64
+	slopes         cloud.Cloud
+	lambda, stride float64
+}
+
+func newFlowPath(x []float64) *flowPath {
+	return &flowPath{state: append(slices.Clone(x), 0), trial: make([]float64, len(x)+1), slopes: cloud.New(len(stageTimes), len(x)+1), stride: 0.5}
+}
+
+func (f flow) follow(ctx context.Context, paths []*flowPath) error {
+	active := slices.Clone(paths)
+	for step := 0; len(active) > 0; step++ {
+		if step == mostSteps {
+			return errors.New("the likelihood's integral does not converge; the model's score is too rough, so train it again")
+		}
+		for stage := min(step, 1); stage < len(stageTimes); stage++ {
+			if err := errors.Join(ctx.Err(), f.evaluate(active, stage)); err != nil {
+				return err
+			}
+		}
+		active = slices.DeleteFunc(active, f.conclude)
+	}
+	return nil
+}
+
+// evaluate fills one stage's slopes in λ, for every path.
+func (f flow) evaluate(paths []*flowPath, stage int) error {
+	n, width := len(paths), f.process.Width()
+	x, score := cloud.New(n, width), cloud.New(n, width)
+	times, divergence := make([]float64, n), make([]float64, n)
+	for i, path := range paths {
+		copy(path.trial, path.state)
+		for j, weight := range stageWeights[stage] {
+			floats.AddScaled(path.trial, weight*path.stride, path.slopes.At(j))
+		}
+		f.process.Project(x.At(i), path.trial[:width])
+		times[i] = f.clock.time(path.lambda + stageTimes[stage]*path.stride)
+	}
+	if err := f.score(score, divergence, x, times); err != nil {
+		return err
+	}
+	for i, path := range paths {
+		slope := path.slopes.At(stage)
+		copy(slope, score.At(i))
+		slope[width] = divergence[i]
+		floats.Scale(-(times[i]+f.Finest)/2, slope)
+	}
+	return nil
+}
+
+// conclude accepts or refuses a path's step, sizes its next, and reports whether it has arrived.
+func (f flow) conclude(path *flowPath) (arrived bool) {
+	width := f.process.Width()
+	miss := make([]float64, width+1)
+	for j, weight := range errorWeights {
+		floats.AddScaled(miss, weight*path.stride, path.slopes.At(j))
+	}
+	spread := min(1, math.Sqrt(f.clock.rate(path.lambda)))
+	excess := max(floats.Norm(miss[:width], 2)/spread, math.Abs(miss[width])) / f.tolerance
+	if excess <= 1 {
+		copy(path.state, path.trial)
+		f.process.Project(path.state[:width], path.state[:width])
+		copy(path.slopes.At(0), path.slopes.At(len(stageTimes)-1))
+		path.lambda += path.stride
+	}
+	left := f.clock.end - path.lambda
+	path.stride = min(path.stride*min(3, max(0.2, 0.8*math.Pow(excess, -0.2))), longestStride, left)
+	return left < 1e-12
+}

@@ -1,0 +1,156 @@
+package riemann
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/parallel"
+)
+
+// layerScales multiply a component's covariance, to give it a sharp core and heavy tails.
+var layerScales = [...]float64{0.25, 1, 4}
+
+const layers = len(layerScales)
+
+// A Component is one bump of a mixture on a standard space: one mean and one shape, at three scales.
+// At each scale it is jointly normal on the lines and on those circles and spheres where it is narrow,
+// and a heat kernel on each of the others.
+type Component struct {
+	// Weights are those of the core, the body and the tails.
+	Weights [layers]float64 `json:"weights"`
+	Mean    []float64       `json:"mean"`
+	// Covariance is the body's, with a row and a column for each coordinate.
+	Covariance []float64 `json:"covariance"`
+	// Times holds, for each line, circle and sphere, the time of the heat kernel that is as wide as the body.
+	Times []float64 `json:"times"`
+}
+
+// A Mixture is a density whose noised score has a closed form. It is a Field.
+//
+// Noise adds to a component's covariance until it starts to feel its way round a circle or a
+// sphere; the component then fades into the product of its heat kernels. This follows Brownian
+// motion exactly on lines and for wide components, and closely for the others.
+type Mixture struct {
+	process
+	components []Component
+	// means holds each component's mean, unrolled.
+	means cloud.Cloud
+	// narrow and round hold an atom for each layer that has weight, before and after its fade.
+	narrow, round []atom
+	weights       []float64
+	envelopes     []envelope
+}
+
+// An envelope bounds a narrow atom's log-density by logPeak − chord²/(2·(widest+s)) + chord²·volume,
+// where the chord runs from its component's mean, until its fade starts.
+type envelope struct {
+	component, layer                  int
+	logPeak, widest, volume, fadeFrom float64
+}
+
+// NewMixture prepares components, which may come from a file, for use on a standard space.
+func NewMixture(standard space.Space, components []Component) (*Mixture, error) {
+	if len(components) == 0 {
+		return nil, errors.New("the mixture has no components")
+	}
+	m := &Mixture{process: newProcess(standard), components: components}
+	m.means = cloud.New(len(components), m.unrolledWidth())
+	for k := range components {
+		if err := m.add(k); err != nil {
+			return nil, fmt.Errorf("the mixture's component %d: %w", k+1, err)
+		}
+	}
+	if sum := floats.Sum(m.weights); !(math.Abs(sum-1) < 1e-4) {
+		return nil, fmt.Errorf("the mixture's weights sum to %g", sum)
+	}
+	return m, nil
+}
+
+func (m *Mixture) add(k int) error {
+	c, width := m.components[k], m.Width()
+	if len(c.Mean) != width || len(c.Covariance) != width*width || len(c.Times) != len(m.blocks) || !(floats.Min(c.Times) > 0) {
+		return fmt.Errorf("it needs %d coordinates, %d covariances and %d positive times", width, width*width, len(m.blocks))
+	}
+	projected := make([]float64, width)
+	if m.Project(projected, c.Mean); !floats.EqualApprox(projected, c.Mean, 1e-6) {
+		return errors.New("its mean is off the manifold")
+	}
+	m.unroll(m.means.At(k), c.Mean)
+	for layer, scale := range layerScales {
+		if !(c.Weights[layer] > 0) {
+			continue
+		}
+		narrow, err := newAtom(m.process, c, layer, func(i int) bool { from, _ := m.blocks[i].fade(); return scale*c.Times[i] < from })
+		if err != nil {
+			return err
+		}
+		round, err := newAtom(m.process, c, layer, func(i int) bool { return m.blocks[i].kind == space.Euclidean })
+		if err != nil {
+			return err
+		}
+		m.weights, m.narrow, m.round = append(m.weights, c.Weights[layer]), append(m.narrow, narrow), append(m.round, round)
+		m.envelopes = append(m.envelopes, narrow.envelope(k, layer))
+	}
+	return nil
+}
+
+func (a *atom) envelope(component, layer int) envelope {
+	e := envelope{component: component, layer: layer, fadeFrom: -1}
+	if len(a.heated) == 0 {
+		e.logPeak, e.widest, e.fadeFrom = a.logPeak, a.variances[len(a.variances)-1], a.fadeFrom
+	}
+	for _, b := range a.normal {
+		e.volume = max(e.volume, b.volumeBound())
+	}
+	return e
+}
+
+// Components returns the mixture's parameters, which must not be changed.
+func (m *Mixture) Components() []Component { return m.components }
+
+// Finest is a variance that all but 2% of the mixture's mass exceeds in every direction.
+func (m *Mixture) Finest() float64 {
+	least, weights := make([]float64, len(m.narrow)), slices.Clone(m.weights)
+	for i, a := range m.narrow {
+		least[i] = floats.Min(slices.Concat(a.variances, a.times))
+	}
+	stat.SortWeighted(least, weights)
+	return min(0.1, stat.Quantile(0.02, stat.Empirical, least, weights))
+}
+
+// LogDensity is the mixture's log-density at each point, without noise.
+func (m *Mixture) LogDensity(x cloud.Cloud) []float64 {
+	logDensity := make([]float64, x.Len())
+	m.each(x.Len(), func(e *evaluator, i int) { logDensity[i] = e.weigh(x.At(i), exactMargin) })
+	return logDensity
+}
+
+// Score implements Field.
+func (m *Mixture) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times []float64) error {
+	m.each(x.Len(), func(e *evaluator, i int) {
+		if div := e.score(dst.At(i), x.At(i), times[i], exactMargin, divergence != nil); divergence != nil {
+			divergence[i] = div
+		}
+	})
+	return nil
+}
+
+func (m *Mixture) each(n int, work func(e *evaluator, i int)) {
+	evaluators := make([]*evaluator, parallel.Workers())
+	_ = parallel.For(context.Background(), n, 32, func(worker, from, to int) {
+		if evaluators[worker] == nil {
+			evaluators[worker] = newEvaluator(m)
+		}
+		for i := from; i < to; i++ {
+			work(evaluators[worker], i)
+		}
+	})
+}

@@ -1,0 +1,135 @@
+// Package riemann is diffusion on spheres, tori, hyperbolic spaces and their products, after
+// "Latent Riemannian Diffusion Models with Mixed Curvature": noising, sampling and likelihoods.
+//
+// A Chart takes the data to a standard space of lines, circles and unit spheres, where the noise
+// is Brownian motion for a time s, so s is a variance. On lines this is the paper's process with
+// drift U = ½ grad log p₀, rescaled by √(1+s). A Field estimates the score of the noised data there.
+package riemann
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/space"
+)
+
+// A Field is a tangent vector field a(x, s) on a standard space: at best, grad log pₛ(x).
+type Field interface {
+	// Score writes a at each point of x, at that point's time, to dst; and unless divergence is nil,
+	// its exact Riemannian divergence. It is safe to call from several goroutines.
+	Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times []float64) error
+}
+
+type sum struct{ base, correction Field }
+
+func (s sum) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times []float64) error {
+	more := cloud.New(x.Len(), x.Dim)
+	var moreDivergence []float64
+	if divergence != nil {
+		moreDivergence = make([]float64, len(divergence))
+	}
+	if err := cmp.Or(s.base.Score(dst, divergence, x, times), s.correction.Score(more, moreDivergence, x, times)); err != nil {
+		return err
+	}
+	floats.Add(dst.Coords, more.Coords)
+	floats.Add(divergence, moreDivergence)
+	return nil
+}
+
+var errNotFinite = errors.New("the model's score is not finite; train it again")
+
+// A Model is a density on the chart's space, defined by running a field back from the prior.
+type Model struct {
+	Chart Chart
+	Field Field
+	// Finest is the variance of the finest detail. The field barely changes at times below it,
+	// so every integral runs over log(s + Finest), from s = 0 exactly.
+	Finest float64
+}
+
+// Corrected is the model with a correction added to its field.
+func (m Model) Corrected(correction Field) Model {
+	m.Field = sum{m.Field, correction}
+	return m
+}
+
+// A process is Brownian motion on a standard space.
+type process struct {
+	space.Space
+	blocks []block
+	// horizon is the time at which the noised data has become the prior.
+	horizon float64
+}
+
+func newProcess(standard space.Space) process {
+	p := process{Space: standard}
+	for _, part := range standard.Parts() {
+		if part.Kind == space.Sphere {
+			p.blocks = append(p.blocks, block{kind: space.Sphere, from: part.From, to: part.To, sphere: sphereKernelOf(part.Dim)})
+			continue
+		}
+		for i := part.From; i < part.To; i++ {
+			p.blocks = append(p.blocks, block{kind: part.Kind, from: i, to: i + 1})
+		}
+	}
+	for _, b := range p.blocks {
+		p.horizon = max(p.horizon, b.mixingTime())
+	}
+	return p
+}
+
+func (p process) priorDeviation() float64 { return math.Sqrt(1 + p.horizon) }
+
+// step draws the tangent vector at x that Exp turns into Brownian motion's place after the time.
+func (p process) step(dst, x []float64, time float64, random *rand.Rand) {
+	for _, b := range p.blocks {
+		b.step(b.of(dst), b.of(x), time, random)
+	}
+}
+
+// kernelScore is grad log p(y | x) in y, for Brownian motion from x over the time.
+func (p process) kernelScore(dst, y, x []float64, time float64) {
+	for _, b := range p.blocks {
+		b.heat(b.of(dst), b.of(y), b.of(x), time)
+	}
+	p.Tangent(dst, y, dst)
+}
+
+// A clock measures time by λ = log(1 + s/finest), in which all scales of detail get equal room.
+type clock struct{ finest, end float64 }
+
+func newClock(finest, horizon float64) clock { return clock{finest, math.Log1p(horizon / finest)} }
+
+func (c clock) time(lambda float64) float64 { return c.finest * math.Expm1(lambda) }
+
+// rate is ds/dλ.
+func (c clock) rate(lambda float64) float64 { return c.finest * math.Exp(lambda) }
+
+func (m Model) process() (process, clock) {
+	p := newProcess(m.Chart.Standard())
+	return p, newClock(m.Finest, p.horizon)
+}
+
+// scoreAt evaluates the field at one time for all points.
+func (m Model) scoreAt(dst cloud.Cloud, divergence []float64, x cloud.Cloud, time float64) error {
+	times := make([]float64, x.Len())
+	floats.AddConst(time, times)
+	return m.score(dst, divergence, x, times)
+}
+
+func (m Model) score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times []float64) error {
+	if err := m.Field.Score(dst, divergence, x, times); err != nil {
+		return err
+	}
+	if !isFinite(floats.Sum(dst.Coords) + floats.Sum(divergence)) {
+		return errNotFinite
+	}
+	return nil
+}
+
+func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -1,0 +1,132 @@
+package riemann
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+// The usual numbers of steps, each of which calls the field once.
+const (
+	ODESteps = 20
+	SDESteps = 1000
+)
+
+func (p process) drawPrior(streams []*rand.Rand) cloud.Cloud {
+	x := cloud.New(len(streams), p.Width())
+	for i, stream := range streams {
+		p.SamplePrior(x.At(i), p.priorDeviation(), stream)
+	}
+	return x
+}
+
+// SampleSDE returns the n samples from number first on, by a geodesic random walk along the
+// generative SDE, dX = a·dt + P∘dB. A sample depends on the seed and its number only.
+func (m Model) SampleSDE(ctx context.Context, steps int, seed uint64, first, n int) (cloud.Cloud, error) {
+	p, clock := m.process()
+	streams := diffusion.Streams(seed, first, n)
+	x, score, move := p.drawPrior(streams), cloud.New(n, p.Width()), make([]float64, p.Width())
+	at := func(step int) float64 { return clock.time(clock.end * float64(step) / float64(steps)) }
+	for step := steps; step > 0; step-- {
+		if err := ctx.Err(); err != nil {
+			return cloud.Cloud{}, err
+		}
+		if err := m.scoreAt(score, nil, x, at(step)); err != nil {
+			return cloud.Cloud{}, err
+		}
+		// The noise is that of the step's posterior, which is exact for a point of the finest width.
+		h := at(step) - at(step-1)
+		noise := h * (at(step-1) + m.Finest) / (at(step) + m.Finest)
+		for i, stream := range streams {
+			p.step(move, x.At(i), noise, stream)
+			floats.AddScaled(move, h, score.At(i))
+			p.Exp(x.At(i), x.At(i), move)
+		}
+	}
+	return m.Chart.FromStandard(x), nil
+}
+
+// odeOrder is the number of velocities that a step of SampleODE extrapolates.
+const odeOrder = 3
+
+// SampleODE is SampleSDE along the probability flow, dx/dρ = −ρ·a with ρ² = s + Finest, whose paths are
+// nearly straight in ρ. Each step is an Adams–Bashforth prediction; the next call's velocity then
+// corrects it, at no cost. Past velocities are carried along by parallel transport.
+func (m Model) SampleODE(ctx context.Context, steps int, seed uint64, first, n int) (cloud.Cloud, error) {
+	p, _ := m.process()
+	levels := odeLevels(m.Finest, p.horizon, steps)
+	x := p.drawPrior(diffusion.Streams(seed, first, n))
+	var velocities []cloud.Cloud // newest last
+	var predicted []float64
+	for step, level := range levels[:steps] {
+		if err := ctx.Err(); err != nil {
+			return cloud.Cloud{}, err
+		}
+		velocity := cloud.New(n, x.Dim)
+		if err := m.scoreAt(velocity, nil, x, level*level-m.Finest); err != nil {
+			return cloud.Cloud{}, err
+		}
+		floats.Scale(-level, velocity.Coords)
+		velocities = append(velocities[max(0, len(velocities)-odeOrder):], velocity)
+		known := levels[step+1-len(velocities) : step+1]
+		weights := make([]float64, len(known))
+		if step > 0 {
+			weights = adamsWeights(known, levels[step-1], level)
+			floats.Sub(weights[:len(predicted)], predicted)
+		}
+		recent := max(0, len(known)-odeOrder)
+		predicted = adamsWeights(known[recent:], level, levels[step+1])
+		floats.Add(weights[recent:], predicted)
+		p.advance(x, velocities, weights)
+	}
+	return m.Chart.FromStandard(x), nil
+}
+
+// odeLevels falls from the horizon's ρ to the finest, evenly in a root of ρ.
+func odeLevels(finest, horizon float64, steps int) []float64 {
+	const root = 7
+	levels := floats.Span(make([]float64, steps+1), math.Pow(horizon+finest, 0.5/root), math.Pow(finest, 0.5/root))
+	for i, level := range levels {
+		levels[i] = math.Pow(level, root)
+	}
+	return levels
+}
+
+// adamsWeights integrates, over ρ between two levels, the Lagrange polynomials in log ρ of the known levels.
+func adamsWeights(known []float64, from, to float64) []float64 {
+	weights := make([]float64, len(known))
+	for j := range known {
+		weights[j] = -quad.Fixed(func(level float64) float64 {
+			value := 1.0
+			for k := range known {
+				if k != j {
+					value *= math.Log(level/known[k]) / math.Log(known[j]/known[k])
+				}
+			}
+			return value
+		}, to, from, 8, nil, 0)
+	}
+	return weights
+}
+
+// advance moves each point along its weighted sum of the velocities, and carries them with it.
+func (p process) advance(x cloud.Cloud, velocities []cloud.Cloud, weights []float64) {
+	move, next := make([]float64, x.Dim), make([]float64, x.Dim)
+	for i := range x.Len() {
+		clear(move)
+		for j, velocity := range velocities {
+			floats.AddScaled(move, weights[j], velocity.At(i))
+		}
+		p.Exp(next, x.At(i), move)
+		for _, velocity := range velocities {
+			p.Transport(velocity.At(i), x.At(i), next, velocity.At(i))
+		}
+		copy(x.At(i), next)
+	}
+}

@@ -1,0 +1,144 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/diffusion/riemann"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/space"
+)
+
+const (
+	// KindRDM is a Riemannian diffusion model, whose score is a mixture's plus a network's correction.
+	KindRDM = "rdm"
+	// MixtureFile lists the mixture's components.
+	MixtureFile = "mixture.json"
+	// CorrectionFile is the network, with the CorrectionSignature.
+	CorrectionFile = "correction.onnx"
+
+	mostRiemannianSteps = 1000
+)
+
+// Riemannian describes a Riemannian diffusion.
+type Riemannian struct {
+	space.Units
+	// Center and Scale are those of the riemann.Chart, and Finest that of the riemann.Model.
+	Center     []float64 `json:"center"`
+	Scale      []float64 `json:"scale"`
+	Finest     float64   `json:"finest"`
+	Objective  string    `json:"objective"`
+	Components int       `json:"components"`
+	// ValidationNLL and MixtureNLL are exact, on the held-out points, with and without the network.
+	ValidationNLL float64 `json:"validation_nll"`
+	MixtureNLL    float64 `json:"validation_nll_without_network"`
+}
+
+func (r *Riemannian) chart() riemann.Chart {
+	return riemann.Chart{Space: r.Space, Center: r.Center, Scale: r.Scale}
+}
+
+// CorrectionSignature takes a point of the standard space and ρ² = time + Finest, and gives ρ·c and
+// ρ²·div c for the correction c to the mixture's score.
+func CorrectionSignature(width int) Signature {
+	return Signature{Inputs: []Port{{"x", width}, {"variance", 1}}, Outputs: []Port{{"correction", width}, {"divergence", 1}}}
+}
+
+// A Correction is the riemann.Field of a session that has the CorrectionSignature.
+type Correction struct {
+	Session *Session
+	Finest  float64
+}
+
+// Score implements riemann.Field.
+func (c Correction) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times []float64) error {
+	variances, scaled := cloud.Cloud{Dim: 1, Coords: times}.Clone(), cloud.New(x.Len(), 1)
+	floats.AddConst(c.Finest, variances.Coords)
+	if err := c.Session.Run([]cloud.Cloud{dst, scaled}, []cloud.Cloud{x, variances}); err != nil {
+		return err
+	}
+	for i, variance := range variances.Coords {
+		floats.Scale(1/math.Sqrt(variance), dst.At(i))
+	}
+	if divergence != nil {
+		floats.DivTo(divergence, scaled.Coords, variances.Coords)
+	}
+	return nil
+}
+
+func checkRDM(m *Manifest) error {
+	r := m.Riemannian
+	if r == nil || m.Files[MixtureFile] == "" || m.Files[CorrectionFile] == "" {
+		return fmt.Errorf("it lacks its manifold, %s or %s", MixtureFile, CorrectionFile)
+	}
+	if err := cmp.Or(r.Check(), r.chart().Check()); err != nil {
+		return err
+	}
+	if r.Columns() != m.Dimension || !(r.Finest > 1e-30) {
+		return errors.New("it needs the columns of its manifold and a positive finest variance")
+	}
+	return nil
+}
+
+// Diffusion returns the model's Riemannian diffusion, and the same without its network.
+func (m *Model) Diffusion() (whole, mixtureOnly riemann.Model, err error) {
+	if m.Riemannian == nil {
+		return whole, mixtureOnly, fmt.Errorf("%s is a model of kind %s, which has no Riemannian diffusion", m.Name, m.Kind)
+	}
+	chart := m.Riemannian.chart()
+	mixture, err := m.mixture(chart.Standard())
+	if err != nil {
+		return whole, mixtureOnly, fmt.Errorf("%s is damaged: %w", m.path(MixtureFile), err)
+	}
+	session, err := m.session(CorrectionFile, CorrectionSignature(chart.Standard().Width()))
+	if err != nil {
+		return whole, mixtureOnly, err
+	}
+	mixtureOnly = riemann.Model{Chart: chart, Field: mixture, Finest: m.Riemannian.Finest}
+	return mixtureOnly.Corrected(Correction{session, m.Riemannian.Finest}), mixtureOnly, nil
+}
+
+// mixture prepares the mixture once, since a server asks for a sampler with every request.
+func (m *Model) mixture(standard space.Space) (_ *riemann.Mixture, err error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.prepared == nil {
+		var components []riemann.Component
+		if err = json.Unmarshal(m.contents[MixtureFile], &components); err == nil {
+			m.prepared, err = riemann.NewMixture(standard, components)
+		}
+	}
+	return m.prepared, err
+}
+
+func newRDMSampler(m *Model, request Request) (*Sampler, error) {
+	name, sample, steps := cmp.Or(strings.ToLower(request.Sampler), "ode"), riemann.Model.SampleODE, riemann.ODESteps
+	switch {
+	case name == "sde":
+		sample, steps = riemann.Model.SampleSDE, riemann.SDESteps
+	case name != "ode":
+		return nil, badRequest("sampler", "must be ode or sde for a model of kind %s", m.Kind)
+	}
+	if request.Start != 0 {
+		return nil, badRequest("start", "does not apply to a model of kind %s, which starts from its prior", m.Kind)
+	}
+	if steps = cmp.Or(request.Steps, steps); steps < 1 || steps > mostRiemannianSteps {
+		return nil, badRequest("steps", "must be from 1 to %d", mostRiemannianSteps)
+	}
+	model, _, err := m.Diffusion()
+	if err != nil {
+		return nil, err
+	}
+	draw := func(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
+		points, err := sample(model, ctx, steps, seed, first, n)
+		return m.Riemannian.Rows(points), err
+	}
+	return &Sampler{Name: name, Evaluations: steps, dim: m.Dimension, draw: draw}, nil
+}
