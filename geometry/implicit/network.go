@@ -12,7 +12,7 @@ import (
 const (
 	// networkAttempts is how many networks are trained before a cloud is given up.
 	networkAttempts = 2
-	// networkPoints at most are fitted; the rest only have to lie on the result.
+	// networkPoints at most fix the output layer; the rest only have to lie on the result.
 	networkPoints = 8000
 	// networkMisfit, in units of the cloud's spread, is the structured residual that a network may leave on clean data.
 	networkMisfit = 1e-4
@@ -39,9 +39,11 @@ type Trainer func(ctx context.Context, points cloud.Cloud, outputs int) (Network
 func FitNetwork(ctx context.Context, points cloud.Cloud, dimension int, train Trainer) (*Fit, error) {
 	return inLikelySpans(ctx, points, func(t *trial) (*Fit, error) {
 		outputs := t.span.dim - dimension
-		t.inside = first(t.inside, networkPoints)
+		// A hidden layer learns some of the noise in its own points, so the output layer is solved and tested on others.
+		training := first(t.inside, t.inside.Len()/3)
+		t.inside = first(t.inside.Slice(training.Len(), t.inside.Len()), networkPoints)
 		for attempt := 0; attempt < networkAttempts && dimension > 0 && outputs > 0; attempt++ {
-			network, err := train(ctx, t.inside, outputs)
+			network, err := train(ctx, training, outputs)
 			if err != nil {
 				return nil, err
 			}
