@@ -25,7 +25,7 @@ func benchCurvedMixtures(ctx context.Context, signatures []string) error {
 		return err
 	}
 	training, test, model := filepath.Join(dir, "mixture.csv"), filepath.Join(dir, "mixture-test.csv"), filepath.Join(dir, "mixture")
-	printHeader("manifold", "entropy", "test NLL", "excess", "without the network", "seconds to train")
+	printHeader("manifold", "entropy", "test NLL", "excess", "excess without the network", "seconds to train")
 	for _, signature := range signatures {
 		s, err := space.Parse(signature)
 		if err != nil {

@@ -139,7 +139,7 @@ type correctionExport struct {
 }
 
 // keepIfBetter exports the network, and returns the held-out points' exact NLL with and without it.
-// A network that makes it worse is exported as it began, with no effect.
+// A network that does not clearly lower it is exported as it began, with no effect.
 func (e *correctionExport) keepIfBetter(heldOut cloud.Cloud) (with, without float64, err error) {
 	if err := e.export(); err != nil {
 		return 0, 0, err
@@ -150,10 +150,14 @@ func (e *correctionExport) keepIfBetter(heldOut cloud.Cloud) (with, without floa
 	}
 	defer session.Close()
 	heldOut = heldOut.Slice(0, min(heldOut.Len(), 1024))
-	with, withErr := e.nll(e.base.Corrected(models.Correction{Session: session, Finest: e.base.Finest}), heldOut)
-	without, err = e.nll(e.base, heldOut)
-	if err := cmp.Or(withErr, err); err != nil || with < without {
-		return with, without, err
+	ctx, corrected := e.run.cmd.Context(), e.base.Corrected(models.Correction{Session: session, Finest: e.base.Finest})
+	whole, wholeErr := corrected.LogLikelihood(ctx, heldOut, riemann.Tolerance, e.run.progress.update)
+	alone, err := e.base.LogLikelihood(ctx, heldOut, riemann.Tolerance, e.run.progress.update)
+	if err := cmp.Or(wholeErr, err); err != nil {
+		return 0, 0, err
+	}
+	if without = -stat.Mean(alone, nil); riemann.ClearlyAbove(whole, alone) {
+		return -stat.Mean(whole, nil), without, nil
 	}
 	checkpoint := e.run.checkpoint
 	checkpoint.BestStep, checkpoint.BestLoss = 0, 0
@@ -161,11 +165,6 @@ func (e *correctionExport) keepIfBetter(heldOut cloud.Cloud) (with, without floa
 		clear(variable.Values)
 	}
 	return without, without, e.export()
-}
-
-func (e *correctionExport) nll(model riemann.Model, points cloud.Cloud) (float64, error) {
-	logDensity, err := model.LogLikelihood(e.run.cmd.Context(), points, riemann.Tolerance, e.run.progress.update)
-	return -stat.Mean(logDensity, nil), err
 }
 
 func (e *correctionExport) signature() models.Signature {

@@ -110,7 +110,7 @@ func (f *fitter) fit() (*Fitted, error) {
 		if err != nil {
 			return nil, err
 		}
-		if blurred, logDensity := f.blurred(f.heldOut, all.heldOut); clearlyAbove(logDensity, all.heldOut) {
+		if blurred, logDensity := f.blurred(f.heldOut, all.heldOut); ClearlyAbove(logDensity, all.heldOut) {
 			f.source = blurred
 			mixture, err := f.fitBlurred(ladder[0])
 			return &Fitted{Mixture: mixture, Detailed: true}, err
@@ -120,7 +120,8 @@ func (f *fitter) fit() (*Fitted, error) {
 	return &Fitted{Mixture: best.Mixture}, err
 }
 
-func clearlyAbove(a, b []float64) bool {
+// ClearlyAbove reports whether a's mean exceeds b's by more than the standard error of their differences.
+func ClearlyAbove(a, b []float64) bool {
 	gain, deviation := stat.MeanStdDev(floats.SubTo(make([]float64, len(a)), a, b), nil)
 	return gain > deviation/math.Sqrt(float64(len(a)))
 }

@@ -126,7 +126,8 @@ func (f flow) conclude(path *flowPath) (arrived bool) {
 	for j, weight := range errorWeights {
 		floats.AddScaled(miss, weight*path.stride, path.slopes.At(j))
 	}
-	spread := min(1, math.Sqrt(f.clock.rate(path.lambda)))
+	// A point far from all the data moves fast, and is allowed as large a share of its speed.
+	spread := max(min(1, math.Sqrt(f.clock.rate(path.lambda))), floats.Norm(path.slopes.At(0)[:width], 2)/10)
 	excess := max(floats.Norm(miss[:width], 2)/spread, math.Abs(miss[width])) / f.tolerance
 	if excess <= 1 {
 		copy(path.state, path.trial)

@@ -41,7 +41,7 @@ func (s sum) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times [
 	return nil
 }
 
-var errNotFinite = errors.New("the model's score is not finite; train it again")
+var errNotFinite = errors.New("the model's score is not finite; look for extreme values among the points, or train it again")
 
 // A Model is a density on the chart's space, defined by running a field back from the prior.
 type Model struct {

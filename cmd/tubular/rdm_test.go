@@ -1,0 +1,156 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
+)
+
+// pairsFile writes a CSV file of n rows of two numbers.
+func pairsFile(t *testing.T, header string, n int, row func(i int) (a, b float64)) string {
+	var text strings.Builder
+	text.WriteString(header + "\n")
+	for i := range n {
+		a, b := row(i)
+		fmt.Fprintf(&text, "%.6f,%.6f\n", a, b)
+	}
+	path := filepath.Join(t.TempDir(), "pairs.csv")
+	if err := os.WriteFile(path, []byte(text.String()), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func columnsOf(t *testing.T, path string, names ...string) cloud.Cloud {
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	table, err := pointfile.Read(file, pointfile.Options{Columns: names})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return table.Points
+}
+
+// With one component the mixture cannot fit two bumps, so it is the network's density that is integrated.
+func TestLearnedDensitiesIntegrateToOne(t *testing.T) {
+	const side = 36
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, c := range []struct {
+		flags string
+		unit  float64
+		// cell maps the unit square to a row, and gives the manifold's area for a unit of the square's.
+		cell func(u, v float64) (a, b, area float64)
+	}{
+		{"--manifold s2 --angles latlon", 100, func(u, v float64) (a, b, area float64) {
+			return 180*u - 90, 360*v - 180, 2 * math.Pi * math.Pi * math.Sin(math.Pi*u)
+		}},
+		{"--manifold t2 --objective elbo", 3, func(u, v float64) (a, b, area float64) {
+			return 2 * math.Pi * u, 2 * math.Pi * v, 4 * math.Pi * math.Pi
+		}},
+		{"--manifold p2", 0.8, func(u, v float64) (a, b, area float64) {
+			r := 4 * u
+			return math.Tanh(r/2) * math.Cos(2*math.Pi*v), math.Tanh(r/2) * math.Sin(2*math.Pi*v), 8 * math.Pi * math.Sinh(r)
+		}},
+	} {
+		data := pairsFile(t, "a,b", 1500, func(i int) (a, b float64) {
+			return c.unit * (0.6*float64(i%2) - 0.3 + 0.12*random.NormFloat64()), c.unit * 0.15 * random.NormFloat64()
+		})
+		model, densities := filepath.Join(t.TempDir(), "model"), filepath.Join(t.TempDir(), "densities.csv")
+		trained := runJSON[modelSummary](t, append(strings.Fields("train --kind rdm --components 1 --steps 80 --seed 1 "+c.flags), data, "-o", model)...).Riemannian
+		if trained.ValidationNLL > trained.MixtureNLL-0.1 {
+			t.Errorf("%s: the NLL is %g with the network and %g without", c.flags, trained.ValidationNLL, trained.MixtureNLL)
+		}
+		var areas []float64
+		grid := pairsFile(t, "a,b", side*side, func(i int) (float64, float64) {
+			a, b, area := c.cell((float64(i/side)+0.5)/side, (float64(i%side)+0.5)/side)
+			areas = append(areas, area/(side*side))
+			return a, b
+		})
+		runJSON[densityEvaluation](t, "evaluate", model, grid, "--paths", "0", "-o", densities)
+		var mass float64
+		for i, logDensity := range columnsOf(t, densities, "log_density").Coords {
+			mass += math.Exp(logDensity) * areas[i]
+		}
+		if t.Log(c.flags, mass); math.Abs(mass-1) > 0.02 {
+			t.Errorf("%s: the density integrates to %g", c.flags, mass)
+		}
+	}
+}
+
+func TestRDMKeepsTheUsersUnitsAndColumns(t *testing.T) {
+	random, dir := rand.New(rand.NewPCG(3, 4)), t.TempDir()
+	place := func(int) (longitude, latitude float64) {
+		return 300 + 2*random.NormFloat64(), -40 + random.NormFloat64()
+	}
+	model, samples, plot := filepath.Join(dir, "model"), filepath.Join(dir, "samples.csv"), filepath.Join(dir, "map.svg")
+	runJSON[modelSummary](t, "train", pairsFile(t, "lon,lat", 500, place), "--kind", "rdm", "--manifold", "s2", "--angles", "latlon", "--steps", "5", "--seed", "1", "-o", model)
+	for sampler, calls := range map[string]int{"": 20, "sde": 1000} {
+		drawn := runJSON[sampleResult](t, "sample", model, "-n", "20", "--seed", "1", "--sampler", sampler, "-o", samples)
+		for _, row := range columnsOf(t, samples, "lon", "lat").Rows() {
+			if drawn.Evaluations != calls || math.Abs(row[0]-300) > 15 || math.Abs(row[1]+40) > 8 {
+				t.Errorf("the %s sampler gave %v in %d calls", drawn.Sampler, row, drawn.Evaluations)
+			}
+		}
+	}
+	swapped := pairsFile(t, "lat,lon", 20, func(i int) (float64, float64) { longitude, latitude := place(i); return latitude, longitude })
+	got := runJSON[densityEvaluation](t, "evaluate", model, swapped, "--paths", "2", "--seed", "1")
+	entropy := 1 + math.Log(2*math.Pi*2*math.Cos(40*degree)*degree*degree)
+	if math.Abs(got.NLL-entropy) > 3**got.NLLError || got.ELBO > got.KSample || math.Abs(got.KSample+got.NLL) > 0.1 {
+		t.Errorf("got an NLL of %g ± %g, where the entropy is %g, and the bounds %+v", got.NLL, *got.NLLError, entropy, got.Bounds)
+	}
+	mustFail(t, "ode or sde", "sample", model, "--sampler", "tube")
+	mustFail(t, "row 2 (line 3): factor 1 (s2): the latitude 91", "evaluate", model, pairsFile(t, "lon,lat", 2, func(i int) (float64, float64) { return 0, 90 + float64(i) }), "--plot", plot)
+}
+
+func TestRDMPlotsAProduct(t *testing.T) {
+	dir, random := t.TempDir(), rand.New(rand.NewPCG(5, 6))
+	var text strings.Builder
+	for range 100 {
+		for range 7 {
+			fmt.Fprintf(&text, "%f,", random.Float64()/2)
+		}
+		fmt.Fprintln(&text, random.Float64())
+	}
+	data, plot := filepath.Join(dir, "data.csv"), filepath.Join(dir, "plot.svg")
+	if err := os.WriteFile(data, []byte(text.String()), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	runJSON[modelSummary](t, "train", data, "--kind", "rdm", "--manifold", "e2,p2,t2,d2", "--steps", "1", "-o", filepath.Join(dir, "model"), "--plot", plot)
+	drawn, err := os.ReadFile(plot)
+	for _, want := range []string{"data on e2", "samples on p2, Poincaré disc", "angle 2", "latitude"} {
+		if !strings.Contains(string(drawn), want) {
+			t.Errorf("the plot lacks %q (%v)", want, err)
+		}
+	}
+}
+
+func TestRDMRefusesWhatItCannotLearn(t *testing.T) {
+	ramp := pairsFile(t, "# a title\nlat,lon", 100, func(i int) (float64, float64) { return float64(i), 5 })
+	same := pairsFile(t, "lat,lon", 100, func(int) (float64, float64) { return 1, 2 })
+	for flags, want := range map[string]string{
+		"--manifold s2":                                    "use --kind rdm",
+		"--kind rdm":                                       "--manifold",
+		"--kind rdm --manifold s2 --raw":                   "--raw does not apply",
+		"--kind rdm --manifold q2":                         "the letter must be",
+		"--kind rdm --manifold s2":                         "row 1 (line 3): 2 columns where 3 are needed (factor s2 takes 3)",
+		"--kind rdm --manifold s2 --angles latlon":         "row 92 (line 94): factor 1 (s2): the latitude 91",
+		"--kind rdm --manifold t2":                         "row 8 (line 10): factor 1 (t2)",
+		"--kind rdm --manifold e2":                         "do not vary along its axis 2",
+		"--kind rdm --manifold e2 --objective score":       "no objective",
+		"--kind rdm --manifold e1,e1 --plot a.png":         "two or more dimensions",
+		"--kind rdm --manifold e2 --plot no/folder/at.png": "no/folder",
+	} {
+		mustFail(t, want, append(strings.Fields("train "+flags), ramp, "-o", filepath.Join(t.TempDir(), "model"))...)
+	}
+	mustFail(t, "distinct points", "train", same, "--kind", "rdm", "--manifold", "t2", "-o", filepath.Join(t.TempDir(), "model"))
+}

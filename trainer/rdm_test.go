@@ -1,0 +1,94 @@
+package trainer
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/gomlx/gomlx/core/tensors"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/diffusion/riemann"
+	"github.com/tubular/tubular/geometry/space"
+)
+
+// randomCorrection returns a network's outputs at ρ² = 0.01, with every weight drawn at random.
+func randomCorrection(t *testing.T, s space.Space, detailed bool) func(x []float64) (field []float64, divergence float64) {
+	device, err := OpenDevice("cpu")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(device.Close)
+	exec, err := Weights{}.Compile(device.Backend, NewRiemannian(s, &riemann.Fitted{Detailed: detailed, Finest: 1e-3}).Network)
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := func(x []float64) ([]float64, float64) {
+		outputs, err := exec.Call(Tensor(x, 1, len(x)), Tensor([]float64{0.01}, 1, 1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var field []float64
+		for _, value := range tensors.MustCopyFlatData[float32](outputs[0]) {
+			field = append(field, float64(value)/0.1)
+		}
+		return field, float64(tensors.MustCopyFlatData[float32](outputs[1])[0]) / 0.01
+	}
+	run(s.Origin())
+	random := diffusion.Stream(1, 0)
+	for variable := range exec.Store().IterVariables() {
+		values := make([]float64, variable.Shape().Size())
+		for i := range values {
+			values[i] = 0.1 * random.NormFloat64()
+		}
+		if err := variable.SetValue(Tensor(values, variable.Shape().Dimensions...)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return run
+}
+
+func TestRiemannianGraphAgreesWithTheSpace(t *testing.T) {
+	for signature, detailed := range map[string]bool{"s2": true, "t2": true, "e1,s2": true, "t1": true, "e2,t2,s3,s1": false} {
+		s, err := space.Parse(signature)
+		if err != nil {
+			t.Fatal(err)
+		}
+		correction, random, width := randomCorrection(t, s, detailed), diffusion.Stream(2, 0), s.Width()
+		for range 4 {
+			x, tangent, jacobian := make([]float64, width), make([]float64, width), make([]float64, width*width)
+			s.SamplePrior(x, 1, random)
+			field, divergence := correction(x)
+			if s.Tangent(tangent, x, field); !floats.EqualApprox(tangent, field, 1e-4) || floats.Norm(field, 2) == 0 {
+				t.Errorf("%s: the field %v is zero or not tangent at %v", signature, field, x)
+			}
+			for j := range x {
+				for _, h := range []float64{-3e-4, 3e-4} {
+					moved := slices.Clone(x)
+					moved[j] += h
+					there, _ := correction(moved)
+					for i, value := range there {
+						jacobian[i*width+j] += value / (2 * h)
+					}
+				}
+			}
+			if want := s.Divergence(x, field, jacobian); math.Abs(divergence-want) > 0.01*floats.Norm(jacobian, 2) {
+				t.Errorf("%s: the graph's divergence is %g, and the space's %g", signature, divergence, want)
+			}
+		}
+	}
+}
+
+func TestRiemannianFieldIsPeriodic(t *testing.T) {
+	s, err := space.Parse("t2")
+	if err != nil {
+		t.Fatal(err)
+	}
+	correction := randomCorrection(t, s, true)
+	here, _ := correction([]float64{3.1, -math.Pi})
+	there, _ := correction([]float64{3.1 - 2*math.Pi, math.Pi})
+	if !floats.EqualApprox(here, there, 1e-3) {
+		t.Errorf("the field is %v, and a full turn away %v", here, there)
+	}
+}
