@@ -43,37 +43,42 @@ func columnsOf(t *testing.T, path string, names ...string) cloud.Cloud {
 
 // With one component the mixture cannot fit two bumps, so it is the network's density that is integrated.
 func TestLearnedDensitiesIntegrateToOne(t *testing.T) {
-	const side = 36
+	const side = 44
+	// The nodes crowd towards the middle, where the mass is.
+	node := func(i int) (place, width float64) {
+		t := float64(2*i+1)/side - 1
+		return 0.3*t + 0.7*t*t*t, (0.3 + 2.1*t*t) * 2 / side
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, c := range []struct {
 		flags string
 		unit  float64
-		// cell maps the unit square to a row, and gives the manifold's area for a unit of the square's.
+		// cell maps the square [−1, 1]² to a row, and gives the manifold's area for a unit of the square's.
 		cell func(u, v float64) (a, b, area float64)
 	}{
 		{"--manifold s2 --angles latlon", 100, func(u, v float64) (a, b, area float64) {
-			return 180*u - 90, 360*v - 180, 2 * math.Pi * math.Pi * math.Sin(math.Pi*u)
+			return 90 * u, 180 * v, math.Pi * math.Pi / 2 * math.Cos(math.Pi/2*u)
 		}},
-		{"--manifold t2 --objective elbo", 3, func(u, v float64) (a, b, area float64) {
-			return 2 * math.Pi * u, 2 * math.Pi * v, 4 * math.Pi * math.Pi
-		}},
+		{"--manifold t2 --objective elbo", 3, func(u, v float64) (a, b, area float64) { return math.Pi * u, math.Pi * v, math.Pi * math.Pi }},
 		{"--manifold p2", 0.8, func(u, v float64) (a, b, area float64) {
-			r := 4 * u
-			return math.Tanh(r/2) * math.Cos(2*math.Pi*v), math.Tanh(r/2) * math.Sin(2*math.Pi*v), 8 * math.Pi * math.Sinh(r)
+			r := 3 * math.Hypot(u, v)
+			return 3 * u / r * math.Tanh(r/2), 3 * v / r * math.Tanh(r/2), 9 * math.Sinh(r) / r
 		}},
 	} {
 		data := pairsFile(t, "a,b", 1500, func(i int) (a, b float64) {
 			return c.unit * (0.6*float64(i%2) - 0.3 + 0.12*random.NormFloat64()), c.unit * 0.15 * random.NormFloat64()
 		})
 		model, densities := filepath.Join(t.TempDir(), "model"), filepath.Join(t.TempDir(), "densities.csv")
-		trained := runJSON[modelSummary](t, append(strings.Fields("train --kind rdm --components 1 --steps 80 --seed 1 "+c.flags), data, "-o", model)...).Riemannian
+		trained := runJSON[modelSummary](t, append(strings.Fields("train --kind rdm --components 1 --steps 60 --seed 1 "+c.flags), data, "-o", model)...).Riemannian
 		if trained.ValidationNLL > trained.MixtureNLL-0.1 {
 			t.Errorf("%s: the NLL is %g with the network and %g without", c.flags, trained.ValidationNLL, trained.MixtureNLL)
 		}
 		var areas []float64
 		grid := pairsFile(t, "a,b", side*side, func(i int) (float64, float64) {
-			a, b, area := c.cell((float64(i/side)+0.5)/side, (float64(i%side)+0.5)/side)
-			areas = append(areas, area/(side*side))
+			u, du := node(i / side)
+			v, dv := node(i % side)
+			a, b, area := c.cell(u, v)
+			areas = append(areas, area*du*dv)
 			return a, b
 		})
 		runJSON[densityEvaluation](t, "evaluate", model, grid, "--paths", "0", "-o", densities)

@@ -41,24 +41,23 @@ func (f *fitter) anneal(p plan) (*Mixture, error) {
 		for _, k := range mostMissed(sums, keep) {
 			components = append(components, f.maximise(m.components[k].Mean, sums[k], f.grain))
 		}
-		m, err = NewMixture(f.Space, normalised(components))
+		m, err = f.newBareMixture(normalised(components))
 	}
-	return m, err
+	if err != nil {
+		return nil, err
+	}
+	return NewMixture(f.Space, m.components)
 }
 
 // scatter puts a round component at each of the points, wide enough to take in the next.
 func (f *fitter) scatter(means cloud.Cloud, weights [layers]float64) (*Mixture, error) {
-	width, unrolled := f.Width(), f.unrollAll(means)
+	unrolled := f.unrollAll(means)
 	searcher, components := neighbours.New(unrolled).NewSearcher(), make([]Component, means.Len())
 	for k := range components {
 		variance := max(f.grain, 4*f.kernelTime(searcher.Nearest(unrolled.At(k), 2)[1].Distance))
-		c := Component{Weights: weights, Mean: means.At(k), Covariance: make([]float64, width*width), Times: slices.Repeat([]float64{variance}, len(f.blocks))}
-		for i := range width {
-			c.Covariance[i*width+i] = variance
-		}
-		components[k] = c
+		components[k] = f.roundComponent(means.At(k), variance, weights)
 	}
-	return NewMixture(f.Space, normalised(components))
+	return f.newBareMixture(normalised(components))
 }
 
 // mostMissed lists up to keep components, leaving out any that rests on next to no points.

@@ -85,9 +85,6 @@ func (e *evaluator) weigh(x []float64, margin float64) float64 {
 		}
 		return best
 	})
-	if len(e.members) == 0 { // x is antipodal to every atom, where only heat kernels reach
-		return e.round[0].logDensity(&e.scratch, x, 0, best)
-	}
 	for i, value := range e.shares {
 		e.shares[i] = math.Exp(value - best)
 	}
@@ -131,9 +128,6 @@ func (e *evaluator) score(dst, x []float64, time, margin float64, wantDivergence
 		}
 		return best
 	})
-	if total == 0 { // as in weigh
-		add(&e.round[0], 1, best)
-	}
 	floats.Scale(1/total, dst)
 	return divergence/total - floats.Dot(dst, dst)
 }

@@ -126,9 +126,10 @@ func (f flow) conclude(path *flowPath) (arrived bool) {
 	for j, weight := range errorWeights {
 		floats.AddScaled(miss, weight*path.stride, path.slopes.At(j))
 	}
-	// A point far from all the data moves fast, and is allowed as large a share of its speed.
-	spread := max(min(1, math.Sqrt(f.clock.rate(path.lambda))), floats.Norm(path.slopes.At(0)[:width], 2)/10)
-	excess := max(floats.Norm(miss[:width], 2)/spread, math.Abs(miss[width])) / f.tolerance
+	spread := min(1, math.Sqrt(f.clock.rate(path.lambda)))
+	// Far from all the data a point's speed and its log-density are huge, and errors count relative to them.
+	far := max(1, floats.Norm(path.slopes.At(0)[:width], 2)/(10*spread))
+	excess := max(floats.Norm(miss[:width], 2)/(spread*far), math.Abs(miss[width])/(far*far)) / f.tolerance
 	if excess <= 1 {
 		copy(path.state, path.trial)
 		f.process.Project(path.state[:width], path.state[:width])

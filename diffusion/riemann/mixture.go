@@ -56,12 +56,33 @@ type envelope struct {
 	logPeak, widest, volume, fadeFrom float64
 }
 
+// vagueWeight goes to a fixed, wide component. Without it, the flow would drive a point far from all
+// the others onto their cut loci, where their scores jump.
+const vagueWeight = 1e-6
+
 // NewMixture prepares components, which may come from a file, for use on a standard space.
 func NewMixture(standard space.Space, components []Component) (*Mixture, error) {
-	if len(components) == 0 {
-		return nil, errors.New("the mixture has no components")
+	p := newProcess(standard)
+	m, err := p.newBareMixture(append(slices.Clone(components), p.roundComponent(p.Origin(), 4, [layers]float64{1: vagueWeight})))
+	if err == nil {
+		m.components = components
 	}
-	m := &Mixture{process: newProcess(standard), components: components}
+	return m, err
+}
+
+// roundComponent has the same variance in every direction.
+func (p process) roundComponent(mean []float64, variance float64, weights [layers]float64) Component {
+	width := len(mean)
+	c := Component{Weights: weights, Mean: mean, Covariance: make([]float64, width*width), Times: slices.Repeat([]float64{variance}, len(p.blocks))}
+	for i := range width {
+		c.Covariance[i*width+i] = variance
+	}
+	return c
+}
+
+// newBareMixture has no vague component, which in a fit would hide points from the others.
+func (p process) newBareMixture(components []Component) (*Mixture, error) {
+	m := &Mixture{process: p, components: components}
 	m.means = cloud.New(len(components), m.unrolledWidth())
 	for k := range components {
 		if err := m.add(k); err != nil {

@@ -78,7 +78,8 @@ func TestAnExactScoreGivesTheTrueDensityAndTightBounds(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		near(t, signature+" likelihood, mean miss", floats.Distance(exact, o.logDensity, 1)/100, 0, 0.05)
+		near(t, signature+" likelihood, point by point", floats.Distance(exact, o.logDensity, 1)/100, 0, 0.08)
+		near(t, signature+" likelihood", mean(exact), mean(o.logDensity), 0.03)
 		near(t, signature+" CT-ELBO", mean(elbo), mean(o.logDensity[:24]), 0.04)
 		near(t, signature+" K-sample bound", mean(kSample), mean(o.logDensity[:24]), 0.04)
 		if mean(elbo) > mean(kSample) {
