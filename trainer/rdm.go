@@ -110,8 +110,9 @@ func (r *Riemannian) Job(objective Objective) Job {
 		batchSize, rate = 2048, 3e-3
 	}
 	job := Job{
-		Rate:        Annealed(rate),
-		WeightDecay: 0.01,
+		Rate: Annealed(rate),
+		// Strong decay quiets the grids' rarely visited nodes, which Adam would drive as hard as the rest.
+		WeightDecay: 0.5,
 		Batch: func(random *rand.Rand) []*tensors.Tensor {
 			return r.batch(r.fitted.Training(batchSize, random), objective)
 		},

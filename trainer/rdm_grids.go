@@ -12,11 +12,12 @@ import (
 const (
 	// gridRows is the number of vectors in one grid's table. Its product with any multiplier is
 	// below 2²⁴, so float32 hashes exactly.
-	gridRows      = 1 << 14
-	widestCell    = 0.2
-	mostGridCount = 9
+	gridRows       = 1 << 14
+	widestCell     = 0.2
+	gridsPerOctave = 1.4
+	mostGridCount  = 12
 	// gridGain lets the tables learn faster than the MLP beside them.
-	gridGain = 10
+	gridGain = 8
 )
 
 // hashMultipliers, by the number of coordinates, keep nodes that share a row far apart.
@@ -33,8 +34,8 @@ type grids struct {
 }
 
 func newGrids(periodic []bool, finest float64) *grids {
-	narrowest := min(3*math.Sqrt(finest), widestCell/2)
-	count := min(1+int(math.Round(math.Log2(widestCell/narrowest))), mostGridCount)
+	narrowest := min(6*math.Sqrt(finest), widestCell/2)
+	count := min(1+int(math.Round(gridsPerOctave*math.Log2(widestCell/narrowest))), mostGridCount)
 	g := &grids{periods: make([][]float64, len(periodic))}
 	for _, cell := range floats.LogSpan(make([]float64, count), narrowest, widestCell) {
 		perTurn := math.Round(2 * math.Pi / cell)
@@ -59,7 +60,8 @@ func (g *grids) field(scope *model.Scope, x, variance *Node) *Node {
 	vectors = ReduceSum(Mul(vectors, InsertAxes(shares, -1)), 0)
 	// A grid's vectors are scores in units of one over its cell, and fade as the noise outgrows the cell.
 	cells := Mul(Sqrt(variance), constant(graph, g.densities, 1))
-	strength := Div(MulScalar(cells, gridGain), Square(AddScalar(MulScalar(Square(cells), 2), 1)))
+	fade := Reciprocal(AddScalar(Square(cells), 1))
+	strength := Mul(Mul(MulScalar(cells, gridGain), fade), Square(fade))
 	return ReduceSum(Mul(vectors, InsertAxes(strength, -1)), 1)
 }
 
