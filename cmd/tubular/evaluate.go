@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -67,22 +68,26 @@ to the points.`,
 	return cmd
 }
 
-// rows returns the file's points with their columns in the model's order, where the file names them all.
-func (e evaluation) rows() cloud.Cloud {
-	rows := cloud.New(e.table.Points.Len(), len(e.model.Columns))
-	for j, name := range e.model.Columns {
-		from := slices.Index(e.table.Columns, name)
-		if from < 0 || slices.Index(e.model.Columns, name) != j {
-			return e.table.Points
-		}
-		for i := range rows.Len() {
-			rows.At(i)[j] = e.table.Points.At(i)[from]
+// rows returns the file's points and column names. Where the file names all the model's columns,
+// it returns just those, in the model's order.
+func (e evaluation) rows() (cloud.Cloud, []string) {
+	var sources []int
+	for _, name := range e.model.Columns {
+		source := slices.IndexFunc(e.table.Columns, func(own string) bool { return strings.EqualFold(own, name) })
+		if source >= 0 && !slices.Contains(sources, source) {
+			sources = append(sources, source)
 		}
 	}
-	if rows.Dim == 0 {
-		return e.table.Points
+	if len(sources) != e.model.Dimension {
+		return e.table.Points, e.table.Columns
 	}
-	return rows
+	rows := cloud.New(e.table.Points.Len(), len(sources))
+	for i := range rows.Len() {
+		for j, source := range sources {
+			rows.At(i)[j] = e.table.Points.At(i)[source]
+		}
+	}
+	return rows, e.model.Columns
 }
 
 // mostCompared bounds the exact distances, whose cost grows faster than the square of the points.
@@ -101,7 +106,8 @@ func evaluateDDPM(e evaluation) error {
 	if e.output != "" || e.plot != "" {
 		return errors.New("-o and --plot need a density, and a ddpm model has none; leave them out, or train with --kind rdm")
 	}
-	points, ctx := e.rows(), e.cmd.Context()
+	ctx := e.cmd.Context()
+	points, _ := e.rows()
 	if points.Dim != e.model.Dimension {
 		return fmt.Errorf("the file has %d columns and the model %d; choose them with --columns", points.Dim, e.model.Dimension)
 	}

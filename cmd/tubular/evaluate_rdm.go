@@ -28,25 +28,26 @@ type densityEvaluation struct {
 	NLLError          *float64 `json:"nll_stderr"`
 	NLLWithoutNetwork float64  `json:"nll_without_network"`
 	LogLikelihood     float64  `json:"log_likelihood"`
-	*Bounds
+	Seed              uint64   `json:"seed"`
+	densityBounds
 }
 
-// Bounds are the lower bounds on the mean log-likelihood. It is exported only so that JSON can fill it.
-type Bounds struct {
-	ELBO         float64  `json:"elbo"`
-	ELBOError    *float64 `json:"elbo_stderr"`
-	KSample      float64  `json:"k_sample_bound"`
-	KSampleError *float64 `json:"k_sample_bound_stderr"`
+// densityBounds are the lower bounds on the mean log-likelihood, which are absent without paths.
+type densityBounds struct {
+	ELBO         float64  `json:"elbo,omitzero"`
+	ELBOError    *float64 `json:"elbo_stderr,omitzero"`
+	KSample      float64  `json:"k_sample_bound,omitzero"`
+	KSampleError *float64 `json:"k_sample_bound_stderr,omitzero"`
 	Paths        int      `json:"paths"`
 	BoundPoints  int      `json:"bound_points"`
-	Seed         uint64   `json:"seed"`
 }
 
 func evaluateRDM(e evaluation) error {
 	if e.paths < 0 || e.paths > mostPaths {
 		return fmt.Errorf("--paths must be from 0 to %d", mostPaths)
 	}
-	rows, units := e.rows(), e.model.Riemannian.Units
+	rows, names := e.rows()
+	units := e.model.Riemannian.Named(names)
 	points, err := units.Points(rows)
 	if err != nil {
 		return nameRow(err, e.table)
@@ -59,7 +60,7 @@ func evaluateRDM(e evaluation) error {
 	}
 	result, logDensity, err := e.densities(points)
 	if err == nil && e.output != "" {
-		err = e.writeDensities(rows, logDensity)
+		err = e.writeDensities(rows, names, logDensity)
 	}
 	if err == nil && e.plot != "" {
 		err = plotDensity(e.cmd, e.plot, e.model, points)
@@ -85,20 +86,20 @@ func (e evaluation) densities(points cloud.Cloud) (result densityEvaluation, log
 		return result, nil, err
 	}
 	mean := stat.Mean(logDensity, nil)
-	result = densityEvaluation{Points: points.Len(), NLL: -mean, NLLError: standardError(logDensity), NLLWithoutNetwork: -stat.Mean(without, nil), LogLikelihood: mean}
+	result = densityEvaluation{Points: points.Len(), NLL: -mean, NLLError: standardError(logDensity), NLLWithoutNetwork: -stat.Mean(without, nil), LogLikelihood: mean, Seed: *e.seed}
 	if e.paths > 0 {
-		result.Bounds, err = e.bounds(whole, points, logDensity, progress)
+		result.densityBounds, err = e.bounds(whole, points, logDensity, progress)
 	}
 	return result, logDensity, err
 }
 
 // bounds measures each bound's gap to the likelihood on a random subset of the points, and adds it
 // to the likelihood of them all. Gaps vary far less than densities, so little is lost.
-func (e evaluation) bounds(model riemann.Model, points cloud.Cloud, logDensity []float64, progress *progress) (*Bounds, error) {
+func (e evaluation) bounds(model riemann.Model, points cloud.Cloud, logDensity []float64, progress *progress) (b densityBounds, err error) {
 	chosen := diffusion.Stream(*e.seed, -1).Perm(points.Len())[:min(points.Len(), mostBounded)]
 	elbo, kSample, err := model.Bounds(e.cmd.Context(), points.Pick(chosen), e.paths, *e.seed, progress.update)
 	if err != nil {
-		return nil, err
+		return b, err
 	}
 	extend := func(bound []float64) (float64, *float64) {
 		floats.Sub(bound, cloud.Cloud{Dim: 1, Coords: logDensity}.Pick(chosen).Coords)
@@ -108,7 +109,7 @@ func (e evaluation) bounds(model riemann.Model, points cloud.Cloud, logDensity [
 		}
 		return stat.Mean(logDensity, nil) + stat.Mean(bound, nil), uncertainty
 	}
-	b := &Bounds{Paths: e.paths, BoundPoints: len(chosen), Seed: *e.seed}
+	b.Paths, b.BoundPoints = e.paths, len(chosen)
 	b.ELBO, b.ELBOError = extend(elbo)
 	b.KSample, b.KSampleError = extend(kSample)
 	return b, nil
@@ -121,8 +122,8 @@ func standardError(values []float64) *float64 {
 	return new(stat.StdErr(stat.StdDev(values, nil), float64(len(values))))
 }
 
-func (e evaluation) writeDensities(rows cloud.Cloud, logDensity []float64) error {
-	names := slices.Clone(e.model.Columns)
+func (e evaluation) writeDensities(rows cloud.Cloud, names []string, logDensity []float64) error {
+	names = slices.Clone(names)
 	for len(names) < rows.Dim {
 		names = append(names, fmt.Sprint("x", len(names)+1))
 	}
@@ -143,7 +144,7 @@ func (r densityEvaluation) print(w io.Writer) {
 	line("NLL", r.NLL, r.NLLError, fmt.Sprintf("exact, in nats a point, over %d points", r.Points))
 	line("without the network", r.NLLWithoutNetwork, nil, "the NLL of the mixture alone")
 	line("log-likelihood", r.LogLikelihood, r.NLLError, "−NLL, by the ODE")
-	if r.Bounds != nil {
+	if r.Paths > 0 {
 		line("K-sample bound", r.KSample, r.KSampleError, fmt.Sprintf("on the SDE's log-likelihood, K = %d, seed %d", r.Paths, r.Seed))
 		line("CT-ELBO", r.ELBO, r.ELBOError, "the same with one path at a time")
 	}

@@ -107,11 +107,11 @@ func TestRDMKeepsTheUsersUnitsAndColumns(t *testing.T) {
 			}
 		}
 	}
-	swapped := pairsFile(t, "lat,lon", 20, func(i int) (float64, float64) { longitude, latitude := place(i); return latitude, longitude })
+	swapped := pairsFile(t, "Latitude,Longitude", 20, func(i int) (float64, float64) { longitude, latitude := place(i); return latitude, longitude })
 	got := runJSON[densityEvaluation](t, "evaluate", model, swapped, "--paths", "2", "--seed", "1")
 	entropy := 1 + math.Log(2*math.Pi*2*math.Cos(40*degree)*degree*degree)
 	if math.Abs(got.NLL-entropy) > 3**got.NLLError || got.ELBO > got.KSample || math.Abs(got.KSample+got.NLL) > 0.1 {
-		t.Errorf("got an NLL of %g ± %g, where the entropy is %g, and the bounds %+v", got.NLL, *got.NLLError, entropy, got.Bounds)
+		t.Errorf("got an NLL of %g ± %g, where the entropy is %g, and the bounds %+v", got.NLL, *got.NLLError, entropy, got.densityBounds)
 	}
 	mustFail(t, "ode or sde", "sample", model, "--sampler", "tube")
 	mustFail(t, "row 2 (line 3): factor 1 (s2): the latitude 91", "evaluate", model, pairsFile(t, "lon,lat", 2, func(i int) (float64, float64) { return 0, 90 + float64(i) }), "--plot", plot)
@@ -158,4 +158,22 @@ func TestRDMRefusesWhatItCannotLearn(t *testing.T) {
 		mustFail(t, want, append(strings.Fields("train "+flags), ramp, "-o", filepath.Join(t.TempDir(), "model"))...)
 	}
 	mustFail(t, "distinct points", "train", same, "--kind", "rdm", "--manifold", "t2", "-o", filepath.Join(t.TempDir(), "model"))
+}
+
+func TestEvaluateGivesAFlatModelDistances(t *testing.T) {
+	dir := t.TempDir()
+	own, other := filepath.Join(dir, "own.csv"), filepath.Join(dir, "other.csv")
+	runJSON[sampleResult](t, "sample", "doughnut", "-n", "300", "--seed", "1", "-o", own)
+	moved := columnsOf(t, own)
+	for i := range moved.Len() {
+		moved.At(i)[0] += 10
+	}
+	if err := writePoints(evaluateCommand(), other, nil, moved); err != nil {
+		t.Fatal(err)
+	}
+	near, far := runJSON[distanceEvaluation](t, "evaluate", "doughnut", own, "--seed", "2"), runJSON[distanceEvaluation](t, "evaluate", "doughnut", other, "--seed", "2")
+	if math.Abs(near.Distance/near.Floor-1) > 0.4 || math.Abs(far.Distance-10) > 0.5 {
+		t.Errorf("its own samples get %+v, and the same moved by 10 get %+v", near, far)
+	}
+	mustFail(t, "has none", "evaluate", "doughnut", own, "-o", other)
 }

@@ -3,6 +3,7 @@ package riemann
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -55,6 +56,9 @@ type Fitted struct {
 // Fit fits a mixture to training points of a standard space, with at most one component for
 // PointsPerComponent of them. The held-out points choose its size. The seed fixes the result.
 func Fit(ctx context.Context, standard space.Space, training, heldOut cloud.Cloud, options FitOptions) (*Fitted, error) {
+	if heldOut.Len() < 2 {
+		return nil, errors.New("a fit needs at least 2 held-out points")
+	}
 	source, err := newProcess(standard).newSource(training)
 	if err != nil {
 		return nil, err
@@ -110,7 +114,11 @@ func (f *fitter) fit() (*Fitted, error) {
 		if err != nil {
 			return nil, err
 		}
-		if blurred, logDensity := f.blurred(f.heldOut, all.heldOut); ClearlyAbove(logDensity, all.heldOut) {
+		blurred, logDensity, err := f.blurred(f.ctx, f.heldOut, all.heldOut)
+		if err != nil {
+			return nil, err
+		}
+		if ClearlyAbove(logDensity, all.heldOut) {
 			f.source = blurred
 			mixture, err := f.fitBlurred(ladder[0])
 			return &Fitted{Mixture: mixture, Detailed: true}, err

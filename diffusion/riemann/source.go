@@ -1,6 +1,7 @@
 package riemann
 
 import (
+	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/neighbours"
+	"github.com/tubular/tubular/internal/parallel"
 )
 
 // A source hands out points of a standard space, each blurred by Brownian motion for a time that may be 0.
@@ -93,19 +95,24 @@ var blurRanks = []int{1, 2, 4, 8, 16, 32, 64}
 // blurred gives every point a blur for each of blurRanks, with the chances that best explain the
 // held-out points, and returns their log-densities. fallback holds other log-densities of them,
 // which cover for those that lie far from every point.
-func (s source) blurred(heldOut cloud.Cloud, fallback []float64) (source, []float64) {
+func (s source) blurred(ctx context.Context, heldOut cloud.Cloud, fallback []float64) (source, []float64, error) {
 	const fallbackShare, reach = 0.01, 256
 	unrolled := s.unrollAll(s.points)
 	index := neighbours.New(unrolled)
-	searcher := index.NewSearcher()
 	s.blurs = cloud.New(s.points.Len(), len(blurRanks))
-	for _, i := range index.Order() {
-		nearest := searcher.Nearest(unrolled.At(i), slices.Max(blurRanks)+1)
-		for j, rank := range blurRanks {
-			s.blurs.At(i)[j] = max(s.grain, s.kernelTime(nearest[min(rank, len(nearest)-1)].Distance))
+	err := parallel.For(ctx, unrolled.Len(), 4096, func(_, from, to int) {
+		searcher := index.NewSearcher()
+		for _, i := range index.Order()[from:to] {
+			nearest := searcher.Nearest(unrolled.At(i), slices.Max(blurRanks)+1)
+			for j, rank := range blurRanks {
+				s.blurs.At(i)[j] = max(s.grain, s.kernelTime(nearest[min(rank, len(nearest)-1)].Distance))
+			}
 		}
+	})
+	if err != nil {
+		return s, nil, err
 	}
-	logDensities, queries := make([][]float64, len(blurRanks)), s.unrollAll(heldOut)
+	logDensities, queries, searcher := make([][]float64, len(blurRanks)), s.unrollAll(heldOut), index.NewSearcher()
 	for i := range heldOut.Len() {
 		nearest := searcher.Nearest(queries.At(i), reach)
 		for j := range blurRanks {
@@ -120,7 +127,7 @@ func (s source) blurred(heldOut cloud.Cloud, fallback []float64) (source, []floa
 	}
 	chances, logDensity := blend(logDensities)
 	s.chances = chances
-	return s, logDensity
+	return s, logDensity, nil
 }
 
 // blend finds, by expectation–maximisation, the shares in which some densities best explain the

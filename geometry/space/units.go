@@ -57,16 +57,29 @@ func NewUnits(s Space, angles Angles, rows cloud.Cloud, names []string) (Units, 
 		return u, err
 	}
 	for _, f := range u.fields() {
-		if f.form == asLatLon && len(names) == rows.Dim && namesLongitude(names[f.from]) && !namesLongitude(names[f.from+1]) {
-			u.LongitudeFirst = append(u.LongitudeFirst, f.from)
-		}
 		for column := f.from; column < f.to && f.form != asCoordinates; column++ {
 			if u.runsFromZero(rows, column) {
 				u.FromZero = append(u.FromZero, column)
 			}
 		}
 	}
-	return u, nil
+	return u.Named(names), nil
+}
+
+// Named returns the units for a file with these column names, which may tell a longitude from its latitude.
+func (u Units) Named(names []string) Units {
+	before := u.LongitudeFirst
+	u.LongitudeFirst = nil
+	for _, f := range u.fields() {
+		first := slices.Contains(before, f.from)
+		if f.form == asLatLon && f.to <= len(names) && namesLongitude(names[f.from]) != namesLongitude(names[f.from+1]) {
+			first = namesLongitude(names[f.from])
+		}
+		if first {
+			u.LongitudeFirst = append(u.LongitudeFirst, f.from)
+		}
+	}
+	return u
 }
 
 func namesLongitude(name string) bool {
