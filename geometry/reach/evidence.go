@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"context"
 	"math"
 
 	"github.com/tubular/tubular/geometry/reach/internal/atlas"
@@ -29,10 +30,24 @@ func (l limits) binding() (extreme, Limit) {
 	return binding, limit
 }
 
+// settlePeaks recentres charts on the highest curvatures, until the highest is one that was so read.
+func settlePeaks(ctx context.Context, a *atlas.Atlas) error {
+	for range 8 {
+		peak := largest(curvatureReadings(a, wholeShape))
+		if peak.deviation < 2*leastError*peak.value || !peak.proven {
+			break
+		}
+		if more, err := a.Recentre(ctx, peak.lowering); err != nil || !more {
+			return err
+		}
+	}
+	return nil
+}
+
 // findLimits sums up the evidence on one component, or on wholeShape.
 func findLimits(a *atlas.Atlas, pairs atlas.Pairs, component int) limits {
 	l := limits{curvature: largest(curvatureReadings(a, component))}
-	if l.curvature.low < l.curvature.deviation {
+	if !l.curvature.proven {
 		l.curvature = extreme{high: l.curvature.high}
 	}
 	var readings []reading
@@ -48,13 +63,13 @@ func findLimits(a *atlas.Atlas, pairs atlas.Pairs, component int) limits {
 	// A ball may also be stopped by an edge, which lies up to a spacing beyond its last point.
 	closed, _ := l.binding()
 	for _, pair := range pairs.Contacts {
-		if pair.AtEdge && pair.Strength() > closed.value {
+		if pair.AtEdge && pair.Strength > closed.value {
 			add(pair, math.Hypot(pair.Error, square(pair.Tightness)*pair.Spacing/8))
 		}
 	}
 	l.bottleneck = largest(readings)
 	// On any tube or sphere the two are equal, and the bottleneck is far the better measured.
-	if l.curvature.low < l.bottleneck.value && l.bottleneck.value < l.curvature.value && l.curvature.value-l.bottleneck.value < 1.5*l.curvature.deviation {
+	if l.curvature.low < l.bottleneck.value && l.bottleneck.value < l.curvature.value && l.curvature.value-l.bottleneck.value < min(1.5*l.curvature.deviation, 0.03*l.curvature.value) {
 		l.curvature.value = l.bottleneck.value
 	}
 	l.curvature.widen(a.Noise)
@@ -64,15 +79,18 @@ func findLimits(a *atlas.Atlas, pairs atlas.Pairs, component int) limits {
 
 func curvatureReadings(a *atlas.Atlas, component int) []reading {
 	var readings []reading
-	otherNormals := float64(a.Points.Dim - a.Dim - 1)
+	otherNormals := a.Normals - 1
 	for _, chart := range a.Charts {
 		if component != wholeShape && chart.Component != component {
 			continue
 		}
 		for _, site := range chart.Sites {
+			if site.Superseded {
+				continue
+			}
 			// Errors in the other normal directions only ever lengthen the curvature vector.
 			curvature := math.Sqrt(max(square(site.Curvature)-otherNormals*square(site.Errors.Curvature), 0))
-			readings = append(readings, reading{curvature, site.Errors.Curvature, readingsPerChart * chart.Share / float64(len(chart.Sites)), [][]float64{site.Point}})
+			readings = append(readings, reading{curvature, site.Errors.Curvature, readingsPerChart * site.Share, [][]float64{site.Point}})
 		}
 	}
 	return readings

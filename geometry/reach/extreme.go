@@ -6,6 +6,10 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
+const (
+	contactLevel = 0.5
+)
+
 // reading is a noisy measurement of a curvature, or of one over half a bottleneck.
 type reading struct {
 	value, deviation float64
@@ -17,9 +21,13 @@ type reading struct {
 // extreme estimates the largest of the true values behind some readings.
 type extreme struct {
 	value, low, high float64
+	// proven says that some reading is clearly above zero.
+	proven bool
 	// deviation and places are those of the reading that decides it.
 	deviation float64
 	places    [][]float64
+	// lowering is the number of standard errors taken off each reading.
+	lowering float64
 }
 
 // largest allows for the largest of many noisy readings being too large. Each reading is lowered by
@@ -34,25 +42,23 @@ func largest(readings []reading) extreme {
 	for _, r := range readings {
 		contenders += r.independent
 	}
-	var top reading
-	var value float64
-	for range 3 {
-		top, value = lowered(readings, maximumQuantile(0.5, contenders))
-		contenders = 0
-		for _, r := range readings {
-			contenders += r.independent * math.Exp(-square(max(value-r.value, 0)/r.deviation)/4)
-		}
+	_, bar := lowered(readings, maximumQuantile(contactLevel, contenders))
+	contenders = 0
+	for _, r := range readings {
+		contenders += r.independent * math.Exp(-square(max(bar-r.value, 0)/r.deviation)/4)
 	}
-	top, value = lowered(readings, maximumQuantile(0.5, contenders))
+	top, value := lowered(readings, maximumQuantile(0.5, contenders))
 	_, low := lowered(readings, maximumQuantile(0.99, 2*contenders+1))
+	_, floor := lowered(readings, maximumQuantile(0.999, 2*contenders+1)+1)
+	low = min(low, value-2*top.deviation)
 	// A peak may hide where the readings are vague, so the readings near the top count in full.
-	high := value + 2.5*top.deviation
+	high := value + 2.2*top.deviation
 	for _, r := range readings {
 		if r.deviation < 3*top.deviation {
 			high = max(high, r.value)
 		}
 	}
-	return extreme{value: value, low: low, high: high, deviation: top.deviation, places: top.places}
+	return extreme{proven: floor > 0, value: value, low: low, high: high, deviation: top.deviation, places: top.places, lowering: maximumQuantile(0.5, contenders)}
 }
 
 // lowered returns the reading that is largest once each is lowered by some standard errors, and that value.

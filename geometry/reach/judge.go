@@ -19,6 +19,8 @@ const (
 	mostOutliers = 0.1
 	// A feature stands out as a singularity if it is this many times tighter than the typical local radius.
 	singularContrast = 3
+	// A pair of points shows a kink if it is this many times tighter than all else allows.
+	kinkContrast = 1.2
 	mostWitnesses    = 8
 )
 
@@ -44,13 +46,18 @@ func (v *survey) judge() *Result {
 	}
 	binding, limit := v.limits.binding()
 	kinks := v.kinks(binding)
+	if len(v.pairs.Contacts) > 0 {
+		binding.high = max(binding.high, v.pairs.Contacts[0].Strength)
+	}
 	switch {
 	case float64(v.uncovered) > mostOutliers*float64(v.Points.Len()) || len(v.holes) > 0:
 		v.refuseUncovered(r)
 	case v.layered():
 		r.refuseSparse(v.Points.Len(), math.Pow(3, float64(v.Dim)), "the scatter is no noise, but sheets or a tube finer than the points' spacing")
+	case len(v.pairs.Crossings) > 0:
+		r.Verdict, r.Witness, r.Reason = Singular, spreadOut(v.pairs.Crossings), "two sheets of the shape cross"
 	case len(kinks) > 0:
-		v.refuseAt(r, kinks, v.pairs.Contacts[0].Strength())
+		v.refuseAt(r, kinks, v.pairs.Contacts[0].Strength)
 	case binding.value == 0:
 		r.refuseFlat()
 	case binding.low <= 0 || binding.value/binding.low-binding.value/binding.high > widestInterval || v.Noise*binding.value > loudestNoise:
@@ -68,7 +75,7 @@ func (v *survey) judge() *Result {
 func (v *survey) kinks(binding extreme) [][]float64 {
 	var places [][]float64
 	for _, pair := range v.pairs.Contacts {
-		if pair.Strength() > 1.03*binding.high {
+		if pair.Strength > kinkContrast*binding.high {
 			middle := floats.AddTo(make([]float64, len(pair.X)), pair.X, pair.Y)
 			floats.Scale(0.5, middle)
 			places = append(places, middle)
@@ -83,7 +90,7 @@ func (v *survey) upperBound() float64 {
 	binding, _ := v.limits.binding()
 	tightest := binding.low - 2*binding.deviation
 	for _, pair := range v.pairs.Contacts {
-		tightest = max(tightest, pair.Strength()-significance*pair.Error)
+		tightest = max(tightest, pair.Strength-significance*pair.Error)
 	}
 	if tightest <= 0 {
 		return enclosingRadius
@@ -100,7 +107,7 @@ func (v *survey) layered() bool {
 		kurtoses = append(kurtoses, chart.Kurtosis)
 	}
 	// Noise that is uniform in a ball gives 2/(codimension + 4).
-	return atlas.Median(kurtoses) < 1/float64(v.Points.Dim-v.Dim+4)
+	return atlas.Median(kurtoses) < 1.5/(v.Normals+4)
 }
 
 // refuseUncovered gives the verdict where part of the cloud lies on no chart.

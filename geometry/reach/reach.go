@@ -95,8 +95,12 @@ func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options
 		return nil, err
 	}
 	// Directions that hold only noise would cost time and accuracy.
-	if quiet := f.within(1.3 * a.Noise); quiet != f.sample {
-		if f = newFit(quiet); quiet.points.Dim <= seen.Dim {
+	if quiet := f.within(a.Noise); quiet != f.sample {
+		if quiet.points.Dim <= seen.Dim && (quiet.points.Dim < seen.Dim || a.Noise > loudestNoise*quiet.narrowestSpread()) {
+			// This is no plane, but a blob that is thinner one way.
+			return f.withoutModel(f.judgeShapeless()), nil
+		}
+		if f = newFit(quiet); quiet.points.Dim == seen.Dim {
 			return f.withoutModel(f.judgeFlat(seen.Dim, a.Noise)), nil
 		}
 		if a, err = atlas.New(ctx, f.points, f.index, seen); err != nil {
@@ -104,6 +108,9 @@ func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options
 		}
 	}
 	if err := a.Cover(ctx, func(done float64) { options.Progress("fitting patches", done) }); err != nil {
+		return nil, err
+	}
+	if err := settlePeaks(ctx, a); err != nil {
 		return nil, err
 	}
 	options.Progress("searching for bottlenecks", 0)

@@ -138,11 +138,13 @@ func distinctPoints(input cloud.Cloud, scaled func(dst []float64, i int) []float
 	return distinct, position
 }
 
-// within drops the directions in which the points spread less than the given deviation, provided
+// within drops the directions in which the points spread no more than noise of the deviation, provided
 // that no point lies much further out along them. Otherwise it returns s itself.
 func (s *sample) within(deviation float64) *sample {
 	n, dim := s.points.Len(), s.points.Dim
 	axes := atlas.LeadingAxes(s.points.Slice(0, min(n, axisPoints)), mostAxes)
+	// Marchenko and Pastur's bound on the spreads of pure noise, with a margin.
+	deviation *= 1.2 * (1 + math.Sqrt(float64(dim)/float64(min(n, axisPoints))))
 	kept := max(1, floats.Count(func(spread float64) bool { return spread > deviation }, axes.Spread))
 	if kept == len(axes.Spread) {
 		return s

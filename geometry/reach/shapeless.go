@@ -24,7 +24,7 @@ func (f *fit) judgeShapeless() *Result {
 		r.refuseFlat()
 	case fills && n >= 40<<min(dim-1, 3):
 		r.Verdict, r.Reason = Noisy, "the cloud fills its space, or its noise hides any shape"
-		r.Noise = slices.Min(atlas.LeadingAxes(f.points.Slice(0, min(n, axisPoints)), mostAxes).Spread)
+		r.Noise = f.narrowestSpread()
 	default:
 		r.Dimension = max(1, min(int(math.Round(crowding)), dim-1))
 		r.refuseSparse(n, math.Pow(4, float64(r.Dimension)), "no neighbourhood of the points looks like a plane")
@@ -51,10 +51,12 @@ func (f *fit) looksLikeNoise() bool {
 func (f *fit) judgeFlat(dim int, noise float64) *Result {
 	r := &Result{Method: "principal axes", Dimension: dim, Noise: noise, Components: 1}
 	r.refuseFlat()
-	if narrowest := atlas.LeadingAxes(f.points.Slice(0, min(f.points.Len(), axisPoints)), mostAxes).Spread[min(dim, f.points.Dim)-1]; noise > loudestNoise*narrowest {
-		r.Verdict, r.Reason, r.Interval.High = Noisy, "the cloud fills its space, though it is thinner one way", 1.25*enclosingRadius
-	}
 	return r
+}
+
+// narrowestSpread is the deviation of the points along their last principal axis.
+func (s *sample) narrowestSpread() float64 {
+	return slices.Min(atlas.LeadingAxes(s.points.Slice(0, min(s.points.Len(), axisPoints)), mostAxes).Spread)
 }
 
 // judgeFewPoints measures a cloud that is a few points, each repeated: a shape of dimension 0.

@@ -74,8 +74,11 @@ func (w *Walker) refine() *Pair {
 	for iteration := 0; ; iteration++ {
 		floats.SubTo(w.chord, x.Bend().Point, y.Bend().Point)
 		span := length(w.chord)
-		if span < 2*(x.chart.Tolerance()+y.chart.Tolerance()) || max(length(x.U), length(y.U)) > 1 {
+		if max(length(x.U), length(y.U)) > 1 {
 			return nil
+		}
+		if span < 2*(x.chart.Tolerance()+y.chart.Tolerance()) {
+			return w.crossing(span)
 		}
 		w.fillBlock(x, 0, 2*d, 1)
 		w.fillBlock(y, d, 2*d, -1)
@@ -107,6 +110,31 @@ func (w *Walker) confirm(span float64) *Pair {
 	if span < max(4*significance*positionError, w.Spacing(w.x.Point)/10) {
 		return nil
 	}
+	if !w.supported() {
+		return nil
+	}
+	return w.pair(2/span, 2*math.Hypot(positionError, w.x.chart.Slack+w.y.chart.Slack)/square(span))
+}
+
+// crossing returns the cursors, which have met, if they lie on well fixed sheets at an angle.
+func (w *Walker) crossing(span float64) *Pair {
+	aligned := 0.0
+	for a := range w.Dim {
+		for b := range w.Dim {
+			aligned += square(kernel.Dot(w.x.Tangents.At(a), w.y.Tangents.At(b)))
+		}
+	}
+	sine := math.Sqrt(max(float64(w.Dim)-aligned, 0))
+	if sine < 0.2+4*significance*(w.x.errors().Slope+w.y.errors().Slope) || span > w.Spacing(w.x.Point)/4 || !w.supported() {
+		return nil
+	}
+	pair := w.pair(0, 0)
+	pair.crosses = true
+	return pair
+}
+
+// supported reports whether each cursor is among points of the cloud that lie on its chart.
+func (w *Walker) supported() bool {
 	for _, c := range [2]*cursor{w.x, w.y} {
 		support := 0
 		for _, neighbour := range w.search.Nearest(c.Point, w.startSize()) {
@@ -115,10 +143,10 @@ func (w *Walker) confirm(span float64) *Pair {
 			}
 		}
 		if support < 3 || w.pullBack(c) {
-			return nil
+			return false
 		}
 	}
-	return w.pair(2/span, 2*positionError/square(span))
+	return true
 }
 
 func (w *Walker) pair(tightness, deviation float64) *Pair {

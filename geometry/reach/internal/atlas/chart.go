@@ -36,6 +36,8 @@ type Chart struct {
 	foreign []int
 	// lopsided says that the points stop short on one side, so the polynomial runs on past them.
 	lopsided bool
+	// onward is the next point along a curve on its shorter side, or none. Sparse charts may only abut.
+	onward int
 	// rivals are the charts that most narrow the tube round this one.
 	rivals []*Chart
 }
@@ -45,6 +47,10 @@ type Site struct {
 	U, Point  []float64
 	Curvature float64
 	Errors    patch.Errors
+	// Share is its part of its chart's.
+	Share float64
+	// Superseded says that a better centred chart has been read here.
+	Superseded, centred bool
 }
 
 // claim is a chart before it joins the atlas, with its members and how far out each lies.
@@ -52,11 +58,13 @@ type claim struct {
 	chart      *Chart
 	members    []int
 	centrality []float64
+	// core is the centrality within which the curvature is read.
+	core float64
 }
 
 // survey reads from a draft all that needs its members or its posterior.
-func (g *grower) survey(d *draft) *claim {
-	chart := &Chart{Patch: d.Patch, Seed: d.members[0], Kurtosis: 1}
+func (g *grower) survey(d *draft, core float64) *claim {
+	chart := &Chart{Patch: d.Patch, Seed: d.members[0], Kurtosis: 1, onward: none}
 	if d.Freedom > 20 && d.Noise > d.Slack {
 		chart.Kurtosis = d.Kurtosis
 	}
@@ -64,7 +72,7 @@ func (g *grower) survey(d *draft) *claim {
 	if g.Dim == 1 {
 		members, chart.Edges = g.unbroken(d)
 	}
-	c := &claim{chart: chart, members: members, centrality: g.fitter.Centrality(nil, d.Patch, members)}
+	c := &claim{chart: chart, core: core, members: members, centrality: g.fitter.Centrality(nil, d.Patch, members)}
 	c.centrality[0] = 0
 	chart.tangents = g.jet.Under(d.Patch, g.Points.At(chart.Seed)).Orient().Tangents.Clone()
 	chart.foreign = g.foreignPoints(d)
@@ -74,7 +82,10 @@ func (g *grower) survey(d *draft) *claim {
 		chart.Edges = append(chart.Edges, edge)
 	}
 	chart.lopsided = len(chart.Edges) > 0 || length(outward) > 0.2
-	g.readSites(c, outward, outermost)
+	if g.Dim == 1 && len(chart.Edges) == 0 {
+		chart.onward = g.nextAlong(d.Patch, outermost, outward[0])
+	}
+	g.readSites(c, outermost)
 	return c
 }
 
@@ -110,7 +121,7 @@ func (g *grower) outermost(c *claim) (outward []float64, member int) {
 	kernel.Combine(mean, outward, c.chart.tangents.Coords, g.Points.Dim)
 	furthest := math.Inf(-1)
 	for i, point := range c.members {
-		if along := kernel.Dot(mean, g.Points.At(point)); c.centrality[i] <= g.coreSize() && along > furthest {
+		if along := kernel.Dot(mean, g.Points.At(point)); c.centrality[i] <= c.core && along > furthest {
 			member, furthest = point, along
 		}
 	}
@@ -118,11 +129,11 @@ func (g *grower) outermost(c *claim) (outward []float64, member int) {
 }
 
 // readSites reads the curvature at some points of the core, and at the peak that the best leads to.
-func (g *grower) readSites(c *claim, outward []float64, outermost int) {
+func (g *grower) readSites(c *claim, outermost int) {
 	chart, points := c.chart, []int{c.chart.Seed, outermost}
 	var core []int
 	for i, point := range c.members {
-		if c.centrality[i] <= g.coreSize() && !slices.Contains(points, point) {
+		if c.centrality[i] <= c.core && !slices.Contains(points, point) {
 			core = append(core, point)
 		}
 	}
@@ -130,36 +141,64 @@ func (g *grower) readSites(c *claim, outward []float64, outermost int) {
 		points = append(points, core[len(core)-1-i])
 	}
 	var positions, directions [][]float64
-	furthest := 0.0
 	read := func() {
 		direction := make([]float64, g.Dim)
 		site := Site{Curvature: g.jet.Bend().Curvature(direction), U: slices.Clone(g.jet.U), Point: slices.Clone(g.jet.Point)}
 		chart.Sites, positions, directions = append(chart.Sites, site), append(positions, site.U), append(directions, direction)
-		furthest = max(furthest, length(site.U))
 	}
 	for _, point := range points {
 		g.jet.Under(chart.Patch, g.Points.At(point))
 		read()
 	}
-	limit, brink := min(furthest+0.25, g.coreSize()+0.05), kernel.Dot(outward, chart.Sites[1].U)
-	g.climb(slices.MaxFunc(chart.Sites, func(a, b Site) int { return cmp.Compare(a.Curvature, b.Curvature) }), func(u []float64) bool {
-		return length(u) <= limit && (!chart.lopsided || kernel.Dot(outward, u) <= brink)
-	})
+	g.climb(slices.MaxFunc(chart.Sites, func(a, b Site) int { return cmp.Compare(a.Curvature, b.Curvature) }), c.core+0.05)
+	doubt := g.stopAtEdge(chart)
 	read()
 	for i, errors := range g.fitter.ErrorsAt(chart.Patch, positions, directions) {
+		// Roughness far beyond the bending is a sign of a jump in curvature, round which a polynomial rings.
+		if chart.Noise < chart.Slack {
+			errors.Curvature *= min(max(chart.Roughness/(2*chart.Sites[i].Curvature*chart.Radius), 1), 3)
+		}
 		chart.Sites[i].Errors = errors
 	}
+	peak := &chart.Sites[len(chart.Sites)-1].Errors
+	peak.Curvature = math.Hypot(peak.Curvature, doubt)
 }
 
-// climb leaves the jet at the highest curvature that a compass search finds from the site.
-func (g *grower) climb(from Site, allowed func(u []float64) bool) {
+// stopAtEdge brings back a climb that has run up to the boundary, or past it. The boundary lies
+// between the last points and their hull, so the jet is left half way, and half the difference in
+// curvature is returned.
+func (g *grower) stopAtEdge(chart *Chart) (doubt float64) {
+	near := indicesOf(g.search.Nearest(g.jet.Locate().Point, 12*g.Dim))
+	if centre := g.Points.Pick(near).Mean(); distance(centre, g.jet.Point) < 0.4*distance(g.Points.At(near[len(near)-1]), g.jet.Point) {
+		return 0
+	}
+	g.pullInside(g.jet, len(near))
+	onHull, atHull := slices.Clone(g.jet.U), g.jet.Bend().Curvature(nil)
+	last, atLast := slices.Clone(onHull), math.Inf(-1)
+	for _, point := range g.fitter.Holding(nil, chart.Patch, near[:len(near)/2]) {
+		if curvature := g.jet.Under(chart.Patch, g.Points.At(point)).Bend().Curvature(nil); curvature > atLast {
+			atLast = curvature
+			copy(last, g.jet.U)
+		}
+	}
+	if atLast > atHull || math.IsInf(atLast, -1) {
+		copy(g.jet.U, onHull)
+		return 0
+	}
+	floats.AddTo(g.jet.U, onHull, last)
+	floats.Scale(0.5, g.jet.U)
+	return (atHull - atLast) / 2
+}
+
+// climb leaves the jet at the highest curvature that a compass search finds from the site, within the limit.
+func (g *grower) climb(from Site, limit float64) {
 	best, highest := slices.Clone(from.U), from.Curvature
 	for step, moves := 0.12, 0; step > 0.02 && moves < 12; moves++ {
 		moved := false
 		for a := range best {
 			for _, shift := range [2]float64{step, -step} {
 				copy(g.jet.U, best)
-				if g.jet.U[a] += shift; !allowed(g.jet.U) {
+				if g.jet.U[a] += shift; g.jet.Patch.Centrality(g.jet.U) > limit {
 					continue
 				}
 				if curvature := g.jet.Bend().Curvature(nil); curvature > highest*(1+ampleError/4) {

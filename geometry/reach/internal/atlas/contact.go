@@ -23,9 +23,6 @@ type touch struct {
 	strength float64
 }
 
-// Strength is the tightness that the pair proves, beyond its error.
-func (p Pair) Strength() float64 { return p.Tightness - significance*p.Error }
-
 // addContacts finds the contacts, and adds any bottleneck that one leads to.
 func (a *Atlas) addContacts(ctx context.Context, walkers []*Walker, pairs *Pairs) error {
 	edges := a.Edges()
@@ -53,7 +50,7 @@ func (a *Atlas) addContacts(ctx context.Context, walkers []*Walker, pairs *Pairs
 			pairs.Bottlenecks = append(pairs.Bottlenecks, *pair)
 		}
 	}
-	slices.SortStableFunc(pairs.Contacts, func(a, b Pair) int { return cmp.Compare(b.Strength(), a.Strength()) })
+	slices.SortStableFunc(pairs.Contacts, func(a, b Pair) int { return cmp.Compare(b.Strength, a.Strength) })
 	return err
 }
 
@@ -66,7 +63,7 @@ func (w *Walker) tightestTouch(chart *Chart, edges []Edge) touch {
 	nearest, tightest := none, 0.0
 	for _, edge := range edges {
 		site := &chart.Sites[0]
-		if ratio, deviation := federer(site.Point, w.Points.At(edge.Point), chart.tangents, site.Errors, chart.Scatter()); ratio-significance*deviation > tightest {
+		if ratio, deviation := w.federer(site.Point, w.Points.At(edge.Point), chart.tangents, site.Errors, chart.Scatter()); ratio-significance*deviation > tightest {
 			nearest, tightest = edge.Point, ratio-significance*deviation
 		}
 	}
@@ -89,19 +86,23 @@ func (w *Walker) try(best *touch, x, y int) bool {
 	if x == y || !w.lift(w.x, x) || !w.lift(w.y, y) {
 		return false
 	}
-	ratio, deviation := w.cursorRatio()
-	if strength := ratio - significance*deviation; strength > best.strength {
+	if _, _, strength := w.cursorRatio(); strength > best.strength {
 		*best = touch{x, y, strength}
 		return true
 	}
 	return false
 }
 
-func (w *Walker) cursorRatio() (ratio, deviation float64) {
+// cursorRatio returns Federer's ratio for the cursors, and the part of it that is beyond doubt.
+func (w *Walker) cursorRatio() (ratio, deviation, strength float64) {
 	w.x.Orient()
 	// A fit may be off by its slack where its errors say less.
 	positionError := w.y.errors().Position + w.x.chart.Slack + w.y.chart.Slack
-	return federer(w.x.Point, w.y.Locate().Point, w.x.Tangents, w.x.errors(), positionError)
+	ratio, deviation = w.federer(w.x.Point, w.y.Locate().Point, w.x.Tangents, w.x.errors(), positionError)
+	// Where the curvature jumps, a chart runs on past the jump until it is off by its slack, and
+	// its slope there is off by the square root of that.
+	overrun := math.Sqrt(2*significance*w.x.chart.Slack) / distance(w.x.Point, w.y.Point)
+	return ratio, deviation, square(max(math.Sqrt(max(ratio-significance*deviation, 0))-overrun, 0))
 }
 
 // ascend moves the ends from point to point, in ever shorter strides, while that strengthens the touch.
@@ -146,11 +147,12 @@ func (w *Walker) contact(t touch) Pair {
 	spacing := max(w.spacingAt(t.x), w.spacingAt(t.y))
 	w.lift(w.x, t.x)
 	w.lift(w.y, t.y)
-	pair := w.pair(w.cursorRatio())
+	ratio, deviation, strength := w.cursorRatio()
+	pair := w.pair(ratio, deviation)
 	// Ends that are all but neighbours are the two sides of a sharp crease.
 	span := distance(pair.X, pair.Y)
 	pair.AtEdge = (xAtEdge || yAtEdge) && span > max(4*spacing, 20*w.Noise)
-	pair.Spacing = spacing
+	pair.Spacing, pair.Strength = spacing, strength
 	return *pair
 }
 

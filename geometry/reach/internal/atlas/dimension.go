@@ -16,6 +16,8 @@ const (
 	// clearGap is the ratio of two successive local spreads below which the second is not a tangent.
 	// Points that fill their space give about 0.6.
 	clearGap = 0.36
+	// faintGap does among many points, where those that fill their space give 0.8.
+	faintGap = 0.45
 	// widestProbe is the most neighbours examined at once. Larger scales thin the cloud instead.
 	widestProbe = 64
 )
@@ -38,7 +40,11 @@ func Sight(ctx context.Context, points cloud.Cloud, index *neighbours.Index) ([]
 			thinned = points.Slice(0, points.Len()/thinning)
 			index = neighbours.New(thinned)
 		}
-		dim, err := clearDimension(ctx, thinned, index, k/thinning)
+		gap := clearGap
+		if len(found) == 0 && k >= 64 {
+			gap = faintGap
+		}
+		dim, err := clearDimension(ctx, thinned, index, k/thinning, gap)
 		if err != nil {
 			return nil, err
 		}
@@ -57,7 +63,7 @@ func Sight(ctx context.Context, points cloud.Cloud, index *neighbours.Index) ([]
 }
 
 // clearDimension is the least dimension after which the spreads of most k-point neighbourhoods drop, or 0.
-func clearDimension(ctx context.Context, points cloud.Cloud, index *neighbours.Index, k int) (int, error) {
+func clearDimension(ctx context.Context, points cloud.Cloud, index *neighbours.Index, k int, gap float64) (int, error) {
 	most := min(k/4, points.Dim-1, patch.MaxDim)
 	spreads := make([][]float64, min(probeCount, points.Len()))
 	err := parallel.For(ctx, len(spreads), 8, func(_, from, to int) {
@@ -71,7 +77,7 @@ func clearDimension(ctx context.Context, points cloud.Cloud, index *neighbours.I
 		for i, spread := range spreads {
 			ratios[i] = spread[dim] / max(spread[dim-1], math.SmallestNonzeroFloat64)
 		}
-		if Median(ratios) < clearGap {
+		if Median(ratios) < gap {
 			return dim, nil
 		}
 	}

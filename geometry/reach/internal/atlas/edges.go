@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/reach/internal/patch"
 )
@@ -95,10 +96,28 @@ func (g *grower) continuesThinly(point int, outward []float64) bool {
 	return false
 }
 
+// pullInside moves a jet that has its k nearest points all to one side back level with them, and
+// reports whether it had to.
+func (g *grower) pullInside(jet *patch.Jet, k int) bool {
+	near := g.search.Nearest(jet.Locate().Point, k)
+	at := slices.Clone(jet.U)
+	offsets, inward := cloud.New(len(near), g.Dim), make([]float64, g.Dim)
+	for i, neighbour := range near {
+		floats.Add(inward, floats.SubTo(offsets.At(i), jet.Under(jet.Patch, g.Points.At(neighbour.Index)).U, at))
+	}
+	floats.Scale(1/max(length(inward), 1e-300), inward)
+	least := math.Inf(1)
+	for i := range near {
+		least = min(least, kernel.Dot(inward, offsets.At(i)))
+	}
+	floats.AddScaledTo(jet.U, at, max(least, 0), inward)
+	return least > 0
+}
+
 // spacingAt is the typical distance between neighbours near a point.
 func (g *grower) spacingAt(point int) float64 {
 	near := g.search.Nearest(g.Points.At(point), g.startSize())
-	return near[len(near)-1].Distance / math.Pow(float64(len(near))/2, 1/float64(g.Dim))
+	return patch.Spacing(near[len(near)-1].Distance, len(near), g.Dim)
 }
 
 // unbroken returns the members of a curve's patch that no break parts from the seed, and the edges at any break.
@@ -137,6 +156,17 @@ func (g *grower) unbroken(d *draft) ([]int, []Edge) {
 		}
 	}
 	return members, append(left, right...)
+}
+
+// nextAlong returns the nearest point that continues a curve from a point of the patch, in the sign's direction.
+func (g *grower) nextAlong(p *patch.Patch, point int, sign float64) int {
+	x, tangent := g.Points.At(point), g.jet.Under(p, g.Points.At(point)).Orient().Tangents.At(0)
+	for _, neighbour := range g.search.Nearest(x, g.edgeNeighbours()/2)[1:] {
+		if along := kernel.Dot(tangent, g.Points.At(neighbour.Index)) - kernel.Dot(tangent, x); math.Copysign(1, sign)*along > 0.8*neighbour.Distance {
+			return neighbour.Index
+		}
+	}
+	return none
 }
 
 // Edges lists the points found on the boundary.

@@ -12,12 +12,12 @@ const noiseProbes = 24
 
 // estimateNoise sets Noise. It starts from the residuals of quadrics, which also hold some of the
 // shape, and regrows a few patches until the level that they assume is the one that they find.
-func (a *Atlas) estimateNoise(ctx context.Context, growers []*grower) error {
-	if err := a.guessNoise(ctx, growers); err != nil {
+func (a *Atlas) estimateNoise(ctx context.Context) error {
+	if err := a.guessNoise(ctx); err != nil {
 		return err
 	}
 	for range 6 {
-		drafts, err := a.probe(ctx, growers, func(g *grower, seed int) *draft {
+		drafts, err := a.probe(ctx, func(g *grower, seed int) *draft {
 			d := g.grow(seed, nil, max(8*a.startSize(), 4*a.sighted))
 			if d != nil {
 				g.fitter.Release(d.Patch)
@@ -28,8 +28,12 @@ func (a *Atlas) estimateNoise(ctx context.Context, growers []*grower) error {
 			return err
 		}
 		a.typicalCurvature = max(a.typicalCurvature, medianOf(drafts, (*draft).Curvature))
+		a.typicalCount = medianOf(drafts, func(d *draft) float64 { return float64(d.Count) })
+		a.typicalError = medianOf(drafts, func(d *draft) float64 { return d.Error })
+		a.typicalSpacing = medianOf(drafts, func(d *draft) float64 { return d.Spacing() })
 		before := a.Noise
 		a.Noise = pooledNoise(drafts)
+		a.countNormals(drafts)
 		if a.Noise < medianOf(drafts, func(d *draft) float64 { return d.Slack }) {
 			a.Noise = 0
 		}
@@ -40,15 +44,15 @@ func (a *Atlas) estimateNoise(ctx context.Context, growers []*grower) error {
 	return nil
 }
 
-func (a *Atlas) guessNoise(ctx context.Context, growers []*grower) error {
+func (a *Atlas) guessNoise(ctx context.Context) error {
 	nearest := func(g *grower, seed, k int) []int { return indicesOf(g.search.Nearest(a.Points.At(seed), k)) }
-	whole, err := a.probe(ctx, growers, func(g *grower, seed int) *draft {
+	whole, err := a.probe(ctx, func(g *grower, seed int) *draft {
 		return g.quadric(nearest(g, seed, max(a.startSize(), a.sighted)))
 	})
 	if err != nil {
 		return err
 	}
-	peeled, err := a.probe(ctx, growers, func(g *grower, seed int) *draft {
+	peeled, err := a.probe(ctx, func(g *grower, seed int) *draft {
 		return g.peel(nearest(g, seed, max(3*a.startSize(), a.sighted)))
 	})
 	deviation := func(d *draft) float64 { return math.Sqrt(d.Variance) }
@@ -57,13 +61,30 @@ func (a *Atlas) guessNoise(ctx context.Context, growers []*grower) error {
 	if sheet := medianOf(peeled, deviation); len(peeled) > 0 && sheet < 0.05*a.Noise {
 		a.Noise = 2 * sheet
 	}
+	if len(whole) > 0 {
+		a.countNormals(whole)
+	}
 	return err
 }
 
+// countNormals finds how many directions the residuals spread in, and shares the noise among those.
+func (a *Atlas) countNormals(drafts []*draft) {
+	codim := float64(a.Points.Dim - a.Dim)
+	normals := max(1, 1/medianOf(drafts, func(d *draft) float64 { return d.Overlap }))
+	if normals > 0.7*codim {
+		normals = codim
+	}
+	a.Noise *= math.Sqrt(a.Normals / normals)
+	a.Normals = normals
+	for _, g := range a.growers {
+		g.fitter.Normals = normals
+	}
+}
+
 // probe returns the drafts that fit makes at the first few points.
-func (a *Atlas) probe(ctx context.Context, growers []*grower, fit func(g *grower, seed int) *draft) ([]*draft, error) {
+func (a *Atlas) probe(ctx context.Context, fit func(g *grower, seed int) *draft) ([]*draft, error) {
 	drafts := make([]*draft, min(noiseProbes, a.Points.Len()))
-	err := parallel.For(ctx, len(drafts), 1, func(worker, seed, _ int) { drafts[seed] = fit(growers[worker], seed) })
+	err := parallel.For(ctx, len(drafts), 1, func(worker, seed, _ int) { drafts[seed] = fit(a.growers[worker], seed) })
 	var made []*draft
 	for _, d := range drafts {
 		if d != nil && err == nil {

@@ -34,8 +34,10 @@ type Pair struct {
 	Share float64
 	// AtEdge says that the pair is one that the boundary stops from getting tighter.
 	AtEdge bool
-	// Spacing is that of the points at the ends of a contact.
-	Spacing float64
+	// For a contact, Spacing is that of the points at its ends, and Strength the tightness that it proves.
+	Spacing, Strength float64
+
+	crosses bool
 }
 
 // Pairs are the places where parts of the shape come close.
@@ -45,6 +47,8 @@ type Pairs struct {
 	// Contacts are the local maxima of 2·dist(y − x, TₓM)/‖y − x‖², tightest first. By Federer's
 	// theorem, on a smooth closed shape none is tighter than its curvature and bottlenecks allow.
 	Contacts []Pair
+	// Crossings are places where two sheets meet at an angle.
+	Crossings [][]float64
 }
 
 // lead is a pair of charts from which a search starts. The lower its score the better.
@@ -87,7 +91,14 @@ func (a *Atlas) FindPairs(ctx context.Context) (Pairs, error) {
 	if pairs.Bottlenecks, err = a.bottlenecks(ctx, walkers, slices.Concat(leads...)); err != nil {
 		return Pairs{}, err
 	}
-	return pairs, a.addContacts(ctx, walkers, &pairs)
+	err = a.addContacts(ctx, walkers, &pairs)
+	pairs.Bottlenecks = slices.DeleteFunc(pairs.Bottlenecks, func(pair Pair) bool {
+		if pair.crosses {
+			pairs.Crossings = append(pairs.Crossings, pair.X)
+		}
+		return pair.crosses
+	})
+	return pairs, err
 }
 
 // compare sets the chart's rivals, and returns its best leads to a bottleneck.
@@ -111,7 +122,7 @@ func (w *Walker) compare(chart *Chart, others []*Chart) []lead {
 		_, along := chordParts(x.Point, y, chart.tangents)
 		across := max(chord-along, 0)
 		if len(rivals) < rivalsKept || 4*across > square(chord*rivals[rivalsKept-1].score) {
-			ratio, deviation := federer(x.Point, y, chart.tangents, x.Errors, positionError)
+			ratio, deviation := w.federer(x.Point, y, chart.tangents, x.Errors, positionError)
 			rivals = keepBest(rivals, lead{to: other, score: min(significance*deviation-ratio, 0)}, rivalsKept)
 		}
 		// The score is the width of a ball through both ends, raised where the chord slants.
@@ -140,13 +151,13 @@ func byScore(a, b lead) int { return cmp.Compare(a.score, b.score) }
 
 // federer returns 2·dist(y − x, TₓM)/‖y − x‖², the curvature of the circle that touches the shape
 // at x and passes through y, and its standard error.
-func federer(x, y []float64, tangents cloud.Cloud, atX patch.Errors, atY float64) (ratio, deviation float64) {
+func (a *Atlas) federer(x, y []float64, tangents cloud.Cloud, atX patch.Errors, atY float64) (ratio, deviation float64) {
 	chord, along := chordParts(x, y, tangents)
 	if chord == 0 {
 		return 0, math.Inf(1)
 	}
 	variance := square(atX.Position) + square(atY) + square(atX.Slope)*along
 	// Errors in the other normal directions only ever lengthen the distance.
-	across := chord - along - float64(len(x)-tangents.Len()-1)*variance
+	across := chord - along - (a.Normals-1)*variance
 	return 2 * math.Sqrt(max(across, 0)) / chord, 2 * math.Sqrt(variance) / chord
 }

@@ -50,7 +50,11 @@ func (g *grower) startCold(seed int) *draft {
 		oddest := g.fitter.Oddest(start.Patch, start.members)
 		others := slices.Delete(slices.Clone(start.members), oddest, oddest+1)
 		without := g.fit(frame, others[0], others, len(near), g.Noise, start.Radius/start.Roughness)
-		if !g.replace(&start, without, markedGain) {
+		gain := float64(markedGain)
+		if without != nil && g.fitter.Refutes(without.Patch, start.members[oddest]) {
+			gain = 0
+		}
+		if !g.replace(&start, without, gain) {
 			break
 		}
 		if oddest == 0 {
@@ -84,7 +88,8 @@ func (g *grower) replace(current **draft, rival *draft, gain float64) bool {
 func (g *grower) spanningNeighbours(seed int) ([]int, cloud.Cloud) {
 	for k := g.startSize(); k <= 16*max(g.startSize(), g.sighted); k *= 2 {
 		near := indicesOf(g.search.Nearest(g.Points.At(seed), k))
-		axes := LeadingAxes(g.Points.Pick(near), g.Dim+3)
+		// The seed is left out, as it may be an outlier.
+		axes := LeadingAxes(g.Points.Pick(near[1:]), g.Dim+3)
 		if narrowest := axes.Spread[g.Dim-1]; narrowest > max(3*g.Noise, 0.3*axes.Spread[0]) {
 			return near, axes.Directions.Slice(0, g.Dim)
 		}

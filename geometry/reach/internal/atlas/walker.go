@@ -79,24 +79,7 @@ func (w *Walker) settle(c *cursor) {
 // pullBack moves a cursor that lies beyond the last points of its sheet back level with them, and
 // reports whether it had to.
 func (w *Walker) pullBack(c *cursor) bool {
-	if !c.chart.lopsided && length(c.U) <= w.coreSize() {
-		return false
-	}
-	near := w.search.Nearest(c.Locate().Point, w.edgeNeighbours())
-	inward, least := w.step[:w.Dim], math.Inf(1)
-	clear(inward)
-	for _, neighbour := range near {
-		floats.Add(inward, w.spare.under(c.chart, w.Points.At(neighbour.Index)).U)
-		floats.Sub(inward, c.U)
-	}
-	floats.Scale(1/max(length(inward), math.SmallestNonzeroFloat64), inward)
-	for _, neighbour := range near {
-		least = min(least, kernel.Dot(inward, w.spare.under(c.chart, w.Points.At(neighbour.Index)).U)-kernel.Dot(inward, c.U))
-	}
-	if least > 0 {
-		kernel.Axpy(c.U, least, inward)
-	}
-	return least > 0
+	return (c.chart.lopsided || length(c.U) > w.coreSize()) && w.pullInside(c.Jet, w.edgeNeighbours())
 }
 
 // Project sets dst to the nearest point of the atlas to x, searching from the points of the cloud
@@ -165,7 +148,7 @@ func (w *Walker) Local(point int) (curvature, radius float64) {
 	curvature = w.x.Bend().Curvature(nil)
 	tightest, errors := curvature, w.x.errors()
 	consider := func(y []float64, positionError float64) {
-		if ratio, deviation := federer(w.x.Point, y, w.x.Tangents, errors, positionError); ratio-significance*deviation > curvature {
+		if ratio, deviation := w.federer(w.x.Point, y, w.x.Tangents, errors, positionError); ratio-significance*deviation > curvature {
 			tightest = max(tightest, ratio)
 		}
 	}

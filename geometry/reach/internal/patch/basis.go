@@ -19,7 +19,7 @@ const MaxDim = 10
 type Basis struct {
 	dim, degree int
 	terms       []term
-	// products lists a pair of terms for each distinct product, and productOf finds it for terms i ≤ j
+	// products lists a pair of terms for each distinct product, and productOf finds it for terms i and j
 	// at i·len(terms) + j. A Gram matrix has far fewer distinct entries than cells.
 	products  [][2]int
 	productOf []int
@@ -78,7 +78,7 @@ func (b *Basis) listProducts() {
 				seen[powers] = len(b.products)
 				b.products = append(b.products, [2]int{i, j})
 			}
-			b.productOf[i*len(b.terms)+j] = seen[powers]
+			b.productOf[i*len(b.terms)+j], b.productOf[j*len(b.terms)+i] = seen[powers], seen[powers]
 		}
 	}
 }

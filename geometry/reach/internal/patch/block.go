@@ -7,6 +7,9 @@ import (
 	"github.com/tubular/tubular/geometry/kernel"
 )
 
+// steepestSlope bounds the slopes that weigh the points, which are wild where a patch is extrapolated.
+const steepestSlope = 6
+
 // block holds up to blockSize points in a patch's coordinates, one row a coordinate or monomial.
 type block struct {
 	basis *Basis
@@ -16,14 +19,14 @@ type block struct {
 	// along and across hold each point's squared tangent and normal distance from the origin.
 	along, across []float64
 	// cosine turns a point's height residual into a distance from the surface.
-	cosine, scratch, negated []float64
+	cosine, turn, scratch, coefficients []float64
 }
 
 func newBlock(basis *Basis, ambient int) block {
 	row := func() []float64 { return make([]float64, blockSize) }
 	return block{
 		basis: basis, local: make([]float64, ambient*blockSize), monomials: make([]float64, len(basis.terms)*blockSize),
-		along: row(), across: row(), cosine: row(), scratch: row(), negated: make([]float64, len(basis.terms)),
+		along: row(), across: row(), cosine: row(), turn: row(), scratch: row(), coefficients: make([]float64, len(basis.terms)),
 	}
 }
 
@@ -49,25 +52,70 @@ func (b *block) load(p *Patch, points cloud.Cloud, members []int, weighted bool)
 	p.localRows(b.local, b.scratch[:b.width], b.width, points, members, p.Radius)
 	b.sumSquares(b.along, 0, b.basis.dim)
 	b.sumSquares(b.across, b.basis.dim, points.Dim)
-	codim := points.Dim - b.basis.dim
 	first := b.monomial(0)
 	clear(first)
 	for i := range members {
-		// The slope is about twice the chord's, and adds noise along one of the heights only.
-		chord := min(b.across[i]/(b.along[i]+0.02+float64(4*codim)*square(p.Noise/p.Radius)), 0.5)
-		b.cosine[i] = 1 / math.Sqrt(1+4*chord*(1+chord)/float64(codim))
 		first[i] = 1
 	}
-	if weighted {
+	b.raise()
+	b.findCosines(p)
+	if weighted && p.Noise > 0 && p.heights.Len() > 0 {
 		kernel.Multiply(first, first, b.cosine)
-		for side := range codim {
+		for side := range p.heights.Len() {
 			kernel.Multiply(b.height(side), b.height(side), first)
 		}
+		b.raise()
 	}
+}
+
+// raise fills in the monomials from the first.
+func (b *block) raise() {
 	for j := 1; j < len(b.basis.terms); j++ {
 		t := &b.basis.terms[j]
 		kernel.Multiply(b.monomial(j), b.monomial(t.parent), b.coordinate(t.variable))
 	}
+}
+
+// findCosines sets cosine from the patch's slopes. Noise along the plane adds to a height's own in
+// proportion to its slope; without noise, or heights, the cosines are 1.
+func (b *block) findCosines(p *Patch) {
+	squared, slope := b.cosine[:b.width], b.scratch[:b.width]
+	clear(squared)
+	for side := 0; side < p.heights.Len() && p.Noise > 0; side++ {
+		for a := range b.basis.dim {
+			clear(b.coefficients)
+			for j, coefficient := range p.heights.At(side) {
+				t := &b.basis.terms[j]
+				b.coefficients[t.lower[a]] += float64(t.powers[a]) * coefficient
+			}
+			clear(slope)
+			kernel.Combine(slope, b.coefficients, b.monomials, b.width)
+			for i, v := range slope {
+				squared[i] += v * v / p.normals
+			}
+		}
+	}
+	for i, v := range squared {
+		b.cosine[i] = 1 / math.Sqrt(1+min(v, steepestSlope*steepestSlope))
+	}
+}
+
+// turns returns ‖∇q‖² at each point, for the quadratic part q of the heights. On a circle that is
+// the squared sine of the turn, and unlike the whole slope it can be extrapolated.
+func (b *block) turns(p *Patch) []float64 {
+	turns, slope, linear := b.turn[:b.width], b.scratch[:b.width], b.coefficients[:b.basis.dim]
+	clear(turns)
+	for side := range p.heights.Len() {
+		for a := range linear {
+			b.basis.quadraticSlope(linear, p.heights.At(side), a)
+			clear(slope)
+			kernel.Combine(slope, linear, b.local, b.width)
+			for i, v := range slope {
+				turns[i] += v * v
+			}
+		}
+	}
+	return turns
 }
 
 // sumSquares sets dst to each point's sum of squares over coordinates from to to−1.
@@ -85,9 +133,9 @@ func (b *block) sumSquares(dst []float64, from, to int) {
 func (b *block) residuals(p *Patch) []float64 {
 	for side := range p.heights.Len() {
 		for j, coefficient := range p.heights.At(side) {
-			b.negated[j] = -coefficient
+			b.coefficients[j] = -coefficient
 		}
-		kernel.Combine(b.height(side), b.negated, b.monomials, b.width)
+		kernel.Combine(b.height(side), b.coefficients, b.monomials, b.width)
 	}
 	b.sumSquares(b.scratch, b.basis.dim, b.basis.dim+p.heights.Len())
 	return b.scratch[:b.width]

@@ -11,7 +11,7 @@ import (
 const (
 	// amplitude makes the prior match the Taylor series of a circle whose curvature is ρ/bendRoughness.
 	amplitude     = 0.3
-	bendRoughness = 0.8
+	bendRoughness = 0.55
 	// freeDeviation is the prior of the terms up to degree 2: so wide that it pulls no curvature in.
 	freeDeviation = 10
 	// precisionFloor is the least residual, as a share of the radius, that the normal equations resolve.
@@ -20,6 +20,7 @@ const (
 	leastRoughness, mostRoughness = 0.02, 2.5
 	roughnessStep                 = 1.2
 
+	caution = 1.2
 	// blockSize is the number of points whose monomials are held at once.
 	blockSize = 256
 )
@@ -41,37 +42,50 @@ type Patch struct {
 	Error float64
 
 	basis *Basis
+	// normals is the fitter's, when it made the patch.
+	normals float64
 	// heights holds the coefficients of each normal coordinate.
 	heights cloud.Cloud
-	// posterior is the inverse covariance of each height's coefficients, times the variance of a residual.
-	posterior *system
+	posterior *posterior
 }
 
 // Dim is the patch's own dimension.
 func (p *Patch) Dim() int { return p.basis.dim }
 
+// Spacing is the typical distance between the points fitted.
+func (p *Patch) Spacing() float64 { return Spacing(p.Radius, p.Count, p.Dim()) }
+
+// Spacing is about the distance between neighbours, where count points fill a ball of the radius and dimension.
+func Spacing(radius float64, count, dim int) float64 {
+	return radius / math.Pow(float64(count)/2, 1/float64(dim))
+}
+
 // Scatter is the deviation of a residual.
 func (p *Patch) Scatter() float64 { return math.Hypot(p.Noise, p.Slack) }
 
 // Tolerance is the distance from the patch within which all but one point in 10⁵ should lie.
-func (p *Patch) Tolerance() float64 { return tailFactor(p.heights.Len()) * p.Scatter() }
+func (p *Patch) Tolerance() float64 { return tailFactor(p.normals) * p.Scatter() }
 
 // tailFactor bounds the length of a standard normal vector, but for one draw in 10⁵.
-func tailFactor(dim int) float64 { return math.Sqrt(float64(dim)) + 3.5 }
+func tailFactor(dim float64) float64 { return math.Sqrt(dim) + 3.5 }
 
 // Fitter fits patches to the points of one cloud, for one goroutine.
 type Fitter struct {
+	// Normals is the number of normal directions that hold residuals. It starts as all of them.
+	Normals float64
+
 	basis  *Basis
 	points cloud.Cloud
 	block  block
-	// The normal equations: distinct Gram entries, a right-hand side a height, and Σ weight·‖heights‖².
+	// The normal equations: distinct Gram entries, a right-hand side a height, and the products
+	// of the heights y and the round terms r.
 	moments []float64
 	sides   cloud.Cloud
-	total   float64
+	yy, yr, rr float64
 	gram    system
 	// prior holds each coefficient's prior precision, times the variance of a residual.
 	prior, powers []float64
-	spare         []*system
+	spare         []*posterior
 	cells         []float64
 }
 
@@ -79,8 +93,8 @@ type Fitter struct {
 func NewFitter(basis *Basis, points cloud.Cloud) *Fitter {
 	terms, codim := len(basis.terms), points.Dim-basis.dim
 	return &Fitter{
-		basis: basis, points: points, block: newBlock(basis, points.Dim),
-		moments: make([]float64, len(basis.products)), sides: cloud.New(codim, terms), gram: newSystem(terms, codim),
+		Normals: float64(codim), basis: basis, points: points, block: newBlock(basis, points.Dim),
+		moments: make([]float64, len(basis.products)), sides: cloud.New(codim, terms), gram: newSystem(terms, 2*codim),
 		prior: make([]float64, terms), powers: make([]float64, basis.degree+1),
 	}
 }
@@ -88,14 +102,26 @@ func NewFitter(basis *Basis, points cloud.Cloud) *Fitter {
 // Fit fits the members, given their noise. smoothRadius is a guess at Radius/Roughness, which only
 // saves time. It returns nil where the points fix no patch.
 func (f *Fitter) Fit(frame Frame, members []int, noise, smoothRadius float64) *Patch {
-	p := &Patch{Frame: frame, Noise: noise, Count: len(members), basis: f.basis, posterior: f.takeSystem()}
+	p := &Patch{Frame: frame, Noise: noise, Count: len(members), basis: f.basis, normals: f.Normals, posterior: f.takePosterior()}
 	for _, member := range members {
 		p.Radius = max(p.Radius, kernel.SquaredDistance(frame.Origin, f.points.At(member)))
 	}
 	p.Radius = math.Sqrt(p.Radius)
 	f.accumulate(p, members)
 	p.heights = cloud.New(f.sides.Len(), len(f.basis.terms))
-	solved := f.solve(p, f.likeliestRoughness(p, p.Radius/smoothRadius))
+	// A pilot fit gives the slopes that weigh noisy points, and the round terms.
+	guess := min(max(p.Radius/smoothRadius, 0.1), 1.5)
+	clear(p.posterior.round.Coords)
+	f.buildGram(p.posterior.round)
+	solved := f.solve(p, max(guess, 0.5))
+	if solved {
+		if noise > 0 && p.bend() > 0.4 {
+			f.accumulate(p, members)
+		}
+		f.basis.roundTerms(p.posterior.round, p.heights)
+		f.buildGram(p.posterior.round)
+		solved = f.solve(p, caution*f.likeliestRoughness(p, guess))
+	}
 	// A surface that bends has higher terms too, whether or not they show above the noise.
 	if least := bendRoughness * p.bend(); solved && p.Roughness < least {
 		solved = f.solve(p, min(least, mostRoughness))
@@ -114,20 +140,20 @@ func (f *Fitter) Release(p *Patch) {
 	f.spare, p.posterior = append(f.spare, p.posterior), nil
 }
 
-func (f *Fitter) takeSystem() *system {
+func (f *Fitter) takePosterior() *posterior {
 	if last := len(f.spare) - 1; last >= 0 {
 		s := f.spare[last]
 		f.spare = f.spare[:last]
 		return s
 	}
-	return new(newSystem(f.sides.Dim, f.sides.Len()))
+	return newPosterior(f.sides.Dim, f.sides.Len())
 }
 
 // accumulate builds the weighted normal equations.
 func (f *Fitter) accumulate(p *Patch, members []int) {
 	clear(f.moments)
 	clear(f.sides.Coords)
-	f.total = 0
+	f.yy = 0
 	b := &f.block
 	for part := range slices.Chunk(members, blockSize) {
 		b.load(p, f.points, part, true)
@@ -136,20 +162,26 @@ func (f *Fitter) accumulate(p *Patch, members []int) {
 		}
 		for side := range f.sides.Len() {
 			height := b.height(side)
-			f.total += kernel.Dot(height, height)
+			f.yy += kernel.Dot(height, height)
 			for j := range f.sides.Dim {
 				f.sides.At(side)[j] += kernel.Dot(height, b.monomial(j))
 			}
 		}
 	}
-	terms := f.gram.size
+}
+
+// buildGram lays out the normal equations for the given round terms.
+func (f *Fitter) buildGram(round cloud.Cloud) {
+	terms, codim := f.gram.size, f.sides.Len()
+	f.yr, f.rr = kernel.Dot(round.Coords, f.sides.Coords), 0
 	for i := range terms {
 		row := f.gram.row(i)
-		for j := i; j < terms; j++ {
-			row[j] = f.moments[f.basis.productOf[i*terms+j]]
+		for j, product := range f.basis.productOf[i*terms : (i+1)*terms] {
+			row[j] = f.moments[product]
 		}
-		for side := range f.sides.Len() {
-			row[terms+side] = f.sides.At(side)[i]
+		for side := range codim {
+			row[terms+side], row[terms+codim+side] = f.sides.At(side)[i], kernel.Dot(round.At(side), row)
+			f.rr += round.At(side)[i] * row[terms+codim+side]
 		}
 	}
 }
@@ -174,20 +206,16 @@ func (f *Fitter) deviance(p *Patch, roughness float64) float64 {
 			logPrior += 2 * float64(t.degree-1) * logRoughness
 		}
 	}
-	logDet, unexplained := s.factorise(), f.total
+	logDet := s.factorise()
 	if math.IsNaN(logDet) {
 		return math.Inf(1)
 	}
-	for j := range s.size {
-		explained := s.row(j)[s.size : s.size+f.sides.Len()]
-		unexplained -= kernel.Dot(explained, explained)
-	}
-	return float64(f.sides.Len())*(float64(p.Count-s.size)*math.Log(variance)+logPrior+logDet) + unexplained/variance
+	return p.normals*(float64(p.Count-s.size)*math.Log(variance)+logPrior+logDet) + s.fitRoundness(f.yy, f.yr, f.rr, variance)
 }
 
 // likeliestRoughness walks downhill in deviance from the guess, and ends on a parabola's vertex.
 func (f *Fitter) likeliestRoughness(p *Patch, guess float64) float64 {
-	at, step := min(max(guess, 0.1), 1.5), roughnessStep
+	at, step := guess, roughnessStep
 	here, behind := f.deviance(p, at), f.deviance(p, at/step)
 	if behind < here {
 		at, step, here, behind = at/step, 1/step, behind, here
@@ -210,9 +238,7 @@ func (f *Fitter) solve(p *Patch, roughness float64) bool {
 	if !(f.deviance(p, roughness) < math.Inf(1)) {
 		return false
 	}
-	for side := range p.heights.Len() {
-		p.posterior.solve(p.heights.At(side), side)
-	}
+	p.posterior.solveHeights(p.heights)
 	return true
 }
 
@@ -241,6 +267,9 @@ func (f *Fitter) summarise(p *Patch) {
 	p.Parameters = float64(terms) - kernel.Dot(f.prior, variances)
 	worst := 0.0
 	for j := 1 + p.Dim(); j < QuadraticTerms(p.Dim()); j++ {
+		for side := range p.heights.Len() {
+			variances[j] += p.posterior.roundVariance * square(p.posterior.leftover.At(side)[j])
+		}
 		worst = max(worst, 4*variances[j]/square(p.basis.terms[j].multinomial))
 	}
 	p.Error = p.deviation(worst) / square(p.Radius)

@@ -8,9 +8,12 @@ import (
 )
 
 const (
-	// steepestChord is the tangent of the angle, from the plane, of the steepest chord that a patch
-	// takes in. On a circle the surface there has turned by twice that angle, 58°.
-	steepestChord = 0.55
+	// A graph ends where a circle has turned by 90°, so a patch stops at a turn whose sine is
+	// steepestTurn, and at a chord whose slope is steepestChord. A tip that opens out goes further.
+	steepestTurn = 0.82
+	steepestChord = 0.65
+	leastRoundness = 0.15
+	longestSide = 1.25
 	// vaguestPrediction is the largest standard error, as a share of the radius, at which a
 	// prediction can still tell one sheet from another.
 	vaguestPrediction = 0.15
@@ -19,21 +22,24 @@ const (
 // Admit appends to dst the candidates that lie where the patch predicts, in their order.
 // This is what keeps other sheets and outliers out of a growing patch.
 func (f *Fitter) Admit(dst []int, p *Patch, candidates []int) []int {
-	b, tail := &f.block, tailFactor(p.heights.Len())
+	b, tail := &f.block, tailFactor(p.normals)
 	variance, margin := square(p.Scatter()/p.Radius), p.Tolerance()/p.Radius
 	var leverages [blockSize]float64
+	steepness := 1 / math.Sqrt(min(max(p.posterior.roundness+p.deviation(p.posterior.roundVariance)/p.Radius, leastRoundness), 1))
+	longest := square(steepness*longestSide/p.bend()) / float64(p.Dim())
 	for part := range slices.Chunk(candidates, blockSize) {
 		b.load(p, f.points, part, false)
+		turns := b.turns(p)
 		residuals, leveraged := b.residuals(p), false
 		for i, candidate := range part {
-			if b.across[i] > square(steepestChord*math.Sqrt(b.along[i])+margin) {
+			if turns[i] > square(steepness*steepestTurn) || b.along[i] > longest || b.across[i] > square(steepness*steepestChord*math.Sqrt(b.along[i])+margin) {
 				continue
 			}
 			allowed := variance / square(b.cosine[i])
 			// Most points pass without the cost of the prediction's own variance.
 			if residuals[i] > square(tail)*allowed && residuals[i] < square(tail)*(allowed+square(vaguestPrediction)) {
 				if !leveraged {
-					p.posterior.quadraticForms(leverages[:b.width], b.monomials)
+					p.posterior.variances(leverages[:b.width], b.monomials)
 					leveraged = true
 				}
 				if vagueness := p.deviation(leverages[i]) / p.Radius; vagueness < vaguestPrediction {
@@ -46,6 +52,15 @@ func (f *Fitter) Admit(dst []int, p *Patch, candidates []int) []int {
 		}
 	}
 	return dst
+}
+
+// Refutes reports whether a point that the patch was not fitted to lies well off its prediction.
+func (f *Fitter) Refutes(p *Patch, point int) bool {
+	b := &f.block
+	b.load(p, f.points, []int{point}, false)
+	miss, leverage := math.Sqrt(b.residuals(p)[0])*p.Radius, b.along[:b.width]
+	p.posterior.variances(leverage, b.monomials)
+	return miss > tailFactor(p.normals)*math.Hypot(p.Scatter()/b.cosine[0], p.deviation(leverage[0]))
 }
 
 // Holding appends to dst the candidates that lie on the patch, within its radius. It works on a
@@ -69,6 +84,9 @@ type Residuals struct {
 	Variance, Freedom float64
 	// Kurtosis is the variance of the squared residuals, as a share of what normal noise would give.
 	Kurtosis float64
+	// Overlap is the mean squared cosine between two residuals, weighted by their lengths: one over
+	// the number of directions that they spread in.
+	Overlap float64
 	// Strays counts the members beyond the patch's tolerance.
 	Strays int
 	// Patterned says that near points share their residuals, so the patch misses part of the shape.
@@ -84,10 +102,13 @@ func (f *Fitter) Check(p *Patch, members []int) Residuals {
 	side = max(side, 1)
 	f.cells = append(f.cells[:0], make([]float64, int(math.Pow(float64(side), float64(axes)))*(1+codim))...)
 	var result Residuals
+	overlap, lengths := 0.0, 0.0
 	sum, sumOfSquares, limit := 0.0, 0.0, square(p.Tolerance()/p.Radius)
 	for part := range slices.Chunk(members, blockSize) {
 		b.load(p, f.points, part, true)
-		for i, residual := range b.residuals(p)[:len(part)] {
+		residuals := b.residuals(p)[:len(part)]
+		for i, residual := range residuals {
+			other, product := (i+len(part)/2)%len(part), 0.0
 			sum, sumOfSquares = sum+residual, sumOfSquares+square(residual)
 			if residual > limit {
 				result.Strays++
@@ -99,27 +120,30 @@ func (f *Fitter) Check(p *Patch, members []int) Residuals {
 			f.cells[cell*(1+codim)]++
 			for h := range codim {
 				f.cells[cell*(1+codim)+1+h] += b.height(h)[i]
+				product += b.height(h)[i] * b.height(h)[other]
 			}
+			overlap, lengths = overlap+square(product), lengths+residual*residuals[other]
 		}
 	}
-	result.Freedom = float64(codim) * max(float64(p.Count)-p.Parameters, 1e-3)
+	result.Overlap = overlap / max(lengths, math.SmallestNonzeroFloat64)
+	result.Freedom = p.normals * max(float64(p.Count)-p.Parameters, 1e-3)
 	result.Variance = sum * square(p.Radius) / result.Freedom
-	result.Kurtosis = (sumOfSquares*float64(p.Count)/square(sum) - 1) * float64(codim) / 2
-	result.Patterned = patterned(f.cells, codim, max(result.Variance, square(p.Noise))/square(p.Radius), p.Slack/p.Radius)
+	result.Kurtosis = (sumOfSquares*float64(p.Count)/square(sum) - 1) * p.normals / 2
+	result.Patterned = patterned(f.cells, codim, p.normals, max(result.Variance, square(p.Noise))/square(p.Radius), p.Slack/p.Radius)
 	return result
 }
 
 // patterned tests the cells' mean residuals, one by one and together. A cell is a count, then a
 // sum for each height.
-func patterned(cells []float64, codim int, variance, slack float64) bool {
+func patterned(cells []float64, codim int, normals, variance, slack float64) bool {
 	total, freedom := 0.0, 0.0
 	for cell := range slices.Chunk(cells, 1+codim) {
 		if count := cell[0]; count > 0 {
 			statistic := kernel.Dot(cell[1:], cell[1:]) / (count*variance + square(2*count*slack))
-			if statistic > square(tailFactor(codim)) {
+			if statistic > square(tailFactor(normals)) {
 				return true
 			}
-			total, freedom = total+statistic, freedom+float64(codim)
+			total, freedom = total+statistic, freedom+normals
 		}
 	}
 	return total > freedom+3*math.Sqrt(2*freedom)
@@ -132,7 +156,7 @@ func (f *Fitter) Oddest(p *Patch, members []int) int {
 	b.load(p, f.points, members, true)
 	residuals := b.residuals(p)
 	leverages := b.along[:b.width]
-	p.posterior.quadraticForms(leverages, b.monomials)
+	p.posterior.variances(leverages, b.monomials)
 	oddest, worst := 0, 0.0
 	for i := range members {
 		if surprise := residuals[i] / max(1-leverages[i], 1e-12); surprise > worst {
@@ -143,20 +167,31 @@ func (f *Fitter) Oddest(p *Patch, members []int) int {
 }
 
 // Centrality appends to dst how far out each member lies: 0 at the origin, and 1 at the patch's
-// radius or on its steepest chord.
+// radius or at its steepest turn.
 func (f *Fitter) Centrality(dst []float64, p *Patch, members []int) []float64 {
-	b, margin := &f.block, p.Tolerance()/p.Radius
+	b := &f.block
 	for part := range slices.Chunk(members, blockSize) {
 		b.width = padded(len(part))
 		p.localRows(b.local, b.scratch[:b.width], b.width, f.points, part, p.Radius)
 		b.sumSquares(b.along, 0, p.Dim())
-		b.sumSquares(b.across, p.Dim(), f.points.Dim)
-		for i := range part {
-			along := math.Sqrt(b.along[i])
-			dst = append(dst, max(along, (math.Sqrt(b.across[i])-margin/2)/(steepestChord*(along+margin))))
+		for i, turn := range b.turns(p)[:len(part)] {
+			dst = append(dst, math.Sqrt(max(b.along[i], turn/square(steepestTurn))))
 		}
 	}
 	return dst
+}
+
+// Centrality is that of a position, as for the members.
+func (p *Patch) Centrality(u []float64) float64 {
+	var linear [MaxDim]float64
+	turn := 0.0
+	for side := range p.heights.Len() {
+		for a := range u {
+			p.basis.quadraticSlope(linear[:], p.heights.At(side), a)
+			turn += square(kernel.Dot(u, linear[:]))
+		}
+	}
+	return max(length(u), math.Sqrt(turn)/steepestTurn)
 }
 
 // Errors are the standard errors of a point of a patch.
@@ -182,7 +217,7 @@ func (f *Fitter) ErrorsAt(p *Patch, positions, directions [][]float64) []Errors 
 			values, next = next, values
 		}
 	}
-	p.posterior.quadraticForms(forms, columns)
+	p.posterior.variances(forms, columns)
 	errors := make([]Errors, len(positions))
 	for i := range errors {
 		errors[i] = Errors{p.deviation(forms[3*i]), p.deviation(forms[3*i+1]) / p.Radius, p.deviation(forms[3*i+2]) / square(p.Radius)}

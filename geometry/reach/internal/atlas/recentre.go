@@ -1,0 +1,94 @@
+package atlas
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/parallel"
+)
+
+const (
+	// centredCore is the centrality within which a recentred chart's readings replace the others.
+	centredCore = 0.3
+	// recentredAtOnce is the most charts that one call of Recentre adds.
+	recentredAtOnce = 6
+)
+
+// Recentre grows charts centred on the sites whose curvature, lowered by some standard errors, tops
+// that of every centred site, and lets them replace the readings there. A peak seen from the side
+// lies askew in its chart's frame, where the prior suits it least. It reports whether there were any.
+func (a *Atlas) Recentre(ctx context.Context, errors float64) (bool, error) {
+	peaks := a.askewPeaks(errors)
+	charts := make([]*Chart, len(peaks))
+	err := parallel.For(ctx, len(peaks), 1, func(worker, i, _ int) {
+		g := a.growers[worker]
+		seed := g.search.Nearest(peaks[i].Point, 1)[0].Index
+		if parent := a.ChartOf(seed); parent != nil {
+			if d := g.grow(seed, parent, math.MaxInt); d != nil {
+				charts[i] = g.survey(d, centredCore).chart
+				charts[i].Component, charts[i].Edges = parent.Component, nil
+				g.fitter.Release(d.Patch)
+			}
+		}
+	})
+	for i, chart := range charts {
+		if peaks[i].centred = true; chart != nil {
+			a.supersede(chart)
+		}
+	}
+	return len(peaks) > 0, err
+}
+
+// askewPeaks returns the highest sites that are not yet centred, well apart.
+func (a *Atlas) askewPeaks(errors float64) []*Site {
+	type peak struct {
+		site          *Site
+		height, width float64
+	}
+	var peaks []peak
+	for _, chart := range a.Charts {
+		for i := range chart.Sites {
+			if site := &chart.Sites[i]; !site.Superseded {
+				peaks = append(peaks, peak{site, site.Curvature - errors*site.Errors.Curvature, centredCore * chart.Radius})
+			}
+		}
+	}
+	slices.SortStableFunc(peaks, func(a, b peak) int { return cmp.Compare(b.height, a.height) })
+	var picked []*Site
+	for _, p := range peaks {
+		if p.site.centred || len(picked) == recentredAtOnce {
+			break
+		}
+		if !slices.ContainsFunc(picked, func(other *Site) bool { return distance(other.Point, p.site.Point) < p.width }) {
+			picked = append(picked, p.site)
+		}
+	}
+	return picked
+}
+
+// supersede adds a centred chart, which takes over the sites in its core.
+func (a *Atlas) supersede(centred *Chart) {
+	jet, share := a.growers[0].jet, 0.0
+	for _, chart := range a.Charts {
+		for i := range chart.Sites {
+			site := &chart.Sites[i]
+			if site.Superseded || chart.Sites[0].centred && chart.Share == 0 || distance(site.Point, centred.Origin) > centred.Radius/2 {
+				continue
+			}
+			// A vaguer chart does not overrule a far sharper one.
+			if centred.Centrality(jet.Under(centred.Patch, site.Point).U) <= centredCore && centred.Error < 2*site.Errors.Curvature &&
+				distance(jet.Locate().Point, site.Point) < centred.Tolerance()+chart.Tolerance() {
+				site.Superseded, share = true, share+site.Share
+			}
+		}
+	}
+	if share == 0 {
+		return
+	}
+	for i := range centred.Sites {
+		centred.Sites[i].centred, centred.Sites[i].Share = true, share/float64(len(centred.Sites))
+	}
+	a.Charts = append(a.Charts, centred)
+}
