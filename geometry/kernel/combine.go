@@ -1,6 +1,6 @@
 package kernel
 
-// Lanes is a row length that every vector width divides. Combine and Multiply are fastest on
+// Lanes is a row length that every vector width divides. The kernels of this file are fastest on
 // multiples of it.
 const Lanes = 8
 
@@ -10,6 +10,15 @@ func Combine(dst, weights, rows []float64, stride int) { combine(dst, weights, r
 
 // Multiply sets dst[i] to a[i]·b[i]. a and b are at least as long as dst.
 func Multiply(dst, a, b []float64) { multiply(dst, a, b) }
+
+// AddSquares adds x[i]² to dst[i]. x is at least as long as dst.
+func AddSquares(dst, x []float64) { addSquares(dst, x) }
+
+func plainAddSquares(dst, x []float64) {
+	for i, v := range x[:len(dst)] {
+		dst[i] += v * v
+	}
+}
 
 func plainCombine(dst, weights, rows []float64, stride int) {
 	for k, weight := range weights {

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-func TestCombineAndMultiplyMatchTheirPlainTwins(t *testing.T) {
+func TestRowKernelsMatchTheirPlainTwins(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	const stride = 80
 	values := make([]float64, 12*stride)
@@ -20,8 +20,10 @@ func TestCombineAndMultiplyMatchTheirPlainTwins(t *testing.T) {
 		weights, rows := values[stride:stride+length%10], values[2*stride:]
 		Combine(got, weights, rows, stride)
 		plainCombine(want, weights, rows, stride)
+		AddSquares(got, rows)
+		plainAddSquares(want, rows)
 		if !floats.EqualApprox(got, want, 1e-12) {
-			t.Fatalf("Combine at length %d: got %v, want %v", length, got, want)
+			t.Fatalf("Combine and AddSquares at length %d: got %v, want %v", length, got, want)
 		}
 		Multiply(got, values, rows)
 		if plainMultiply(want, values, rows); !slices.Equal(got, want) {

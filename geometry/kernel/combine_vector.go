@@ -35,6 +35,16 @@ func combine(dst, weights, rows []float64, stride int) {
 	}
 }
 
+func addSquares(dst, x []float64) {
+	var zero simd.Float64s
+	w, i := zero.Len(), 0
+	for ; i+w <= len(dst); i += w {
+		v := simd.LoadFloat64s(x[i : i+w])
+		v.MulAdd(v, simd.LoadFloat64s(dst[i:i+w])).Store(dst[i : i+w])
+	}
+	plainAddSquares(dst[i:], x[i:])
+}
+
 func multiply(dst, a, b []float64) {
 	var zero simd.Float64s
 	w, i := zero.Len(), 0

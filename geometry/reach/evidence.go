@@ -8,13 +8,15 @@ import (
 )
 
 const (
-	// readingsPerChart is about how many independent curvatures fit in the area of one chart.
-	readingsPerChart = 12
+	readingsAcross = 3.4
 	// leastError is a relative error that no reading is trusted to beat.
 	leastError = 5e-4
 	// wholeShape stands for every component.
 	wholeShape = -1
 )
+
+// readingsPerChart is about how many independent curvatures fit in the area of one chart.
+func readingsPerChart(dim int) float64 { return math.Pow(readingsAcross, float64(min(dim, 2))) }
 
 // limits are the largest curvature and the tightest bottleneck of a shape, both as one over a radius.
 // One that the points do not show is zero.
@@ -46,14 +48,21 @@ func settlePeaks(ctx context.Context, a *atlas.Atlas) error {
 
 // findLimits sums up the evidence on one component, or on wholeShape.
 func findLimits(a *atlas.Atlas, pairs atlas.Pairs, component int) limits {
-	l := limits{curvature: largest(curvatureReadings(a, component))}
+	curvatures := curvatureReadings(a, component)
+	l := limits{curvature: largest(curvatures)}
+	// On a clean curve a reading is vague only where the points leave a gap, and a tip may hide in it.
+	for _, r := range curvatures {
+		if a.Dim == 1 && a.Noise*l.curvature.value < leastError && r.value > l.curvature.value/2 {
+			l.curvature.high = max(l.curvature.high, r.value+min(r.deviation, r.value/2))
+		}
+	}
 	if !l.curvature.proven {
 		l.curvature = extreme{high: l.curvature.high}
 	}
 	var readings []reading
 	add := func(pair atlas.Pair, deviation float64) {
 		if component == wholeShape || pair.Components == [2]int{component, component} {
-			readings = append(readings, reading{pair.Tightness, deviation, readingsPerChart * pair.Share, [][]float64{pair.X, pair.Y}})
+			readings = append(readings, reading{pair.Tightness, deviation, readingsPerChart(a.Dim) * pair.Share, [][]float64{pair.X, pair.Y}})
 		}
 	}
 	for _, pair := range pairs.Bottlenecks {
@@ -63,7 +72,7 @@ func findLimits(a *atlas.Atlas, pairs atlas.Pairs, component int) limits {
 	// A ball may also be stopped by an edge, which lies up to a spacing beyond its last point.
 	closed, _ := l.binding()
 	for _, pair := range pairs.Contacts {
-		if pair.AtEdge && pair.Strength > closed.value {
+		if pair.AtEdge && pair.Tightness-2*pair.Error > closed.value {
 			add(pair, math.Hypot(pair.Error, square(pair.Tightness)*pair.Spacing/8))
 		}
 	}
@@ -90,7 +99,7 @@ func curvatureReadings(a *atlas.Atlas, component int) []reading {
 			}
 			// Errors in the other normal directions only ever lengthen the curvature vector.
 			curvature := math.Sqrt(max(square(site.Curvature)-otherNormals*square(site.Errors.Curvature), 0))
-			readings = append(readings, reading{curvature, site.Errors.Curvature, readingsPerChart * site.Share, [][]float64{site.Point}})
+			readings = append(readings, reading{curvature, site.Errors.Curvature, readingsPerChart(a.Dim) * site.Share, [][]float64{site.Point}})
 		}
 	}
 	return readings

@@ -54,13 +54,14 @@ func (v *survey) judge() *Result {
 		v.refuseUncovered(r)
 	case v.layered():
 		r.refuseSparse(v.Points.Len(), math.Pow(3, float64(v.Dim)), "the scatter is no noise, but sheets or a tube finer than the points' spacing")
-	case len(v.pairs.Crossings) > 0:
+	case len(v.pairs.Crossings) > 0 && !v.scanty():
 		r.Verdict, r.Witness, r.Reason = Singular, spreadOut(v.pairs.Crossings), "two sheets of the shape cross"
 	case len(kinks) > 0:
 		v.refuseAt(r, kinks, v.pairs.Contacts[0].Strength)
 	case binding.value == 0:
 		r.refuseFlat()
-	case binding.low <= 0 || binding.value/binding.low-binding.value/binding.high > widestInterval || v.Noise*binding.value > loudestNoise:
+	case binding.low <= 0 || binding.value/binding.low-binding.value/binding.high > widestInterval || v.Noise*binding.value > loudestNoise ||
+		v.tipMayHide(binding):
 		v.refuseAt(r, binding.places, binding.value)
 	default:
 		r.Verdict, r.LimitedBy, r.Witness = Resolved, limit, binding.places
@@ -121,7 +122,7 @@ func (v *survey) refuseUncovered(r *Result) {
 		}
 	}
 	switch {
-	case 2*len(otherDimension) > len(places) && len(otherDimension) >= 5:
+	case 2*len(otherDimension) > len(places) && len(otherDimension) >= 5 && !v.scanty():
 		r.Verdict, r.Witness = Singular, spreadOut(otherDimension)
 		r.Reason = fmt.Sprintf("parts of the cloud have a dimension other than %d", v.Dim)
 	case 3*v.uncovered > v.Points.Len() || len(places) == 0:
@@ -139,14 +140,32 @@ func (v *survey) refuseAt(r *Result, places [][]float64, tightness float64) {
 		spacings = append(spacings, v.walker.Spacing(place))
 	}
 	// The finest radius that the points could resolve there.
-	finest := max(2*atlas.Median(spacings), 5*v.Noise)
-	if radius := max(1/tightness, finest); v.typicalRadius < singularContrast*radius {
+	finest := max(v.widestGap()*atlas.Median(spacings), 5*v.Noise)
+	if radius := max(1/tightness, finest); v.typicalRadius < singularContrast*radius || v.scanty() {
 		v.refuseOverall(r, min(radius, v.typicalRadius))
 		return
 	}
 	r.Verdict, r.Witness = Singular, spreadOut(places)
 	r.Reason = "the shape has a corner, a crease or a crossing, or a feature too fine for the points to tell from one"
 }
+
+// tipMayHide reports a curve that bends within a gap of its points where it bends most, so that it
+// may bend far more than they show.
+func (v *survey) tipMayHide(binding extreme) bool {
+	peak := v.limits.curvature
+	return v.Dim == 1 && peak.value > binding.value/2 && 0.6*v.widestGap()*v.walker.Spacing(peak.places[0])*peak.value > 1
+}
+
+// widestGap is about the widest gap among random points, in spacings.
+func (v *survey) widestGap() float64 {
+	if v.Dim == 1 {
+		return math.Log(float64(v.Points.Len()))
+	}
+	return 2
+}
+
+// scanty reports so few points that their gaps could pass for noise or corners.
+func (v *survey) scanty() bool { return v.Points.Len() < 130*v.Dim }
 
 // refuseOverall blames the noise or the number of points, for a shape whose radius is of the given order.
 func (v *survey) refuseOverall(r *Result, radius float64) {
@@ -155,7 +174,7 @@ func (v *survey) refuseOverall(r *Result, radius float64) {
 		spacings = append(spacings, v.walker.Spacing(v.Points.At(point)))
 	}
 	spacing := atlas.Median(spacings)
-	if v.Noise > loudestNoise/2*radius && v.Noise > spacing/8 {
+	if v.Noise > loudestNoise/2*radius && v.Noise > spacing/8 && !v.scanty() {
 		r.Verdict, r.Reason = Noisy, "the noise is too near the radius for the shape to be told from it"
 		return
 	}

@@ -7,6 +7,7 @@ package atlas
 
 import (
 	"context"
+	"math"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/neighbours"
@@ -41,7 +42,7 @@ const none = -1
 // New estimates the noise of a cloud that has the sighted dimension. The atlas has no charts until Cover.
 func New(ctx context.Context, points cloud.Cloud, index *neighbours.Index, seen Sighting) (*Atlas, error) {
 	a := &Atlas{
-		Points: points, Dim: seen.Dim, index: index, sighted: seen.Neighbours, typicalCurvature: 1, Normals: float64(points.Dim - seen.Dim),
+		Points: points, Dim: seen.Dim, index: index, sighted: seen.Neighbours, typicalCurvature: 1, typicalError: math.Inf(1), Normals: float64(points.Dim - seen.Dim),
 		basis: patch.NewBasis(seen.Dim, patch.DegreeFor(seen.Dim)), quadraticBasis: patch.NewBasis(seen.Dim, 2),
 	}
 	for range parallel.Workers() {

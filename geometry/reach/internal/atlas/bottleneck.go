@@ -32,6 +32,9 @@ func (a *Atlas) bottlenecks(ctx context.Context, walkers []*Walker, leads []lead
 		})
 		for _, pair := range refined {
 			if pair != nil {
+				if slices.ContainsFunc(found, pair.repeats) {
+					pair.Share = 0
+				}
 				found, shortest = append(found, *pair), min(shortest, 2/pair.Tightness)
 			}
 		}
@@ -55,6 +58,11 @@ func (a *Atlas) bottlenecks(ctx context.Context, walkers []*Walker, leads []lead
 	return found, err
 }
 
+// repeats reports whether two leads have ended at the same chord.
+func (p *Pair) repeats(other Pair) bool {
+	return min(distance(p.X, other.X), distance(p.X, other.Y)) < p.width
+}
+
 func (w *Walker) follow(l lead) *Pair {
 	w.lift(w.x, l.from.Seed)
 	w.lift(w.y, l.to.Seed)
@@ -63,7 +71,7 @@ func (w *Walker) follow(l lead) *Pair {
 	}
 	pair := w.refine()
 	if pair != nil {
-		pair.Share = l.from.Share / 2
+		pair.Share, pair.width = l.from.Share, w.x.chart.Radius/10
 	}
 	return pair
 }

@@ -161,8 +161,11 @@ func (c *covering) commit(claim *claim) {
 
 // coreSize is the centrality within which a chart is accurate enough to need no neighbour.
 func (a *Atlas) coreSize() float64 {
-	if a.Dim > 2 {
+	switch {
+	case a.Dim > 2:
 		return 0.7
+	case a.typicalError < 2*ampleError*a.typicalCurvature:
+		return 0.6
 	}
 	return 0.5
 }

@@ -2,6 +2,7 @@ package atlas
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/geometry/neighbours"
 	"github.com/tubular/tubular/geometry/reach/internal/patch"
@@ -9,7 +10,7 @@ import (
 
 const (
 	// ampleError is a relative error of curvature so small that a patch may trade more accuracy for size.
-	ampleError = 4e-4
+	ampleError = 1e-3
 	// A patch is no evidence of a smooth shape if it is rougher than this, or its curvature times its
 	// radius is vaguer than this.
 	roughestPatch, vaguestPatch = 1.7, 0.5
@@ -54,13 +55,30 @@ func (g *grower) grow(seed int, parent *Chart, limit int) *draft {
 			return nil
 		}
 	}
-	var near []int
-	limit = min(limit, g.Points.Len())
-	for scanned, stalls := best.scanned, 0; scanned < limit && stalls < 2; {
-		if scanned = min(limit, int(float64(scanned)*g.growth())); scanned > len(near) {
-			near = indicesOf(g.search.Nearest(g.Points.At(seed), min(limit, int(float64(scanned)*g.growth()))))
+	best = g.enlarge(best, min(limit, g.Points.Len()), none)
+	if best.Error > 2*g.typicalError && best.Count < 8*g.startSize() {
+		if outlier := g.dropOddest(&best); outlier != none && outlier != seed {
+			best = g.enlarge(best, min(limit, g.Points.Len()), outlier)
 		}
-		members := g.fitter.Admit(make([]int, 0, scanned), best.Patch, near[:scanned])
+	}
+	if best.members[0] != seed || best.Roughness > roughestPatch || best.Error*best.Radius > vaguestPatch {
+		g.fitter.Release(best.Patch)
+		return nil
+	}
+	return best
+}
+
+// enlarge takes in more and more of the nearest points, up to limit and but for the outlier, while that helps.
+func (g *grower) enlarge(best *draft, limit, outlier int) *draft {
+	seed := best.members[0]
+	for scanned, stalls := best.scanned, 0; scanned < limit && stalls < 2; {
+		near := indicesOf(g.search.NearestWithin(g.Points.At(seed), min(limit, int(float64(scanned)*g.growth())), best.Range()))
+		if 10*len(near) < 11*scanned {
+			break
+		}
+		scanned = len(near)
+		members := g.fitter.Admit(make([]int, 0, scanned), best.Patch, near)
+		members = slices.DeleteFunc(members, func(point int) bool { return point == outlier })
 		if 10*len(members) < 11*len(best.members) {
 			stalls++
 			continue
@@ -69,10 +87,6 @@ func (g *grower) grow(seed int, parent *Chart, limit int) *draft {
 		if !g.replace(&best, next, g.gainToGrow(best, next)) {
 			break
 		}
-	}
-	if best.Roughness > roughestPatch || best.Error*best.Radius > vaguestPatch {
-		g.fitter.Release(best.Patch)
-		return nil
 	}
 	return best
 }

@@ -38,6 +38,8 @@ type Pair struct {
 	Spacing, Strength float64
 
 	crosses bool
+	// width is the distance within which another chord is the same one.
+	width float64
 }
 
 // Pairs are the places where parts of the shape come close.

@@ -12,8 +12,12 @@ import (
 	"github.com/tubular/tubular/geometry/reach/internal/patch"
 )
 
-// markedGain is how many times smaller the error must become before leaving points out is believed.
-const markedGain = 5
+const (
+	// inheritedShare is the part of its parent's radius that a patch starts from.
+	inheritedShare = 0.65
+	// markedGain is how many times smaller the error must become before leaving points out is believed.
+markedGain = 5
+)
 
 // startSize is the number of points that a patch starts from.
 func (a *Atlas) startSize() int {
@@ -23,7 +27,7 @@ func (a *Atlas) startSize() int {
 // inherit starts a patch from the points near the seed that lie on a chart which already reaches it.
 // A start of this kind cannot take in another sheet.
 func (g *grower) inherit(seed int, parent *Chart) *draft {
-	near := g.search.Within(g.Points.At(seed), parent.Radius/2)
+	near := g.search.Within(g.Points.At(seed), inheritedShare*parent.Radius)
 	if least := 2 * g.startSize(); len(near) < least {
 		near = g.search.Nearest(g.Points.At(seed), least)
 	}
@@ -44,23 +48,13 @@ func (g *grower) startCold(seed int) *draft {
 	frame := patch.NewFrame(g.Points.At(seed), tangents)
 	start := g.fit(frame, seed, near, len(near), g.Noise, math.Inf(1))
 	for range 3 {
-		if start == nil || len(start.members) <= g.startSize()*3/4 {
+		if start == nil || g.dropOddest(&start) == none {
 			break
 		}
-		oddest := g.fitter.Oddest(start.Patch, start.members)
-		others := slices.Delete(slices.Clone(start.members), oddest, oddest+1)
-		without := g.fit(frame, others[0], others, len(near), g.Noise, start.Radius/start.Roughness)
-		gain := float64(markedGain)
-		if without != nil && g.fitter.Refutes(without.Patch, start.members[oddest]) {
-			gain = 0
-		}
-		if !g.replace(&start, without, gain) {
-			break
-		}
-		if oddest == 0 {
-			g.fitter.Release(start.Patch)
-			return nil
-		}
+	}
+	if start != nil && start.members[0] != seed {
+		g.fitter.Release(start.Patch)
+		return nil
 	}
 	if start == nil || start.Roughness > 0.9 {
 		wider := indicesOf(g.search.Nearest(g.Points.At(seed), 3*len(near)))
@@ -69,6 +63,25 @@ func (g *grower) startCold(seed int) *draft {
 		}
 	}
 	return start
+}
+
+// dropOddest refits a draft without the member that the others predict worst, if they refute it or
+// do far better without it, and returns that member or none. A patch can bend to reach one outlier.
+func (g *grower) dropOddest(current **draft) int {
+	d := *current
+	if len(d.members) <= g.startSize()*3/4 {
+		return none
+	}
+	oddest := g.fitter.Oddest(d.Patch, d.members)
+	others := slices.Delete(slices.Clone(d.members), oddest, oddest+1)
+	without, gain := g.fit(d.Frame, others[0], others, d.scanned, d.Noise, d.Radius/d.Roughness), float64(markedGain)
+	if without != nil && g.fitter.Refutes(without.Patch, d.members[oddest]) {
+		gain = 0
+	}
+	if !g.replace(current, without, gain) {
+		return none
+	}
+	return d.members[oddest]
 }
 
 // replace swaps in the rival if its error is smaller by the gain, and releases the loser.

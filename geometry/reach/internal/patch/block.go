@@ -80,8 +80,14 @@ func (b *block) raise() {
 // proportion to its slope; without noise, or heights, the cosines are 1.
 func (b *block) findCosines(p *Patch) {
 	squared, slope := b.cosine[:b.width], b.scratch[:b.width]
+	if p.Noise == 0 || p.heights.Len() == 0 {
+		for i := range squared {
+			squared[i] = 1
+		}
+		return
+	}
 	clear(squared)
-	for side := 0; side < p.heights.Len() && p.Noise > 0; side++ {
+	for side := range p.heights.Len() {
 		for a := range b.basis.dim {
 			clear(b.coefficients)
 			for j, coefficient := range p.heights.At(side) {
@@ -90,13 +96,12 @@ func (b *block) findCosines(p *Patch) {
 			}
 			clear(slope)
 			kernel.Combine(slope, b.coefficients, b.monomials, b.width)
-			for i, v := range slope {
-				squared[i] += v * v / p.normals
-			}
+			kernel.AddSquares(squared, slope)
 		}
 	}
+	share := 1 / p.normals
 	for i, v := range squared {
-		b.cosine[i] = 1 / math.Sqrt(1+min(v, steepestSlope*steepestSlope))
+		b.cosine[i] = 1 / math.Sqrt(1+min(v*share, steepestSlope*steepestSlope))
 	}
 }
 
@@ -110,9 +115,7 @@ func (b *block) turns(p *Patch) []float64 {
 			b.basis.quadraticSlope(linear, p.heights.At(side), a)
 			clear(slope)
 			kernel.Combine(slope, linear, b.local, b.width)
-			for i, v := range slope {
-				turns[i] += v * v
-			}
+			kernel.AddSquares(turns, slope)
 		}
 	}
 	return turns
@@ -123,9 +126,7 @@ func (b *block) sumSquares(dst []float64, from, to int) {
 	dst = dst[:b.width]
 	clear(dst)
 	for j := from; j < to; j++ {
-		for i, v := range b.coordinate(j) {
-			dst[i] += v * v
-		}
+		kernel.AddSquares(dst, b.coordinate(j))
 	}
 }
 

@@ -47,9 +47,7 @@ func (s *posterior) variances(dst, columns []float64) {
 	for side := range s.leftover.Len() {
 		clear(projection)
 		kernel.Combine(projection, s.leftover.At(side), columns, len(dst))
-		for i, v := range projection {
-			extra[i] += v * v
-		}
+		kernel.AddSquares(extra, projection)
 	}
 	s.quadraticForms(dst, columns)
 	kernel.Axpy(dst, s.roundVariance, extra)

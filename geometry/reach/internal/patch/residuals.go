@@ -19,20 +19,33 @@ const (
 	vaguestPrediction = 0.15
 )
 
+// steepness is how many times further than a circle's the patch's graph can run, going by its roundness.
+func (p *Patch) steepness() float64 {
+	roundness := p.posterior.roundness + p.deviation(p.posterior.roundVariance)/p.Radius
+	return 1 / math.Sqrt(min(max(roundness, leastRoundness*square(float64(p.Dim()))), 1))
+}
+
+// Range is the furthest that the patch should grow. One far longer than its radius of curvature,
+// as along a tube, would break the prior's assumption that all directions are alike.
+func (p *Patch) Range() float64 {
+	steepness := p.steepness()
+	along := steepness * longestSide / (p.Curvature() * math.Sqrt(float64(min(p.Dim(), 2))))
+	return along * math.Hypot(1, steepestChord*(steepness-0.5))
+}
+
 // Admit appends to dst the candidates that lie where the patch predicts, in their order.
 // This is what keeps other sheets and outliers out of a growing patch.
 func (f *Fitter) Admit(dst []int, p *Patch, candidates []int) []int {
 	b, tail := &f.block, tailFactor(p.normals)
 	variance, margin := square(p.Scatter()/p.Radius), p.Tolerance()/p.Radius
 	var leverages [blockSize]float64
-	steepness := 1 / math.Sqrt(min(max(p.posterior.roundness+p.deviation(p.posterior.roundVariance)/p.Radius, leastRoundness), 1))
-	longest := square(steepness*longestSide/p.bend()) / float64(p.Dim())
+	steepness := p.steepness()
 	for part := range slices.Chunk(candidates, blockSize) {
 		b.load(p, f.points, part, false)
 		turns := b.turns(p)
 		residuals, leveraged := b.residuals(p), false
 		for i, candidate := range part {
-			if turns[i] > square(steepness*steepestTurn) || b.along[i] > longest || b.across[i] > square(steepness*steepestChord*math.Sqrt(b.along[i])+margin) {
+			if turns[i] > square(steepness*steepestTurn) || b.across[i] > square(steepness*steepestChord*math.Sqrt(b.along[i])+margin) {
 				continue
 			}
 			allowed := variance / square(b.cosine[i])

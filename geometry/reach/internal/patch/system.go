@@ -71,10 +71,7 @@ func (s *system) quadraticForms(dst, columns []float64) {
 	for j := range s.size {
 		row := columns[j*width : (j+1)*width]
 		kernel.Combine(row, s.above(j), columns, width)
-		scale := 1 / s.cells[j*s.stride+j]
-		for i, v := range row {
-			row[i] = v * scale
-			dst[i] += row[i] * row[i]
-		}
+		floats.Scale(1/s.cells[j*s.stride+j], row)
+		kernel.AddSquares(dst, row)
 	}
 }
