@@ -29,6 +29,9 @@ type Run struct {
 	Distance
 	// Error is the standard error of W1, and never less than the floor's.
 	Error float64 `json:"w1_error"`
+	// batches holds W1 on each of some independent small batches. Batch k has the same random
+	// numbers in every run.
+	batches []float64
 }
 
 // A Sweep holds the late starts from one law, by rising step, and the transitions in their W1,
@@ -127,21 +130,26 @@ func (s *study) startLate(ctx context.Context, start Start, step int, reference 
 	if err != nil {
 		return Run{}, err
 	}
-	standardError, err := batchError(ctx, samples, reference)
-	return Run{s.level(float64(step)), distance, s.Scale * standardError}, err
+	batches, err := s.batchDistances(ctx, samples, reference)
+	return Run{s.level(float64(step)), distance, batchError(batches), batches}, err
 }
 
 // batchError estimates the standard error of W1 from its spread over independent small batches,
 // as that spread falls with the square root of the sample's size.
-func batchError(ctx context.Context, a, b cloud.Cloud) (float64, error) {
-	size, w1 := a.Len()/errorBatches, make([]float64, errorBatches)
-	for k := range w1 {
-		var err error
-		if w1[k], err = transport.Wasserstein(ctx, a.Slice(k*size, (k+1)*size), b.Slice(k*size, (k+1)*size), 1); err != nil {
-			return 0, err
+func batchError(batches []float64) float64 {
+	return stat.StdDev(batches, nil) / math.Sqrt(errorBatches)
+}
+
+func (s *study) batchDistances(ctx context.Context, a, b cloud.Cloud) ([]float64, error) {
+	size, batches := a.Len()/errorBatches, make([]float64, errorBatches)
+	for k := range batches {
+		w1, err := transport.Wasserstein(ctx, a.Slice(k*size, (k+1)*size), b.Slice(k*size, (k+1)*size), 1)
+		if err != nil {
+			return nil, err
 		}
+		batches[k] = s.Scale * w1
 	}
-	return stat.StdDev(w1, nil) / math.Sqrt(errorBatches), nil
+	return batches, nil
 }
 
 // distance takes clouds in model units, and answers in the data's.

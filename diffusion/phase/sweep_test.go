@@ -42,7 +42,7 @@ func TestStridesAgreeWithEveryStep(t *testing.T) {
 
 func noisyRuns(random *rand.Rand, noise float64, truth func(step float64) float64) (runs []Run) {
 	for _, step := range sweepSteps(nil) {
-		runs = append(runs, Run{Level{Step: float64(step)}, Distance{W1: truth(float64(step)) + noise*random.NormFloat64()}, noise})
+		runs = append(runs, Run{Level: Level{Step: float64(step)}, Distance: Distance{W1: truth(float64(step)) + noise*random.NormFloat64()}, Error: noise})
 	}
 	return runs
 }
@@ -97,4 +97,26 @@ func TestLateStartMissesTheArcsWeights(t *testing.T) {
 		t.Errorf("W1 %g at step 1, transitions %+v", sweep.Runs[0].W1, sweep.Transitions)
 	}
 	near(t, "W1 after the whole chain", sweep.Runs[len(sweep.Runs)-1].W1, result.Floor.W1, 0.25)
+}
+
+// A gentle rise, a lull and a steep rise, under noise that all the runs share.
+func TestSharedNoiseDoesNotHideALull(t *testing.T) {
+	random, luck := diffusion.Stream(1, 0), make([]float64, errorBatches)
+	for k := range luck {
+		luck[k] = 0.25 * random.NormFloat64()
+	}
+	var runs []Run
+	for _, step := range sweepSteps(nil) {
+		at := float64(step)
+		run := Run{Level: Level{Step: at}, Distance: Distance{W1: 0.7/(1+math.Exp((at-230)/50)) + 2.5*math.Exp(-at/8)}}
+		for _, shared := range luck {
+			run.batches = append(run.batches, run.W1+shared+0.02*random.NormFloat64())
+		}
+		run.Error = batchError(run.batches)
+		runs = append(runs, run)
+	}
+	found := Subject{Scale: 1}.transitions(runs, nil)
+	if len(found) != 2 || math.Abs(found[0].Middle.Step-230) > 20 || found[1].Middle.Step > 20 {
+		t.Errorf("found %+v", found)
+	}
 }

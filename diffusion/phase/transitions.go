@@ -3,6 +3,8 @@ package phase
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -45,8 +47,14 @@ func (c curve) significant(s span) bool {
 	return height > riseErrors*standardError
 }
 
+// slope allows for two runs' shared luck, which cancels in their difference. Taken as independent,
+// their errors would hide the lull between two rises.
 func (c curve) slope(s span) (slope, standardError float64) {
 	height, standardError := c.rise(s)
+	if from, to := c[s.from].batches, c[s.to].batches; from != nil {
+		var differences [errorBatches]float64
+		standardError = max(batchError(floats.SubTo(differences[:], to, from)), standardError/10)
+	}
 	length := c[s.from].Step - c[s.to].Step
 	return height / length, standardError / length
 }
@@ -69,7 +77,10 @@ func (c curve) contrast(within, lull span) (best float64) {
 	lullSlope, lullError := c.slope(lull)
 	for from := within.from; from < within.to; from++ {
 		for to := from + 1; to <= within.to; to++ {
-			if slope, slopeError := c.slope(span{from, to}); slope > 2*lullSlope && c.significant(span{from, to}) {
+			if !c.significant(span{from, to}) {
+				continue
+			}
+			if slope, slopeError := c.slope(span{from, to}); slope > 2*lullSlope {
 				best = max(best, (slope-lullSlope)/(slopeError+lullError))
 			}
 		}
