@@ -13,7 +13,7 @@ import (
 )
 
 // benchTrain times whole training steps of the default network: drawing the batch, both passes,
-// AdamW and the weights' average. Our time includes building the graph; the peer's leaves out its warm-up.
+// AdamW and the weights' average. Both leave out their warm-up, which for us is the first 8 steps.
 func benchTrain(ctx context.Context, args []string) error {
 	const rounds, steps = 3, 1000
 	device, err := trainer.OpenDevice(append(args, "cpu")[0])
@@ -54,7 +54,7 @@ func benchTrain(ctx context.Context, args []string) error {
 			if peer.Weights != weights {
 				return fmt.Errorf("the peer's network has %d weights, and ours %d", peer.Weights, weights)
 			}
-			ours, theirs = append(ours, steps/last.Seconds), append(theirs, steps/peer.Seconds)
+			ours, theirs = append(ours, (steps-8)/last.Seconds), append(theirs, steps/peer.Seconds)
 		}
 		slices.Sort(ours)
 		slices.Sort(theirs)

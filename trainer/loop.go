@@ -74,7 +74,7 @@ func Train(ctx context.Context, device *Device, job Job, from Checkpoint, run Ru
 		return nil, err
 	}
 	defer optimiser.close()
-	l := loop{device: device, job: job, run: run, optimiser: optimiser, at: from, began: time.Now(), earlier: from.Seconds}
+	l := loop{device: device, job: job, run: run, optimiser: optimiser, at: from, earlier: from.Seconds}
 	if l.done() >= 1 {
 		// The budget was cut after the checkpoint, whose latest weights may not have been judged.
 		return &l.at, l.validate()
@@ -105,7 +105,8 @@ type loop struct {
 	run       Run
 	optimiser *optimiser
 	at        Checkpoint
-	// earlier is the time in seconds that the run had taken when this loop began.
+	// began is the end of the first round, which is not counted: it compiles the graph and, on a new
+	// machine, a GPU's kernels. earlier is the time in seconds that the run had taken before.
 	began   time.Time
 	earlier float64
 }
@@ -129,6 +130,9 @@ func (l *loop) round() error {
 	if _, err := l.optimiser.average.Call(float32(share)); err != nil {
 		return err
 	}
+	if l.began.IsZero() {
+		l.began = time.Now()
+	}
 	l.at.Loss += share * (loss - l.at.Loss)
 	if l.run.Progress != nil {
 		l.run.Progress(fmt.Sprintf("training: step %d, loss %.4g", l.at.Step, l.at.Loss), min(l.done(), 1))
@@ -149,7 +153,9 @@ func (l *loop) steps() (float64, error) {
 			return 0, err
 		}
 		l.at.Step++
-		l.at.Seconds = l.earlier + time.Since(l.began).Seconds()
+		if !l.began.IsZero() {
+			l.at.Seconds = l.earlier + time.Since(l.began).Seconds()
+		}
 		if taken == roundSteps || l.done() >= 1 {
 			return finiteScalar(loss)
 		}
