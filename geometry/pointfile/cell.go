@@ -39,7 +39,8 @@ func (s numberStyle) parse(cell string) (float64, cellKind) {
 	if value, kind, ok := parsePlain(cell, mark); ok {
 		return value, kind
 	}
-	if cell[0] >= 'A' && cell[0] <= 'z' {
+	// strconv would read the labels 1_2 and 0x1p2 as Go does.
+	if (cell[0] >= 'A' && cell[0] <= 'z') || strings.ContainsAny(cell, "_xX") {
 		return 0, wordKind(cell)
 	}
 	spelled := cell

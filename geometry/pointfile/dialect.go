@@ -70,7 +70,7 @@ func findDialect(sample []line) (dialect, error) {
 	for _, separator := range []byte(separators) {
 		rows := splitAll(sample, separator)
 		for _, style := range []numberStyle{{}, {decimalComma: true}} {
-			width, score := style.fit(rows)
+			width, score := style.fit(rows, separator)
 			// Every separator reads "1,5" as one number, but only the comma is there.
 			if width == 1 && separator != ' ' {
 				continue
@@ -94,8 +94,11 @@ func splitAll(sample []line, separator byte) [][]string {
 	return rows
 }
 
+// groupedNumber matches a number with thousands separators.
+var groupedNumber = regexp.MustCompile(`^[-+]?\d{1,3}([.,' \x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
+
 // fit returns the commonest width among rows with numbers, and the digits in those rows' numbers.
-func (s numberStyle) fit(rows [][]string) (width, digits int) {
+func (s numberStyle) fit(rows [][]string, separator byte) (width, digits int) {
 	rowsOfWidth, digitsOfWidth := map[int]int{}, map[int]int{}
 	width = len(rows[0])
 	for _, cells := range rows {
@@ -103,6 +106,9 @@ func (s numberStyle) fit(rows [][]string) (width, digits int) {
 		for _, cell := range cells {
 			if _, kind := s.parse(cell); kind.isNumber() {
 				found += countDigits(cell)
+			} else if (separator == ';' || separator == '\t') && groupedNumber.MatchString(cell) {
+				// It is an error to come, but must not be cut at its comma into two plain numbers.
+				found += countDigits(cell) - 1
 			}
 		}
 		if found == 0 {

@@ -77,23 +77,11 @@ func (s survey) resemblesRow(cells []string) bool {
 	return filled > 0 && (texts == 0 || 2*filled > len(cells) || (len(cells) == s.width && 2*filled >= numeric))
 }
 
-// numbersColumns recognises the header of a data frame whose columns have no names: 0, 1, 2, …
-// above columns in which nothing else is written as a whole number.
-func (s survey) numbersColumns(cells []string) bool {
-	if len(cells) != s.width {
-		return false
-	}
-	next := 0
-	for column, cell := range cells {
-		if _, kind := s.parse(cell); !kind.isNumber() {
-			continue
-		}
-		if t := s.tallies[column]; cell != strconv.Itoa(next) || (cells[0] != "" && (t.wholes > 1 || t.decimals == 0)) {
-			return false
-		}
-		next++
-	}
-	return next >= 2
+// isLabelledRow reports whether a line is a whole row of a table whose first column holds labels.
+func (s survey) isLabelledRow(text string) bool {
+	cells := split(nil, text, s.separator)
+	filled, numeric := s.fill(cells)
+	return len(cells) == s.width && filled == numeric && !s.isNumeric(0)
 }
 
 // asNames returns a row as the names of the columns, or nil if it does not name every numeric one.
@@ -165,7 +153,7 @@ func (s survey) findPreamble() (preamble, error) {
 // withoutHeader looks for the headers that are not plain rows of names.
 func (s survey) withoutHeader(p preamble) (preamble, error) {
 	first := s.sample[p.lines]
-	if cells := s.rows[p.lines]; s.numbersColumns(cells) {
+	if cells := s.rows[p.lines]; s.numbersColumns(p.lines) {
 		p.lines++
 		p.leftOut = append(p.leftOut, Omission{fmt.Sprintf("line %d", first.number), "a header that numbers the columns"})
 		if s.count(cells, cellKind.isNumber) < len(cells) {
@@ -180,7 +168,12 @@ func (s survey) withoutHeader(p preamble) (preamble, error) {
 		return p, nil
 	}
 	above := s.rows[p.lines-1]
-	if names := s.count(above, func(k cellKind) bool { return k == textCell }); names > 1 && names == len(above) {
+	switch names := s.count(above, func(k cellKind) bool { return k == textCell }); {
+	case names < len(above):
+	case names == 1 && s.separator == ',' && s.width == 2 && s.tallies[0].decimals+s.tallies[1].decimals == 0 && s.isNumeric(0):
+		return p, fmt.Errorf("line %d names one column, so the comma in %s could mark decimals or columns; use decimal points, or name both columns",
+			first.number-1, quoted(first.text))
+	case names > 1:
 		return p, fmt.Errorf("line %d names %d columns, but line %d has %d; correct the header, and if commas also mark decimals, separate the columns with semicolons",
 			first.number-1, names, first.number, s.width)
 	}

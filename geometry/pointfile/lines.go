@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -24,15 +26,26 @@ type line struct {
 	number int
 	// comment is the comment on the line just above, where numpy.savetxt puts the header.
 	comment string
+	// marked says that the line may be a comment after all, or a row with a label such as #ff0000.
+	marked bool
 }
+
+var (
+	markedLabel = regexp.MustCompile(`^(#|%|//)\w[\w -]*[\t;,|].*\d`)
+	// hashInLabel matches a row such as "Flat # 4,1.5,2.5", in which the # starts no comment.
+	hashInLabel = regexp.MustCompile(`^[^#]*\pL # [^\t;,|]*[\t;,|] *-?\d`)
+)
 
 // lineReader yields a text's lines, whichever way they end.
 type lineReader struct {
 	scanner *bufio.Scanner
 	block   string
 	number  int
+	above   string
 	ahead   []line
 	err     error
+	// isRow decides about marked lines. While it is nil they are comments.
+	isRow func(text string) bool
 }
 
 func newLineReader(r io.Reader) *lineReader {
@@ -42,7 +55,8 @@ func newLineReader(r io.Reader) *lineReader {
 	return &lineReader{scanner: scanner}
 }
 
-// sample looks ahead at the first lines. next still yields them.
+// sample looks ahead at the first lines. next still yields them. Marked lines count only where
+// there would be no table without them.
 func (l *lineReader) sample() []line {
 	for size := 0; len(l.ahead) < sampleLines && (size < sampleBytes || len(l.ahead) < 8); {
 		found, ok := l.scan()
@@ -52,39 +66,53 @@ func (l *lineReader) sample() []line {
 		l.ahead = append(l.ahead, found)
 		size += len(found.text)
 	}
+	plain := slices.DeleteFunc(slices.Clone(l.ahead), func(found line) bool { return found.marked })
+	if len(plain) > 1 || len(l.ahead)-len(plain) < 2 {
+		return plain
+	}
+	for i := range l.ahead {
+		l.ahead[i].marked = false
+	}
 	return l.ahead
 }
 
 // next returns false at the end of the text, and after a failure, which it leaves in err.
-func (l *lineReader) next() (line, bool) {
-	if len(l.ahead) == 0 {
-		return l.scan()
+func (l *lineReader) next() (found line, ok bool) {
+	for {
+		if len(l.ahead) > 0 {
+			found, ok, l.ahead = l.ahead[0], true, l.ahead[1:]
+		} else {
+			found, ok = l.scan()
+		}
+		if !found.marked || (l.isRow != nil && l.isRow(found.text)) {
+			return found, ok
+		}
 	}
-	first := l.ahead[0]
-	l.ahead = l.ahead[1:]
-	return first, true
 }
 
 func (l *lineReader) scan() (line, bool) {
-	var above string
 	for l.err == nil {
 		text, ok := l.rawLine()
 		if !ok {
 			l.noteEnd()
 			break
 		}
+		found := line{text: text, number: l.number, comment: l.above}
+		l.above = ""
 		if startsLikeNumber := text != "" && text[0] >= '-' && text[0] <= '9' && text[0] != '/'; !startsLikeNumber {
 			content := strings.TrimSpace(text)
 			// Spreadsheets save an empty row as bare separators.
 			if comment, isComment := cutCommentMark(content); isComment || strings.Trim(content, separators+`"`) == "" {
-				above = comment
+				l.above = comment
+				if found.marked = isComment && markedLabel.MatchString(content); found.marked {
+					return found, true
+				}
 				continue
 			}
 		}
-		found := line{text, l.number, above}
 		if strings.Contains(text, `"`) {
 			found.text = l.closeQuote(text)
-		} else if strings.Contains(text, "#") {
+		} else if strings.Contains(text, " # ") && !hashInLabel.MatchString(text) {
 			found.text, _, _ = strings.Cut(text, " # ")
 		}
 		return found, l.err == nil

@@ -1,6 +1,7 @@
 package pointfile
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 // tally is what a column has held: enough to tell coordinates from labels and indices.
 type tally struct {
 	wholes, decimals, texts, blanks int
+	// fractional says that some number is not whole, however it is written.
+	fractional bool
 	// counted is the number of rows that hold start + their own index.
 	start   float64
 	counted int
@@ -22,6 +25,7 @@ func (t *tally) add(row int, cell string, value float64, kind cellKind) {
 	switch kind {
 	case decimalCell:
 		t.decimals++
+		t.fractional = t.fractional || value != math.Trunc(value)
 		return
 	case wholeCell:
 		t.wholes++
@@ -46,7 +50,7 @@ var (
 	// indexName matches what pandas and R call an index that was saved and read again.
 	indexName     = regexp.MustCompile(`(?i)^(unnamed: \d+(\.\d+)?|\.\.\.1|row\.?names?)$`)
 	identityName  = regexp.MustCompile(`(?i)^(.*[ _])?(id|idx|index)$`)
-	labelName     = regexp.MustCompile(`(?i)^(labels?|class|cluster|category|target|group|component)$`)
+	labelName     = regexp.MustCompile(`(?i)^((.*[ _])?(labels?|class|clusters?)|category|target|group|component)$`)
 	attributeName = regexp.MustCompile(`(?i)^(n[xyz]|normal_?[xyz]|[rgb]|red|green|blue|alpha|intensity|confidence)$`)
 	// dressedNumber matches a number with a unit, a currency, brackets or grouped digits.
 	dressedNumber = regexp.MustCompile(`^[^\pL\pN]{0,3}\pN[\pN,.' \x{a0}\x{202f}]*[.,]\pN+([eE][-+]?\d+)?[^\pN.]{0,8}$`)
@@ -62,9 +66,9 @@ func (c *collector) whyNoCoordinate(column int, t tally, hasPosition bool) strin
 		return "empty"
 	case column == 0 && c.names != nil && name == "", indexName.MatchString(name):
 		return "an index"
-	case labelName.MatchString(name) && t.decimals == 0:
+	case labelName.MatchString(name) && !t.fractional:
 		return "a label"
-	case identityName.MatchString(name) && t.decimals == 0, column == 0 && c.countsRows(t):
+	case identityName.MatchString(name) && !t.fractional, column == 0 && c.countsRows(t):
 		return "an index"
 	case t.texts > t.wholes && t.decimals*10 <= t.texts && (!dressedNumber.MatchString(t.flaw) || dottedDate.MatchString(t.flaw)):
 		return "text"

@@ -2,6 +2,7 @@ package pointfile
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -11,7 +12,8 @@ func readTable(lines *lineReader, sample []line, options Options) (*Table, error
 	if err != nil {
 		return nil, err
 	}
-	above, err := newSurvey(sample, d).findPreamble()
+	start := newSurvey(sample, d)
+	above, err := start.findPreamble()
 	if lines.err != nil {
 		return nil, lines.err
 	} else if err != nil {
@@ -25,6 +27,7 @@ func readTable(lines *lineReader, sample []line, options Options) (*Table, error
 	for range above.lines {
 		lines.next()
 	}
+	lines.isRow = start.isLabelledRow
 	if err := addRows(c, lines, d); err != nil {
 		return nil, err
 	}
@@ -36,20 +39,30 @@ func readTable(lines *lineReader, sample []line, options Options) (*Table, error
 
 func addRows(c *collector, lines *lineReader, d dialect) error {
 	var cells []string
+	last := 0
 	for l, ok := lines.next(); ok; l, ok = lines.next() {
-		cells = split(cells[:0], l.text, d.separator)
+		cells, last = split(cells[:0], l.text, d.separator), l.number
 		if len(cells) < d.width || hasContent(cells[d.width:]) {
 			return raggedError(fmt.Sprint("line ", l.number), len(cells), d.width)
 		}
-		// Beside a column of labels, a spreadsheet's sums would pass for a point.
 		if strings.EqualFold(cells[0], "total") {
-			return fmt.Errorf("line %d holds totals, not a point; remove it", l.number)
+			return totalsError(l.number)
 		}
 		if err := c.addCells(l.number, cells); err != nil {
 			return err
 		}
 	}
+	if lines.err == nil && last > 0 && summaryLabel.MatchString(cells[0]) {
+		return totalsError(last)
+	}
 	return lines.err
+}
+
+// summaryLabel matches the label of a spreadsheet's last row, whose sums would pass for a point.
+var summaryLabel = regexp.MustCompile(`(?i)^((grand |sub ?)?totals?|sum|mean|average|avg|median|std|stdev|sd):?$`)
+
+func totalsError(line int) error {
+	return fmt.Errorf("line %d holds totals or averages, not a point; remove it", line)
 }
 
 func raggedError(where string, cells, width int) error {

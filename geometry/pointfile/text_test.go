@@ -65,6 +65,15 @@ var sameFourPoints = map[string]struct{ text, columns, leftOut string }{
 	"label with inches":       {frame("", `,a 5" pipe`), "", "column 4"},
 	"dates":                   {frame("2024-01-1{},1{}.01.2024,", ""), "", "column 1 column 2"},
 	"class":                   {"a,b,c,Label\n" + frame("", ",7"), "a b c", "column Label"},
+	"class as floats":         {"a,b,c,true_label\n" + frame("", ",{}.0"), "a b c", "column true_label"},
+	"label with underscore":   {frame("", ",1_{}"), "", "column 4"},
+	"some labels marked":      {"n,a,b,c\n" + respell(frame("n{},", ""), "n0", "#ff0000", "n2", "%fat"), "a b c", "column n"},
+	"every label marked":      {"n,a,b,c\n" + frame("#{},", ""), "a b c", "column n"},
+	"label with a hash":       {"n,a,b,c\n" + frame("Flat # {},", ""), "a b c", "column n"},
+	"rows commented out":      {"n,a,b,c\n# p,1,2,3\n#see 1, 2\n" + frame("p,", ""), "a b c", "column n"},
+	"numbers commented out":   {text: "#7,8,9\n#7,8,9\n" + fourRows + "#7,8,9\n"},
+	"header as a comment":     {"#x1,x2,x3\n" + fourRows, "x1 x2 x3", ""},
+	"pandas, numeric names":   {",400,410,450\n" + frame("{},", ""), "400 410 450", "line 1 column 1"},
 	"normals":                 {"x,y,z,nx\n" + frame("", ",0.5"), "x y z", "column nx"},
 	"pandas index":            {",a,b,c\n" + frame("{}7,", ""), "a b c", "column 1"},
 	"pandas index read again": {"Unnamed: 0,a,b,c\n" + frame("{}7,", ""), "a b c", "column Unnamed: 0"},
@@ -123,6 +132,12 @@ var faultyFiles = []struct{ text, want string }{
 	{fourRows + "1,2,3,4\n", "line 5 has 4 columns"},
 	{fourRows + "the end\n", "line 5 has 1 columns"},
 	{frame("p,", "") + "Total,1,2,3\n", "line 5 holds totals"},
+	{frame("p,", "") + "Mean,1,2,3\n", "line 5 holds totals or averages"},
+	{frame("p,", "") + "Grand Total,1,2,3\n", "line 5 holds totals"},
+	{"height\n1,5\n2,25\n", "could mark decimals or columns"},
+	{"x;y\n1.234,5;2,5\n3,5;4,5\n", `line 2, column x: "1.234,5" is not a plain number`},
+	{"x;y\n1.234,5;2.345,5\n3.456,5;4.567,5\n", "plain number"},
+	{"x\ty\tz\n1,234.5\t2.5\t1.5\n3,456.5\t4.5\t1.5\n", `line 2, column x: "1,234.5" is not a plain number`},
 	{"x,y\n1,5,2,5\n3,5,4,5\n", "line 1 names 2 columns, but line 2 has 4"},
 	{"1,234\t2,500\n3,100\t4,000\n", "could mark decimals or thousands"},
 	{"1,5;2,5\n3,5;1.234\n", `line 2, column 2: "1.234" has another decimal mark`},
@@ -184,6 +199,34 @@ func TestCoordinatesThatResembleOtherThingsAreKept(t *testing.T) {
 	} {
 		if table, err := Read(strings.NewReader(text), Options{}); err != nil || len(table.Points.Coords) != want {
 			t.Errorf("%q: read %+v, %v; want %d numbers", text, table, err, want)
+		}
+	}
+}
+
+func TestAHeaderOfNumbersIsNoPoint(t *testing.T) {
+	const rows = 10
+	for _, file := range []struct {
+		first, row string
+		isHeader   bool
+	}{
+		{"country,2019,2020", "p,1500.5,2500.5", true},
+		{"country,1990,2000,2020", "p,12,15,11", true},
+		{"400,410,420", "0.5,0.25,0.75", true},
+		{"900.5,900.1,899.7", "0.5,0.25,0.75", true},
+		{"1,2,3", "0.5,0.25,0.75", true},
+		{",0", "0,0.5", true},
+		{"1,2", "0.5,0.25", false},
+		{"1,0,0", "0.5,0.25,0.75", false},
+		{"p,1,2,7", "p,0.5,0.25,0.75", false},
+		{"100,100,100", "0.5,0.25,0.75", false},
+	} {
+		want := rows + 1
+		if file.isHeader {
+			want = rows
+		}
+		table, err := Read(strings.NewReader(file.first+strings.Repeat("\n"+file.row, rows)), Options{})
+		if err != nil || table.Points.Len() != want {
+			t.Errorf("%s: read %+v, %v; want %d points", file.first, table, err, want)
 		}
 	}
 }
