@@ -24,6 +24,8 @@ const (
 	MinParticles, MaxParticles = 50, 20_000
 	MaxDim                     = 1024
 	MaxTubes                   = 8
+	// The squared Jacobian goes as length⁻⁴, which float64 holds for sizes between these.
+	leastScale, mostScale = 1e-60, 1e60
 	// Forward particles cost no denoiser calls, so there are at least this many.
 	leastForwardParticles = 10_000
 )
@@ -124,6 +126,9 @@ func Analyse(ctx context.Context, subject Subject, options Options) (*Result, er
 func newStudy(ctx context.Context, subject Subject, options Options) (*study, error) {
 	if err := cmp.Or(options.Check(), CheckDim(subject.Denoiser.Dim())); err != nil {
 		return nil, err
+	}
+	if subject.Scale < leastScale || subject.Scale > mostScale {
+		return nil, fmt.Errorf("the data's spread is %.3g, and a phase analysis needs it from %g to %g; use other units", subject.Scale, leastScale, mostScale)
 	}
 	s := &study{Subject: subject, Options: options, ctx: ctx}
 	s.Particles = cmp.Or(s.Particles, DefaultParticles)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -179,4 +180,16 @@ func ExampleAnalyse() {
 	result, _ := Analyse(context.Background(), OfShape(points), Options{Particles: 100, Starts: []Start{Standard}})
 	fmt.Printf("symmetry breaks at θ = %.3f\n", result.Thermodynamics.SymmetryBreaking.Theta)
 	// Output: symmetry breaks at θ = 0.644
+}
+
+func TestUnitsThatWouldOverflowAreRefused(t *testing.T) {
+	for _, size := range []float64{1e-200, 1e200} {
+		subject, err := OfCloud(cloud.Cloud{Dim: 2, Coords: []float64{size, 0, 0, size}}, 1)
+		if err == nil {
+			_, err = Analyse(t.Context(), subject, Options{Particles: MinParticles})
+		}
+		if err == nil || !strings.Contains(err.Error(), "use other units") {
+			t.Errorf("size %g: error %v", size, err)
+		}
+	}
 }
