@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func readPoints(cmd *cobra.Command, path string) (*pointfile.Table, error) {
 		in, name = file, path
 	}
 	columns, _ := cmd.Flags().GetStringSlice("columns")
-	table, err := pointfile.Read(interruptibleReader{cmd.Context(), in}, pointfile.Options{Columns: columns})
+	table, err := readUntilCancelled(cmd.Context(), in, pointfile.Options{Columns: columns})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
 	}
@@ -54,16 +55,21 @@ func withoutPath(err error) error {
 	return err
 }
 
-type interruptibleReader struct {
-	ctx    context.Context
-	reader io.Reader
-}
-
-func (r interruptibleReader) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
+// readUntilCancelled returns on Ctrl-C even while a terminal or a pipe has nothing to give.
+func readUntilCancelled(ctx context.Context, in io.Reader, options pointfile.Options) (*pointfile.Table, error) {
+	var table *pointfile.Table
+	finished := make(chan error, 1)
+	go func() {
+		var err error
+		table, err = pointfile.Read(in, options)
+		finished <- err
+	}()
+	select {
+	case err := <-finished:
+		return table, cmp.Or(ctx.Err(), err)
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	return r.reader.Read(p)
 }
 
 // checkPointsPath fails, before any long work, where points of dimension dim could not be written
@@ -81,8 +87,20 @@ func checkPointsPath(cmd *cobra.Command, path string, dim int) error {
 	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
 		return fmt.Errorf("cannot write %s: there is no folder %s; make it first", path, filepath.Dir(path))
 	}
-	if existing, err := os.Stat(path); err == nil && existing.IsDir() {
+	switch existing, err := os.Stat(path); {
+	case err != nil:
+	case existing.IsDir():
 		return fmt.Errorf("cannot write %s: it is a folder; name a file", path)
+	case existing.Mode().Perm()&0o222 == 0:
+		// Renaming a new file over it would get round the protection.
+		return fmt.Errorf("cannot write %s: it is read-only; name another file", path)
+	case !existing.Mode().IsRegular():
+		return nil
+	}
+	// Only an attempt shows whether the folder takes a new file.
+	abandoned := errors.New("abandoned")
+	if err := atomicfile.Write(path, func(io.Writer) error { return abandoned }); !errors.Is(err, abandoned) {
+		return fmt.Errorf("%w; choose another folder", err)
 	}
 	return nil
 }

@@ -2,9 +2,12 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
 )
 
 // pipedCommand returns a command with --columns and --json, and its standard output and error.
@@ -64,11 +68,33 @@ func TestAFailedStreamKeepsTheOldFile(t *testing.T) {
 	}
 }
 
+func TestCancellingEndsAReadFromASilentPipe(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	in, out := io.Pipe()
+	defer out.Close()
+	go func() {
+		_, _ = out.Write([]byte("1,2\n"))
+		cancel()
+	}()
+	if _, err := readUntilCancelled(ctx, in, pointfile.Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("the read ended with %v", err)
+	}
+}
+
 func TestBadPathsAreNamed(t *testing.T) {
 	cmd, _, _ := pipedCommand(t, "", "--json")
-	dir := t.TempDir()
+	dir, protected := t.TempDir(), savedText(t, "1,2\n")
+	if err := os.Chmod(protected, 0o444); err != nil {
+		t.Fatal(err)
+	}
+	if runtime.GOOS == "linux" {
+		// Not even root can make a file there.
+		if err := checkPointsPath(cmd, "/proc/a.csv", 2); err == nil {
+			t.Error("a folder that takes no files was accepted")
+		}
+	}
 	for path, want := range map[string]string{
-		"-": "--json", "a.xlsx": ".csv", "a.ply": "3 coordinates", filepath.Join(dir, "absent", "a.csv"): "no folder",
+		protected: "read-only", "-": "--json", "a.xlsx": ".csv", "a.ply": "3 coordinates", filepath.Join(dir, "absent", "a.csv"): "no folder",
 	} {
 		if err := checkPointsPath(cmd, path, 2); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("writing %s: %v", path, err)
