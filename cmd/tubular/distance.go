@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/transport"
 )
 
@@ -62,34 +60,8 @@ func readPair(cmd *cobra.Command, pathA, pathB string) (a, b cloud.Cloud, err er
 	if err != nil {
 		return a, b, err
 	}
-	if first.Points.Dim != second.Points.Dim {
-		return a, b, fmt.Errorf("%s has %d coordinates a point and %s has %d; pick the same ones with --columns",
-			pathA, first.Points.Dim, pathB, second.Points.Dim)
-	}
-	if alignColumns(second, first.Columns) {
-		notify(cmd, "%s has the columns of %s in another order; matching them by name", pathB, pathA)
+	if err := alignColumns(cmd, second, pathB, first.Points.Dim, first.Columns, pathA); err != nil {
+		return a, b, err
 	}
 	return first.Points, second.Points, nil
-}
-
-// alignColumns reorders a table whose columns are the named ones in another order, and says whether it did.
-func alignColumns(table *pointfile.Table, names []string) bool {
-	position := make(map[string]int, len(names))
-	for j, name := range table.Columns {
-		position[name] = j
-	}
-	sameNames := slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(table.Columns)))
-	if !sameNames || len(position) != len(names) || slices.Equal(names, table.Columns) {
-		return false
-	}
-	old := make([]float64, len(names))
-	for i := range table.Points.Len() {
-		point := table.Points.At(i)
-		copy(old, point)
-		for j, name := range names {
-			point[j] = old[position[name]]
-		}
-	}
-	table.Columns = names
-	return true
 }
