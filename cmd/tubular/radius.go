@@ -105,6 +105,9 @@ func radiusInput(cmd *cobra.Command, args []string, flags radiusFlags) (cloud.Cl
 		return cloud.Cloud{}, radiusReport{}, errors.New("give one thing to measure; usage: " + cmd.UseLine())
 	}
 	if len(args) == 1 {
+		if cmd.Flags().Changed("points") || cmd.Flags().Changed("noise") {
+			return cloud.Cloud{}, radiusReport{}, errors.New("--points or --noise applies to --shape, not to a file; leave it out")
+		}
 		table, err := readPoints(cmd, args[0])
 		if err != nil {
 			return cloud.Cloud{}, radiusReport{}, err

@@ -8,6 +8,7 @@ import (
 )
 
 const (
+	// readingsAcross is about how many independent curvatures fit across one chart.
 	readingsAcross = 3.4
 	// leastError is a relative error that no reading is trusted to beat.
 	leastError = 5e-4

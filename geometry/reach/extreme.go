@@ -6,10 +6,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-const (
-	contactLevel = 0.5
-)
-
 // reading is a noisy measurement of a curvature, or of one over half a bottleneck.
 type reading struct {
 	value, deviation float64
@@ -42,7 +38,7 @@ func largest(readings []reading) extreme {
 	for _, r := range readings {
 		contenders += r.independent
 	}
-	_, bar := lowered(readings, maximumQuantile(contactLevel, contenders))
+	_, bar := lowered(readings, maximumQuantile(0.5, contenders))
 	contenders = 0
 	for _, r := range readings {
 		contenders += r.independent * math.Exp(-square(max(bar-r.value, 0)/r.deviation)/4)

@@ -20,8 +20,8 @@ const (
 	// A feature stands out as a singularity if it is this many times tighter than the typical local radius.
 	singularContrast = 3
 	// A pair of points shows a kink if it is this many times tighter than all else allows.
-	kinkContrast = 1.2
-	mostWitnesses    = 8
+	kinkContrast  = 1.2
+	mostWitnesses = 8
 )
 
 // survey is all that an atlas shows of a sample.
@@ -91,7 +91,7 @@ func (v *survey) upperBound() float64 {
 	binding, _ := v.limits.binding()
 	tightest := binding.low - 2*binding.deviation
 	for _, pair := range v.pairs.Contacts {
-		tightest = max(tightest, pair.Strength-significance*pair.Error)
+		tightest = max(tightest, pair.Strength-2*pair.Error)
 	}
 	if tightest <= 0 {
 		return enclosingRadius
@@ -99,16 +99,14 @@ func (v *survey) upperBound() float64 {
 	return max(min(1.25/tightest, enclosingRadius), 1/tightest)
 }
 
-const significance = 2
-
-// layered reports residuals that are all about equally long, as noise is not.
+// layered reports points that shun the fitted shape, as noise does not. In one or two directions
+// even uniform noise leaves a tenth of the residuals small.
 func (v *survey) layered() bool {
-	var kurtoses []float64
+	var shares []float64
 	for _, chart := range v.Charts {
-		kurtoses = append(kurtoses, chart.Kurtosis)
+		shares = append(shares, chart.SmallResiduals)
 	}
-	// Noise that is uniform in a ball gives 2/(codimension + 4).
-	return atlas.Median(kurtoses) < 1.5/(v.Normals+4)
+	return v.Normals < 2.5 && atlas.Median(shares) < 0.04
 }
 
 // refuseUncovered gives the verdict where part of the cloud lies on no chart.
@@ -206,6 +204,6 @@ func (r *Result) refuseSparse(points int, factor float64, cause string) {
 }
 
 func (r *Result) refuseFlat() {
-	r.Verdict, r.Interval, r.Outliers = Flat, Interval{0, math.Inf(1)}, max(r.Outliers, 0)
+	r.Verdict, r.Interval = Flat, Interval{0, math.Inf(1)}
 	r.Reason = fmt.Sprintf("the points lie in a flat space of dimension %d", r.Dimension)
 }

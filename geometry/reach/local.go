@@ -37,6 +37,10 @@ func (r *Result) PerPoint(ctx context.Context) ([]Local, error) {
 	}
 	locals := make([]Local, len(f.position))
 	for i, point := range f.position {
+		if point == leftOut {
+			locals[i] = Local{Dimension: r.Dimension, Component: -1}
+			continue
+		}
 		locals[i] = distinct[point]
 		locals[i].Radius *= f.unit
 		locals[i].Curvature /= f.unit

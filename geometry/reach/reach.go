@@ -48,6 +48,9 @@ func Measure(ctx context.Context, points cloud.Cloud, options Options) (*Result,
 	if err != nil {
 		return nil, err
 	}
+	if r, err = lookInsideFlat(ctx, r, options); err != nil {
+		return nil, err
+	}
 	options.Progress("trying one equation for the whole cloud", 0)
 	if r, err = tryEquation(ctx, r); err != nil {
 		return nil, err
@@ -86,6 +89,21 @@ func measureLocally(ctx context.Context, f *fit, options Options) (*Result, erro
 		first = f.withoutModel(f.judgeShapeless())
 	}
 	return first, nil
+}
+
+// lookInsideFlat measures again without the outliers of a flat cloud. They may have hidden that the
+// flat space is only the span of a noisy shape.
+func lookInsideFlat(ctx context.Context, flat *Result, options Options) (*Result, error) {
+	if flat.Verdict != Flat || flat.Outliers == 0 {
+		return flat, nil
+	}
+	inliers := flat.fit.keeping(func(point int) bool { return flat.fit.components(point) >= 0 })
+	r, err := measureLocally(ctx, newFit(inliers.within(max(roundingSpread, flat.Noise))), options)
+	if err != nil || r.Verdict == Flat {
+		return flat, err
+	}
+	r.Outliers += flat.Outliers
+	return r, nil
 }
 
 // measureAs covers the cloud with charts of one dimension, and judges what they show.

@@ -24,12 +24,14 @@ const (
 	mostAxes, axisPoints = 64, 2048
 )
 
+const leftOut = -1
+
 // sample is a cloud in a standard form: without duplicates, within the unit ball of the space that
 // it spans, and in a random order that depends only on its shape. So no shift, turn, scaling,
 // padding or reordering of the input changes it.
 type sample struct {
 	points cloud.Cloud
-	// position holds the place in points of each input point.
+	// position holds the place in points of each input point, or leftOut.
 	position []int32
 	// An input point is origin + unit·Σ points[a]·directions[a]. No directions stands for the identity.
 	origin     []float64
@@ -167,6 +169,25 @@ func (s *sample) within(deviation float64) *sample {
 		s.addVector(reduced.directions.At(a), 1, directions.At(a))
 	}
 	return reduced
+}
+
+// keeping returns the sample of only the points for which keep holds.
+func (s *sample) keeping(keep func(point int) bool) *sample {
+	var kept []int
+	place := slices.Repeat([]int32{leftOut}, s.points.Len())
+	for point := range place {
+		if keep(point) {
+			place[point], kept = int32(len(kept)), append(kept, point)
+		}
+	}
+	part := *s
+	part.points, part.position = s.points.Pick(kept), slices.Clone(s.position)
+	for i, point := range s.position {
+		if point != leftOut {
+			part.position[i] = place[point]
+		}
+	}
+	return &part
 }
 
 // addVector adds scale times a vector in the sample's coordinates to dst, which is in the input's.

@@ -20,10 +20,10 @@ type Atlas struct {
 	Points cloud.Cloud
 	Dim    int
 	// Noise is the deviation of the points along each normal.
-	Noise  float64
+	Noise float64
 	// Normals is the number of normal directions that the noise spreads in.
 	Normals float64
-	Charts []*Chart
+	Charts  []*Chart
 	// Components is the number of connected pieces.
 	Components int
 
@@ -34,7 +34,7 @@ type Atlas struct {
 	sighted               int
 	// These are medians over the patches that the noise came from.
 	typicalCurvature, typicalCount, typicalError, typicalSpacing float64
-	growers []*grower
+	growers                                                      []*grower
 }
 
 const none = -1
@@ -58,4 +58,3 @@ func (a *Atlas) ChartOf(point int) *Chart {
 	}
 	return a.Charts[a.owner[point]]
 }
-

@@ -26,9 +26,9 @@ type Chart struct {
 	// Share is the number of points that it was the first to cover, over the number that it fitted:
 	// how much it adds that is independent of the other charts.
 	Share float64
-	// Kurtosis is that of patch.Residuals, or 1 where there are too few to tell.
-	Kurtosis float64
-	Edges    []Edge
+	// SmallResiduals is the Small of patch.Residuals, or 1 where there are too few to tell.
+	SmallResiduals float64
+	Edges          []Edge
 
 	// tangents are those at the seed.
 	tangents cloud.Cloud
@@ -64,9 +64,9 @@ type claim struct {
 
 // survey reads from a draft all that needs its members or its posterior.
 func (g *grower) survey(d *draft, core float64) *claim {
-	chart := &Chart{Patch: d.Patch, Seed: d.members[0], Kurtosis: 1, onward: none}
+	chart := &Chart{Patch: d.Patch, Seed: d.members[0], SmallResiduals: 1, onward: none}
 	if d.Freedom > 20 && d.Noise > d.Slack {
-		chart.Kurtosis = d.Kurtosis
+		chart.SmallResiduals = d.Small
 	}
 	members := d.members
 	if g.Dim == 1 {

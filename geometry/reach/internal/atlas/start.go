@@ -16,7 +16,7 @@ const (
 	// inheritedShare is the part of its parent's radius that a patch starts from.
 	inheritedShare = 0.65
 	// markedGain is how many times smaller the error must become before leaving points out is believed.
-markedGain = 5
+	markedGain = 5
 )
 
 // startSize is the number of points that a patch starts from.

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// amplitude makes the prior match the Taylor series of a circle whose curvature is ρ/bendRoughness.
+	// amplitude is about that of the Taylor series of curves and surfaces that bend by their own size,
+	// and the roughness is at least bendRoughness times the curvature.
 	amplitude     = 0.3
 	bendRoughness = 0.55
 	// freeDeviation is the prior of the terms up to degree 2: so wide that it pulls no curvature in.
@@ -20,7 +21,10 @@ const (
 	leastRoughness, mostRoughness = 0.02, 2.5
 	roughnessStep                 = 1.2
 
+	// caution raises the likeliest roughness. The size of a patch is chosen for a small error, which
+	// favours fits that underrate it; this makes the stated errors match the true ones on known shapes.
 	caution = 1.2
+
 	// blockSize is the number of points whose monomials are held at once.
 	blockSize = 256
 )
@@ -45,7 +49,7 @@ type Patch struct {
 	// normals is the fitter's, when it made the patch.
 	normals float64
 	// heights holds the coefficients of each normal coordinate.
-	heights cloud.Cloud
+	heights   cloud.Cloud
 	posterior *posterior
 }
 
@@ -79,10 +83,10 @@ type Fitter struct {
 	block  block
 	// The normal equations: distinct Gram entries, a right-hand side a height, and the products
 	// of the heights y and the round terms r.
-	moments []float64
-	sides   cloud.Cloud
+	moments    []float64
+	sides      cloud.Cloud
 	yy, yr, rr float64
-	gram    system
+	gram       system
 	// prior holds each coefficient's prior precision, times the variance of a residual.
 	prior, powers []float64
 	spare         []*posterior

@@ -10,10 +10,11 @@ import (
 const (
 	// A graph ends where a circle has turned by 90°, so a patch stops at a turn whose sine is
 	// steepestTurn, and at a chord whose slope is steepestChord. A tip that opens out goes further.
-	steepestTurn = 0.82
+	steepestTurn  = 0.82
 	steepestChord = 0.65
+	// leastRoundness bounds how far that is, and longestSide is the range in radii of curvature.
 	leastRoundness = 0.15
-	longestSide = 1.25
+	longestSide    = 1.25
 	// vaguestPrediction is the largest standard error, as a share of the radius, at which a
 	// prediction can still tell one sheet from another.
 	vaguestPrediction = 0.15
@@ -95,8 +96,8 @@ func (f *Fitter) Holding(dst []int, p *Patch, candidates []int) []int {
 type Residuals struct {
 	// Variance estimates that of a residual along one normal, on Freedom degrees of freedom.
 	Variance, Freedom float64
-	// Kurtosis is the variance of the squared residuals, as a share of what normal noise would give.
-	Kurtosis float64
+	// Small is the share of squared residuals that are under a fifth of what the noise leads one to expect.
+	Small float64
 	// Overlap is the mean squared cosine between two residuals, weighted by their lengths: one over
 	// the number of directions that they spread in.
 	Overlap float64
@@ -116,13 +117,15 @@ func (f *Fitter) Check(p *Patch, members []int) Residuals {
 	f.cells = append(f.cells[:0], make([]float64, int(math.Pow(float64(side), float64(axes)))*(1+codim))...)
 	var result Residuals
 	overlap, lengths := 0.0, 0.0
-	sum, sumOfSquares, limit := 0.0, 0.0, square(p.Tolerance()/p.Radius)
+	sum, small, limit := 0.0, p.normals*square(p.Scatter()/p.Radius)/5, square(p.Tolerance()/p.Radius)
 	for part := range slices.Chunk(members, blockSize) {
 		b.load(p, f.points, part, true)
 		residuals := b.residuals(p)[:len(part)]
 		for i, residual := range residuals {
 			other, product := (i+len(part)/2)%len(part), 0.0
-			sum, sumOfSquares = sum+residual, sumOfSquares+square(residual)
+			if sum += residual; residual < small {
+				result.Small += 1 / float64(len(members))
+			}
 			if residual > limit {
 				result.Strays++
 			}
@@ -141,7 +144,6 @@ func (f *Fitter) Check(p *Patch, members []int) Residuals {
 	result.Overlap = overlap / max(lengths, math.SmallestNonzeroFloat64)
 	result.Freedom = p.normals * max(float64(p.Count)-p.Parameters, 1e-3)
 	result.Variance = sum * square(p.Radius) / result.Freedom
-	result.Kurtosis = (sumOfSquares*float64(p.Count)/square(sum) - 1) * p.normals / 2
 	result.Patterned = patterned(f.cells, codim, p.normals, max(result.Variance, square(p.Noise))/square(p.Radius), p.Slack/p.Radius)
 	return result
 }
@@ -210,8 +212,7 @@ func (p *Patch) Centrality(u []float64) float64 {
 // Errors are the standard errors of a point of a patch.
 type Errors struct{ Position, Slope, Curvature float64 }
 
-// ErrorsAt gives the errors at each of the jets, of which there are at most 80, for the direction
-// in which it bends most.
+// ErrorsAt gives the errors at each of at most 80 positions, along its direction.
 func (f *Fitter) ErrorsAt(p *Patch, positions, directions [][]float64) []Errors {
 	terms, dim := len(f.prior), p.Dim()
 	columns, forms := f.block.columns(3 * len(positions))
