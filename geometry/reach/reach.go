@@ -112,8 +112,8 @@ func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options
 	if err != nil {
 		return nil, err
 	}
-	// Directions that hold only noise would cost time and accuracy.
-	if quiet := f.within(a.Noise); quiet != f.sample {
+	// Directions that hold only noise would cost time and accuracy. Two are kept, to tell noise from a thin tube.
+	if quiet := f.within(a.Noise); quiet != f.sample && (f.points.Dim > seen.Dim+2 || quiet.points.Dim <= seen.Dim) {
 		if quiet.points.Dim <= seen.Dim && (quiet.points.Dim < seen.Dim || a.Noise > loudestNoise*quiet.narrowestSpread()) {
 			// This is no plane, but a blob that is thinner one way.
 			return f.withoutModel(f.judgeShapeless()), nil

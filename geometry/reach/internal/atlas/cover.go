@@ -118,17 +118,24 @@ func (a *Atlas) isSuspect(chart *Chart) bool {
 // bendsToOutlier reports a chart that adds next to nothing but its seed, where that hovers over the
 // core of a sharper chart, or a small one that threads points far sparser than the rest.
 func (c *covering) bendsToOutlier(claim *claim) bool {
-	chart, unheld := claim.chart, 0
+	chart, unheld, uncovered := claim.chart, 0, 0
+	for _, point := range claim.members {
+		if c.owner[point] == none {
+			unheld++
+		}
+		if !c.covered[point] {
+			uncovered++
+		}
+	}
+	// Among a million points, the tail of the noise has outliers of its own.
+	if uncovered <= fewPoints && chart.Radius < 20*c.Noise && c.isSuspect(chart) {
+		return true
+	}
 	if c.owner[chart.Seed] != none {
 		return false
 	}
 	if chart.Count < 2*c.startSize() && c.typicalSpacing > 0 && math.Pow(chart.Spacing()/c.typicalSpacing, float64(c.Dim)) > 12 {
 		return true
-	}
-	for _, point := range claim.members {
-		if c.owner[point] == none {
-			unheld++
-		}
 	}
 	return unheld <= fewPoints && slices.ContainsFunc(claim.members[:min(len(claim.members), 6)], func(point int) bool {
 		other := c.ChartOf(point)

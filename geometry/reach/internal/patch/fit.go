@@ -111,7 +111,8 @@ func (f *Fitter) Fit(frame Frame, members []int, noise, smoothRadius float64) *P
 		p.Radius = max(p.Radius, kernel.SquaredDistance(frame.Origin, f.points.At(member)))
 	}
 	p.Radius = math.Sqrt(p.Radius)
-	f.accumulate(p, members)
+	pilot := thinned(members, 2*blockSize)
+	f.accumulate(p, pilot)
 	p.heights = cloud.New(f.sides.Len(), len(f.basis.terms))
 	// A pilot fit gives the slopes that weigh noisy points, and the round terms.
 	guess := min(max(p.Radius/smoothRadius, 0.1), 1.5)
@@ -119,7 +120,7 @@ func (f *Fitter) Fit(frame Frame, members []int, noise, smoothRadius float64) *P
 	f.buildGram(p.posterior.round)
 	solved := f.solve(p, max(guess, 0.5))
 	if solved {
-		if noise > 0 && p.bend() > 0.4 {
+		if noise > 0 && p.bend() > 0.4 || len(pilot) < len(members) {
 			f.accumulate(p, members)
 		}
 		f.basis.roundTerms(p.posterior.round, p.heights)
@@ -136,6 +137,18 @@ func (f *Fitter) Fit(frame Frame, members []int, noise, smoothRadius float64) *P
 	}
 	f.summarise(p)
 	return p
+}
+
+// thinned returns at most about count of the members, evenly picked.
+func thinned(members []int, count int) []int {
+	if len(members) <= 2*count {
+		return members
+	}
+	picked := make([]int, count)
+	for i := range picked {
+		picked[i] = members[i*len(members)/count]
+	}
+	return picked
 }
 
 // Release frees the memory behind a patch's uncertainties. After it the patch can still be
