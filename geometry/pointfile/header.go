@@ -77,6 +77,16 @@ func (s survey) resemblesRow(cells []string) bool {
 	return filled > 0 && (texts == 0 || 2*filled > len(cells) || (len(cells) == s.width && 2*filled >= numeric))
 }
 
+// isUnfilledRow reports whether a row has its labels, but nothing in any numeric column.
+func (s survey) isUnfilledRow(cells []string) bool {
+	for column, cell := range cells[:min(len(cells), s.width)] {
+		if cell != "" && s.isNumeric(column) {
+			return false
+		}
+	}
+	return len(cells) == s.width
+}
+
 // isLabelledRow reports whether a line is a whole row of a table whose first column holds labels.
 func (s survey) isLabelledRow(text string) bool {
 	cells := split(nil, text, s.separator)
@@ -136,7 +146,7 @@ func (s survey) findPreamble() (preamble, error) {
 		// The second line of an XYZ file is free text.
 		p, header = preamble{lines: min(firstWhole, 2), count: count}, 0
 	}
-	for p.lines < firstWhole && !s.resemblesRow(s.rows[p.lines]) {
+	for p.lines < firstWhole && !s.resemblesRow(s.rows[p.lines]) && (p.names == nil || !s.isUnfilledRow(s.rows[p.lines])) {
 		p.lines++
 	}
 	for row := range p.lines {

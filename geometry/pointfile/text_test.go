@@ -134,6 +134,7 @@ var faultyFiles = []struct{ text, want string }{
 	{frame("p,", "") + "Total,1,2,3\n", "line 5 holds totals"},
 	{frame("p,", "") + "Mean,1,2,3\n", "line 5 holds totals or averages"},
 	{frame("p,", "") + "Grand Total,1,2,3\n", "line 5 holds totals"},
+	{"n,a,b,c\nq,,,\n" + frame("p,", ""), "line 2, column a: the cell is empty"},
 	{"height\n1,5\n2,25\n", "could mark decimals or columns"},
 	{"x;y\n1.234,5;2,5\n3,5;4,5\n", `line 2, column x: "1.234,5" is not a plain number`},
 	{"x;y\n1.234,5;2.345,5\n3.456,5;4.567,5\n", "plain number"},
