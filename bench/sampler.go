@@ -15,7 +15,7 @@ import (
 
 const (
 	qualitySamples, qualitySeeds = 50_000, 3
-	samplerTrainingSteps         = "20000"
+	samplerTrainingSteps         = "15000"
 )
 
 var peerSchedulers = []string{"dpmpp", "dpmpp-karras", "unipc", "unipc-karras"}

@@ -15,7 +15,7 @@ import (
 // benchTrain times whole training steps of the default network: drawing the batch, both passes,
 // AdamW and the weights' average. Both leave out their warm-up, which for us is the first 8 steps.
 func benchTrain(ctx context.Context, args []string) error {
-	const rounds, steps = 3, 1000
+	const rounds, steps = 5, 500
 	device, err := trainer.OpenDevice(append(args, "cpu")[0])
 	if err != nil {
 		return err

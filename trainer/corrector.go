@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	waveCount = 48
+	waveCount = 32
 	// Frequencies are in radians for each spread along the widest axis.
 	lowestFrequency, highestFrequency = 1.5, 24
 )
@@ -52,8 +52,9 @@ func NewMLP(points cloud.Cloud, axes cloud.Axes, finest float64) Denoising {
 	c.drawWaves(min(highestFrequency, 0.8*unit/spacing(points)))
 	low, high := 0.8*finest, 3*unit
 	return Denoising{
-		Network:   c.denoise,
-		BatchSize: 256,
+		Network: c.denoise,
+		// Each core gets half, and GoMLX's fastest products start at 256 × 128 × 128.
+		BatchSize: 512,
 		// The loss is about 1 for each of the data's dimensions, and nearly all of it is irreducible.
 		slack: 0.01,
 		rate:  Annealed(0.4 / float64(c.width())),

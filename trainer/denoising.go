@@ -25,6 +25,7 @@ type Denoising struct {
 func (d Denoising) Job(training, heldOut cloud.Cloud) Job {
 	job := Job{
 		Rate:        d.rate,
+		Halvable:    true,
 		Warmup:      100,
 		WeightDecay: 0.01,
 		Slack:       d.slack,

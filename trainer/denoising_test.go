@@ -27,7 +27,7 @@ func circleNetworks(t *testing.T) (cloud.Cloud, map[string]Denoising) {
 func TestNetworksLearnToProjectOntoACircle(t *testing.T) {
 	device := openTestDevice(t, "cpu")
 	points, networks := circleNetworks(t)
-	for name, steps := range map[string]int{"mlp": 600, "unet": 2500} {
+	for name, steps := range map[string]int{"mlp": 400, "unet": 2500} {
 		last := mustTrain(t, device, networks[name].Job(points, cloud.Cloud{}), Checkpoint{Seed: 1}, steps)
 		exec, err := last.Best.Compile(device.Backend, networks[name].Network)
 		if err != nil {

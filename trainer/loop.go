@@ -21,6 +21,8 @@ type Job struct {
 	Loss func(scope *model.Scope, batch []*Node) *Node
 	// Batch draws one batch, of the same shapes every time.
 	Batch func(random *rand.Rand) []*tensors.Tensor
+	// Halvable says that the loss is a mean over the rows of a batch, which are even in number.
+	Halvable bool
 	// Validation holds fixed batches of held-out data. The averaged weights with the lowest mean
 	// loss on them are the ones kept; with no batches, the last are kept.
 	Validation [][]*tensors.Tensor

@@ -155,3 +155,19 @@ func TestAutoFallsBackExactlyWhenCUDAFails(t *testing.T) {
 		t.Errorf("auto chose %s (%v), and cuda gave %v", auto.Name, auto.WhyNotCUDA, err)
 	}
 }
+
+func TestTwoLanesTakeTheSameStepsAsOne(t *testing.T) {
+	device := openTestDevice(t, "cpu")
+	points, networks := circleNetworks(t)
+	for name, network := range networks {
+		var losses []float64
+		for _, halvable := range []bool{false, true} {
+			job := network.Job(points.Slice(500, 5000), points.Slice(0, 500))
+			job.Halvable, job.Warmup, job.Validation = halvable, 0, job.Validation[:1]
+			losses = append(losses, mustTrain(t, device, job, Checkpoint{Seed: 1}, 12).BestLoss)
+		}
+		if math.Abs(losses[0]/losses[1]-1) > 1e-4 {
+			t.Errorf("%s: validation losses %v", name, losses)
+		}
+	}
+}

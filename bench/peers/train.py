@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import silu
 
-WAVES = 48
+WAVES = 32
 AVERAGE_PERIOD = 8
 
 

@@ -62,7 +62,7 @@ func sampleTable(t *testing.T, model string, n int) (*pointfile.Table, sampleRes
 
 func TestScannedTorusFromFileToSamples(t *testing.T) {
 	model := filepath.Join(t.TempDir(), "torus")
-	trained := runJSON[modelSummary](t, "train", testfiles.Data(t, "clouds/tore3D_1307.off"), "-o", model, "--steps", "2000", "--seed", "1")
+	trained := runJSON[modelSummary](t, "train", testfiles.Data(t, "clouds/tore3D_1307.off"), "-o", model, "--steps", "1500", "--seed", "1")
 	if g := trained.Geometry; g.Dimension != 2 || g.Radius == nil || math.Abs(*g.Radius/0.3-1) > 0.05 {
 		t.Errorf("geometry %+v", g)
 	}
