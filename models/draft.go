@@ -37,7 +37,7 @@ func NewDraft(dir string, overwrite bool) (*Draft, error) {
 	switch {
 	case overwrite:
 	case exists(filepath.Join(dir, ManifestFile)):
-		return nil, fmt.Errorf("%s already holds a finished model; choose another folder, or add --overwrite", dir)
+		return nil, fmt.Errorf("%s already holds a finished model, or another model.json; choose another folder, or add --overwrite", dir)
 	case len(entries) > 0 && !exists(d.CheckpointPath()) && (len(entries) > 1 || entries[0].Name() != draftFolder):
 		return nil, fmt.Errorf("%s is not empty and is not a model; choose another folder, or add --overwrite", dir)
 	}
@@ -120,6 +120,9 @@ func (d *Draft) removeOldModel() error {
 
 // Export writes the model to a folder, without its checkpoint.
 func (m *Model) Export(dir string, overwrite bool) error {
+	if there, _ := os.ReadFile(filepath.Join(dir, ManifestFile)); checksum(there) == m.Digest && exists(filepath.Join(dir, CheckpointFile)) {
+		return fmt.Errorf("%s is this very model, and would lose its checkpoint; choose another folder", dir)
+	}
 	draft, err := NewDraft(dir, overwrite)
 	if err != nil {
 		return err
@@ -130,6 +133,5 @@ func (m *Model) Export(dir string, overwrite bool) error {
 	}
 	files := maps.Clone(m.contents)
 	delete(files, ManifestFile)
-	delete(files, CheckpointFile)
 	return draft.Finish(m.Manifest, files)
 }

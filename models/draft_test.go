@@ -58,3 +58,24 @@ func TestAbandonedDraftLeavesOnlyACheckpoint(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestCheckpointIsVerifiedButNeitherNeededNorLost(t *testing.T) {
+	source, dir := doughnut(t), t.TempDir()
+	files := map[string][]byte{DenoiserFile: source.contents[DenoiserFile], CheckpointFile: []byte("state")}
+	if err := must(NewDraft(dir, false)).Finish(source.Manifest, files); err != nil {
+		t.Fatal(err)
+	}
+	checkpoint := filepath.Join(dir, CheckpointFile)
+	if err := must(Open(dir)).Export(dir, true); err == nil || !exists(checkpoint) {
+		t.Errorf("exporting onto itself gave %v", err)
+	}
+	if _, err := Open(dir); err != nil || os.Truncate(checkpoint, 1) != nil {
+		t.Fatal(err)
+	}
+	if _, err := Open(dir); err == nil || os.Remove(checkpoint) != nil {
+		t.Fatal("a damaged checkpoint went unnoticed")
+	}
+	if _, err := Open(dir); err != nil {
+		t.Errorf("without its checkpoint: %v", err)
+	}
+}

@@ -70,13 +70,17 @@ func load(folder fs.FS, name, place string) (*Model, error) {
 	}
 	m.Digest = checksum(m.contents[ManifestFile])
 	for file, sum := range m.Files {
-		if err := m.read(folder, file); err != nil {
+		if err := m.read(folder, file); file == CheckpointFile && errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		if checksum(m.contents[file]) != sum {
 			return nil, fmt.Errorf("%s is damaged: its checksum is not the one in %s; copy the folder again, or train again", m.path(file), ManifestFile)
 		}
 	}
+	// Nothing that uses a model needs its checkpoint, which is larger than all the rest.
+	delete(m.contents, CheckpointFile)
 	return m, nil
 }
 

@@ -94,8 +94,8 @@ func (r *phaseRun) useTrainingFile(model *models.Model) error {
 	if err != nil {
 		return err
 	}
-	if table.Points.Dim != model.Dimension {
-		return fmt.Errorf("%s has %d coordinates and the model has %d; pick the same ones with --columns", r.data, table.Points.Dim, model.Dimension)
+	if err := alignColumns(r.cmd, table, r.data, model.Dimension, model.Columns, model.Name); err != nil {
+		return err
 	}
 	r.subject = phase.Subject{Draw: phase.Resample(table.Points), Shape: shape.OfPoints(table.Points)}
 	return r.measureTube(table.Points)

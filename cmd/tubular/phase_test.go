@@ -81,7 +81,7 @@ func TestPhaseRefusesBadRequests(t *testing.T) {
 	mustFail(t, "usage", "phase", mine, "--shape", "circle", "-o", fresh)
 	mustFail(t, "all the points are the same", "phase", mine, "-o", fresh)
 	mustFail(t, "--data applies to a model", "phase", mine, "--data", mine, "-o", fresh)
-	mustFail(t, "the model has 3", "phase", "doughnut", "--data", mine, "-o", fresh)
+	mustFail(t, "doughnut has 3", "phase", "doughnut", "--data", mine, "-o", fresh)
 	mustFail(t, "positive length", "phase", "--shape", "circle", "--tube", "-1", "-o", fresh)
 	mustFail(t, "at most 1024", "phase", "--shape", "circle", "--ambient", "5000", "-o", fresh)
 }

@@ -65,7 +65,7 @@ A checkpoint is saved every few seconds. If training is stopped, the same comman
 	flags.StringVar(&options.network, "network", "mlp", "the network of a ddpm model: mlp, or unet for the paper's 1-D U-Net and its recipe")
 	flags.BoolVar(&options.raw, "raw", false, "train a ddpm model in the data's own units, neither centred nor scaled")
 	flags.StringVar(&options.device, "device", "auto", "where to train: auto, cpu or cuda")
-	flags.BoolVar(&options.overwrite, "overwrite", false, "replace the model or the unfinished run that the folder holds")
+	flags.BoolVar(&options.overwrite, "overwrite", false, "replace the folder's model, or its unfinished run of other data or settings")
 	flags.StringVar(&options.about, "about", "", "a line to keep with the model, such as the credit for its data")
 	options.seed, options.shape, options.rdm = seedFlag(cmd), shapeFlags(cmd), rdmFlags(cmd)
 	columnsFlag(cmd)

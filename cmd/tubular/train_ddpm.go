@@ -25,12 +25,12 @@ func trainDDPM(run *trainingRun) (*trainedModel, error) {
 		return nil, err
 	}
 	data := tube.Data{Points: units.FromData(run.table.Points), Axes: axes}
+	if err := checkOneScaleFits(run.table, data, units); err != nil {
+		return nil, err
+	}
 	geometry, err := measureGeometry(run, &data, units)
 	if err != nil {
 		return nil, err
-	}
-	for _, column := range data.NegligibleColumns() {
-		notify(run.cmd, "column %d varies less than a millionth as much as the widest, so is taken as constant; rescale it if it matters", column+1)
 	}
 	denoising := trainer.NewUNet(data.Points.Dim)
 	if run.options.network == "mlp" {

@@ -1,6 +1,7 @@
 package tube
 
 import (
+	"iter"
 	"math"
 
 	"github.com/tubular/tubular/diffusion"
@@ -44,16 +45,16 @@ func (d Data) spread() float64 { return d.Axes.Spread[0] }
 // matters reports whether a column of this spread holds more than noise and rounding.
 func (d Data) matters(spread float64) bool { return spread > max(negligible*d.spread(), 2*d.Noise) }
 
-// NegligibleColumns lists the columns, from 0, that vary by more than float64's rounding, but by
-// too little beside the others for a model to reproduce.
-func (d Data) NegligibleColumns() []int {
-	var columns []int
-	for j, spread := range columnSpreads(d.Points) {
-		if spread > 1e-14*d.spread() && spread <= negligible*d.spread() {
-			columns = append(columns, j)
+// LostColumns yields the number, from 0, and the spread of each column that varies by more than
+// float64's rounding, but by too little beside the others for a model to reproduce.
+func (d Data) LostColumns() iter.Seq2[int, float64] {
+	return func(yield func(int, float64) bool) {
+		for j, spread := range columnSpreads(d.Points) {
+			if spread > 1e-14*d.spread() && spread <= negligible*d.spread() && !yield(j, spread) {
+				return
+			}
 		}
 	}
-	return columns
 }
 
 func columnSpreads(points cloud.Cloud) []float64 {

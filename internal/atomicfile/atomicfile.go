@@ -53,7 +53,7 @@ func replace(path string, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	partial := filepath.Join(filepath.Dir(path), "."+rand.Text()+partialSuffix)
+	partial := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%.40s.%.8s%s", filepath.Base(path), rand.Text(), partialSuffix))
 	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
