@@ -28,9 +28,9 @@ type curvedSet struct {
 var curvedSets = []curvedSet{
 	{name: "quake", file: "quakes_all.csv", manifold: "s2", angles: "latlon", published: "-0.40", steps: 2000},
 	{name: "flood", file: "flood.csv", manifold: "s2", angles: "latlon", published: "0.42", steps: 2000},
-	{name: "volcano", file: "volerup.csv", manifold: "s2", angles: "latlon", published: "-7.93", steps: 600},
-	{name: "volcano-apart", file: "volerup.csv", manifold: "s2", angles: "latlon", published: "", steps: 600, twinsApart: true},
-	{name: "rna", file: "rna.tsv", manifold: "t7", angles: "degrees", published: "-5.20", steps: 400},
+	{name: "volcano", file: "volerup.csv", manifold: "s2", angles: "latlon", published: "-7.93", steps: 300},
+	{name: "volcano-apart", file: "volerup.csv", manifold: "s2", angles: "latlon", published: "", steps: 300, twinsApart: true},
+	{name: "rna", file: "rna.tsv", manifold: "t7", angles: "degrees", published: "-5.20", steps: 300},
 }
 
 func benchCurved(ctx context.Context, args []string) error {
