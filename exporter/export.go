@@ -120,6 +120,7 @@ func annotate(onnx []byte, metadata map[string]string) ([]byte, error) {
 		return nil, err
 	}
 	file.ProducerName = "tubular"
+	halveWeights(file.Graph)
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		file.MetadataProps = append(file.MetadataProps, &protos.StringStringEntryProto{Key: key, Value: metadata[key]})
 	}

@@ -24,7 +24,7 @@ const (
 
 // A Manifest is the contents of model.json.
 type Manifest struct {
-	Format int    `json:"format"`
+	Format int    `json:"format,omitempty"`
 	Kind   string `json:"kind"`
 	// About says what the data is, and whom to credit for it.
 	About string `json:"about,omitempty"`
@@ -35,11 +35,15 @@ type Manifest struct {
 	Geometry *Geometry `json:"geometry,omitempty"`
 	Training Training  `json:"training"`
 	// Files gives the SHA-256 of every other file of the model.
-	Files map[string]string `json:"files"`
+	Files map[string]string `json:"files,omitempty"`
 	// Sampler is the calibrated default sampler of a ddpm model.
 	Sampler *tube.Schedule `json:"sampler,omitempty"`
 	// Riemannian describes the diffusion of an rdm model.
 	Riemannian *Riemannian `json:"rdm,omitempty"`
+	// Autoencoder describes a model with a latent space. Prior is the diffusion on its latents, if it
+	// has one: a manifest of kind ddpm or rdm, without a format or files of its own.
+	Autoencoder *Autoencoder `json:"autoencoder,omitempty"`
+	Prior       *Manifest    `json:"prior,omitempty"`
 }
 
 // Geometry is what training measured of the data, in the data's units.
@@ -103,7 +107,7 @@ func (m *Manifest) check() error {
 			return fmt.Errorf("it lists %q, which is not a file of the folder", name)
 		}
 	}
-	kind, known := kinds[m.Kind]
+	kind, known := kinds()[m.Kind]
 	if !known {
 		return fmt.Errorf("its kind %q is unknown to this version of Tubular", m.Kind)
 	}

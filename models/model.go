@@ -27,6 +27,7 @@ type Model struct {
 	mutex    sync.Mutex
 	sessions map[string]*Session
 	prepared *riemann.Mixture
+	prior    *Model
 }
 
 // Open opens a model folder or, where there is no such folder, the ready-trained model of that name.
@@ -56,6 +57,11 @@ func OpenFolder(dir string) (*Model, error) {
 		return nil, err
 	}
 	return load(os.DirFS(dir), filepath.Base(absolute), dir)
+}
+
+// InMemory is a model whose folder is not written yet.
+func InMemory(manifest Manifest, files map[string][]byte) *Model {
+	return &Model{Manifest: manifest, contents: files, sessions: map[string]*Session{}}
 }
 
 // load reads a whole model. place is the folder's path in messages.
@@ -94,11 +100,15 @@ func (m *Model) read(folder fs.FS, file string) (err error) {
 
 func (m *Model) path(file string) string { return filepath.Join(m.place, file) }
 
-// session returns the session of one of the model's ONNX files.
+// File returns the contents of one of the model's files, which must not be changed.
+func (m *Model) File(name string) []byte { return m.contents[name] }
+
+// session returns the session that computes a signature's outputs from one of the model's ONNX files.
 func (m *Model) session(file string, signature Signature) (*Session, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if m.sessions[file] == nil {
+	key := fmt.Sprint(file, signature.Outputs)
+	if m.sessions[key] == nil {
 		if _, err := LoadRuntime(); err != nil {
 			return nil, err
 		}
@@ -106,9 +116,9 @@ func (m *Model) session(file string, signature Signature) (*Session, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot run %s: %w", m.path(file), err)
 		}
-		m.sessions[file] = session
+		m.sessions[key] = session
 	}
-	return m.sessions[file], nil
+	return m.sessions[key], nil
 }
 
 // Close frees the model's sessions. Nothing may be using them.
@@ -119,6 +129,9 @@ func (m *Model) Close() {
 		session.Close()
 	}
 	clear(m.sessions)
+	if m.prior != nil {
+		m.prior.Close()
+	}
 }
 
 func checksum(contents []byte) string {

@@ -14,9 +14,13 @@ type kind struct {
 	newSampler func(*Model, Request) (*Sampler, error)
 }
 
-var kinds = map[string]kind{
-	KindDDPM: {checkDDPM, newDDPMSampler},
-	KindRDM:  {checkRDM, newRDMSampler},
+func kinds() map[string]kind {
+	autoencoder := kind{checkAutoencoder, newAutoencoderSampler}
+	return map[string]kind{
+		KindDDPM: {checkDDPM, newDDPMSampler},
+		KindRDM:  {checkRDM, newRDMSampler},
+		KindVAE:  autoencoder, KindSVAE: autoencoder, KindMVAE: autoencoder, KindAE: autoencoder,
+	}
 }
 
 // A Request chooses a sampler. A field left at zero takes the model's default.
@@ -52,7 +56,7 @@ type Sampler struct {
 
 // NewSampler returns the sampler that a request asks for, or a *RequestError.
 func (m *Model) NewSampler(request Request) (*Sampler, error) {
-	return kinds[m.Kind].newSampler(m, request)
+	return kinds()[m.Kind].newSampler(m, request)
 }
 
 // Stream hands n samples to emit, in order, a batch at a time, so memory does not grow with n.

@@ -25,6 +25,8 @@ type Checkpoint struct {
 	Best                 Weights
 	BestStep             int
 	BestLoss, LowestLoss float64
+	// Earlier is the finished first stage of a run that has two.
+	Earlier *Checkpoint
 }
 
 const checkpointMagic = "tubular checkpoint 1\n"

@@ -1,7 +1,6 @@
 package trainer
 
 import (
-	"math"
 	"math/rand/v2"
 
 	. "github.com/gomlx/gomlx/core/graph"
@@ -69,11 +68,4 @@ func regroup(x *Node, dims ...int) *Node {
 		specs = append(specs, StaticDim(dim))
 	}
 	return DynamicReshape(x, specs...)
-}
-
-// convolve is a convolution of width 3 over x [batch, positions, channels].
-func convolve(scope *model.Scope, x *Node, outputs int, gain float64) *Node {
-	g, inputs := x.Graph(), x.Shape().Dim(2)
-	kernel := weight(scope, g, "kernel", gain/math.Sqrt(float64(3*inputs)), 3, inputs, outputs)
-	return Add(Convolve(x, kernel).PadSame().Done(), weight(scope, g, "bias", 0, 1, 1, outputs))
 }

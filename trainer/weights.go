@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/dtypes/float16"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/ml/model"
@@ -44,6 +45,15 @@ func (w Weights) Count() int {
 		count += len(variable.Values)
 	}
 	return count
+}
+
+// RoundToHalf rounds the weights to float16, in which an exported file holds them at half the size.
+func (w Weights) RoundToHalf() {
+	for _, variable := range w {
+		for i, v := range variable.Values {
+			variable.Values[i] = float16.FromFloat32(v).Float32()
+		}
+	}
 }
 
 func (w Weights) store() (*model.Store, error) {

@@ -1,0 +1,169 @@
+package trainer
+
+import (
+	"math"
+
+	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/model"
+
+	"github.com/tubular/tubular/diffusion/latent"
+	"github.com/tubular/tubular/geometry/space"
+)
+
+// Curvature says how a wrapped normal's space may change in training.
+type Curvature string
+
+const (
+	// Fixed keeps every curvature.
+	Fixed Curvature = "fixed"
+	// Learned keeps each factor's sign, and lets a sign-free factor take any.
+	Learned Curvature = "learned"
+	// Universal makes every factor but a torus sign-free, and starts it flat.
+	Universal Curvature = "universal"
+)
+
+const (
+	curvatureVariable = "curvature"
+	// curvatureRange bounds a sign-free curvature's change, so that a step of the prior's size never
+	// laps a sphere; for the others it bounds the change in log |K|.
+	curvatureRange = 3
+	// seriesBelow is the size of K·r² under which series stand in for ratios that tend to 0/0.
+	seriesBelow = 0.02
+)
+
+// freedom is how a block's curvature K = start·exp(times·w) + plus·w follows a weight w.
+func (c Curvature) freedom(f space.Factor) (start, times, plus float64) {
+	switch {
+	case c == Fixed || f.Kind == space.Torus:
+		return f.Curvature, 0, 0
+	case c == Universal:
+		return 0, 0, 1
+	case f.Kind == space.SignFree:
+		return f.Curvature, 0, 1
+	}
+	return f.Curvature, 1, 0
+}
+
+// A layout sums a code's numbers over each block, and spreads a number for each block over the code.
+type layout struct {
+	blocks []latent.Block
+	// members [width, blocks] is 1 where a number belongs to a block.
+	members *Node
+}
+
+func newLayout(g *Graph, l latent.Latent) layout {
+	blocks := l.Blocks()
+	members := make([]float64, l.CodeWidth()*len(blocks))
+	for k, block := range blocks {
+		for i := block.From; i < block.To; i++ {
+			members[i*len(blocks)+k] = 1
+		}
+	}
+	return layout{blocks, constant(g, members, l.CodeWidth())}
+}
+
+func (l layout) dot(a, b *Node) *Node { return DotProduct(Mul(a, b), l.members) }
+
+func (l layout) scale(by, code *Node) *Node {
+	return Mul(DotProduct(by, Transpose(l.members, 0, 1)), code)
+}
+
+// each is a row with a constant for each block.
+func (l layout) each(value func(space.Factor) float64) *Node {
+	values := make([]float64, len(l.blocks))
+	for k, block := range l.blocks {
+		values[k] = value(block.Factor)
+	}
+	return constant(l.members.Graph(), values, 1)
+}
+
+// curvatures is a row with each block's curvature.
+func (l layout) curvatures(scope *model.Scope, mode Curvature) *Node {
+	w := MulScalar(Tanh(weight(scope, l.members.Graph(), curvatureVariable, 0, 1, len(l.blocks))), curvatureRange)
+	start := l.each(func(f space.Factor) float64 { start, _, _ := mode.freedom(f); return start })
+	times := l.each(func(f space.Factor) float64 { _, times, _ := mode.freedom(f); return times })
+	plus := l.each(func(f space.Factor) float64 { _, _, plus := mode.freedom(f); return plus })
+	return Add(Mul(start, Exp(Mul(times, w))), Mul(plus, w))
+}
+
+// wrappedNormal draws a code from the wrapped normal at exp₀(centre), given standard normal noise, and
+// gives log q − log p there for each block.
+//
+// A point at distance r from the origin is held as cos_K(r) and a vector of length sn_K(r), which is the
+// sphere's and the hyperboloid's embedding in a form that is smooth through K = 0.
+func (l layout) wrappedNormal(curvature, centre, logSpread, noise *Node) (code, logRatio *Node) {
+	step := Mul(Exp(logSpread), noise)
+	centreSquare, stepSquare := l.dot(centre, centre), l.dot(step, step)
+	centreSin, centreCos, centreDrop := trigonometry(Mul(curvature, centreSquare))
+	stepSin, stepCos, _ := trigonometry(Mul(curvature, stepSquare))
+
+	// The isometry that slides the origin to the centre, applied to exp₀(step).
+	overlap := Mul(Mul(curvature, stepSin), l.dot(centre, step))
+	cos := Sub(Mul(centreCos, stepCos), Mul(centreSin, overlap))
+	across := Add(l.scale(stepSin, step), l.scale(Sub(Mul(centreSin, stepCos), Mul(centreDrop, overlap)), centre))
+	stretch := arcRatio(Mul(curvature, l.dot(across, across)), cos)
+	code = l.scale(stretch, across)
+
+	codeSquare, noiseSquare := l.dot(code, code), l.dot(noise, noise)
+	bends := l.each(func(f space.Factor) float64 { return float64(f.Dim - 1) })
+	logQ := Sub(logBranches(curvature, bends, stepSquare, noiseSquare), DotProduct(logSpread, l.members))
+	logP := logBranches(curvature, bends, codeSquare, codeSquare)
+	volumes := Mul(bends, Log(MaxScalar(Mul(Abs(stepSin), stretch), 1e-6)))
+	return code, Sub(Sub(logQ, logP), volumes)
+}
+
+// trigonometry gives sn(r)/r, cos_K(r) and (1 − cos_K(r))/(K·r²), for t = K·r².
+func trigonometry(t *Node) (sinRatio, cos, drop *Node) {
+	drop = MulScalar(Square(sinc(MulScalar(t, 0.25))), 0.5)
+	return sinc(t), OneMinus(Mul(t, drop)), drop
+}
+
+// sinc is sin(√t)/√t, continued to t ≤ 0.
+func sinc(t *Node) *Node {
+	angle := Sqrt(MaxScalar(Abs(t), seriesBelow))
+	growth := Exp(MinScalar(angle, 15))
+	closed := Div(Where(IsPositive(t), Sin(angle), MulScalar(Sub(growth, Reciprocal(growth)), 0.5)), angle)
+	return Where(isBelow(Abs(t), seriesBelow), polynomial(t, 1, -1./6, 1./120), closed)
+}
+
+// arcRatio is r/sn(r) at the point with K·sn²(r) = t and the given cos_K(r).
+func arcRatio(t, cos *Node) *Node {
+	sin := Sqrt(MaxScalar(Abs(t), 1e-12))
+	// GoMLX has no derivative of Atan2. On the unit circle it is cos·dsin − sin·dcos.
+	round := withSlope(withSlope(StopGradient(Atan2(sin, cos)), cos, sin), Neg(sin), cos)
+	closed := Div(Where(IsPositive(t), round, Log(Add(sin, Sqrt(AddScalar(Square(sin), 1))))), sin)
+	near := LogicalAnd(isBelow(Abs(t), seriesBelow), IsPositive(cos))
+	return Where(near, polynomial(ClipScalar(t, -1, 1), 1, 1./6, 3./40, 5./112), closed)
+}
+
+// logBranches is −whitened/2, the exponent of a normal at a tangent vector of the given squared length,
+// with the two other vectors added that end at the same point of a sphere, one turn on or back.
+func logBranches(curvature, bends, square, whitened *Node) *Node {
+	// Where the space is not a sphere, the turn is so long that its terms vanish.
+	turn := MulScalar(Rsqrt(Mul(MaxScalar(curvature, 1e-3), AddScalar(square, 1e-8))), 2*math.Pi)
+	terms := []*Node{MulScalar(whitened, -0.5)}
+	for _, ratio := range []*Node{AddScalar(turn, 1), AddScalar(turn, -1)} {
+		ratio = AddScalar(Square(ratio), 1e-12)
+		terms = append(terms, MulScalar(Sub(Mul(bends, Log(ratio)), Mul(whitened, ratio)), 0.5))
+	}
+	top := StopGradient(Max(terms[0], terms[2]))
+	share := func(term *Node) *Node { return Exp(MaxScalar(Sub(term, top), -30)) }
+	return Add(top, Log(Add(share(terms[0]), Add(share(terms[1]), share(terms[2])))))
+}
+
+// withSlope is value, with slope added to its derivative in x.
+func withSlope(value, slope, x *Node) *Node {
+	return Add(value, Mul(StopGradient(slope), Sub(x, StopGradient(x))))
+}
+
+func isBelow(x *Node, bound float64) *Node { return LessThan(x, Scalar(x.Graph(), x.DType(), bound)) }
+
+// polynomial takes its coefficients from the constant up.
+func polynomial(x *Node, coefficients ...float64) *Node {
+	last := len(coefficients) - 1
+	sum := MulScalar(x, coefficients[last])
+	for k := last - 1; k > 0; k-- {
+		sum = Mul(AddScalar(sum, coefficients[k]), x)
+	}
+	return AddScalar(sum, coefficients[0])
+}
