@@ -22,13 +22,18 @@ type evaluation struct {
 	model        *models.Model
 	table        *pointfile.Table
 	output, plot string
-	paths        int
+	paths, draws int
+	binarise     string
 	seed         *uint64
 }
 
 var evaluators = map[string]func(evaluation) error{
 	models.KindDDPM: evaluateDDPM,
 	models.KindRDM:  evaluateRDM,
+	models.KindVAE:  evaluateAutoencoder,
+	models.KindSVAE: evaluateAutoencoder,
+	models.KindMVAE: evaluateAutoencoder,
+	models.KindAE:   evaluateAutoencoder,
 }
 
 func evaluateCommand() *cobra.Command {
@@ -40,7 +45,8 @@ func evaluateCommand() *cobra.Command {
 
 An rdm model gets its exact likelihood, the CT-ELBO and the K-sample bound, in nats a point against
 the manifold's volume. A ddpm model of a thin shape has no density, so it gets its samples' distance
-to the points.`,
+to the points. An autoencoder gets its log-likelihood, ELBO and KL in nats an image, and the same
+bounds with its diffusion as the prior.`,
 		Example: "  tubular evaluate earthquakes places.csv -o densities.csv --plot map.png",
 		Args:    argumentCount(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -52,10 +58,10 @@ to the points.`,
 			if !known {
 				return fmt.Errorf("a model of kind %s cannot be evaluated", e.model.Kind)
 			}
-			if e.table, err = readPoints(cmd, args[1]); err != nil {
+			e.cmd = cmd
+			if err = e.read(args[1]); err != nil {
 				return err
 			}
-			e.cmd = cmd
 			return evaluate(e)
 		},
 	}
@@ -63,9 +69,21 @@ to the points.`,
 	flags.StringVarP(&e.output, "output", "o", "", "write each point with its log-density (rdm)")
 	flags.StringVar(&e.plot, "plot", "", "draw the density, as PNG, SVG or PDF (rdm)")
 	flags.IntVar(&e.paths, "paths", 10, "K, the noising paths a point in the two bounds; 0 leaves the bounds out (rdm)")
+	flags.IntVar(&e.draws, "draws", 500, "importance samples an image (vae, svae, mvae)")
+	flags.StringVar(&e.binarise, "binarise", "random", "how a Bernoulli likelihood sees grey: random, or threshold at one half")
 	e.seed = seedFlag(cmd)
 	columnsFlag(cmd)
 	return cmd
+}
+
+func (e *evaluation) read(path string) (err error) {
+	if e.model.Autoencoder == nil {
+		e.table, err = readPoints(e.cmd, path)
+		return err
+	}
+	data, err := readFor(e.cmd, e.model, path)
+	e.table = data.Table
+	return err
 }
 
 // rows returns the file's points and column names. Where the file names all the model's columns,

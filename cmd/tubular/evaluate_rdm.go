@@ -134,18 +134,19 @@ func (e evaluation) writeDensities(rows cloud.Cloud, names []string, logDensity 
 	return writePoints(e.cmd, e.output, append(names, "log_density"), out)
 }
 
-func (r densityEvaluation) print(w io.Writer) {
-	line := func(name string, value float64, uncertainty *float64, note string) {
-		if fmt.Fprintf(w, "%s\t%.3f", name, value); uncertainty != nil {
-			fmt.Fprintf(w, " ± %.3f", *uncertainty)
-		}
-		fmt.Fprintf(w, "\t%s\n", note)
+func printEstimate(w io.Writer, name string, value float64, uncertainty *float64, note string) {
+	if fmt.Fprintf(w, "%s\t%.3f", name, value); uncertainty != nil {
+		fmt.Fprintf(w, " ± %.3f", *uncertainty)
 	}
-	line("NLL", r.NLL, r.NLLError, fmt.Sprintf("exact, in nats a point, over %d points", r.Points))
-	line("without the network", r.NLLWithoutNetwork, nil, "the NLL of the mixture alone")
-	line("log-likelihood", r.LogLikelihood, r.NLLError, "−NLL, by the ODE")
+	fmt.Fprintf(w, "\t%s\n", note)
+}
+
+func (r densityEvaluation) print(w io.Writer) {
+	printEstimate(w, "NLL", r.NLL, r.NLLError, fmt.Sprintf("exact, in nats a point, over %d points", r.Points))
+	printEstimate(w, "without the network", r.NLLWithoutNetwork, nil, "the NLL of the mixture alone")
+	printEstimate(w, "log-likelihood", r.LogLikelihood, r.NLLError, "−NLL, by the ODE")
 	if r.Paths > 0 {
-		line("K-sample bound", r.KSample, r.KSampleError, fmt.Sprintf("on the SDE's log-likelihood, K = %d, seed %d", r.Paths, r.Seed))
-		line("CT-ELBO", r.ELBO, r.ELBOError, "the same with one path at a time")
+		printEstimate(w, "K-sample bound", r.KSample, r.KSampleError, fmt.Sprintf("on the SDE's log-likelihood, K = %d, seed %d", r.Paths, r.Seed))
+		printEstimate(w, "CT-ELBO", r.ELBO, r.ELBOError, "the same with one path at a time")
 	}
 }

@@ -74,8 +74,10 @@ type modelSummary struct {
 	Columns   []string         `json:"columns,omitempty"`
 	Geometry  *models.Geometry `json:"geometry,omitempty"`
 	models.Training
-	Sampler    *samplerSummary    `json:"sampler,omitempty"`
-	Riemannian *models.Riemannian `json:"rdm,omitempty"`
+	Sampler     *samplerSummary     `json:"sampler,omitempty"`
+	Riemannian  *models.Riemannian  `json:"rdm,omitempty"`
+	Autoencoder *models.Autoencoder `json:"autoencoder,omitempty"`
+	Prior       *modelSummary       `json:"prior,omitempty"`
 }
 
 type samplerSummary struct {
@@ -86,6 +88,9 @@ type samplerSummary struct {
 
 func summariseModel(m *models.Model) modelSummary {
 	summary := modelSummary{Name: m.Name, Kind: m.Kind, About: m.About, Dimension: m.Dimension, Columns: m.Columns, Geometry: m.Geometry, Training: m.Training, Riemannian: m.Riemannian}
+	if summary.Autoencoder = m.Autoencoder; m.Prior != nil {
+		summary.Prior = new(summariseModel(m.PriorModel()))
+	}
 	if schedule := m.Sampler; schedule != nil {
 		inDataUnits := func(q tube.Quality) tube.Quality {
 			return tube.Quality{SlicedW1: m.Scale * q.SlicedW1, OffShape: m.Scale * q.OffShape}
@@ -105,6 +110,19 @@ func (s modelSummary) print(w io.Writer) {
 		fmt.Fprintf(w, " (%s)", strings.Join(s.Columns, ", "))
 	}
 	fmt.Fprintf(w, ", %d held out\n", s.HeldOut)
+	if a := s.Autoencoder; a != nil {
+		if a.Image != nil {
+			fmt.Fprintf(w, "images\t%s\n", a.Image)
+		}
+		fmt.Fprintf(w, "latents\t%s, with a %s posterior and a %s likelihood\n", a.Space, a.Family, a.Likelihood)
+	}
+	if s.printTraining(w); s.Prior != nil {
+		fmt.Fprintf(w, "prior\t%s, on %d coordinates\n", s.Prior.Kind, s.Prior.Dimension)
+		s.Prior.printTraining(w)
+	}
+}
+
+func (s modelSummary) printTraining(w io.Writer) {
 	from := "the nearest point"
 	if g := s.Geometry; g != nil && g.Radius != nil {
 		from = "the shape"

@@ -69,6 +69,9 @@ func (r *phaseRun) withoutRadius(cause string) {
 }
 
 func (r *phaseRun) useModel(model *models.Model) error {
+	if model.Autoencoder != nil {
+		return r.useLatentModel(model)
+	}
 	denoiser, err := model.Denoiser()
 	if err != nil {
 		return err

@@ -84,6 +84,11 @@ func checkPointsPath(cmd *cobra.Command, path string, dim int) error {
 	if err := pointfile.CheckName(path, dim); err != nil {
 		return err
 	}
+	return checkFilePath(path)
+}
+
+// checkFilePath fails where path is a folder, or lies in one that does not exist.
+func checkFilePath(path string) error {
 	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
 		return fmt.Errorf("cannot write %s: there is no folder %s; make it first", path, filepath.Dir(path))
 	}

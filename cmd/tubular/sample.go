@@ -1,18 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tubular/tubular/cmd/tubular/internal/picture"
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/models"
 )
 
-const mostSamples = 2_000_000_000
+const mostSamples, samplesInGrid = 2_000_000_000, 100
 
 type sampleOptions struct {
 	n       int
@@ -35,14 +37,14 @@ func sampleCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "sample MODEL -n N -o FILE",
 		Short:   "Draw samples from a model folder or a ready-trained model",
-		Example: "  tubular sample doughnut -n 10000 -o samples.csv\n  tubular sample model -n 1000 -o late.npy --sampler ddpm --start 200",
+		Example: "  tubular sample doughnut -n 10000 -o samples.csv\n  tubular sample model -n 1000 -o late.npy --sampler ddpm --start 200\n  tubular sample fashion -o grid.png",
 		Args:    argumentCount(1, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return sample(cmd, args[0], options) },
 	}
 	flags := cmd.Flags()
-	flags.IntVarP(&options.n, "count", "n", 1000, "number of samples")
-	flags.StringVarP(&options.output, "output", "o", standardStream, "the file to write, whose extension picks the format; - is CSV on standard output")
-	flags.StringVar(&options.request.Sampler, "sampler", "", "tube (the default), ddpm, ddim or dpmpp; for an rdm model, ode (the default) or sde")
+	flags.IntVarP(&options.n, "count", "n", 1000, "number of samples; a grid of images has 100 by default")
+	flags.StringVarP(&options.output, "output", "o", standardStream, "the file to write, whose extension picks the format, with .png or .jpg for a grid of images; - is CSV on standard output")
+	flags.StringVar(&options.request.Sampler, "sampler", "", "tube (the default), ddpm, ddim or dpmpp; for an rdm model, ode (the default) or sde; for an autoencoder, those of its prior, or plain")
 	flags.IntVar(&options.request.Steps, "steps", 0, "network calls for each sample (default: the sampler's own)")
 	flags.IntVar(&options.request.Start, "start", 0, "start late, from N(0, I) at this DDPM step, 1 to 1000; the default sampler is then ddpm")
 	options.seed = seedFlag(cmd)
@@ -50,6 +52,9 @@ func sampleCommand() *cobra.Command {
 }
 
 func sample(cmd *cobra.Command, name string, options sampleOptions) error {
+	if picture.IsName(options.output) && !cmd.Flags().Changed("count") {
+		options.n = samplesInGrid
+	}
 	if options.n < 1 || options.n > mostSamples {
 		return fmt.Errorf("-n must be from 1 to %d", mostSamples)
 	}
@@ -70,7 +75,7 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 		return err
 	}
 	progress, drawn := newProgress(cmd), 0
-	err = streamPoints(cmd, options.output, model.Columns, options.n, model.Dimension, func(write func(cloud.Cloud) error) error {
+	err = streamData(cmd, model, options.output, options.n, squareGrid(options.n), func(write func(cloud.Cloud) error) error {
 		return sampler.Stream(cmd.Context(), *options.seed, options.n, func(batch cloud.Cloud) error {
 			drawn += batch.Len()
 			progress.update("sampling", float64(drawn)/float64(options.n))
@@ -83,12 +88,15 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 	}
 	result := sampleResult{N: options.n, Sampler: sampler.Name, Evaluations: sampler.Evaluations, Seed: *options.seed, Output: options.output}
 	if options.request.Start > 0 {
-		result.StartSigma = model.Scale * diffusion.SigmaAt(options.request.Start)
+		result.StartSigma = cmp.Or(model.Prior, &model.Manifest).Scale * diffusion.SigmaAt(options.request.Start)
 	}
 	return report(cmd, result, func(w io.Writer) {
 		fmt.Fprintf(w, "%d samples by the %s sampler, %d network calls each, seed %d\n", result.N, result.Sampler, result.Evaluations, result.Seed)
-		if result.StartSigma > 0 {
-			fmt.Fprintf(w, "started at step %d, where σ = %.4g in the data's units\n", options.request.Start, result.StartSigma)
+		if whose := "data's"; result.StartSigma > 0 {
+			if model.Prior != nil {
+				whose = "latents'"
+			}
+			fmt.Fprintf(w, "started at step %d, where σ = %.4g in the %s units\n", options.request.Start, result.StartSigma, whose)
 		}
 	})
 }

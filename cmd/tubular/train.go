@@ -23,6 +23,7 @@ type trainOptions struct {
 	seed                                 *uint64
 	shape                                *shapeChoice
 	rdm                                  *rdmOptions
+	autoencoder                          *autoencoderOptions
 }
 
 // A trainedModel is what a kind's training hands back: the manifest's fields of that kind, and
@@ -37,13 +38,22 @@ type trainedModel struct {
 var trainers = map[string]func(*trainingRun) (*trainedModel, error){
 	models.KindDDPM: trainDDPM,
 	models.KindRDM:  trainRDM,
+	models.KindVAE:  trainLatentModel,
+	models.KindSVAE: trainLatentModel,
+	models.KindMVAE: trainLatentModel,
+	models.KindAE:   trainLatentModel,
 }
 
 // kindFlags names, for each flag that only some kinds obey, those kinds.
 var kindFlags = map[string][]string{
-	"network": {models.KindDDPM}, "raw": {models.KindDDPM},
-	"manifold": {models.KindRDM}, "angles": {models.KindRDM}, "objective": {models.KindRDM}, "components": {models.KindRDM}, "plot": {models.KindRDM},
+	"network": orLatent(models.KindDDPM), "raw": {models.KindDDPM},
+	"manifold": orLatent(models.KindRDM), "objective": orLatent(models.KindRDM), "components": orLatent(models.KindRDM),
+	"angles": {models.KindRDM}, "plot": {models.KindRDM},
+	"prior": latentKinds, "prior-steps": latentKinds, "pixels": latentKinds, "from": latentKinds,
+	"likelihood": latentKinds, "variance": variationalKinds, "curvature": {models.KindMVAE}, "radius": {models.KindSVAE},
 }
+
+func orLatent(kind string) []string { return append([]string{kind}, latentKinds...) }
 
 func trainCommand() *cobra.Command {
 	var options trainOptions
@@ -53,21 +63,22 @@ func trainCommand() *cobra.Command {
 		Long: `Train a diffusion model, and write it to a folder.
 
 A checkpoint is saved every few seconds. If training is stopped, the same command goes on from there.`,
-		Example: "  tubular train points.csv -o model --minutes 1\n  tubular train --shape torus:R=3,r=1 --ambient 16 -o torus",
+		Example: "  tubular train points.csv -o model --minutes 1\n  tubular train --shape torus:R=3,r=1 --ambient 16 -o torus\n  tubular train images/ --kind svae --manifold s20 -o pictures",
 		Args:    argumentCount(0, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return train(cmd, args, options) },
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&options.output, "output", "o", "", "the model's folder")
 	flags.StringVar(&options.kind, "kind", models.KindDDPM, "the kind of model: "+kindNames())
-	flags.Float64Var(&options.minutes, "minutes", 1, "time to train for")
+	flags.Float64Var(&options.minutes, "minutes", 1, "time to train for; an autoencoder and its prior get 5 by default")
 	flags.IntVar(&options.steps, "steps", 0, "steps to train for, in place of a time; with --seed, the run repeats exactly on the CPU")
-	flags.StringVar(&options.network, "network", "mlp", "the network of a ddpm model: mlp, or unet for the paper's 1-D U-Net and its recipe")
+	flags.StringVar(&options.network, "network", "mlp", "the network of a ddpm model: mlp, or unet for the paper's 1-D U-Net and its recipe; of an autoencoder: mlp or cnn")
 	flags.BoolVar(&options.raw, "raw", false, "train a ddpm model in the data's own units, neither centred nor scaled")
 	flags.StringVar(&options.device, "device", "auto", "where to train: auto, cpu or cuda")
 	flags.BoolVar(&options.overwrite, "overwrite", false, "replace the folder's model, or its unfinished run of other data or settings")
 	flags.StringVar(&options.about, "about", "", "a line to keep with the model, such as the credit for its data")
 	options.seed, options.shape, options.rdm = seedFlag(cmd), shapeFlags(cmd), rdmFlags(cmd)
+	options.autoencoder = autoencoderFlags(cmd)
 	columnsFlag(cmd)
 	return cmd
 }
@@ -87,6 +98,11 @@ func train(cmd *cobra.Command, args []string, options trainOptions) error {
 	}
 	if options.output == "" {
 		return errors.New("name the model's folder with -o DIR")
+	}
+	if !slices.Contains(latentKinds, options.kind) {
+		options.autoencoder = nil
+	} else if err := options.autoencoder.prepare(cmd, options); err != nil {
+		return err
 	}
 	run, err := startTrainingRun(cmd, args, options)
 	if err != nil {
@@ -117,6 +133,9 @@ func train(cmd *cobra.Command, args []string, options trainOptions) error {
 
 func (o trainOptions) budget(cmd *cobra.Command) (trainer.Budget, error) {
 	const mostMinutes = 366 * 24 * 60
+	if o.autoencoder != nil && o.autoencoder.source == nil && !cmd.Flags().Changed("minutes") {
+		o.minutes = autoencoderMinutes
+	}
 	switch bySteps := cmd.Flags().Changed("steps"); {
 	case bySteps && cmd.Flags().Changed("minutes"):
 		return trainer.Budget{}, errors.New("give --minutes or --steps, not both")

@@ -33,7 +33,7 @@ type rdmOptions struct {
 func rdmFlags(cmd *cobra.Command) *rdmOptions {
 	var options rdmOptions
 	flags := cmd.Flags()
-	flags.StringVar(&options.manifold, "manifold", "", "the space of an rdm model, such as s2, t7 or e2,h2:-0.25,s2")
+	flags.StringVar(&options.manifold, "manifold", "", "the space of an rdm model or of an autoencoder's latents, such as s2, t7 or e2,h2:-0.25,s2")
 	flags.StringVar(&options.angles, "angles", "", "how an rdm model's file writes angles: latlon, degrees or radians (default: the space's own coordinates)")
 	flags.StringVar(&options.objective, "objective", string(trainer.Regression), "the loss of an rdm model: regression, or elbo for the paper's CT-ELBO with its divergence")
 	flags.IntVar(&options.components, "components", 0, "the most components in an rdm model's mixture (default: one for 20 points, up to 384)")

@@ -28,7 +28,7 @@ const (
 	leastTrainingPoints, mostTrainingDims = 20, 4096
 	mostHeldOut                           = 4096
 	// Streams with negative numbers are no training step's.
-	shapeStream, splitStream = math.MinInt32, math.MinInt32 + 1
+	shapeStream, splitStream, latentStream = math.MinInt32, math.MinInt32 + 1, math.MinInt32 + 2
 )
 
 // A trainingRun is what every kind of training shares: the data, the device, the claimed folder
@@ -45,6 +45,10 @@ type trainingRun struct {
 	shape      *shape.Known
 	checkpoint *trainer.Checkpoint
 	heldOut    int
+	// image is the size of the table's rows as images, or nil.
+	image *models.Image
+	// halfWeights has the trained weights rounded to float16, which halves their files.
+	halfWeights bool
 }
 
 func startTrainingRun(cmd *cobra.Command, args []string, options trainOptions) (_ *trainingRun, err error) {
@@ -57,8 +61,11 @@ func startTrainingRun(cmd *cobra.Command, args []string, options trainOptions) (
 	if run.budget, err = options.budget(cmd); err != nil {
 		return nil, err
 	}
-	if run.shape, err = options.shape.known(); err != nil {
-		return nil, err
+	// Without --shape, an autoencoder's --ambient is that of its latents.
+	if options.autoencoder == nil || cmd.Flags().Changed("shape") {
+		if run.shape, err = options.shape.known(); err != nil {
+			return nil, err
+		}
 	}
 	if (run.shape == nil) == (len(args) == 0) {
 		return nil, errors.New("give either a file of points or --shape SPEC")
@@ -74,7 +81,7 @@ func startTrainingRun(cmd *cobra.Command, args []string, options trainOptions) (
 		return nil, err
 	}
 	if run.shape == nil {
-		if run.table, err = readPoints(cmd, args[0]); err != nil {
+		if err = run.read(args[0]); err != nil {
 			return nil, err
 		}
 	}
@@ -90,6 +97,16 @@ func startTrainingRun(cmd *cobra.Command, args []string, options trainOptions) (
 	return run, nil
 }
 
+func (r *trainingRun) read(path string) (err error) {
+	if r.options.autoencoder == nil {
+		r.table, err = readPoints(r.cmd, path)
+		return err
+	}
+	data, err := r.options.autoencoder.read(r.cmd, path)
+	r.table, r.image = data.Table, data.image
+	return err
+}
+
 func (r *trainingRun) checkSize(args []string) error {
 	var dim int
 	if r.shape != nil {
@@ -99,7 +116,7 @@ func (r *trainingRun) checkSize(args []string) error {
 	} else {
 		dim = r.table.Points.Dim
 	}
-	if dim > mostTrainingDims {
+	if dim > mostTrainingDims && r.image == nil {
 		return fmt.Errorf("the points have %d coordinates, and training takes at most %d; use fewer", dim, mostTrainingDims)
 	}
 	return nil
@@ -115,16 +132,23 @@ func (r *trainingRun) resumeOrStart() error {
 	switch {
 	case err == nil:
 		r.checkpoint = saved
-		notify(r.cmd, "resuming from the checkpoint at step %d", saved.Step)
+		notify(r.cmd, "resuming from the checkpoint at %s", stepOf(saved))
 	case !errors.Is(err, fs.ErrNotExist) && !r.options.overwrite:
 		return fmt.Errorf("%w; choose another folder, or add --overwrite to start again", err)
 	}
 	return nil
 }
 
+func stepOf(checkpoint *trainer.Checkpoint) string {
+	if checkpoint.Earlier != nil {
+		return fmt.Sprintf("step %d of the prior", checkpoint.Step)
+	}
+	return fmt.Sprint("step ", checkpoint.Step)
+}
+
 // recipe is a hash of the data and of every flag that shapes the model.
 func (r *trainingRun) recipe() string {
-	mayChange := []string{"output", "minutes", "steps", "device", "overwrite", "about", "seed", "json", "help", "columns", "plot"}
+	mayChange := []string{"output", "minutes", "steps", "prior-steps", "device", "overwrite", "about", "seed", "json", "help", "columns", "plot"}
 	hash := sha256.New()
 	r.cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if !slices.Contains(mayChange, flag.Name) {
@@ -165,14 +189,15 @@ func (r *trainingRun) fit(job trainer.Job) (trainer.Weights, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.checkpoint = checkpoint
+	if r.checkpoint = checkpoint; r.halfWeights {
+		checkpoint.Best.RoundToHalf()
+	}
 	return checkpoint.Best, nil
 }
 
-// finish adds what every kind's manifest holds, and writes the folder.
-func (r *trainingRun) finish(trained *trainedModel) (err error) {
-	manifest, last := trained.manifest, r.checkpoint
-	manifest.Kind, manifest.About = r.options.kind, r.options.about
+// describe adds what every kind's manifest holds.
+func (r *trainingRun) describe(manifest *models.Manifest, kind string, last *trainer.Checkpoint) {
+	manifest.Kind, manifest.About = kind, r.options.about
 	manifest.Dimension, manifest.Columns = r.table.Points.Dim, r.table.Columns
 	record := &manifest.Training
 	record.Points, record.HeldOut, record.Device = r.table.Points.Len(), r.heldOut, r.device.Name
@@ -181,10 +206,17 @@ func (r *trainingRun) finish(trained *trainedModel) (err error) {
 	if !math.IsInf(last.BestLoss, 0) {
 		record.ValidationLoss = &last.BestLoss
 	}
-	if trained.files[models.CheckpointFile], err = last.Encode(); err != nil {
+}
+
+// finish writes the folder, and describes a model that its kind's training has not.
+func (r *trainingRun) finish(trained *trainedModel) (err error) {
+	if trained.manifest.Kind == "" {
+		r.describe(&trained.manifest, r.options.kind, r.checkpoint)
+	}
+	if trained.files[models.CheckpointFile], err = r.checkpoint.Encode(); err != nil {
 		return err
 	}
-	return r.draft.Finish(manifest, trained.files)
+	return r.draft.Finish(trained.manifest, trained.files)
 }
 
 // explain adds to an error what became of the work so far.
@@ -193,9 +225,9 @@ func (r *trainingRun) explain(err error) error {
 	kept := unreadable == nil && saved.Recipe == r.checkpoint.Recipe
 	switch {
 	case kept && errors.Is(err, context.Canceled):
-		return fmt.Errorf("%w; run the same command to go on from step %d", err, saved.Step)
+		return fmt.Errorf("%w; run the same command to go on from %s", err, stepOf(saved))
 	case kept:
-		return fmt.Errorf("%w; the checkpoint of step %d is kept in %s", err, saved.Step, r.draft.CheckpointPath())
+		return fmt.Errorf("%w; the checkpoint of %s is kept in %s", err, stepOf(saved), r.draft.CheckpointPath())
 	case errors.Is(err, trainer.ErrDiverged):
 		return fmt.Errorf("%w; check the data for extreme values, and leave out --raw", err)
 	}

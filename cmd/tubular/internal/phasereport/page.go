@@ -2,6 +2,7 @@ package phasereport
 
 import (
 	_ "embed"
+	"encoding/base64"
 	"html/template"
 	"io"
 
@@ -15,7 +16,10 @@ import (
 var pageSource string
 
 var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-	"start":  func(start phase.Start) string { return startNames[start] },
+	"start": func(start phase.Start) string { return startNames[start] },
+	"png": func(file []byte) template.URL {
+		return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(file))
+	},
 	"square": func(v float64) float64 { return v * v },
 }).Parse(pageSource))
 

@@ -4,8 +4,10 @@ package phasereport
 import (
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -15,6 +17,9 @@ import (
 
 // PageFile is the page's name in the folder.
 const PageFile = "report.html"
+
+// StripsFile is the name of the strips of images, which only a model of images has.
+const StripsFile = "strips.png"
 
 const jsonFile = "phase.json"
 
@@ -26,6 +31,9 @@ type Report struct {
 	// Radius is the injectivity radius, or nil where it is not resolved.
 	Radius *float64 `json:"radius"`
 	Notes  []string `json:"notes,omitempty"`
+	// Strips is a PNG file with a row of decoded samples for each of StripStarts.
+	Strips      []byte `json:"-"`
+	StripStarts []int  `json:"strip_starts,omitempty"`
 	*phase.Result
 }
 
@@ -54,9 +62,13 @@ func CheckFolder(dir string) error {
 	if contents, err := os.ReadFile(filepath.Join(dir, jsonFile)); err == nil && json.Unmarshal(contents, &earlier) == nil && earlier.Denoiser != "" {
 		return nil
 	}
+	names := []string{StripsFile}
 	for _, file := range files {
-		if _, err := os.Lstat(filepath.Join(dir, file.name)); err == nil {
-			return fmt.Errorf("%s holds a %s that is not from an earlier report; choose another folder", dir, file.name)
+		names = append(names, file.name)
+	}
+	for _, name := range names {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return fmt.Errorf("%s holds a %s that is not from an earlier report; choose another folder", dir, name)
 		}
 	}
 	return nil
@@ -68,6 +80,12 @@ func (r Report) Save(dir string) error {
 		if err := atomicfile.Write(filepath.Join(dir, file.name), func(w io.Writer) error { return file.write(r, w) }); err != nil {
 			return err
 		}
+	}
+	if r.Strips != nil {
+		return atomicfile.WriteBytes(filepath.Join(dir, StripsFile), r.Strips)
+	}
+	if err := os.Remove(filepath.Join(dir, StripsFile)); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	return nil
 }

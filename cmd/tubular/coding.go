@@ -1,0 +1,218 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/cmd/tubular/internal/figure"
+	"github.com/tubular/tubular/cmd/tubular/internal/picture"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/models"
+)
+
+// A codingResult is what the commands that run an encoder or a decoder report.
+type codingResult struct {
+	N        int         `json:"n"`
+	Manifold space.Space `json:"manifold"`
+	Output   string      `json:"output,omitempty"`
+	Plot     string      `json:"plot,omitempty"`
+	// Distance is an interpolation's length in the latent space.
+	Distance            *float64 `json:"distance,omitempty"`
+	ReconstructionError *float64 `json:"reconstruction_error,omitempty"`
+}
+
+// codingCommand completes a command that takes an autoencoder and a file, and writes another.
+func codingCommand(cmd *cobra.Command, work func(model *models.Model, path string, result *codingResult) error) *cobra.Command {
+	var result codingResult
+	cmd.Flags().StringVarP(&result.Output, "output", "o", standardStream, "the file to write, whose extension picks the format; - is CSV on standard output")
+	columnsFlag(cmd)
+	cmd.Args = argumentCount(2, 2)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		model, err := models.Open(args[0])
+		if err != nil {
+			return err
+		}
+		defer model.Close()
+		if err := model.NeedAutoencoder(); err != nil {
+			return err
+		}
+		result.Manifold = model.Autoencoder.Space
+		if err := work(model, args[1], &result); err != nil {
+			return err
+		}
+		return report(cmd, result, func(w io.Writer) {
+			fmt.Fprintf(w, "%d rows, through %s\n", result.N, result.Manifold)
+			if result.Distance != nil {
+				fmt.Fprintf(w, "the geodesic's length is %.4g\n", *result.Distance)
+			}
+			if result.ReconstructionError != nil {
+				fmt.Fprintf(w, "the mean squared error of one number is %.4g\n", *result.ReconstructionError)
+			}
+		})
+	}
+	return cmd
+}
+
+func encodeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "encode MODEL FILE -o FILE",
+		Short:   "Write or plot the latent point of each image or row",
+		Example: "  tubular encode mnist digits/ -o latents.csv\n  tubular encode mnist images.npy --labels labels.npy --plot latents.png",
+	}
+	plot := cmd.Flags().String("plot", "", "draw the latents, as PNG, SVG or PDF")
+	labels := cmd.Flags().String("labels", "", "a file with one number for each image, to colour the plot by (default: the images' folders)")
+	return codingCommand(cmd, func(model *models.Model, path string, result *codingResult) (err error) {
+		if result.Plot = *plot; *plot != "" {
+			err = figure.CheckPath(*plot)
+		} else if *labels != "" {
+			err = errors.New("--labels colours a plot; add --plot FILE")
+		}
+		if *plot != "" && !cmd.Flags().Changed("output") {
+			result.Output = ""
+		} else {
+			err = cmp.Or(err, checkPointsPath(cmd, result.Output, result.Manifold.Width()))
+		}
+		if err != nil {
+			return err
+		}
+		data, err := readFor(cmd, model, path)
+		if err != nil {
+			return err
+		}
+		posteriors, err := model.Encode(data.Points)
+		if result.N = data.Points.Len(); err == nil && *plot != "" {
+			err = plotLatents(cmd, *plot, model, posteriors.Centres, *labels, data.folders)
+		}
+		if err != nil || result.Output == "" {
+			return err
+		}
+		return writePoints(cmd, result.Output, nil, posteriors.Centres)
+	})
+}
+
+func decodeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "decode MODEL LATENTS -o FILE",
+		Short:   "Turn latent points into images or rows",
+		Example: "  tubular decode mnist latents.csv -o grid.png",
+	}
+	return codingCommand(cmd, func(model *models.Model, path string, result *codingResult) error {
+		table, err := readPoints(cmd, path)
+		if err != nil {
+			return err
+		}
+		points, err := space.Units{Space: result.Manifold}.Points(table.Points)
+		if err != nil {
+			return nameRow(err, table)
+		}
+		result.N = points.Len()
+		return writeDecoded(cmd, model, result.Output, points, squareGrid(result.N))
+	})
+}
+
+func writeDecoded(cmd *cobra.Command, model *models.Model, path string, points cloud.Cloud, across int) error {
+	return streamData(cmd, model, path, points.Len(), across, func(write func(cloud.Cloud) error) error {
+		return inBlocks(cmd, points.Len(), func(from, to int) error {
+			means, err := model.Decode(points.Slice(from, to))
+			if err != nil {
+				return err
+			}
+			return write(means)
+		})
+	})
+}
+
+func interpolateCommand() *cobra.Command {
+	const mostFrames, mostAcross = 10_000, 32
+	cmd := &cobra.Command{
+		Use:     "interpolate MODEL FILE -o FILE",
+		Short:   "Decode the geodesic between the latents of two images or rows",
+		Example: "  tubular interpolate fashion images.npy --from 1 --to 7 -n 12 -o strip.png",
+	}
+	from, to := cmd.Flags().Int("from", 1, "the image to start at, counted from 1"), cmd.Flags().Int("to", 2, "the image to end at")
+	frames := cmd.Flags().IntP("count", "n", 12, "the number of images on the geodesic, with its ends")
+	return codingCommand(cmd, func(model *models.Model, path string, result *codingResult) error {
+		if result.N = *frames; *frames < 2 || *frames > mostFrames {
+			return fmt.Errorf("-n must be from 2 to %d", mostFrames)
+		}
+		data, err := readFor(cmd, model, path)
+		if err != nil {
+			return err
+		}
+		if n := data.Points.Len(); min(*from, *to) < 1 || max(*from, *to) > n {
+			return fmt.Errorf("--from and --to must be from 1 to %d, the number of rows in %s", n, path)
+		}
+		ends, err := model.Encode(data.Points.Pick([]int{*from - 1, *to - 1}))
+		if err != nil {
+			return err
+		}
+		start, end := ends.Centres.At(0), ends.Centres.At(1)
+		result.Distance = new(result.Manifold.Distance(start, end))
+		return writeDecoded(cmd, model, result.Output, model.Autoencoder.Geodesic(start, end, *frames), mostAcross)
+	})
+}
+
+func reconstructCommand() *cobra.Command {
+	const pairsInGrid = 50
+	cmd := &cobra.Command{
+		Use:     "reconstruct MODEL FILE -o FILE",
+		Short:   "Encode and decode images or rows; a grid shows each image beside its reconstruction",
+		Example: "  tubular reconstruct fashion images.npy -o pairs.png",
+	}
+	count := cmd.Flags().IntP("count", "n", 0, "take only the first so many (default: all, or 50 for a grid)")
+	return codingCommand(cmd, func(model *models.Model, path string, result *codingResult) error {
+		if cmd.Flags().Changed("count") && *count < 1 {
+			return errors.New("-n must be at least 1")
+		}
+		data, err := readFor(cmd, model, path)
+		if err != nil {
+			return err
+		}
+		paired, copies := picture.IsName(result.Output), 1
+		if paired {
+			*count, copies = cmp.Or(*count, pairsInGrid), 2
+		}
+		result.N, result.ReconstructionError = min(cmp.Or(*count, data.Points.Len()), data.Points.Len()), new(0.0)
+		return streamData(cmd, model, result.Output, copies*result.N, 2*squareGrid((result.N+1)/2), func(write func(cloud.Cloud) error) error {
+			_, err := reconstruct(cmd, model, data.Points.Slice(0, result.N), result.ReconstructionError, func(originals, means cloud.Cloud) error {
+				if paired {
+					return write(interleave(originals, means))
+				}
+				return write(means)
+			})
+			return err
+		})
+	})
+}
+
+func interleave(a, b cloud.Cloud) cloud.Cloud {
+	both := cloud.Cloud{Dim: a.Dim}
+	for i := range a.Len() {
+		both.Coords = append(append(both.Coords, a.At(i)...), b.At(i)...)
+	}
+	return both
+}
+
+// reconstruct hands over blocks of the data and of its reconstructions, adds up their mean squared
+// error, and returns the latents.
+func reconstruct(cmd *cobra.Command, model *models.Model, data cloud.Cloud, meanSquare *float64, use func(originals, means cloud.Cloud) error) (cloud.Cloud, error) {
+	posteriors, err := model.Encode(data)
+	if err != nil {
+		return cloud.Cloud{}, err
+	}
+	return posteriors.Centres, inBlocks(cmd, data.Len(), func(from, to int) error {
+		means, err := model.Decode(posteriors.Centres.Slice(from, to))
+		if err != nil {
+			return err
+		}
+		miss := floats.Distance(means.Coords, data.Slice(from, to).Coords, 2)
+		*meanSquare += miss * miss / float64(len(data.Coords))
+		return use(data.Slice(from, to), means)
+	})
+}

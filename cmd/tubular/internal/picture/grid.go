@@ -1,0 +1,53 @@
+package picture
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/jpeg"
+	"image/png"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/models"
+)
+
+// MostInGrid is the largest number of images of a size that a grid takes.
+func MostInGrid(size models.Image) int { return min(10_000, 50_000_000/size.Size()) }
+
+// Grid sets images side by side, pixel for pixel, with grey lines between them.
+func Grid(rows cloud.Cloud, size models.Image, across int) image.Image {
+	const line = 1
+	across = min(across, rows.Len())
+	down, pitch := (rows.Len()+across-1)/across, image.Pt(size.Width+line, size.Height+line)
+	bounds := image.Rect(0, 0, across*pitch.X-line, down*pitch.Y-line)
+	var grid draw.Image = image.NewRGBA(bounds)
+	if size.Channels == 1 {
+		grid = image.NewGray(bounds)
+	}
+	draw.Draw(grid, bounds, image.NewUniform(color.Gray{Y: 0x60}), image.Point{}, draw.Src)
+	for i := range rows.Len() {
+		for pixel := range size.Height * size.Width {
+			level := func(channel int) uint8 {
+				return uint8(math.Round(255 * rows.At(i)[pixel*size.Channels+channel%size.Channels]))
+			}
+			grid.Set(i%across*pitch.X+pixel%size.Width, i/across*pitch.Y+pixel/size.Width, color.RGBA{R: level(0), G: level(1), B: level(2), A: 0xff})
+		}
+	}
+	return grid
+}
+
+// Encode gives the contents of a PNG or JPEG file, by the name's extension.
+func Encode(name string, grid image.Image) ([]byte, error) {
+	var file bytes.Buffer
+	var err error
+	if strings.EqualFold(filepath.Ext(name), ".png") {
+		err = png.Encode(&file, grid)
+	} else {
+		err = jpeg.Encode(&file, grid, &jpeg.Options{Quality: 95})
+	}
+	return file.Bytes(), err
+}
