@@ -94,9 +94,9 @@ func (v *survey) upperBound() float64 {
 		tightest = max(tightest, pair.Strength-2*pair.Error)
 	}
 	if tightest <= 0 {
-		return enclosingRadius
+		return looseBound
 	}
-	return max(min(1.25/tightest, enclosingRadius), 1/tightest)
+	return max(min(1.25/tightest, looseBound), 1/tightest)
 }
 
 // layered reports points that shun the fitted shape, as noise does not. In one or two directions

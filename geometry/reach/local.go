@@ -62,14 +62,19 @@ func (f *fit) describe(ctx context.Context, count int) ([]Local, error) {
 	return locals, err
 }
 
-// quantiles describes the local radius over a fair sample of the points.
-func (f *fit) quantiles(ctx context.Context) (*Quantiles, error) {
+// localRadii returns the local radii of a fair sample of the points, in order.
+func (f *fit) localRadii(ctx context.Context) ([]float64, error) {
 	locals, err := f.describe(ctx, min(f.points.Len(), max(100, 3000/f.points.Dim)))
 	radii := make([]float64, len(locals))
 	for i, local := range locals {
 		radii[i] = local.Radius
 	}
 	slices.Sort(radii)
+	return radii, err
+}
+
+func (f *fit) quantiles(ctx context.Context) (*Quantiles, error) {
+	radii, err := f.localRadii(ctx)
 	at := func(percent int) *float64 {
 		if radius := radii[len(radii)*percent/100]; radius < widestRadius {
 			return &radius

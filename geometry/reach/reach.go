@@ -112,6 +112,9 @@ func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options
 	if err != nil {
 		return nil, err
 	}
+	if a.Clustered() {
+		return f.withoutModel(f.judgeClusters(a.Noise)), nil
+	}
 	// Directions that hold only noise would cost time and accuracy. Two are kept, to tell noise from a thin tube.
 	if quiet := f.within(a.Noise); quiet != f.sample && (f.points.Dim > seen.Dim+2 || quiet.points.Dim <= seen.Dim) {
 		if quiet.points.Dim <= seen.Dim && (quiet.points.Dim < seen.Dim || a.Noise > loudestNoise*quiet.narrowestSpread()) {
@@ -132,26 +135,25 @@ func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options
 		return nil, err
 	}
 	options.Progress("searching for bottlenecks", 0)
-	v := &survey{Atlas: a, walker: a.NewWalker()}
-	if v.pairs, err = a.FindPairs(ctx); err != nil {
-		return nil, err
-	}
-	v.limits = findLimits(a, v.pairs, wholeShape)
-	v.uncovered, v.holes = v.walker.Holes()
-	f.survey = v
 	f.useAtlas(a, seen)
-	locals, err := f.describe(ctx, min(f.points.Len(), 200))
+	v, err := f.surveyAtlas(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	radii := make([]float64, len(locals))
-	for i, local := range locals {
-		radii[i] = local.Radius
-	}
-	v.typicalRadius = atlas.Median(radii)
 	r := v.judge()
-	r.fit = f
+	r.fit, f.survey = f, v
 	return r, nil
+}
+
+func (f *fit) surveyAtlas(ctx context.Context, a *atlas.Atlas) (*survey, error) {
+	pairs, err := a.FindPairs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	radii, err := f.localRadii(ctx)
+	v := &survey{Atlas: a, pairs: pairs, limits: findLimits(a, pairs, wholeShape), walker: a.NewWalker(), typicalRadius: atlas.Median(radii)}
+	v.uncovered, v.holes = v.walker.Holes()
+	return v, err
 }
 
 func (f *fit) withoutModel(r *Result) *Result {

@@ -9,14 +9,15 @@ import (
 	"github.com/tubular/tubular/geometry/reach/internal/atlas"
 )
 
-// enclosingRadius is that of a ball which holds a sample. No closed shape within it has a larger radius.
-const enclosingRadius = 1.0
+// looseBound bounds the radius where nothing else does. A sample lies in the unit ball, no closed
+// shape within a ball has a larger radius than it, and the margin is for parts that the points miss.
+const looseBound = 1.25
 
 // judgeShapeless gives the verdict where no neighbourhood of any size looks like a plane.
 func (f *fit) judgeShapeless() *Result {
 	n, dim := f.points.Len(), f.points.Dim
 	crowding, shapeless := atlas.Crowding(f.points)
-	r := &Result{Method: "none", Dimension: dim, Interval: Interval{High: 1.25 * enclosingRadius}}
+	r := &Result{Method: "none", Dimension: dim, Interval: Interval{High: looseBound}}
 	fills := crowding > 0.8*shapeless
 	switch {
 	case dim == 1 && len(f.origin) > 1, fills && n >= 40<<min(dim-1, 3) && dim < len(f.origin) && !f.looksLikeNoise():
@@ -45,6 +46,13 @@ func (f *fit) looksLikeNoise() bool {
 	typical := widths[len(widths)/2]
 	thinsOut := widths[len(widths)*99/100] > 2*typical
 	return thinsOut && (f.points.Dim > 2 || width(f.points.Mean()) > typical)
+}
+
+func (f *fit) judgeClusters(noise float64) *Result {
+	return &Result{
+		Verdict: Noisy, Reason: "the points gather in clusters, each of which fills its space",
+		Method: "none", Dimension: f.points.Dim, Noise: noise, Interval: Interval{High: looseBound},
+	}
 }
 
 // judgeFlat describes a sample that lies in a flat space of the dimension, but for its noise.

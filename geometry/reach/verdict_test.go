@@ -85,6 +85,11 @@ func TestNoise(t *testing.T) {
 	}
 }
 
+func TestClustersAreNoCurve(t *testing.T) {
+	centres := box(8, 10, 5)
+	wantRefusal(t, measure(t, blur(generate(4000, func(i int, _ *rand.Rand) []float64 { return centres.At(i % 8) }), 0.2)), reach.Noisy, 0)
+}
+
 func TestFlat(t *testing.T) {
 	for dim := 1; dim <= 3; dim++ {
 		for _, noise := range []float64{0, 0.01} {

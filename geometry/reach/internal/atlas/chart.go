@@ -165,8 +165,8 @@ func (g *grower) readSites(c *claim, outermost int) {
 }
 
 // stopAtEdge brings back a climb that has run up to the boundary, or past it. The boundary lies
-// between the last points and their hull, so the jet is left half way, and half the difference in
-// curvature is returned.
+// between the last points and their hull, so the jet is left a third of the way out, and that
+// part of the difference in curvature is returned.
 func (g *grower) stopAtEdge(chart *Chart) (doubt float64) {
 	near := indicesOf(g.search.Nearest(g.jet.Locate().Point, 12*g.Dim))
 	if centre := g.Points.Pick(near).Mean(); distance(centre, g.jet.Point) < 0.4*distance(g.Points.At(near[len(near)-1]), g.jet.Point) {
@@ -185,9 +185,8 @@ func (g *grower) stopAtEdge(chart *Chart) (doubt float64) {
 		copy(g.jet.U, onHull)
 		return 0
 	}
-	floats.AddTo(g.jet.U, onHull, last)
-	floats.Scale(0.5, g.jet.U)
-	return (atHull - atLast) / 2
+	floats.AddScaledTo(g.jet.U, last, 1.0/3, floats.SubTo(onHull, onHull, last))
+	return (atHull - atLast) / 3
 }
 
 // climb leaves the jet at the highest curvature that a compass search finds from the site, within the limit.

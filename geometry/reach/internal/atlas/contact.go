@@ -101,7 +101,11 @@ func (w *Walker) cursorRatio() (ratio, deviation, strength float64) {
 	ratio, deviation = w.federer(w.x.Point, w.y.Locate().Point, w.x.Tangents, w.x.errors(), positionError)
 	// Where the curvature jumps, a chart runs on past the jump until it is off by its slack, and
 	// its slope there is off by the square root of that.
-	overrun := math.Sqrt(2*significance*w.x.chart.Slack) / distance(w.x.Point, w.y.Point)
+	span := distance(w.x.Point, w.y.Point)
+	if span < 5*w.Noise {
+		return ratio, deviation, 0
+	}
+	overrun := math.Sqrt(2*significance*w.x.chart.Slack) / span
 	return ratio, deviation, square(max(math.Sqrt(max(ratio-significance*deviation, 0))-overrun, 0))
 }
 

@@ -128,7 +128,7 @@ func (c *covering) bendsToOutlier(claim *claim) bool {
 		}
 	}
 	// Among a million points, the tail of the noise has outliers of its own.
-	if uncovered <= fewPoints && chart.Radius < 20*c.Noise && c.isSuspect(chart) {
+	if uncovered <= fewPoints && chart.Radius < 20*c.Noise {
 		return true
 	}
 	if c.owner[chart.Seed] != none {

@@ -81,6 +81,20 @@ func (a *Atlas) countNormals(drafts []*draft) {
 	}
 }
 
+// Clustered reports points that gather in blobs no longer than their noise is wide. From afar a few
+// blobs look like a curve, but a ball round a point of a curve gains points as it grows.
+func (a *Atlas) Clustered() bool {
+	search, blob := a.growers[0].search, 2*a.Noise*(math.Sqrt(a.Normals)+3)
+	gains := make([]float64, min(noiseProbes, a.Points.Len()))
+	for i := range gains {
+		inner := len(search.Within(a.Points.At(i), blob))
+		if gains[i] = 2; inner > 2*a.startSize() && 3*inner < 2*a.Points.Len() {
+			gains[i] = float64(len(search.Within(a.Points.At(i), 1.5*blob))) / float64(inner)
+		}
+	}
+	return Median(gains) < 1.1
+}
+
 // probe returns the drafts that fit makes at the first few points.
 func (a *Atlas) probe(ctx context.Context, fit func(g *grower, seed int) *draft) ([]*draft, error) {
 	drafts := make([]*draft, min(noiseProbes, a.Points.Len()))
