@@ -21,29 +21,31 @@ const plottedPoints = 20_000
 func plotRadius(path string, points cloud.Cloud, locals []reach.Local, summary radiusReport) error {
 	var shown []int
 	var radii []float64
+	isOutlier := func(i int) bool { return summary.Radius != nil && locals[i].Component < 0 }
 	for i := 0; i < points.Len(); i += 1 + points.Len()/plottedPoints {
 		shown = append(shown, i)
-		if locals[i].Radius > 0 {
+		if !isOutlier(i) {
 			radii = append(radii, locals[i].Radius)
 		}
 	}
 	slices.Sort(radii)
 	scale := figure.Sequential(0, 1)
 	if len(radii) > 0 {
-		scale = figure.Sequential(radii[0], max(radii[len(radii)*95/100], 1.05*radii[0]))
+		// Flat parts have huge radii, which would squeeze the rest into one colour.
+		scale = figure.Sequential(radii[0], max(min(radii[len(radii)*95/100], 10*radii[len(radii)/4]), 1.05*radii[0]))
 	}
 	// The tightest points are drawn last, so that nothing hides them.
 	slices.SortFunc(shown, func(i, j int) int { return cmp.Compare(locals[j].Radius, locals[i].Radius) })
 	view, err := cloudChart(points.Pick(shown), summary, func(dot int) color.Color {
-		if radius := locals[shown[dot]].Radius; radius > 0 {
-			return scale.At(radius)
+		if isOutlier(shown[dot]) {
+			return figure.Grey
 		}
-		return figure.Grey
+		return scale.At(locals[shown[dot]].Radius)
 	})
 	if err != nil {
 		return err
 	}
-	return figure.Save(path, figure.Grid(2, figure.WithColourBar(view, scale, "local radius"), distributionChart(radii, summary)), 860, 380)
+	return figure.Save(path, figure.Grid(2, figure.WithColourBar(view, scale, "local radius"), distributionChart(radii, 2*scale.High, summary)), 860, 380)
 }
 
 func cloudChart(points cloud.Cloud, summary radiusReport, colour func(int) color.Color) (*figure.Chart, error) {
@@ -85,14 +87,15 @@ func cloudChart(points cloud.Cloud, summary radiusReport, colour func(int) color
 	return chart, nil
 }
 
-// distributionChart draws the share of points whose local radius is below each value.
-func distributionChart(sorted []float64, summary radiusReport) *figure.Chart {
+// distributionChart draws the share of points whose local radius is below each value, up to a limit.
+func distributionChart(sorted []float64, limit float64, summary radiusReport) *figure.Chart {
 	chart := figure.New("local radius over the points", "local radius", "share of points below")
-	shares := make([]float64, len(sorted))
+	count, _ := slices.BinarySearch(sorted, limit)
+	shares := make([]float64, count)
 	for i := range shares {
 		shares[i] = float64(i+1) / float64(len(sorted))
 	}
-	chart.Line("", sorted, shares, figure.Solid(figure.Colour(0)))
+	chart.Line("", sorted[:count], shares, figure.Solid(figure.Colour(0)))
 	if summary.Radius != nil {
 		chart.Vertical("radius", *summary.Radius, figure.Solid(figure.Colour(1)))
 	}
@@ -100,5 +103,6 @@ func distributionChart(sorted []float64, summary radiusReport) *figure.Chart {
 		chart.Vertical("closed form", summary.ClosedForm.Radius, figure.Dashed(figure.Grey))
 	}
 	chart.X.Min, chart.X.Max = 0, 1.05*chart.X.Max
+	chart.Y.Min, chart.Y.Max = 0, 1
 	return chart
 }

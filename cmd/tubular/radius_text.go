@@ -52,7 +52,11 @@ func (r radiusReport) writeCloud(w io.Writer) {
 		fmt.Fprintf(w, "components\t%d\n", r.Components)
 	}
 	if r.Edges {
-		fmt.Fprintf(w, "edges\tfound, so any radius is that of the interior; narrowest gap between them: %s\n", lengthText(r.EdgeGap))
+		gap := "no two face each other across a gap"
+		if r.EdgeGap != nil {
+			gap = "the narrowest gap between them is " + lengthText(r.EdgeGap)
+		}
+		fmt.Fprintf(w, "edges\tfound, so any radius is that of the interior; %s\n", gap)
 	}
 	if q := r.LocalRadius; q != nil {
 		fmt.Fprintf(w, "local radius\t5%%: %s, 25%%: %s, median: %s, 75%%: %s, 95%%: %s\n",

@@ -23,11 +23,13 @@ type fit struct {
 	// components gives a point's connected piece, or −1.
 	components func(point int) int
 	describer  func() describer
+	// leastRadius is the resolved radius, or 0.
+	leastRadius float64
 }
 
 func newFit(s *sample) *fit { return &fit{sample: s, index: neighbours.New(s.points)} }
 
-// Shape is the shape fitted to the cloud, in the cloud's coordinates. It ends where the points do.
+// Shape is the shape fitted to the cloud, in the cloud's coordinates. It ends where the points do, unless it is flat.
 // Where the verdict leaves points on no fitted piece, they stand for themselves, unless they are
 // the outliers of a resolved shape.
 func (r *Result) Shape() shape.Shape {

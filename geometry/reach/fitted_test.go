@@ -60,7 +60,7 @@ func TestPerPointValuesFollowTheInput(t *testing.T) {
 	for i, local := range locals[:len(locals)-1] {
 		// The widest ball inside the ellipse (2, 1) has its centre on the long axis.
 		speed := math.Hypot(2*points.At(i)[1], points.At(i)[0]/2)
-		curvature, radius := 2/math.Pow(speed, 3), speed/2
+		curvature, radius := 2/(speed*speed*speed), speed/2
 		if math.Abs(local.Curvature/curvature-1) > 0.01 || math.Abs(local.Radius/radius-1) > 0.03 || local.Dimension != 1 || local.Component != 0 {
 			t.Fatalf("at %v: %+v, want the curvature %g and the radius %g", points.At(i), local, curvature, radius)
 		}

@@ -25,7 +25,7 @@ func tryEquation(ctx context.Context, local *Result) (*Result, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	low, high := equation.Interval[0], equation.Interval[1]
+	low, high := equation.Interval[0]*(1-leastError), equation.Interval[1]*(1+leastError)
 	// Patches see small features that an equation smooths over.
 	if low > 1.02*local.Interval.High && local.fit.survey != nil && local.Dimension == equation.Dimension || local.Verdict == Resolved && high-low > width {
 		return local, nil

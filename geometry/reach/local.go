@@ -15,7 +15,7 @@ const widestRadius = 1e6
 // Local describes the shape at one point of the cloud.
 type Local struct {
 	// Radius is that of the widest ball that touches the shape there and holds none of it. Where the
-	// shape is flat it is a million times the cloud's size.
+	// shape is flat it is a million times the cloud's size. It is never below a resolved radius.
 	Radius float64
 	// Curvature is the largest normal curvature.
 	Curvature float64
@@ -55,8 +55,11 @@ func (f *fit) describe(ctx context.Context, count int) ([]Local, error) {
 		describe := f.describer()
 		for point := from; point < to; point++ {
 			locals[point] = describe(point)
-			locals[point].Radius = min(locals[point].Radius, widestRadius)
-			locals[point].Component = f.components(point)
+			local := &locals[point]
+			local.Radius, local.Component = min(local.Radius, widestRadius), f.components(point)
+			if local.Component >= 0 {
+				local.Radius = max(local.Radius, f.leastRadius)
+			}
 		}
 	})
 	return locals, err

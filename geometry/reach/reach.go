@@ -55,6 +55,9 @@ func Measure(ctx context.Context, points cloud.Cloud, options Options) (*Result,
 	if r, err = tryEquation(ctx, r); err != nil {
 		return nil, err
 	}
+	if r.Radius != nil {
+		r.fit.leastRadius = *r.Radius
+	}
 	if r.LocalRadius, err = r.fit.quantiles(ctx); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,8 @@ const (
 	leadBatch, mostLeads = 32, 384
 	// Each of the largest componentsServed components also gets a batch of its own, for its own radius.
 	componentsServed = 16
+	// finestGap is the narrowest gap, in spacings, that is not just two charts of one sheet differing a little.
+	finestGap = 0.1
 )
 
 // bottlenecks refines the most promising leads.
@@ -114,8 +116,7 @@ func (w *Walker) refine() *Pair {
 // confirm returns the cursors as a pair, if points of the cloud bear out both.
 func (w *Walker) confirm(span float64) *Pair {
 	positionError := math.Hypot(w.x.errors().Position, w.y.errors().Position)
-	// Two charts of one sheet differ a little, and that is no gap.
-	if span < max(4*significance*positionError, w.Spacing(w.x.Point)/10) {
+	if span < max(4*significance*positionError, finestGap*w.Spacing(w.x.Point)) {
 		return nil
 	}
 	if !w.supported() {

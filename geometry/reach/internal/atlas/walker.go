@@ -148,6 +148,9 @@ func (w *Walker) Local(point int) (curvature, radius float64) {
 	curvature = w.x.Bend().Curvature(nil)
 	tightest, errors := curvature, w.x.errors()
 	consider := func(y []float64, positionError float64) {
+		if distance(w.x.Point, y) < finestGap*w.x.chart.Spacing() {
+			return
+		}
 		if ratio, deviation := w.federer(w.x.Point, y, w.x.Tangents, errors, positionError); ratio-significance*deviation > curvature {
 			tightest = max(tightest, ratio)
 		}
