@@ -22,7 +22,7 @@ type extreme struct {
 	// deviation and places are those of the reading that decides it.
 	deviation float64
 	places    [][]float64
-	// lowering is the number of standard errors taken off each reading.
+	// lowering is the number of standard errors taken off each reading to pick that one.
 	lowering float64
 }
 
@@ -43,18 +43,25 @@ func largest(readings []reading) extreme {
 	for _, r := range readings {
 		contenders += r.independent * math.Exp(-square(max(bar-r.value, 0)/r.deviation)/4)
 	}
-	top, value := lowered(readings, maximumQuantile(0.5, contenders))
-	_, low := lowered(readings, maximumQuantile(0.99, 2*contenders+1))
+	// Of readings about level, the sharper decides.
+	lowering := maximumQuantile(0.5, contenders)
+	top, _ := lowered(readings, lowering+1)
+	value := top.value - lowering*top.deviation
+	_, low := lowered(readings, maximumQuantile(0.98, contenders+1))
 	_, floor := lowered(readings, maximumQuantile(0.999, 2*contenders+1)+1)
-	low = min(low, value-2*top.deviation)
+	// The largest of several readings varies less than any one of them.
+	spread := top.deviation * max(1/math.Sqrt(1+0.75*math.Log(max(contenders, 1))), 0.65)
+	// Many points make the errors small, but not a patch's bias, which reaches a few percent.
+	margin := max(2.1*spread, min(4*top.deviation, 0.055*value))
+	low = min(low, value-margin)
 	// A peak may hide where the readings are vague, so the readings near the top count in full.
-	high := value + 2.2*top.deviation
+	high := value + margin
 	for _, r := range readings {
-		if r.deviation < 3*top.deviation {
+		if r.deviation < 1.5*top.deviation {
 			high = max(high, r.value)
 		}
 	}
-	return extreme{proven: floor > 0, value: value, low: low, high: high, deviation: top.deviation, places: top.places, lowering: maximumQuantile(0.5, contenders)}
+	return extreme{proven: floor > 0, value: value, low: low, high: high, deviation: top.deviation, places: top.places, lowering: lowering + 1}
 }
 
 // lowered returns the reading that is largest once each is lowered by some standard errors, and that value.

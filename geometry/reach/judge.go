@@ -12,7 +12,7 @@ import (
 
 const (
 	// widestInterval is the width, as a share of the radius, beyond which no radius is given.
-	widestInterval = 0.35
+	widestInterval = 0.4
 	// loudestNoise is the noise, as a share of the radius, beyond which no radius is given.
 	loudestNoise = 0.1
 	// mostOutliers is the share of the points that may lie on no chart.

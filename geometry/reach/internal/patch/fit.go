@@ -23,55 +23,11 @@ const (
 
 	// caution raises the likeliest roughness. The size of a patch is chosen for a small error, which
 	// favours fits that underrate it; this makes the stated errors match the true ones on known shapes.
-	caution = 1.2
+	caution = 1.24
 
 	// blockSize is the number of points whose monomials are held at once.
 	blockSize = 256
 )
-
-// Patch is the graph of polynomial heights over a frame's plane. Positions u on it are tangent
-// coordinates divided by Radius.
-type Patch struct {
-	Frame
-	// Radius is the distance of the furthest point fitted.
-	Radius    float64
-	Roughness float64
-	// Noise is the deviation of the points that the fit assumed, and Slack that of the surface
-	// from any polynomial of this degree.
-	Noise, Slack float64
-	// Count is the number of points fitted, and Parameters the number of terms that they fix.
-	Count      int
-	Parameters float64
-	// Error is the standard error of a normal curvature at the origin.
-	Error float64
-
-	basis *Basis
-	// normals is the fitter's, when it made the patch.
-	normals float64
-	// heights holds the coefficients of each normal coordinate.
-	heights   cloud.Cloud
-	posterior *posterior
-}
-
-// Dim is the patch's own dimension.
-func (p *Patch) Dim() int { return p.basis.dim }
-
-// Spacing is the typical distance between the points fitted.
-func (p *Patch) Spacing() float64 { return Spacing(p.Radius, p.Count, p.Dim()) }
-
-// Spacing is about the distance between neighbours, where count points fill a ball of the radius and dimension.
-func Spacing(radius float64, count, dim int) float64 {
-	return radius / math.Pow(float64(count)/2, 1/float64(dim))
-}
-
-// Scatter is the deviation of a residual.
-func (p *Patch) Scatter() float64 { return math.Hypot(p.Noise, p.Slack) }
-
-// Tolerance is the distance from the patch within which all but one point in 10⁵ should lie.
-func (p *Patch) Tolerance() float64 { return tailFactor(p.normals) * p.Scatter() }
-
-// tailFactor bounds the length of a standard normal vector, but for one draw in 10⁵.
-func tailFactor(dim float64) float64 { return math.Sqrt(dim) + 3.5 }
 
 // Fitter fits patches to the points of one cloud, for one goroutine.
 type Fitter struct {
@@ -111,32 +67,42 @@ func (f *Fitter) Fit(frame Frame, members []int, noise, smoothRadius float64) *P
 		p.Radius = max(p.Radius, kernel.SquaredDistance(frame.Origin, f.points.At(member)))
 	}
 	p.Radius = math.Sqrt(p.Radius)
-	pilot := thinned(members, 2*blockSize)
-	f.accumulate(p, pilot)
-	p.heights = cloud.New(f.sides.Len(), len(f.basis.terms))
-	// A pilot fit gives the slopes that weigh noisy points, and the round terms.
-	guess := min(max(p.Radius/smoothRadius, 0.1), 1.5)
-	clear(p.posterior.round.Coords)
-	f.buildGram(p.posterior.round)
-	solved := f.solve(p, max(guess, 0.5))
-	if solved {
-		if noise > 0 && p.bend() > 0.4 || len(pilot) < len(members) {
-			f.accumulate(p, members)
-		}
-		f.basis.roundTerms(p.posterior.round, p.heights)
-		f.buildGram(p.posterior.round)
-		solved = f.solve(p, caution*f.likeliestRoughness(p, guess))
-	}
-	// A surface that bends has higher terms too, whether or not they show above the noise.
-	if least := bendRoughness * p.bend(); solved && p.Roughness < least {
-		solved = f.solve(p, min(least, mostRoughness))
-	}
-	if !solved {
+	if !f.estimate(p, members, min(max(p.Radius/smoothRadius, 0.1), 1.5)) {
 		f.Release(p)
 		return nil
 	}
 	f.summarise(p)
 	return p
+}
+
+// estimate sets the patch's heights and roughness, starting from a guess at the latter.
+func (f *Fitter) estimate(p *Patch, members []int, guess float64) bool {
+	// A pilot fit gives the slopes that weigh noisy points, and the round terms.
+	pilot := thinned(members, 2*blockSize)
+	f.accumulate(p, pilot)
+	p.heights = cloud.New(f.sides.Len(), len(f.basis.terms))
+	clear(p.posterior.round.Coords)
+	f.buildGram(p.posterior.round)
+	if !f.solve(p, max(guess, 0.5)) {
+		return false
+	}
+	if p.Noise > 0 && p.bend() > 0.4 || len(pilot) < len(members) {
+		f.accumulate(p, members)
+	}
+	refit := func(roundness, guess float64) bool {
+		f.basis.roundTerms(p.posterior.round, p.heights, roundness)
+		f.buildGram(p.posterior.round)
+		return f.solve(p, caution*f.likeliestRoughness(p, guess))
+	}
+	if !refit(1, guess) {
+		return false
+	}
+	if roundness := p.posterior.roundness; p.Noise > 0 && roundness < 0.85 && !refit(max(roundness, 0), p.Roughness/caution) {
+		return false
+	}
+	// A surface that bends has higher terms too, whether or not they show above the noise.
+	least := bendRoughness * p.bend()
+	return p.Roughness >= least || f.solve(p, min(least, mostRoughness))
 }
 
 // thinned returns at most about count of the members, evenly picked.
@@ -259,20 +225,6 @@ func (f *Fitter) solve(p *Patch, roughness float64) bool {
 	return true
 }
 
-// bend is the Frobenius norm of the Hessians at the origin, over √dim: a typical curvature times Radius.
-func (p *Patch) bend() float64 {
-	sum := 0.0
-	for side := range p.heights.Len() {
-		for j := 1 + p.Dim(); j < QuadraticTerms(p.Dim()); j++ {
-			sum += square(2*p.heights.At(side)[j]) / p.basis.terms[j].multinomial
-		}
-	}
-	return math.Sqrt(sum / float64(p.Dim()))
-}
-
-// Curvature is a typical normal curvature at the origin.
-func (p *Patch) Curvature() float64 { return p.bend() / p.Radius }
-
 // summarise finds the effective number of parameters, and the error of the curvature at the origin.
 func (f *Fitter) summarise(p *Patch) {
 	terms := len(f.prior)
@@ -291,14 +243,3 @@ func (f *Fitter) summarise(p *Patch) {
 	}
 	p.Error = p.deviation(worst) / square(p.Radius)
 }
-
-// deviation is the standard error of a linear function of the heights, given its quadratic form in
-// the posterior. Noise averages out over the points; the slack is smooth, and does not.
-func (p *Patch) deviation(form float64) float64 {
-	return math.Sqrt(form * (square(p.Noise) + square(p.Slack)*max(1, float64(p.Count)/p.Parameters)))
-}
-
-func square(x float64) float64 { return x * x }
-
-// Basis is the basis that the patch was fitted in.
-func (p *Patch) Basis() *Basis { return p.basis }

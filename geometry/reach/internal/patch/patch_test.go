@@ -40,7 +40,7 @@ func TestRoundTermsAreTheSeriesOfASphere(t *testing.T) {
 	basis, u := NewBasis(2, 8), []float64{0.15, -0.2}
 	heights, round, values := cloud.New(1, len(basis.terms)), cloud.New(1, len(basis.terms)), make([]float64, len(basis.terms))
 	heights.Coords[3], heights.Coords[5] = 0.5, 0.5
-	basis.roundTerms(round, heights)
+	basis.roundTerms(round, heights, 1)
 	basis.evaluate(values, u)
 	if got, want := floats.Dot(values, heights.Coords)+floats.Dot(values, round.Coords), 1-math.Sqrt(1-floats.Dot(u, u)); math.Abs(got-want) > 1e-7 {
 		t.Errorf("height %g, want %g", got, want)

@@ -18,8 +18,8 @@ const (
 
 // roundTerms sets dst to the terms of degree 4 and more of the surface of constant curvature that
 // shares the heights' quadratic part q. With M the matrix of products ∇qₕ·∇qₖ, they are
-// ¼Mq + ⅛M²q + …, which is exact for spheres, cylinders and their products.
-func (b *Basis) roundTerms(dst, heights cloud.Cloud) {
+// ¼Mq + ⅛γM²q + …. Times the roundness γ, that is exact for conics, spheres, cylinders and their products.
+func (b *Basis) roundTerms(dst, heights cloud.Cloud, roundness float64) {
 	terms, first, last := len(b.terms), 1+b.dim, QuadraticTerms(b.dim)
 	// slopes holds ∂qₕ/∂uₐ, a linear form, at h·dim + a.
 	slopes, term, pulled := cloud.New(heights.Len()*b.dim, b.dim), cloud.New(heights.Len(), terms), cloud.New(b.dim, terms)
@@ -41,6 +41,7 @@ func (b *Basis) roundTerms(dst, heights cloud.Cloud) {
 		}
 		floats.Scale(float64(degree-3)/float64(degree), term.Coords)
 		kernel.Axpy(dst.Coords, 1, term.Coords)
+		floats.Scale(roundness, term.Coords)
 	}
 }
 
