@@ -51,10 +51,13 @@ func settlePeaks(ctx context.Context, a *atlas.Atlas) error {
 func findLimits(a *atlas.Atlas, pairs atlas.Pairs, component int) limits {
 	curvatures := curvatureReadings(a, component)
 	l := limits{curvature: largest(curvatures)}
-	// On a clean curve a reading is vague only where the points leave a gap, and a tip may hide in it.
-	for _, r := range curvatures {
-		if a.Dim == 1 && a.Noise*l.curvature.value < leastError && r.value > l.curvature.value/2 {
-			l.curvature.high = max(l.curvature.high, r.value+min(r.deviation, r.value/2))
+	// On a clean curve a reading is vague where the points leave a gap, and a tip may hide in it.
+	if peak := l.curvature.value; a.Dim == 1 && a.Noise*peak < leastError {
+		sharpest := peak * (1 + min(square(a.WidestGap()*a.TypicalSpacing*peak), 0.5))
+		for _, r := range curvatures {
+			if r.value > peak/2 {
+				l.curvature.high = max(l.curvature.high, min(r.value+r.deviation, sharpest))
+			}
 		}
 	}
 	if !l.curvature.proven {

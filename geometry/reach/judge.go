@@ -138,7 +138,7 @@ func (v *survey) refuseAt(r *Result, places [][]float64, tightness float64) {
 		spacings = append(spacings, v.walker.Spacing(place))
 	}
 	// The finest radius that the points could resolve there.
-	finest := max(v.widestGap()*atlas.Median(spacings), 5*v.Noise)
+	finest := max(v.WidestGap()*atlas.Median(spacings), 5*v.Noise)
 	if radius := max(1/tightness, finest); v.typicalRadius < singularContrast*radius || v.scanty() {
 		v.refuseOverall(r, min(radius, v.typicalRadius))
 		return
@@ -147,19 +147,19 @@ func (v *survey) refuseAt(r *Result, places [][]float64, tightness float64) {
 	r.Reason = "the shape has a corner, a crease or a crossing, or a feature too fine for the points to tell from one"
 }
 
-// tipMayHide reports a curve that bends within a gap of its points where it bends most, so that it
-// may bend far more than they show.
+// tipMayHide reports a peak of curvature at the limit of what the points resolve, so that the shape
+// may bend far more than they show. A cone's tip always reads so.
 func (v *survey) tipMayHide(binding extreme) bool {
 	peak := v.limits.curvature
-	return v.Dim == 1 && peak.value > binding.value/2 && 0.6*v.widestGap()*v.walker.Spacing(peak.places[0])*peak.value > 1
-}
-
-// widestGap is about the widest gap among random points, in spacings.
-func (v *survey) widestGap() float64 {
-	if v.Dim == 1 {
-		return math.Log(float64(v.Points.Len()))
+	if peak.value <= binding.value/2 {
+		return false
 	}
-	return 2
+	gap := v.WidestGap() * v.walker.Spacing(peak.places[0])
+	if v.Dim == 1 && 0.6*gap*peak.value > 1 {
+		return true
+	}
+	standsOut := v.typicalRadius*peak.value > singularContrast
+	return standsOut && (v.Noise*peak.value > loudestNoise/3 || v.Dim > 1 && 1.25*gap*peak.value > 1)
 }
 
 // scanty reports so few points that their gaps could pass for noise or corners.

@@ -23,7 +23,9 @@ type Atlas struct {
 	Noise float64
 	// Normals is the number of normal directions that the noise spreads in.
 	Normals float64
-	Charts  []*Chart
+	// TypicalSpacing is the median distance between neighbours.
+	TypicalSpacing float64
+	Charts         []*Chart
 	// Components is the number of connected pieces.
 	Components int
 
@@ -33,8 +35,8 @@ type Atlas struct {
 	basis, quadraticBasis *patch.Basis
 	sighted               int
 	// These are medians over the patches that the noise came from.
-	typicalCurvature, typicalCount, typicalError, typicalSpacing float64
-	growers                                                      []*grower
+	typicalCurvature, typicalCount, typicalError float64
+	growers                                      []*grower
 }
 
 const none = -1
@@ -49,6 +51,14 @@ func New(ctx context.Context, points cloud.Cloud, index *neighbours.Index, seen 
 		a.growers = append(a.growers, a.newGrower())
 	}
 	return a, a.estimateNoise(ctx)
+}
+
+// WidestGap is about the widest gap among random points, in spacings.
+func (a *Atlas) WidestGap() float64 {
+	if a.Dim == 1 {
+		return math.Log(float64(a.Points.Len()))
+	}
+	return 2
 }
 
 // ChartOf is the chart that holds a point, or nil.

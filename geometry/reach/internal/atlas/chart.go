@@ -36,8 +36,8 @@ type Chart struct {
 	foreign []int
 	// lopsided says that the points stop short on one side, so the polynomial runs on past them.
 	lopsided bool
-	// onward is the next point along a curve on its shorter side, or none. Sparse charts may only abut.
-	onward int
+	// onward holds the next few points along a curve on its shorter side. Sparse charts may only abut.
+	onward []int
 	// rivals are the charts that most narrow the tube round this one.
 	rivals []*Chart
 }
@@ -64,7 +64,7 @@ type claim struct {
 
 // survey reads from a draft all that needs its members or its posterior.
 func (g *grower) survey(d *draft, core float64) *claim {
-	chart := &Chart{Patch: d.Patch, Seed: d.members[0], SmallResiduals: 1, onward: none}
+	chart := &Chart{Patch: d.Patch, Seed: d.members[0], SmallResiduals: 1}
 	if d.Freedom > 20 && d.Noise > d.Slack {
 		chart.SmallResiduals = d.Small
 	}

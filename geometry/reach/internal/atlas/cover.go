@@ -134,7 +134,7 @@ func (c *covering) bendsToOutlier(claim *claim) bool {
 	if c.owner[chart.Seed] != none {
 		return false
 	}
-	if chart.Count < 2*c.startSize() && c.typicalSpacing > 0 && math.Pow(chart.Spacing()/c.typicalSpacing, float64(c.Dim)) > 12 {
+	if chart.Count < 2*c.startSize() && c.TypicalSpacing > 0 && math.Pow(chart.Spacing()/c.TypicalSpacing, float64(c.Dim)) > 12 {
 		return true
 	}
 	return unheld <= fewPoints && slices.ContainsFunc(claim.members[:min(len(claim.members), 6)], func(point int) bool {
@@ -188,8 +188,8 @@ func (c *covering) disownIsolated() {
 
 func (c *covering) numberComponents() {
 	for _, chart := range c.Charts {
-		if chart.onward != none && c.owner[chart.onward] != none {
-			c.pieces.Join(chart.Seed, chart.onward)
+		if i := slices.IndexFunc(chart.onward, func(point int) bool { return c.owner[point] != none }); i >= 0 {
+			c.pieces.Join(chart.Seed, chart.onward[i])
 		}
 	}
 	numbers := c.pieces.Number(func(point int) bool { return c.owner[point] != none })

@@ -158,15 +158,15 @@ func (g *grower) unbroken(d *draft) ([]int, []Edge) {
 	return members, append(left, right...)
 }
 
-// nextAlong returns the nearest point that continues a curve from a point of the patch, in the sign's direction.
-func (g *grower) nextAlong(p *patch.Patch, point int, sign float64) int {
+// nextAlong returns the few nearest points that continue a curve from a point of the patch, in the sign's direction.
+func (g *grower) nextAlong(p *patch.Patch, point int, sign float64) (onward []int) {
 	x, tangent := g.Points.At(point), g.jet.Under(p, g.Points.At(point)).Orient().Tangents.At(0)
 	for _, neighbour := range g.search.Nearest(x, g.edgeNeighbours()/2)[1:] {
 		if along := kernel.Dot(tangent, g.Points.At(neighbour.Index)) - kernel.Dot(tangent, x); math.Copysign(1, sign)*along > 0.8*neighbour.Distance {
-			return neighbour.Index
+			onward = append(onward, neighbour.Index)
 		}
 	}
-	return none
+	return onward[:min(len(onward), fewPoints+2)]
 }
 
 // Edges lists the points found on the boundary.

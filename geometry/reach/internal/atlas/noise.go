@@ -30,7 +30,7 @@ func (a *Atlas) estimateNoise(ctx context.Context) error {
 		a.typicalCurvature = max(a.typicalCurvature, medianOf(drafts, (*draft).Curvature))
 		a.typicalCount = medianOf(drafts, func(d *draft) float64 { return float64(d.Count) })
 		a.typicalError = medianOf(drafts, func(d *draft) float64 { return d.Error })
-		a.typicalSpacing = medianOf(drafts, func(d *draft) float64 { return d.Spacing() })
+		a.TypicalSpacing = medianOf(drafts, func(d *draft) float64 { return d.Spacing() })
 		before := a.Noise
 		a.Noise = pooledNoise(drafts)
 		a.countNormals(drafts)

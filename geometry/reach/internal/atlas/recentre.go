@@ -23,15 +23,7 @@ func (a *Atlas) Recentre(ctx context.Context, errors float64) (bool, error) {
 	peaks := a.askewPeaks(errors)
 	charts := make([]*Chart, len(peaks))
 	err := parallel.For(ctx, len(peaks), 1, func(worker, i, _ int) {
-		g := a.growers[worker]
-		seed := g.search.Nearest(peaks[i].Point, 1)[0].Index
-		if parent := a.ChartOf(seed); parent != nil {
-			if d := g.grow(seed, parent, math.MaxInt); d != nil {
-				charts[i] = g.survey(d, centredCore).chart
-				charts[i].Component, charts[i].Edges = parent.Component, nil
-				g.fitter.Release(d.Patch)
-			}
-		}
+		charts[i] = a.growers[worker].chartCentredOn(peaks[i].Point)
 	})
 	for i, chart := range charts {
 		if peaks[i].centred = true; chart != nil {
@@ -39,6 +31,23 @@ func (a *Atlas) Recentre(ctx context.Context, errors float64) (bool, error) {
 		}
 	}
 	return len(peaks) > 0, err
+}
+
+// chartCentredOn grows a chart from the nearest point to a place, or the next if that is an outlier.
+func (g *grower) chartCentredOn(place []float64) *Chart {
+	for _, seed := range indicesOf(g.search.Nearest(place, 3)) {
+		parent := g.ChartOf(seed)
+		if parent == nil {
+			continue
+		}
+		if d := g.grow(seed, parent, math.MaxInt); d != nil {
+			chart := g.survey(d, centredCore).chart
+			chart.Component, chart.Edges = parent.Component, nil
+			g.fitter.Release(d.Patch)
+			return chart
+		}
+	}
+	return nil
 }
 
 // askewPeaks returns the highest sites that are not yet centred, well apart.

@@ -75,8 +75,16 @@ func (g *grower) dropOddest(current **draft) int {
 	oddest := g.fitter.Oddest(d.Patch, d.members)
 	others := slices.Delete(slices.Clone(d.members), oddest, oddest+1)
 	without, gain := g.fit(d.Frame, others[0], others, d.scanned, d.Noise, d.Radius/d.Roughness), float64(markedGain)
-	if without != nil && g.fitter.Refutes(without.Patch, d.members[oddest]) {
-		gain = 0
+	if without != nil {
+		// A miss far below the spacing is a detail of the shape.
+		if miss, refuted := g.fitter.Miss(without.Patch, d.members[oddest]); miss < finestGap/5*d.Spacing() {
+			gain = math.Inf(1)
+		} else if refuted {
+			gain = 0
+		} else if without.Noise > without.Slack {
+			// Noise, unlike slack, hardly depends on the roughness, so less gain is needed.
+			gain /= 2
+		}
 	}
 	if !g.replace(current, without, gain) {
 		return none

@@ -68,13 +68,14 @@ func (f *Fitter) Admit(dst []int, p *Patch, candidates []int) []int {
 	return dst
 }
 
-// Refutes reports whether a point that the patch was not fitted to lies well off its prediction.
-func (f *Fitter) Refutes(p *Patch, point int) bool {
+// Miss returns how far a point that the patch was not fitted to lies from its prediction, and
+// whether that is more than the errors allow.
+func (f *Fitter) Miss(p *Patch, point int) (miss float64, refuted bool) {
 	b := &f.block
 	b.load(p, f.points, []int{point}, false)
 	miss, leverage := math.Sqrt(b.residuals(p)[0])*p.Radius, b.along[:b.width]
 	p.posterior.variances(leverage, b.monomials)
-	return miss > tailFactor(p.normals)*math.Hypot(p.Scatter()/b.cosine[0], p.deviation(leverage[0]))
+	return miss, miss > tailFactor(p.normals)*math.Hypot(p.Scatter()/b.cosine[0], p.deviation(leverage[0]))
 }
 
 // Holding appends to dst the candidates that lie on the patch, within its radius. It works on a
