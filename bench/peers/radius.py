@@ -13,9 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 # One BLAS thread for each block of rows is faster than many for each product.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
 
-import numpy as np  # noqa: E402
-from numpy.typing import NDArray  # noqa: E402
-from scipy.spatial import KDTree  # noqa: E402
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 Array = NDArray[np.float64]
 
@@ -57,7 +57,9 @@ def reach(points: Array, dimension: int) -> float:
         return best
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return float(0.5 / np.sqrt(max(pool.map(tightest, range(0, len(points), ROWS)))))
+        return float(
+            0.5 / np.sqrt(max(pool.map(tightest, range(0, len(points), ROWS))))
+        )
 
 
 def main() -> None:
