@@ -15,7 +15,8 @@ import (
 // largestPeerCloud is the most points given to the baseline, whose time grows with their square.
 const largestPeerCloud = 100_000
 
-// benchRadius times the whole command, reading included, beside the baseline's arithmetic alone.
+// benchRadius times the whole command, reading included, beside the baseline's whole process,
+// and beside its arithmetic alone.
 func benchRadius(ctx context.Context, args []string) error {
 	if len(args) == 0 {
 		args = []string{"10000", "100000", "1000000"}
@@ -25,7 +26,7 @@ func benchRadius(ctx context.Context, args []string) error {
 		return err
 	}
 	path := filepath.Join(dir, "points.npy")
-	printHeader("Shape", "Noise", "Points", "Tubular, s", "MB", "Error", "NumPy and SciPy, s", "Error", "Ratio")
+	printHeader("Shape", "Noise", "Points", "Tubular, s", "MB", "Error", "NumPy and SciPy, s", "Error", "Ratio", "Its arithmetic alone, s", "Ratio")
 	for _, c := range []struct {
 		name  string
 		noise float64
@@ -45,13 +46,14 @@ func benchRadius(ctx context.Context, args []string) error {
 			if err != nil {
 				return err
 			}
-			peer := []any{"", "", ""}
+			peer := []any{"", "", "", "", ""}
 			if n <= largestPeerCloud {
 				var theirs timedRadius
-				if _, err := runPeer(ctx, &theirs, "radius.py", path, strconv.Itoa(shape.Dim)); err != nil {
+				whole, err := runPeer(ctx, &theirs, "radius.py", path, strconv.Itoa(shape.Dim))
+				if err != nil {
 					return err
 				}
-				peer = []any{theirs.Seconds, signedError(&theirs.Radius, truth), theirs.Seconds / spent.seconds}
+				peer = []any{whole.seconds, signedError(&theirs.Radius, truth), whole.seconds / spent.seconds, theirs.Seconds, theirs.Seconds / spent.seconds}
 			}
 			printRow(append([]any{c.name, percent(c.noise), n, spent.seconds, spent.megabytes, signedError(ours.Radius, truth)}, peer...)...)
 		}

@@ -15,6 +15,9 @@ import (
 const (
 	// inheritedShare is the part of its parent's radius that a patch starts from.
 	inheritedShare = 0.65
+	// A parent of more than crowdedChart points has found its size reliably, and each step of growth
+	// outruns the processor's cache, so the patch starts nearer that size.
+	crowdedChart, crowdedShare = 4000, 0.85
 	// markedGain is how many times smaller the error must become before leaving points out is believed.
 	markedGain = 5
 )
@@ -27,7 +30,11 @@ func (a *Atlas) startSize() int {
 // inherit starts a patch from the points near the seed that lie on a chart which already reaches it.
 // A start of this kind cannot take in another sheet.
 func (g *grower) inherit(seed int, parent *Chart) *draft {
-	near := g.search.Within(g.Points.At(seed), inheritedShare*parent.Radius)
+	share := inheritedShare
+	if parent.Count > crowdedChart {
+		share = crowdedShare
+	}
+	near := g.search.Within(g.Points.At(seed), share*parent.Radius)
 	if least := 2 * g.startSize(); len(near) < least {
 		near = g.search.Nearest(g.Points.At(seed), least)
 	}

@@ -59,11 +59,12 @@ func NewFitter(basis *Basis, points cloud.Cloud) *Fitter {
 	}
 }
 
-// Fit fits the members, given their noise. smoothRadius is a guess at Radius/Roughness, which only
+// Fit fits the members, which run about from nearest to furthest, given their noise. smoothRadius is a guess at Radius/Roughness, which only
 // saves time. It returns nil where the points fix no patch.
 func (f *Fitter) Fit(frame Frame, members []int, noise, smoothRadius float64) *Patch {
 	p := &Patch{Frame: frame, Noise: noise, Count: len(members), basis: f.basis, normals: f.Normals, posterior: f.takePosterior()}
-	for _, member := range members {
+	// The furthest point is among the last.
+	for _, member := range members[max(0, len(members)-8*blockSize):] {
 		p.Radius = max(p.Radius, kernel.SquaredDistance(frame.Origin, f.points.At(member)))
 	}
 	p.Radius = math.Sqrt(p.Radius)
