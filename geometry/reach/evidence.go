@@ -66,7 +66,7 @@ func findLimits(a *atlas.Atlas, pairs atlas.Pairs, component int) limits {
 	var readings []reading
 	add := func(pair atlas.Pair, deviation float64) {
 		if component == wholeShape || pair.Components == [2]int{component, component} {
-			readings = append(readings, reading{pair.Tightness, deviation, readingsPerChart(a.Dim) * pair.Share, [][]float64{pair.X, pair.Y}})
+			readings = append(readings, reading{pair.Tightness, deviation, readingsPerChart(a.Dim) * pair.Share, [][]float64{pair.X, pair.Y}, false})
 		}
 	}
 	for _, pair := range pairs.Bottlenecks {
@@ -103,7 +103,7 @@ func curvatureReadings(a *atlas.Atlas, component int) []reading {
 			}
 			// Errors in the other normal directions only ever lengthen the curvature vector.
 			curvature := math.Sqrt(max(square(site.Curvature)-otherNormals*square(site.Errors.Curvature), 0))
-			readings = append(readings, reading{curvature, site.Errors.Curvature, readingsPerChart(a.Dim) * site.Share, [][]float64{site.Point}})
+			readings = append(readings, reading{curvature, site.Errors.Curvature, readingsPerChart(a.Dim) * site.Share, [][]float64{site.Point}, site.AtEdge})
 		}
 	}
 	return readings

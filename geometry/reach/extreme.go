@@ -12,6 +12,8 @@ type reading struct {
 	// independent is the share of an independent measurement that it is worth.
 	independent float64
 	places      [][]float64
+	// open says that the true peak may lie beyond it, however sharp other readings are.
+	open bool
 }
 
 // extreme estimates the largest of the true values behind some readings.
@@ -59,6 +61,9 @@ func largest(readings []reading) extreme {
 	for _, r := range readings {
 		if r.deviation < 1.5*top.deviation {
 			high = max(high, r.value)
+		}
+		if r.open {
+			high = max(high, r.value+min(r.deviation, r.value/20))
 		}
 	}
 	return extreme{proven: floor > 0, value: value, low: low, high: high, deviation: top.deviation, places: top.places, lowering: lowering + 1}

@@ -30,6 +30,10 @@ func tryEquation(ctx context.Context, local *Result) (*Result, error) {
 	if low > 1.02*local.Interval.High && local.fit.survey != nil && local.Dimension == equation.Dimension || local.Verdict == Resolved && high-low > width {
 		return local, nil
 	}
+	// An exact equation ends at the last points, and the shape may bend more just beyond them.
+	if local.Verdict == Resolved && local.Edges && local.Noise == 0 {
+		low = min(low, local.Interval.Low)
+	}
 	r := &Result{
 		Verdict: Resolved, Method: "one equation (" + equation.Model + ")", Interval: Interval{low, high},
 		Radius: Finite(equation.Radius()), R1: Finite(equation.R1), R2: Finite(equation.R2),

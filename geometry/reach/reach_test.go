@@ -149,6 +149,14 @@ func TestEdgesGiveTheInteriorRadiusAndTheGap(t *testing.T) {
 	}
 }
 
+func TestAPeakOnAnEdgeWidensTheInterval(t *testing.T) {
+	band := testshapes.Named("Möbius band")
+	result, truth := measure(t, band.Sample(band.Points, 0, 100)), band.Radius()
+	if wantRadius(t, result, truth, 0.02); result.Interval.Low > truth || result.Interval.High < truth {
+		t.Errorf("%v misses %g", result.Interval, truth)
+	}
+}
+
 func TestNarrowBottleneckInADenseCloud(t *testing.T) {
 	spheres := testshapes.Shape{Dim: 2, Pieces: []testshapes.Piece{testshapes.Ball(0, 1), testshapes.Ball(2.01, 1)}}
 	wantRadius(t, measure(t, spheres.Sample(20_000, 0, 1)), 0.005, 0.005)

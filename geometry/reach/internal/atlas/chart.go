@@ -49,6 +49,9 @@ type Site struct {
 	Errors    patch.Errors
 	// Share is its part of its chart's.
 	Share float64
+	// AtEdge says that the curvature still rises at the boundary, and that most of its error is from
+	// not knowing where that lies.
+	AtEdge bool
 	// Superseded says that a better centred chart has been read here.
 	Superseded, centred bool
 }
@@ -160,8 +163,9 @@ func (g *grower) readSites(c *claim, outermost int) {
 		}
 		chart.Sites[i].Errors = errors
 	}
-	peak := &chart.Sites[len(chart.Sites)-1].Errors
-	peak.Curvature = math.Hypot(peak.Curvature, doubt)
+	peak := &chart.Sites[len(chart.Sites)-1]
+	peak.AtEdge = doubt > peak.Errors.Curvature
+	peak.Errors.Curvature = math.Hypot(peak.Errors.Curvature, doubt)
 }
 
 // stopAtEdge brings back a climb that has run up to the boundary, or past it. The boundary lies
