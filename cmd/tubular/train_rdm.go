@@ -176,7 +176,7 @@ func (e *correctionExport) export() (err error) {
 		Network:   e.network.Network,
 		Weights:   e.run.checkpoint.Best,
 		Signature: e.signature(),
-		Metadata:  map[string]string{"manifold": e.fitted.Mixture.Space.String(), "finest": fmt.Sprint(e.base.Finest)},
+		Metadata:  map[string]string{"manifold": e.base.Chart.Standard().String(), "finest": fmt.Sprint(e.base.Finest)},
 		Examples: func(random *rand.Rand, n int) []cloud.Cloud {
 			examples := e.fitted.Training(n+n%2, random)
 			floats.AddConst(e.base.Finest, examples.Times)

@@ -55,7 +55,8 @@ func TestWrappedNormalMatchesASumOfImages(t *testing.T) {
 		exact := func(angle float64) float64 {
 			var sum float64
 			for turn := -9.0; turn <= 9; turn++ {
-				sum += math.Exp(-math.Pow(angle+2*math.Pi*turn, 2) / (2 * time))
+				image := angle + 2*math.Pi*turn
+				sum += math.Exp(-image * image / (2 * time))
 			}
 			return math.Log(sum / math.Sqrt(2*math.Pi*time))
 		}

@@ -177,7 +177,8 @@ func TestChartCarriesDensities(t *testing.T) {
 	for i := range x.Len() {
 		got := logJacobian[i] - 2*math.Log(4*math.Pi)
 		for j, value := range x.At(i)[:6] {
-			got += math.Log(chart.Scale[j]/(0.7*math.Sqrt(2*math.Pi))) - math.Pow((chart.Center[j]+chart.Scale[j]*value)/0.7, 2)/2
+			z := (chart.Center[j] + chart.Scale[j]*value) / 0.7
+			got += math.Log(chart.Scale[j]/(0.7*math.Sqrt(2*math.Pi))) - z*z/2
 		}
 		near(t, "log-density", got, s.LogPrior(points.At(i), 0.7), 1e-9)
 	}
