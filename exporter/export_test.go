@@ -73,3 +73,13 @@ func TestCheckRefusesAFileThatDiffers(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestWeightsRoundedToHalfTakeHalfTheRoom(t *testing.T) {
+	spec := briefSpec(t, "mlp", 3)
+	whole, _, err := Export(spec)
+	spec.Weights.RoundToHalf()
+	halved, _, halvedErr := Export(spec)
+	if err != nil || halvedErr != nil || len(halved) > len(whole)*6/10 {
+		t.Errorf("%d bytes became %d (%v, %v)", len(whole), len(halved), err, halvedErr)
+	}
+}

@@ -23,7 +23,7 @@ const AutoencoderBatch = 256
 const (
 	varianceVariable = "variance"
 	// The log of a learned variance is varianceGain times its weight, so that it keeps up with the error.
-	varianceGain = 8
+	varianceGain, firstVariance = 8, 0.05
 	// leastVariance is about that of rounding a pixel to 8 bits.
 	leastVariance = 1e-6
 )
@@ -39,6 +39,14 @@ type Autoencoder struct {
 	Mean []float64
 }
 
+// curves reports whether any block of a code is curved, or may become so.
+func (a Autoencoder) curves() bool {
+	return slices.ContainsFunc(a.Design.Blocks(), func(b latent.Block) bool {
+		start, _, plus := a.Curvature.freedom(b.Factor)
+		return start != 0 || plus != 0
+	})
+}
+
 // Encoder gives the code of the posterior's centre and, unless it is deterministic, its spreads.
 func (a Autoencoder) Encoder(scope *model.Scope, inputs []*Node) []*Node {
 	centre, logSpread := a.encode(scope, inputs[0])
@@ -49,12 +57,14 @@ func (a Autoencoder) Encoder(scope *model.Scope, inputs []*Node) []*Node {
 }
 
 func (a Autoencoder) encode(scope *model.Scope, x *Node) (centre, logSpread *Node) {
+	l, root := newLayout(x.Graph(), a.Design.Latent), scope
 	scope = scope.At("encoder")
 	hidden := a.readData(scope, Sub(x, constant(x.Graph(), a.Mean, 1)))
 	centre = dense(scope.At("centre"), hidden, a.Design.CodeWidth(), 0.5)
 	if a.Design.Family != latent.WrappedNormal {
-		l := newLayout(x.Graph(), a.Design.Latent)
 		centre = l.scale(Rsqrt(AddScalar(l.dot(centre, centre), 1e-12)), centre)
+	} else if a.curves() {
+		centre = l.wrap(root, a.Curvature, centre, dense(scope.At("height"), hidden, len(l.blocks), 4))
 	}
 	if a.Design.Family == latent.Deterministic {
 		return centre, nil
@@ -80,6 +90,8 @@ func (a Autoencoder) Decoder(scope *model.Scope, inputs []*Node) []*Node {
 func (a Autoencoder) decode(scope *model.Scope, code *Node) *Node {
 	if a.Design.Family != latent.WrappedNormal {
 		code = MulScalar(code, math.Sqrt(float64(a.Design.CodeWidth())/float64(len(a.Design.Blocks()))))
+	} else if a.curves() {
+		code = newLayout(code.Graph(), a.Design.Latent).unwrap(scope, a.Curvature, code)
 	}
 	start := slices.Clone(a.Mean)
 	for j, mean := range start {
@@ -159,11 +171,13 @@ func (a Autoencoder) loss(scope *model.Scope, batch []*Node) *Node {
 	x := batch[0]
 	code, logSpread := a.encode(scope, x)
 	var divergence *Node
-	switch a.Design.Family {
-	case latent.Deterministic:
+	switch {
+	case a.Design.Family == latent.Deterministic:
 		return ReduceAllMean(a.misfit(scope, x, a.decode(scope, code)))
-	case latent.VonMisesFisher:
+	case a.Design.Family == latent.VonMisesFisher:
 		code, divergence = vmfSphere(a.Design.Space.Dim()).draw(code, Exp(MulScalar(logSpread, -2)), batch[1], batch[2], batch[3])
+	case !a.curves():
+		code, divergence = normal(code, logSpread, batch[1])
 	default:
 		l := newLayout(x.Graph(), a.Design.Latent)
 		code, divergence = l.wrappedNormal(l.curvatures(scope, a.Curvature), code, logSpread, batch[1])
@@ -189,8 +203,6 @@ func (a Autoencoder) misfit(scope *model.Scope, x, output *Node) *Node {
 	return MulScalar(Add(Div(squares, variance), MulScalar(Log(MulScalar(variance, 2*math.Pi)), len(a.Mean))), 0.5)
 }
 
-const firstVariance = 0.05
-
 // Trained is the design with the curvatures and the variance that the weights hold.
 func (a Autoencoder) Trained(weights Weights) (design models.Autoencoder, err error) {
 	design = a.Design
@@ -199,14 +211,14 @@ func (a Autoencoder) Trained(weights Weights) (design models.Autoencoder, err er
 		case "/" + varianceVariable:
 			design.Variance = firstVariance*math.Exp(varianceGain*float64(variable.Values[0])) + leastVariance
 		case "/" + curvatureVariable:
-			design.Space, err = a.curved(variable.Values)
+			design.Space, err = a.learnedSpace(variable.Values)
 		}
 	}
 	return design, err
 }
 
-// curved is the latent space under the curvatures' weights, of which a torus has one for each angle.
-func (a Autoencoder) curved(weights []float32) (space.Space, error) {
+// learnedSpace is the latent space under the curvatures' weights, of which a torus has one for each angle.
+func (a Autoencoder) learnedSpace(weights []float32) (space.Space, error) {
 	var factors []space.Factor
 	for _, part := range a.Design.Space.Parts() {
 		factor := part.Factor

@@ -111,4 +111,9 @@ func gaussLegendre(from, to *Node, count int) (nodes, weights *Node) {
 	return Add(Mul(span, constant(from.Graph(), places, 1)), from), Mul(span, constant(from.Graph(), shares, 1))
 }
 
+// withSlope is value, with slope added to its derivative in x.
+func withSlope(value, slope, x *Node) *Node {
+	return Add(value, Mul(StopGradient(slope), Sub(x, StopGradient(x))))
+}
+
 func rowSum(x *Node) *Node { return ReduceAndKeep(x, ReduceSum, 1) }

@@ -4,86 +4,17 @@ import (
 	"math"
 
 	. "github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/ml/model"
 
-	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/geometry/space"
 )
 
-// Curvature says how a wrapped normal's space may change in training.
-type Curvature string
+// seriesBelow is the size of K·r² under which series stand in for ratios that tend to 0/0.
+const seriesBelow = 0.02
 
-const (
-	// Fixed keeps every curvature.
-	Fixed Curvature = "fixed"
-	// Learned keeps each factor's sign, and lets a sign-free factor take any.
-	Learned Curvature = "learned"
-	// Universal makes every factor but a torus sign-free, and starts it flat.
-	Universal Curvature = "universal"
-)
-
-const (
-	curvatureVariable = "curvature"
-	// curvatureRange bounds a sign-free curvature's change, so that a step of the prior's size never
-	// laps a sphere; for the others it bounds the change in log |K|.
-	curvatureRange = 3
-	// seriesBelow is the size of K·r² under which series stand in for ratios that tend to 0/0.
-	seriesBelow = 0.02
-)
-
-// freedom is how a block's curvature K = start·exp(times·w) + plus·w follows a weight w.
-func (c Curvature) freedom(f space.Factor) (start, times, plus float64) {
-	switch {
-	case c == Fixed || f.Kind == space.Torus:
-		return f.Curvature, 0, 0
-	case c == Universal:
-		return 0, 0, 1
-	case f.Kind == space.SignFree:
-		return f.Curvature, 0, 1
-	}
-	return f.Curvature, 1, 0
-}
-
-// A layout sums a code's numbers over each block, and spreads a number for each block over the code.
-type layout struct {
-	blocks []latent.Block
-	// members [width, blocks] is 1 where a number belongs to a block.
-	members *Node
-}
-
-func newLayout(g *Graph, l latent.Latent) layout {
-	blocks := l.Blocks()
-	members := make([]float64, l.CodeWidth()*len(blocks))
-	for k, block := range blocks {
-		for i := block.From; i < block.To; i++ {
-			members[i*len(blocks)+k] = 1
-		}
-	}
-	return layout{blocks, constant(g, members, l.CodeWidth())}
-}
-
-func (l layout) dot(a, b *Node) *Node { return DotProduct(Mul(a, b), l.members) }
-
-func (l layout) scale(by, code *Node) *Node {
-	return Mul(DotProduct(by, Transpose(l.members, 0, 1)), code)
-}
-
-// each is a row with a constant for each block.
-func (l layout) each(value func(space.Factor) float64) *Node {
-	values := make([]float64, len(l.blocks))
-	for k, block := range l.blocks {
-		values[k] = value(block.Factor)
-	}
-	return constant(l.members.Graph(), values, 1)
-}
-
-// curvatures is a row with each block's curvature.
-func (l layout) curvatures(scope *model.Scope, mode Curvature) *Node {
-	w := MulScalar(Tanh(weight(scope, l.members.Graph(), curvatureVariable, 0, 1, len(l.blocks))), curvatureRange)
-	start := l.each(func(f space.Factor) float64 { start, _, _ := mode.freedom(f); return start })
-	times := l.each(func(f space.Factor) float64 { _, times, _ := mode.freedom(f); return times })
-	plus := l.each(func(f space.Factor) float64 { _, _, plus := mode.freedom(f); return plus })
-	return Add(Mul(start, Exp(Mul(times, w))), Mul(plus, w))
+// normal is wrappedNormal in flat space.
+func normal(centre, logSpread, noise *Node) (code, logRatio *Node) {
+	code = Add(centre, Mul(Exp(logSpread), noise))
+	return code, Sub(MulScalar(Sub(Square(code), Square(noise)), 0.5), logSpread)
 }
 
 // wrappedNormal draws a code from the wrapped normal at exp₀(centre), given standard normal noise, and
@@ -129,11 +60,20 @@ func sinc(t *Node) *Node {
 // arcRatio is r/sn(r) at the point with K·sn²(r) = t and the given cos_K(r).
 func arcRatio(t, cos *Node) *Node {
 	sin := Sqrt(MaxScalar(Abs(t), 1e-12))
-	// GoMLX has no derivative of Atan2. On the unit circle it is cos·dsin − sin·dcos.
-	round := withSlope(withSlope(StopGradient(Atan2(sin, cos)), cos, sin), Neg(sin), cos)
-	closed := Div(Where(IsPositive(t), round, Log(Add(sin, Sqrt(AddScalar(Square(sin), 1))))), sin)
+	closed := Div(Where(IsPositive(t), arc(sin, cos), Log(Add(sin, Sqrt(AddScalar(Square(sin), 1))))), sin)
 	near := LogicalAnd(isBelow(Abs(t), seriesBelow), IsPositive(cos))
 	return Where(near, polynomial(ClipScalar(t, -1, 1), 1, 1./6, 3./40, 5./112), closed)
+}
+
+// arc is the angle in [0, π] with the given sine and cosine. Atan2 has neither a derivative in GoMLX
+// nor a place in ONNX, so it halves the angle four times and takes the arctangent's series.
+func arc(sin, cos *Node) *Node {
+	x, y := AddScalar(Add(sin, cos), 1), Add(sin, OneMinus(cos))
+	for range 3 {
+		x = Add(x, Sqrt(Add(Square(x), Square(y))))
+	}
+	tangent := Div(y, x)
+	return Mul(MulScalar(tangent, 16), polynomial(Square(tangent), 1, -1./3, 1./5, -1./7, 1./9))
 }
 
 // logBranches is −whitened/2, the exponent of a normal at a tangent vector of the given squared length,
@@ -149,11 +89,6 @@ func logBranches(curvature, bends, square, whitened *Node) *Node {
 	top := StopGradient(Max(terms[0], terms[2]))
 	share := func(term *Node) *Node { return Exp(MaxScalar(Sub(term, top), -30)) }
 	return Add(top, Log(Add(share(terms[0]), Add(share(terms[1]), share(terms[2])))))
-}
-
-// withSlope is value, with slope added to its derivative in x.
-func withSlope(value, slope, x *Node) *Node {
-	return Add(value, Mul(StopGradient(slope), Sub(x, StopGradient(x))))
 }
 
 func isBelow(x *Node, bound float64) *Node { return LessThan(x, Scalar(x.Graph(), x.DType(), bound)) }
