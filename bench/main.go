@@ -28,6 +28,10 @@ func benchmarks() []benchmark {
 		{"curved", "test NLL on curved data, beside a tuned kernel density; slow, and arguments name data sets", benchCurved},
 		{"curved-sampling", "the few-step ODE against the 1000-step SDE, on earthquakes", benchCurvedSampling},
 		{"curved-mixtures", "test NLL beside the entropy of known mixtures; arguments name manifolds", benchCurvedMixtures},
+		{"images", "MNIST likelihoods, diffusion priors and latent densities, beside published figures; slow at first", benchImages},
+		{"images-grids", "both papers' tables of autoencoders at a short budget; slow at first, and -h lists the budget", benchImageGrids},
+		{"images-signs", "the curvature that a latent space learns from a sphere and from a tree", benchSigns},
+		{"images-cnn", "a CNN's training step against PyTorch; the argument may be cuda", benchCNN},
 		{"papers", "the paper's synthetic experiments, trained and exact; slow at first, and -h lists its budget", benchPapers},
 	}
 }
