@@ -59,16 +59,22 @@ type Correction struct {
 
 // Score implements riemann.Field.
 func (c Correction) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times []float64) error {
-	variances, scaled := cloud.Cloud{Dim: 1, Coords: times}.Clone(), cloud.New(x.Len(), 1)
+	// ONNX Runtime rounds the rows left over from a full vector in another way, so a point's
+	// answer would depend on its batch without the padding.
+	const lanes = 16
+	rows := (x.Len() + lanes - 1) / lanes * lanes
+	padded, variances, field, scaled := cloud.New(rows, x.Dim), cloud.New(rows, 1), cloud.New(rows, x.Dim), cloud.New(rows, 1)
+	copy(padded.Coords, x.Coords)
+	copy(variances.Coords, times)
 	floats.AddConst(c.Finest, variances.Coords)
-	if err := c.Session.Run([]cloud.Cloud{dst, scaled}, []cloud.Cloud{x, variances}); err != nil {
+	if err := c.Session.Run([]cloud.Cloud{field, scaled}, []cloud.Cloud{padded, variances}); err != nil {
 		return err
 	}
-	for i, variance := range variances.Coords {
-		floats.Scale(1/math.Sqrt(variance), dst.At(i))
-	}
-	if divergence != nil {
-		floats.DivTo(divergence, scaled.Coords, variances.Coords)
+	for i, variance := range variances.Coords[:x.Len()] {
+		floats.ScaleTo(dst.At(i), 1/math.Sqrt(variance), field.At(i))
+		if divergence != nil {
+			divergence[i] = scaled.Coords[i] / variance
+		}
 	}
 	return nil
 }

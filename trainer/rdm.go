@@ -68,12 +68,12 @@ func (r *Riemannian) Name() string {
 // Network gives ρ·c and ρ²·div c.
 func (r *Riemannian) Network(scope *model.Scope, inputs []*Node) []*Node {
 	x, variance := inputs[0], inputs[1]
-	field := r.field(scope, x, variance, plainLayer)
+	field := r.field(scope, x, variance)
 	return []*Node{field, Mul(r.divergence(x, field), Sqrt(variance))}
 }
 
-func (r *Riemannian) field(scope *model.Scope, x, variance *Node, layer layerFunc) *Node {
-	field := r.waves.field(scope, x, variance, layer)
+func (r *Riemannian) field(scope *model.Scope, x, variance *Node) *Node {
+	field := r.waves.field(scope, x, variance)
 	if r.grids != nil {
 		field = Add(field, r.grids.field(scope, x, variance))
 	}
@@ -141,7 +141,7 @@ func (r *Riemannian) loss(scope *model.Scope, batch []*Node, objective Objective
 	}
 	weights = Div(weights, variance)
 	if objective == Regression {
-		return ReduceAllMean(Mul(weights, quadratic(r.field(scope, x, variance, dense))))
+		return ReduceAllMean(Mul(weights, quadratic(r.field(scope, x, variance))))
 	}
 	outputs := r.Network(scope, []*Node{x, variance})
 	return ReduceAllMean(Mul(weights, Add(quadratic(outputs[0]), outputs[1])))

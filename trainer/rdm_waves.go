@@ -68,16 +68,14 @@ func drawFrequencies(periodic []bool, count int, top float64) [][]float64 {
 	return frequencies
 }
 
-// A layerFunc is dense, or plainLayer.
-type layerFunc func(scope *model.Scope, x *Node, outputs int, gain float64) *Node
-
-// plainLayer is dense with the same weights, from operations that have second derivatives.
+// plainLayer is dense, from operations that have second derivatives. It also repeats exactly on
+// large batches, where the fused form sums the bias's gradient in whatever order its threads finish.
 func plainLayer(scope *model.Scope, x *Node, outputs int, gain float64) *Node {
 	matrix, bias := denseWeights(scope, x, outputs, gain)
 	return Add(DotProduct(x, matrix), Reshape(bias, 1, outputs))
 }
 
-func (w waveNetwork) field(scope *model.Scope, x, variance *Node, layer layerFunc) *Node {
+func (w waveNetwork) field(scope *model.Scope, x, variance *Node) *Node {
 	g, width := x.Graph(), len(w.direct)
 	waves := Sin(Add(DotProduct(x, constant(g, w.waves, width)), constant(g, w.offsets, 1)))
 	// The bound keeps the products clear of subnormal numbers, which are slow.
@@ -87,8 +85,8 @@ func (w waveNetwork) field(scope *model.Scope, x, variance *Node, layer layerFun
 	coarse := AddScalar(variance, 1/(w.top*w.top))
 	hidden := Concatenate([]*Node{position, waves, levelFeatures(Sqrt(coarse))}, 1)
 	for i := range 3 {
-		hidden = layer(scope.At("hidden%d", i), hidden, w.hidden, 1.5)
+		hidden = plainLayer(scope.At("hidden%d", i), hidden, w.hidden, 1.5)
 		hidden = Mul(hidden, Sigmoid(hidden))
 	}
-	return Mul(layer(scope.At("output"), hidden, width, 0), Sqrt(Div(variance, coarse)))
+	return Mul(plainLayer(scope.At("output"), hidden, width, 0), Sqrt(Div(variance, coarse)))
 }

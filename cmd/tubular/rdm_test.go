@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -176,4 +177,29 @@ func TestEvaluateGivesAFlatModelDistances(t *testing.T) {
 		t.Errorf("its own samples get %+v, and the same moved by 10 get %+v", near, far)
 	}
 	mustFail(t, "has none", "evaluate", "doughnut", own, "-o", other)
+}
+
+func TestRDMSamplesDoNotDependOnTheirNumber(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "samples.csv")
+	draw := func(n int) []float64 {
+		runJSON[sampleResult](t, "sample", "earthquakes", "-n", fmt.Sprint(n), "--seed", "1", "-o", path)
+		return columnsOf(t, path, "LATITUDE", "LONGITUDE").Coords
+	}
+	all := draw(300)
+	for _, n := range []int{1, 2, 7, 41, 259} {
+		if !slices.Equal(draw(n), all[:2*n]) {
+			t.Errorf("%d samples are not the first of 300", n)
+		}
+	}
+}
+
+func TestRDMTrainingRepeatsExactly(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	data := pairsFile(t, "a,b", 300, func(i int) (float64, float64) { return float64(i%6) + random.Float64()/50, random.Float64() / 50 })
+	train := func() modelSummary {
+		return runJSON[modelSummary](t, "train", data, "--kind", "rdm", "--manifold", "t2", "--components", "1", "--steps", "10", "--seed", "1", "--device", "cpu", "-o", filepath.Join(t.TempDir(), "model"))
+	}
+	if a, b := train(), train(); *a.ValidationLoss != *b.ValidationLoss || a.Riemannian.ValidationNLL != b.Riemannian.ValidationNLL {
+		t.Errorf("one run gave %+v, and the next %+v", a.Riemannian, b.Riemannian)
+	}
 }
