@@ -10,6 +10,7 @@ import (
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/riemann"
+	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
 )
 
@@ -90,5 +91,54 @@ func TestRiemannianFieldIsPeriodic(t *testing.T) {
 	there, _ := correction([]float64{3.1 - 2*math.Pi, math.Pi})
 	if !floats.EqualApprox(here, there, 1e-3) {
 		t.Errorf("the field is %v, and a full turn away %v", here, there)
+	}
+}
+
+// correctionJobs makes a job for each network and objective, on two bumps that were given one component.
+func correctionJobs(t *testing.T) map[string]func() Job {
+	s, err := space.Parse("t1,s2")
+	if err != nil {
+		t.Fatal(err)
+	}
+	points, random := cloud.New(600, s.Width()), diffusion.Stream(3, 0)
+	for i, point := range points.Rows() {
+		s.SampleWrappedNormal(point, [][]float64{{3, 1, 0, 0}, {2, 0, 1, 0}}[i%2], 0.1, random)
+	}
+	fitted, err := riemann.Fit(t.Context(), s, points.Slice(100, 600), points.Slice(0, 100), riemann.FitOptions{Components: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	jobs := map[string]func() Job{}
+	for _, fitted.Detailed = range []bool{false, true} {
+		network := NewRiemannian(s, fitted)
+		for _, objective := range []Objective{Regression, ELBO} {
+			jobs[network.Name()+" by "+string(objective)] = func() Job {
+				job := network.Job(objective)
+				job.Validation = job.Validation[:1]
+				return job
+			}
+		}
+	}
+	return jobs
+}
+
+func TestEveryCorrectionLowersItsLoss(t *testing.T) {
+	device := openTestDevice(t, "cpu")
+	for name, job := range correctionJobs(t) {
+		loss := mustTrain(t, device, job(), Checkpoint{Seed: 1}, 20).BestLoss
+		if t.Logf("%s: %g", name, loss); !(loss < -0.02) {
+			t.Errorf("%s: the loss went from 0 to %g", name, loss)
+		}
+	}
+}
+
+func TestCUDATrainsCorrectionsAsTheCPUDoes(t *testing.T) {
+	gpu, cpu := openTestDevice(t, "cuda"), openTestDevice(t, "cpu")
+	for name, job := range correctionJobs(t) {
+		onGPU, onCPU := mustTrain(t, gpu, job(), Checkpoint{Seed: 1}, 20).BestLoss, mustTrain(t, cpu, job(), Checkpoint{Seed: 1}, 20).BestLoss
+		t.Logf("%s: validation loss %.7g on CUDA and %.7g on the CPU", name, onGPU, onCPU)
+		if !(math.Abs(onGPU/onCPU-1) < 0.01) {
+			t.Errorf("%s: the losses differ", name)
+		}
 	}
 }
