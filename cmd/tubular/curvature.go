@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/sectional"
 	"github.com/tubular/tubular/geometry/space"
@@ -62,18 +63,27 @@ zero diagonal), or are those of the space that --manifold or --angles names.`,
 
 func (o curvatureOptions) measure(ctx context.Context, table *pointfile.Table, seed uint64) (r curvatureReport, err error) {
 	r.Seed = seed
+	matrix := withoutLabelRow(table.Points)
 	switch {
 	case o.manifold != "" || o.angles != "":
 		r.Input = "manifold"
 		r.Result, err = o.measureInSpace(ctx, table, seed)
-	case o.matrix || sectional.IsMatrix(table.Points):
+	case o.matrix || sectional.IsMatrix(matrix):
 		r.Input = "matrix"
-		r.Result, err = sectional.OfMatrix(ctx, table.Points, seed)
+		r.Result, err = sectional.OfMatrix(ctx, matrix, seed)
 	default:
 		r.Input = "cloud"
 		r.Result, err = sectional.OfCloud(ctx, table.Points, seed)
 	}
 	return r, err
+}
+
+// withoutLabelRow drops the first row where the rest is a distance matrix: its points may be labelled by numbers.
+func withoutLabelRow(table cloud.Cloud) cloud.Cloud {
+	if n := table.Len(); n == table.Dim+1 && sectional.IsMatrix(table.Slice(1, n)) {
+		return table.Slice(1, n)
+	}
+	return table
 }
 
 func (o curvatureOptions) measureInSpace(ctx context.Context, table *pointfile.Table, seed uint64) (sectional.Result, error) {
@@ -90,11 +100,8 @@ func (o curvatureOptions) measureInSpace(ctx context.Context, table *pointfile.T
 		return sectional.Result{}, err
 	}
 	points, err := units.Points(table.Points)
-	if failure, ok := errors.AsType[*space.RowError](err); ok {
-		err = fmt.Errorf("%s: %s", table.Where(failure.Row), failure.Problem)
-	}
 	if err != nil {
-		return sectional.Result{}, err
+		return sectional.Result{}, nameRow(err, table)
 	}
 	return sectional.OfMetric(ctx, points.Len(), func(i, j int) float64 { return s.Distance(points.At(i), points.At(j)) }, seed)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 )
@@ -36,11 +37,17 @@ func TestCurvatureOfEachKindOfInput(t *testing.T) {
 		}
 		return strings.Join(cells, ",")
 	})
+	unlabelled, err := os.ReadFile(star)
+	if err != nil {
+		t.Fatal(err)
+	}
+	labelled := savedText(t, strings.Repeat("7,", 29)+"7\n"+string(unlabelled))
 	for want, args := range map[string][]string{
 		"cloud flat e2":        {pairs},
 		"manifold negative h2": {pairs, "--manifold", "p2"},
 		"manifold positive s2": {places, "--angles", "latlon"},
 		"matrix negative h2":   {star},
+		"matrix negative":      {labelled},
 	} {
 		got := runJSON[curvatureReport](t, append([]string{"curvature", "--seed", "1"}, args...)...)
 		if summary := fmt.Sprint(got.Input, " ", got.Verdict, " ", got.Signature); !strings.HasPrefix(summary, want) {

@@ -2,7 +2,8 @@ package main
 
 import (
 	"errors"
-	"math/rand/v2"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -54,7 +55,7 @@ func radiusCommand() *cobra.Command {
 	flags.shape = shapeFlags(cmd)
 	cmd.Flags().IntVarP(&flags.count, "points", "n", 5000, "points to draw from --shape")
 	cmd.Flags().Float64Var(&flags.noise, "noise", 0, "standard deviation of the noise on each coordinate of --shape")
-	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write each point's local radius, curvature, dimension and component")
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write each point's local radius, curvature, dimension and component; for --equation, points of the zero set with the first two")
 	cmd.Flags().StringVar(&flags.plot, "plot", "", "draw the local radius and the witness, as PNG, SVG or PDF")
 	flags.equation, flags.method = equationFlags(cmd), methodFlag(cmd)
 	columnsFlag(cmd)
@@ -64,17 +65,10 @@ func radiusCommand() *cobra.Command {
 
 func runRadius(cmd *cobra.Command, args []string, flags radiusFlags) error {
 	if flags.equation.given() {
-		return flags.equation.run(cmd, args)
+		return runEquations(cmd, args, flags)
 	}
-	if flags.output != "" {
-		if err := checkPointsPath(cmd, flags.output, len(localColumns)); err != nil {
-			return err
-		}
-	}
-	if flags.plot != "" {
-		if err := figure.CheckPath(flags.plot); err != nil {
-			return err
-		}
+	if err := flags.checkOutputs(cmd, args, len(localColumns)); err != nil {
+		return err
 	}
 	points, summary, err := radiusInput(cmd, args, flags)
 	if err != nil {
@@ -93,6 +87,31 @@ func runRadius(cmd *cobra.Command, args []string, flags radiusFlags) error {
 		return err
 	}
 	return report(cmd, summary, summary.write)
+}
+
+// checkOutputs fails, before any long work, where -o could not take so many columns or --plot could not be drawn.
+func (flags radiusFlags) checkOutputs(cmd *cobra.Command, inputs []string, columns int) error {
+	if flags.output != "" {
+		if err := checkResultsPath(cmd, flags.output, columns, inputs); err != nil {
+			return err
+		}
+	}
+	if flags.plot != "" {
+		return figure.CheckPath(flags.plot)
+	}
+	return nil
+}
+
+// checkResultsPath is checkPointsPath for results that must not replace the files that they come from.
+func checkResultsPath(cmd *cobra.Command, path string, columns int, inputs []string) error {
+	if existing, err := os.Stat(path); err == nil && path != standardStream {
+		for _, input := range inputs {
+			if source, err := os.Stat(input); err == nil && os.SameFile(existing, source) {
+				return fmt.Errorf("-o %s would replace the points that are being read; name another file", path)
+			}
+		}
+	}
+	return checkPointsPath(cmd, path, columns)
 }
 
 // radiusInput reads the file, or samples the shape, and starts the report with where the points came from.
@@ -114,14 +133,10 @@ func radiusInput(cmd *cobra.Command, args []string, flags radiusFlags) (cloud.Cl
 		}
 		return table.Points, radiusReport{Account: &table.Account}, nil
 	}
-	if flags.count < 1 || flags.count > pointfile.DefaultMaxValues/known.Dim() || !(flags.noise >= 0) {
-		return cloud.Cloud{}, radiusReport{}, errors.New("--points must be positive and fit in memory, and --noise must not be negative")
+	if err := checkDraw(flags.count, pointfile.DefaultMaxValues/known.Dim(), flags.noise); err != nil {
+		return cloud.Cloud{}, radiusReport{}, err
 	}
-	random := rand.New(rand.NewPCG(*flags.seed, 0))
-	points := known.Sample(flags.count, random)
-	for i := range points.Coords {
-		points.Coords[i] += flags.noise * random.NormFloat64()
-	}
+	points := noisySampler(*known, flags.noise, *flags.seed)(flags.count)
 	r1, r2 := known.Radii()
 	exact := &closedForm{Shape: known.String(), Radius: known.Radius(), R1: reach.Finite(r1), R2: reach.Finite(r2)}
 	return points, radiusReport{ClosedForm: exact, Seed: flags.seed}, nil

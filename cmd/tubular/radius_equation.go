@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/implicit"
 	"github.com/tubular/tubular/geometry/reach"
 )
 
@@ -27,29 +29,71 @@ func equationFlags(cmd *cobra.Command) *equationChoice {
 
 func (c *equationChoice) given() bool { return len(c.equations) > 0 || c.box != "" }
 
-func (c *equationChoice) run(cmd *cobra.Command, args []string) error {
+func runEquations(cmd *cobra.Command, args []string, flags radiusFlags) error {
+	c := flags.equation
 	if len(args) > 0 || len(c.equations) == 0 {
 		return errors.New("give one thing to measure, and put each equation in quotes after --equation; usage: " + cmd.UseLine())
 	}
-	for _, name := range []string{"shape", "ambient", "points", "noise", "columns", "output", "plot"} {
+	for _, name := range []string{"shape", "ambient", "points", "noise", "columns"} {
 		if cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s is for clouds of points; leave it out with --equation", name)
 		}
 	}
-	if cmd.Flag("method").Value.String() == methodAEIR {
+	if *flags.method == methodAEIR {
 		return errors.New("--method aeir fits an equation to points, and this one is given; leave it out with --equation")
 	}
 	low, high, err := parseBox(c.box)
 	if err != nil {
 		return err
 	}
+	if err := flags.checkOutputs(cmd, nil, 0); err != nil {
+		return err
+	}
 	bar := newProgress(cmd)
-	result, err := reach.MeasureEquations(cmd.Context(), c.equations, low, high, reach.Options{Progress: bar.update})
+	result, set, err := reach.MeasureEquations(cmd.Context(), c.equations, low, high, reach.Options{Progress: bar.update})
 	bar.clear()
 	if err != nil {
 		return err
 	}
+	if err := writeZeroSetPoints(cmd, set, result, flags); err != nil {
+		return err
+	}
 	return report(cmd, result, func(w io.Writer) { writeZeroSet(w, result) })
+}
+
+// writeZeroSetPoints writes the files that -o and --plot ask for, from points spread over the zero set.
+func writeZeroSetPoints(cmd *cobra.Command, set *implicit.ZeroSet, result *reach.Result, flags radiusFlags) error {
+	if flags.output == "" && flags.plot == "" {
+		return nil
+	}
+	sample, err := set.Sample(cmd.Context())
+	if err != nil {
+		return err
+	}
+	points := sample.Points
+	if points.Len() == 0 {
+		notify(cmd, "no regular point of the zero set was found, so -o and --plot write nothing")
+		return nil
+	}
+	var columns []string
+	for axis := range points.Dim {
+		columns = append(columns, "x"+strconv.Itoa(axis+1))
+	}
+	columns = append(columns, localColumns[:2]...)
+	locals, rows := make([]reach.Local, points.Len()), cloud.Cloud{Dim: len(columns)}
+	for i := range locals {
+		locals[i].Radius = sample.Radii[i]
+		rows.Coords = append(append(rows.Coords, points.At(i)...), sample.Radii[i], sample.Curvatures[i])
+	}
+	if flags.plot != "" {
+		if err := plotRadius(flags.plot, points, locals, radiusReport{Result: result}); err != nil {
+			return err
+		}
+	}
+	if flags.output == "" {
+		return nil
+	}
+	return writePoints(cmd, flags.output, columns, rows)
 }
 
 func parseBox(text string) (low, high float64, err error) {
@@ -85,6 +129,6 @@ func writeZeroSet(w io.Writer, result *reach.Result) {
 		fmt.Fprintf(w, "components\t%d\n", result.Components)
 	}
 	if result.Edges {
-		fmt.Fprintf(w, "edges\tthe box cuts the zero set, so the radius is that of the part inside; narrowest gap between them: %s\n", lengthText(result.EdgeGap))
+		writeEdges(w, result)
 	}
 }

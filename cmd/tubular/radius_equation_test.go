@@ -1,9 +1,13 @@
 package main
 
 import (
+	"bytes"
 	"math"
+	"os"
+	"path/filepath"
 	"testing"
 
+	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
 )
 
@@ -21,6 +25,29 @@ func TestRadiusOfEquations(t *testing.T) {
 	}
 }
 
+func TestEquationsWritePointsAndPlots(t *testing.T) {
+	table, picture := filepath.Join(t.TempDir(), "points.csv"), filepath.Join(t.TempDir(), "radius.svg")
+	for text, title := range map[string]string{"x*y": "singular", "y = x": "flat", "x^2/4 + y^2 = 1": "radius 0.5"} {
+		runJSON[any](t, "radius", "--equation", text, "--box=-3:3", "--plot", picture)
+		if drawing, _ := os.ReadFile(picture); !bytes.Contains(drawing, []byte(title)) {
+			t.Errorf("%s: --plot wrote %.100q", text, drawing)
+		}
+	}
+	runJSON[any](t, "radius", "--equation", "x^2/4 + y^2 = 1", "--box=-3:3", "-o", table)
+	written, _ := os.ReadFile(table)
+	got, err := pointfile.Read(bytes.NewReader(written), pointfile.Options{})
+	if err != nil || got.Points.Len() < 200 {
+		t.Fatalf("-o wrote %.100q: %v", written, err)
+	}
+	for _, row := range got.Points.Rows() {
+		// An ellipse's largest inner ball has its centre on the long axis.
+		x, y, normal := row[0], row[1], math.Hypot(row[0]/4, row[1])
+		if math.Abs(x*x/4+y*y-1) > 1e-9 || math.Abs(row[2]-normal) > 1e-3 || math.Abs(row[3]*4*math.Pow(normal, 3)-1) > 1e-9 {
+			t.Fatalf("wrong row %v", row)
+		}
+	}
+}
+
 func TestRadiusRefusesBadEquationFlags(t *testing.T) {
 	for want, args := range map[string][]string{
 		"empty":        {"--equation", "x^2 + y^2 + 1", "--box=-3:3"},
@@ -28,7 +55,7 @@ func TestRadiusRefusesBadEquationFlags(t *testing.T) {
 		"--box=-3:3":   {"--equation", "x - y"},
 		"lower number": {"--equation", "x - y", "--box=3:-3"},
 		"in quotes":    {"--equation", "x", "+y", "--box=-3:3"},
-		"--plot is":    {"--equation", "x - y", "--box=-3:3", "--plot", "a.png"},
+		"--noise is":   {"--equation", "x - y", "--box=-3:3", "--noise", "1"},
 		"auto or aeir": {"--shape", "circle", "--method", "best"},
 	} {
 		mustFail(t, want, append([]string{"radius"}, args...)...)

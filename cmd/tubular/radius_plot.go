@@ -19,11 +19,18 @@ const plottedPoints = 20_000
 
 // plotRadius draws the cloud coloured by its local radius, and the distribution of that radius.
 func plotRadius(path string, points cloud.Cloud, locals []reach.Local, summary radiusReport) error {
-	var shown []int
+	if summary.Verdict == reach.Flat {
+		// Every local radius is infinite, so there is nothing to colour or to count.
+		view, err := cloudChart(points.Pick(plotted(points)), summary, figure.Plain(figure.Colour(0)))
+		if err != nil {
+			return err
+		}
+		return figure.Save(path, figure.Grid(1, view), 430, 380)
+	}
+	shown := plotted(points)
 	var radii []float64
 	isOutlier := func(i int) bool { return summary.Radius != nil && locals[i].Component < 0 }
-	for i := 0; i < points.Len(); i += 1 + points.Len()/plottedPoints {
-		shown = append(shown, i)
+	for _, i := range shown {
 		if !isOutlier(i) {
 			radii = append(radii, locals[i].Radius)
 		}
@@ -46,6 +53,14 @@ func plotRadius(path string, points cloud.Cloud, locals []reach.Local, summary r
 		return err
 	}
 	return figure.Save(path, figure.Grid(2, figure.WithColourBar(view, scale, "local radius"), distributionChart(radii, 2*scale.High, summary)), 860, 380)
+}
+
+// plotted lists as many of the points as a picture can use.
+func plotted(points cloud.Cloud) (shown []int) {
+	for i := 0; i < points.Len(); i += 1 + points.Len()/plottedPoints {
+		shown = append(shown, i)
+	}
+	return shown
 }
 
 func cloudChart(points cloud.Cloud, summary radiusReport, colour func(int) color.Color) (*figure.Chart, error) {

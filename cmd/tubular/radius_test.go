@@ -76,3 +76,31 @@ func TestTubeOfAFileAndOfAShapeAgree(t *testing.T) {
 	mustFail(t, "coordinates", "tube", shapeFile(t, "sphere", "100"), queries)
 	mustFail(t, "then the queries", "tube", queries)
 }
+
+func TestTubeMatchesColumnsByName(t *testing.T) {
+	ellipse, err := os.ReadFile(shapeFile(t, "ellipse:a=2,b=1", "1000"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, rows, _ := strings.Cut(string(ellipse), "\n")
+	got := runJSON[tubeReport](t, "tube", savedText(t, "long,short\n"+rows), savedText(t, "short,long\n0.0,2.25\n1.5,0.0\n"))
+	if math.Abs(got.Distances[0]-0.25) > 1e-4 {
+		t.Errorf("the distances are %g", got.Distances)
+	}
+	mustFail(t, "not both", "tube", "-", "-")
+}
+
+func TestResultsNeverReplaceTheirInput(t *testing.T) {
+	path := shapeFile(t, "circle", "100")
+	mustFail(t, "would replace", "radius", path, "-o", path)
+	mustFail(t, "would replace", "tube", "--shape", "circle", path, "-o", path)
+}
+
+func TestRadiusDrawsThePointsThatShapeWrites(t *testing.T) {
+	path, draw := filepath.Join(t.TempDir(), "points.csv"), []string{"-n", "300", "--noise", "0.01", "--seed", "3"}
+	runJSON[any](t, append([]string{"shape", "circle", "-o", path}, draw...)...)
+	drawn, read := runJSON[radiusReport](t, append([]string{"radius", "--shape", "circle"}, draw...)...), runJSON[radiusReport](t, "radius", path)
+	if math.Abs(drawn.Noise/read.Noise-1) > 1e-6 {
+		t.Errorf("the noise is %g from --shape and %g from the file", drawn.Noise, read.Noise)
+	}
+}

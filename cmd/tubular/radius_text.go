@@ -52,11 +52,7 @@ func (r radiusReport) writeCloud(w io.Writer) {
 		fmt.Fprintf(w, "components\t%d\n", r.Components)
 	}
 	if r.Edges {
-		gap := "no two face each other across a gap"
-		if r.EdgeGap != nil {
-			gap = "the narrowest gap between them is " + lengthText(r.EdgeGap)
-		}
-		fmt.Fprintf(w, "edges\tfound, so any radius is that of the interior; %s\n", gap)
+		writeEdges(w, r.Result)
 	}
 	if q := r.LocalRadius; q != nil {
 		fmt.Fprintf(w, "local radius\t5%%: %s, 25%%: %s, median: %s, 75%%: %s, 95%%: %s\n",
@@ -69,6 +65,14 @@ func (r radiusReport) writeCloud(w io.Writer) {
 	if r.Seed != nil {
 		fmt.Fprintf(w, "seed\t%d\n", *r.Seed)
 	}
+}
+
+func writeEdges(w io.Writer, result *reach.Result) {
+	gap := "no two face each other across a gap"
+	if result.EdgeGap != nil {
+		gap = "the narrowest gap between them is " + lengthText(result.EdgeGap)
+	}
+	fmt.Fprintf(w, "edges\tfound, so any radius is that of the interior; %s\n", gap)
 }
 
 func pointsText(result *reach.Result) string {

@@ -46,11 +46,8 @@ func shapeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if most := maxShapeCoordinates / known.Dim(); *count < 1 || *count > most {
-			return fmt.Errorf("-n must be from 1 to %d, not %d", most, *count)
-		}
-		if !(*noise >= 0 && *noise <= shape.MaxLength) {
-			return fmt.Errorf("--noise must be from 0 to %g, not %g", shape.MaxLength, *noise)
+		if err := checkDraw(*count, maxShapeCoordinates/known.Dim(), *noise); err != nil {
+			return err
 		}
 		result := describeShape(known)
 		result.Points, result.Noise, result.Seed, result.Output = *count, *noise, *seed, *output
@@ -74,19 +71,38 @@ func describeShape(known shape.Known) shapeResult {
 	return result
 }
 
-// writeShape draws the noise from a stream of its own, so one seed gives the same clean points
+// checkDraw checks -n and --noise.
+func checkDraw(count, most int, noise float64) error {
+	if count < 1 || count > most {
+		return fmt.Errorf("-n must be from 1 to %d, not %d", most, count)
+	}
+	if !(noise >= 0 && noise <= shape.MaxLength) {
+		return fmt.Errorf("--noise must be from 0 to %g, not %g", shape.MaxLength, noise)
+	}
+	return nil
+}
+
+// noisySampler draws the noise from a stream of its own, so one seed gives the same clean points
 // under every --noise.
+func noisySampler(known shape.Known, noise float64, seed uint64) func(count int) cloud.Cloud {
+	forPoints, forNoise := diffusion.Stream(seed, 0), diffusion.Stream(seed, 1)
+	return func(count int) cloud.Cloud {
+		points := known.Sample(count, forPoints)
+		for i := 0; noise > 0 && i < len(points.Coords); i++ {
+			points.Coords[i] += noise * forNoise.NormFloat64()
+		}
+		return points
+	}
+}
+
 func writeShape(cmd *cobra.Command, known shape.Known, asked shapeResult) error {
 	const batchCoordinates = 1 << 16
-	forPoints, forNoise := diffusion.Stream(asked.Seed, 0), diffusion.Stream(asked.Seed, 1)
+	draw := noisySampler(known, asked.Noise, asked.Seed)
 	progress := newProgress(cmd)
 	defer progress.clear()
 	return streamPoints(cmd, asked.Output, nil, asked.Points, known.Dim(), func(write func(cloud.Cloud) error) error {
 		for done := 0; done < asked.Points && cmd.Context().Err() == nil; {
-			batch := known.Sample(min(batchCoordinates/known.Dim(), asked.Points-done), forPoints)
-			for i := 0; asked.Noise > 0 && i < len(batch.Coords); i++ {
-				batch.Coords[i] += asked.Noise * forNoise.NormFloat64()
-			}
+			batch := draw(min(batchCoordinates/known.Dim(), asked.Points-done))
 			if err := write(batch); err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/geometry/shape"
 	"github.com/tubular/tubular/internal/parallel"
@@ -52,16 +53,19 @@ func runTube(cmd *cobra.Command, args []string, spec, output string) error {
 	if (len(args) == 2) == (spec != "") {
 		return errors.New("give a file or --shape, and then the queries; usage: " + cmd.UseLine())
 	}
+	if len(args) == 2 && args[0] == standardStream && args[1] == standardStream {
+		return errors.New("standard input can hold the points or the queries, not both; put one in a file")
+	}
 	queries, err := readPoints(cmd, args[len(args)-1])
 	if err != nil {
 		return err
 	}
 	if output != "" {
-		if err := checkPointsPath(cmd, output, queries.Points.Dim+2); err != nil {
+		if err := checkResultsPath(cmd, output, queries.Points.Dim+2, args); err != nil {
 			return err
 		}
 	}
-	target, summary, err := tubeShape(cmd, args, spec, queries.Points.Dim)
+	target, summary, err := tubeShape(cmd, args, spec, queries)
 	if err != nil {
 		return err
 	}
@@ -81,12 +85,12 @@ func runTube(cmd *cobra.Command, args []string, spec, output string) error {
 	return report(cmd, summary, summary.write)
 }
 
-// tubeShape returns the shape in R^dim, and a report that holds its radius.
-func tubeShape(cmd *cobra.Command, args []string, spec string, dim int) (shape.Shape, *tubeReport, error) {
+// tubeShape returns the shape and a report that holds its radius. It puts the queries' columns in the order of the file's.
+func tubeShape(cmd *cobra.Command, args []string, spec string, queries *pointfile.Table) (shape.Shape, *tubeReport, error) {
 	if spec != "" {
 		known, err := shape.Parse(spec)
 		if err == nil {
-			known, err = known.In(dim)
+			known, err = known.In(queries.Points.Dim)
 		}
 		if err != nil {
 			return nil, nil, err
@@ -97,8 +101,8 @@ func tubeShape(cmd *cobra.Command, args []string, spec string, dim int) (shape.S
 	if err != nil {
 		return nil, nil, err
 	}
-	if table.Points.Dim != dim {
-		return nil, nil, fmt.Errorf("%s has %d coordinates and %s has %d; pick the same ones with --columns", args[0], table.Points.Dim, args[1], dim)
+	if err := alignColumns(cmd, queries, args[1], table.Points.Dim, table.Columns, args[0]); err != nil {
+		return nil, nil, err
 	}
 	result, err := measureCloud(cmd, table.Points)
 	if err != nil {
@@ -159,9 +163,12 @@ func (r *tubeReport) save(cmd *cobra.Command, path string, names []string, neare
 }
 
 func (r *tubeReport) write(w io.Writer) {
-	if r.Radius != nil {
+	switch {
+	case r.Radius != nil:
 		fmt.Fprintf(w, "radius\t%.5g\n", *r.Radius)
-	} else {
+	case r.Verdict == reach.Flat:
+		fmt.Fprintln(w, "radius\tinfinite: the data is flat")
+	default:
 		fmt.Fprintf(w, "radius\tnone: the data is %s; 'tubular radius' says more\n", r.Verdict)
 	}
 	if r.hasTube() {

@@ -1,6 +1,9 @@
 package equation
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 type operation uint8
 
@@ -50,9 +53,15 @@ const (
 )
 
 func newTape() *tape {
-	t := &tape{known: map[node]ref{}}
-	t.constant(0)
-	t.constant(1)
+	return tapeOf([]node{zero: {op: constant}, one: {op: constant, value: 1}})
+}
+
+// tapeOf starts a tape with a copy of another's first nodes.
+func tapeOf(nodes []node) *tape {
+	t := &tape{nodes: slices.Clone(nodes), known: map[node]ref{}}
+	for i, n := range nodes {
+		t.known[n] = ref(i)
+	}
 	return t
 }
 

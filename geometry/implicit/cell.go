@@ -45,7 +45,7 @@ type Bounded interface {
 // finding is what the bounds over one cell show.
 type finding struct {
 	empty bool
-	// pole says that F itself is unbounded in the cell.
+	// pole says that F itself is unbounded in the cell, or drowned in rounding error beside a pole.
 	pole bool
 	// tilt bounds how far the normals turn from those at the centre, in radians. wobble bounds how far the
 	// Hessians change and bend is their size at the centre, both on the scale of a curvature.
@@ -60,9 +60,9 @@ func (f finding) regular() bool { return f.tilt < 0.5 }
 // examiner is one goroutine's working memory for examining cells.
 type examiner struct {
 	*probe
-	f      Bounded
-	bounds *Bounds
-	cell   []Range
+	f                 Bounded
+	bounds, rimBounds *Bounds
+	cell              []Range
 	// For each equation: how far F can differ from its linear part, and its gradient and Hessian from their centre values.
 	slack, spread, change []float64
 	// rounding bounds the error in each equation's value at the centre.
@@ -71,7 +71,11 @@ type examiner struct {
 
 func newExaminer(m *Manifold, f Bounded) *examiner {
 	p := m.newProbe()
-	return &examiner{p, f, NewBounds(f), make([]Range, p.d), vector(p.m), vector(p.m), vector(p.m), vector(p.m)}
+	e := &examiner{p, f, NewBounds(f), nil, make([]Range, p.d), vector(p.m), vector(p.m), vector(p.m), vector(p.m)}
+	if m.rim != nil {
+		e.rimBounds = NewBounds(m.rim)
+	}
+	return e
 }
 
 func (e *examiner) bound(centre, half []float64, scale float64, order int) {
@@ -85,11 +89,11 @@ func (e *examiner) bound(centre, half []float64, scale float64, order int) {
 // examine bounds F over the cell with the given centre and half-widths.
 func (e *examiner) examine(centre, half []float64) finding {
 	e.bound(centre, half, 1, 0)
-	if slices.ContainsFunc(e.bounds.Value, func(r Range) bool { return !(r.Low <= 0 && 0 <= r.High) }) {
+	if slices.ContainsFunc(e.bounds.Value, func(r Range) bool { return !(r.Low <= 0 && 0 <= r.High) }) || e.side().High < 0 {
 		return finding{empty: true}
 	}
 	unknown := finding{tilt: math.Inf(1), wobble: math.Inf(1)}
-	unknown.pole = slices.ContainsFunc(e.bounds.Value, func(r Range) bool { return math.IsInf(r.High-r.Low, 0) })
+	unknown.pole = e.bounds.hasPole()
 	if unknown.pole || !e.linearise(centre, nil, true) {
 		return unknown
 	}
@@ -107,7 +111,7 @@ func (e *examiner) examine(centre, half []float64) finding {
 		found.blur += absDot(mix, e.rounding)
 		found.bend = max(found.bend, math.Abs(mix[k])*floats.Norm(row(e.jet.Hessians, k, e.d*e.d), math.Inf(1)))
 	}
-	if math.IsNaN(found.tilt + found.wobble + found.bend) {
+	if unknown.pole = e.drowned(centre); unknown.pole || math.IsNaN(found.tilt+found.wobble+found.bend) {
 		return unknown
 	}
 	return found
@@ -149,17 +153,23 @@ func absDot(a, b []float64) (sum float64) {
 }
 
 // sitesIn returns the foot of a regular cell's centre if it is in or next to the cell, and a point
-// where the zero set crosses each wall of the box that the cell touches.
+// where the zero set crosses each wall of the box, or rim, that the cell touches.
 func (e *examiner) sitesIn(centre, half []float64, blur float64) (sites []*site) {
 	e.blur = blur
 	try := func(x []float64, frozen []int) {
-		if e.project(x, frozen) && e.Box.holds(x) && floats.Distance(x, centre, math.Inf(1)) <= 1.2*floats.Max(half) {
+		if e.projectOnPart(x, frozen) && e.Box.holds(x) && floats.Distance(x, centre, math.Inf(1)) <= 1.2*floats.Max(half) {
 			if s := e.measure(x); s != nil {
 				sites = append(sites, s)
 			}
 		}
 	}
 	try(slices.Clone(centre), nil)
+	if e.rim != nil {
+		e.bound(centre, half, 1, 0)
+		if x := slices.Clone(centre); e.side().Low <= 0 && e.projectOnRim(x, nil) {
+			try(x, nil)
+		}
+	}
 	for axis, c := range centre {
 		for _, wall := range []float64{e.Box.Low, e.Box.High} {
 			if math.Abs(c-wall) < 2*half[axis] {

@@ -22,7 +22,7 @@ type site struct {
 // visit describes the manifold at x, which it keeps. It returns nil where F is not regular.
 // Differentiating F = 0 twice along the manifold gives J·II(u, v) = −H(u, v).
 func (p *probe) visit(x []float64) *site {
-	if !p.linearise(x, nil, true) || !finite(p.jet.Hessians) {
+	if !p.linearise(x, nil, true) || !finite(p.jet.Hessians) || p.drowned(x) {
 		return nil
 	}
 	s := &site{x: x, normals: slices.Clone(p.normals), tangents: complement(p.normals, p.d), forms: vector(p.c * p.n * p.n)}

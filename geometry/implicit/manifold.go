@@ -65,10 +65,12 @@ type Manifold struct {
 	Covers func(x []float64) bool
 	// blur is how far rounding error in F may move the zero set, where that is known.
 	blur float64
+	// rim, if set, is that of the Part that counts, and withPoles is F if it has poles.
+	rim, withPoles Bounded
 }
 
 func (m *Manifold) counts(x []float64) bool {
-	return (m.Box == nil || m.Box.holds(x)) && (m.Covers == nil || m.Covers(x))
+	return (m.Box == nil || m.Box.holds(x)) && (m.Covers == nil || m.Covers(x)) && !m.beyondRim(x)
 }
 
 // probe is one goroutine's working memory for moving about a manifold with m equations,
@@ -83,6 +85,8 @@ type probe struct {
 	offset []float64
 	gram   []float64
 	eigen  eigenSolver
+	// poleBounds is made when first needed.
+	poleBounds *Bounds
 }
 
 func (m *Manifold) newProbe() *probe {
@@ -172,7 +176,7 @@ func (p *probe) project(x []float64, frozen []int) bool {
 // settle projects x onto the part of the zero set within the box, sliding along the walls it meets.
 func (p *probe) settle(x []float64) bool {
 	var frozen []int
-	for p.project(x, frozen) {
+	for p.projectOnPart(x, frozen) {
 		if p.Box == nil || p.Box.holds(x) {
 			return true
 		}

@@ -36,7 +36,7 @@ type ZeroSet struct {
 	Complete bool
 	// Components is 0 where they were not counted: after an incomplete search, and above three dimensions.
 	Components int
-	// Edges says that the box cuts the zero set. EdgeGap is then the least distance from an edge to another that
+	// Edges says that the box or a rim cuts the zero set. EdgeGap is then the least distance from an edge to another that
 	// lies ahead of it, or +Inf.
 	Edges   bool
 	EdgeGap float64
@@ -44,9 +44,13 @@ type ZeroSet struct {
 	Blur float64
 	// Seeds counts the points of the zero set that were examined.
 	Seeds int
+
+	manifold *Manifold
+	sites    []*site
 }
 
-// Search finds the zero set of f within a box, and measures it. F must have fewer equations than variables.
+// Search finds the zero set of f within a box, and measures it. F must have fewer equations than variables,
+// and may be a Part.
 // progress, if set, hears the share done of each stage.
 func Search(ctx context.Context, f Bounded, box Box, progress func(stage string, done float64)) (*ZeroSet, error) {
 	size := max(-box.Low, box.High)
@@ -58,12 +62,17 @@ func Search(ctx context.Context, f Bounded, box Box, progress func(stage string,
 	}
 	equations, d := f.Size()
 	m := &Manifold{F: f, Dimension: d - equations, Extent: box.High - box.Low, Box: &box}
-	set, cells := &ZeroSet{Dimension: m.Dimension}, newSubdivision(m, f)
+	if part, ok := f.(Part); ok {
+		m.rim = part.Rim
+	}
+	m.watchPoles(f)
+	set, cells := &ZeroSet{Dimension: m.Dimension, manifold: m}, newSubdivision(m, f)
 	if d <= mostSubdivided {
 		if err := cells.run(ctx, func(done float64) { progress("searching the box", done) }); err != nil {
 			return nil, err
 		}
 		if set.Singular = cells.singularities(); set.Singular != nil {
+			set.sites = cells.sites
 			return set, nil
 		}
 	}
@@ -76,7 +85,7 @@ func Search(ctx context.Context, f Bounded, box Box, progress func(stage string,
 	if set.Complete && m.Dimension <= 3 {
 		set.Components = components(sites, cells.spacing, m.Dimension)
 	}
-	set.Seeds, set.Blur = len(sites), m.blur
+	set.sites, set.Seeds, set.Blur = sites, len(sites), m.blur
 	set.Edges, set.EdgeGap = m.edges(sites)
 	if extent := diameter(sites); set.Complete && extent > 0 {
 		m.Extent = extent
@@ -84,8 +93,9 @@ func Search(ctx context.Context, f Bounded, box Box, progress func(stage string,
 	if set.Radii, err = m.radiiFrom(ctx, sites, effortFor(d, f.Cost())); err != nil {
 		return nil, err
 	}
+	set.allowForPoles(m.newProbe())
 	if set.Radius() < 10*finestCell*size {
-		return &ZeroSet{Dimension: m.Dimension, Singular: set.Witness()}, nil
+		return &ZeroSet{Dimension: m.Dimension, Singular: set.Witness(), manifold: m, sites: sites}, nil
 	}
 	return set, nil
 }
@@ -127,18 +137,13 @@ func diameter(sites []*site) (longest float64) {
 	return longest
 }
 
-// edges says whether the manifold passes through a wall of the box at some site, rather than just touching it,
+// edges says whether the manifold passes through a wall of the box, or its rim, at some site, rather than just touching it,
 // and gives the least distance from such a site to another that lies within 60° of straight ahead.
 func (m *Manifold) edges(sites []*site) (found bool, gap float64) {
 	type edge struct{ x, outward []float64 }
 	var edges []edge
 	for _, s := range sites {
-		for axis, v := range s.x {
-			if v != m.Box.Low && v != m.Box.High {
-				continue
-			}
-			wall := vector(len(s.x))
-			wall[axis] = math.Copysign(1, v-(m.Box.Low+m.Box.High)/2)
+		for _, wall := range m.exits(s.x) {
 			outward := combine(wall, apply(vector(m.Dimension), s.tangents, wall), s.tangents)
 			if length := floats.Norm(outward, 2); length > 1e-4 {
 				edges = append(edges, edge{s.x, floats.ScaleTo(outward, 1/length, outward)})

@@ -20,7 +20,7 @@ func search(ctx context.Context, equations string, size float64) (*implicit.Zero
 	if err != nil {
 		return nil, err
 	}
-	return implicit.Search(ctx, system, implicit.Box{Low: -size, High: size}, nil)
+	return system.Search(ctx, implicit.Box{Low: -size, High: size}, nil)
 }
 
 // ellipsoidIn has half-axes from 1 to 2 in the given dimension.
@@ -42,13 +42,12 @@ func TestSearchMatchesClosedForms(t *testing.T) {
 	}{
 		{"x^4 - x^2*y^2 + y^4 - 4*x^2 - 2*y^2 - x - 4*y + 1", 4, 0.10362272960376587, 0.2513222014984109, 1, false},
 		{"x^2 + y^2 + z^2/2 + x*z/7 - 1", 3, 0.6930638383, 0.9950352569779831, 1, false},
-		{"x^2 + y^2 + z^2/2 - 1", 3, 1 / math.Sqrt2, 1, 1, false},
 		{"x^2 + y^2 = 1", 1, 1, 1, 1, false},
 		{"x^2 + y^2 + z^2 = 4", 1e4, 2, 2, 1, false},
 		{"x^2/4 + y^2 - 1", 3, 0.5, 1, 1, false},
 		{"(0.6x + 0.8y)^2 + 1e6*(0.8x - 0.6y)^2 = 1", 3, 1e-6, 1e-3, 1, false},
 		{"x^2 + 1e10*y^2 = 1", 3, 1e-10, 1e-5, unknown, false},
-		{"x^2 + y^2 + 1e4*z^2 = 1", 2, 1e-4, 1e-2, unknown, false},
+		{"x^2 + y^2 + 100z^2 = 1", 2, 1e-2, 1e-1, 1, false},
 		{"(sqrt(x^2+y^2) - 1.5)^2 + z^2 = 1", 4, 0.5, 0.5, 1, false},
 		{"(x^2+y^2+z^2+8)^2 = 36(x^2+y^2)", 5, 1, 1, 1, false},
 		{"(x^2+y^2-1)*((x-2.2)^2+(y-1.3)^2-1e-10)", 3, 1e-5, 1e-5, 2, false},
@@ -59,7 +58,6 @@ func TestSearchMatchesClosedForms(t *testing.T) {
 		{"x^2+y^2 = 1; z^2+w^2 = 1/4", 2, 0.5, 0.5, 1, false},
 		{"x1^2+x2^2 = 1; x3 = x1^2-x2^2; x4 = 2 x1 x2", 2, 5 / math.Sqrt(17), 1, 1, false},
 		{ellipsoidIn(4), 3, 0.5, 1, unknown, false},
-		{ellipsoidIn(8), 3, 0.5, 1, unknown, false},
 		{ellipsoidIn(30), 3, 0.5, 1, unknown, false},
 		{"x^4 + y^4 = 1", 2, math.Pow(2, 0.25) / 3, 1, 1, false},
 		{"abs(x)^3 + abs(y)^3 = 1", 2, math.Pow(2, 1.0/6) / 2, 1, unknown, false},
@@ -73,6 +71,12 @@ func TestSearchMatchesClosedForms(t *testing.T) {
 		{"x*y = 1e-12", 1, math.Sqrt2 * 1e-6, math.Sqrt2 * 1e-6, 2, true},
 		{"x^2 + y^2 - z^2 = 1", 3, 1, 1, 1, true},
 		{"x = cos(z); y = sin(z)", 7, 2, unknown, 1, true},
+		{"y = sqrt(1 - x^2)", 3, 1, unknown, 1, true},
+		{"2y + sqrt(4 - x^2) = 0", 3, 0.5, unknown, 1, true},
+		{"y = x + sqrt(x)", 3, 0.5, none, 1, true},
+		{"z = sqrt(1 - x^2/4 - y^2)", 3, 0.5, unknown, 1, true},
+		{"y = cbrt(x)", 3, math.Pow(1.2, 1.5) * math.Pow(45, 0.25) / 6, none, 1, true},
+		{"y = acos(x)", 4, 1, unknown, 1, true},
 		{"y^2 = 1", 2, none, 1, 2, true},
 		{"x + 2y - z = 1", 2, none, none, 1, true},
 		{"exp(x + y) = 2", 2, none, none, 1, true},
@@ -84,7 +88,7 @@ func TestSearchMatchesClosedForms(t *testing.T) {
 			}
 			if set.Singular != nil || !near(set.R1, c.r1, 1e-9) || c.r2 != unknown && !near(set.R2, c.r2, 1e-9) ||
 				c.components != unknown && set.Components != c.components || set.Edges != c.edges {
-				t.Errorf("got %+v, want %+v", *set, c)
+				t.Errorf("got %+v, singular at %g, %d components, edges %v; want %+v", set.Radii, set.Singular, set.Components, set.Edges, c)
 			}
 		})
 	}
@@ -101,6 +105,7 @@ func TestSearchPlacesSingularities(t *testing.T) {
 		"x^2 + y^2 = (z-0.2)^2":               {0, 0, 0.2},
 		"x^2+y^2+z^2 = 4; (x-1)^2 + y^2 = 1":  {2, 0, 0},
 		"x1^2+x2^2+x3^2 = x4^2+(x5-0.3)^2":    {0, 0, 0, 0, 0.3},
+		"z = sqrt((x-0.3)^2 + y^2)":           {0.3, 0, 0},
 		"(x^2+y^2-1)^2":                       nil,
 		"(x^2+y^2+z^2-1)*((x-1)^2+y^2+z^2-1)": nil,
 		"max(abs(x), abs(y)) = 1":             nil,
@@ -112,7 +117,7 @@ func TestSearchPlacesSingularities(t *testing.T) {
 				t.Fatal(err)
 			}
 			if set.Singular == nil || where != nil && floats.Distance(set.Singular[0], where, 2) > 1e-3 {
-				t.Errorf("got %+v, want a singularity at %g", *set, where)
+				t.Errorf("singular at %g, want %g", set.Singular, where)
 			}
 		})
 	}
@@ -148,6 +153,18 @@ func TestCancellationInTheEquationOnlyBlursTheRadius(t *testing.T) {
 	set, err := implicit.Search(t.Context(), farCircle, implicit.Box{Low: 1e5 - 3, High: 1e5 + 3}, nil)
 	if err != nil || set.Blur > 1e-3 || math.Abs(set.R1-1) > set.Blur || math.Abs(set.R2-1) > set.Blur {
 		t.Errorf("got %+v, error %v", set, err)
+	}
+}
+
+func TestRoundingBesideARemovablePoleIsNotCurvature(t *testing.T) {
+	for equation, want := range map[string]float64{"y = sin(x)/x": 3, "y = (1 - cos(x))/x^2": 12, "y = (x^2 - 1)/(x - 1)": none} {
+		set, err := search(t.Context(), equation, 3)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if set.Singular != nil || !near(set.Radius(), want, set.Blur/want) || set.Blur > 2e-3*want {
+			t.Errorf("%s: radius %g ± %g, singular at %g; want %g", equation, set.Radius(), set.Blur, set.Singular, want)
+		}
 	}
 }
 

@@ -13,21 +13,25 @@ const equationPrecision = 1e-8
 
 // MeasureEquations measures the set on which all the equations hold, within the box whose coordinates run from low
 // to high. See package equation for their syntax. An empty set is an error. The result has no points, so its
-// Shape, Pieces and PerPoint must not be called.
-func MeasureEquations(ctx context.Context, equations []string, low, high float64, options Options) (*Result, error) {
+// Shape, Pieces and PerPoint must not be called; sample the zero set instead.
+func MeasureEquations(ctx context.Context, equations []string, low, high float64, options Options) (*Result, *implicit.ZeroSet, error) {
 	system, err := equation.Parse(equations...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	set, err := implicit.Search(ctx, system, implicit.Box{Low: low, High: high}, options.Progress)
+	set, err := system.Search(ctx, implicit.Box{Low: low, High: high}, options.Progress)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	return judgeZeroSet(set, high-low), set, nil
+}
+
+func judgeZeroSet(set *implicit.ZeroSet, width float64) *Result {
 	result := &Result{Method: "a search of the whole box", Dimension: set.Dimension, Witness: [][]float64{}}
 	if set.Singular != nil {
 		result.Verdict, result.Witness = Singular, set.Singular
 		result.Reason = "the zero set has a corner, cusp, crossing or lone point, or the equations' gradients vanish, coincide or do not exist on it"
-		return result, nil
+		return result
 	}
 	result.Components, result.PointsUsed, result.Edges, result.EdgeGap = set.Components, set.Seeds, set.Edges, Finite(set.EdgeGap)
 	if !set.Complete {
@@ -39,12 +43,12 @@ func MeasureEquations(ctx context.Context, equations []string, low, high float64
 		result.Reason = "two parts of the zero set cross, or come closer than any bottleneck that was found; search a smaller box"
 	case math.IsInf(radius, 1):
 		result.Verdict, result.Reason = Flat, "the zero set neither bends nor faces itself within the box"
-		result.Interval = Interval{Low: high - low, High: radius}
+		result.Interval = Interval{Low: width, High: radius}
 	default:
 		margin := equationPrecision*radius + set.Blur
 		result.SetRadii(set.Radii, Interval{max(radius-margin, 0), radius + margin})
 	}
-	return result, nil
+	return result
 }
 
 // SetRadii makes the result Resolved, with the radii of a zero set.
