@@ -62,7 +62,7 @@ func Calibrate(ctx context.Context, denoiser diffusion.Denoiser, data Data, seed
 	schedule := &Schedule{Finest: c.finest, Reference: reference, Start: c.start}
 	for i, calls := range ladder {
 		progress(fmt.Sprintf("calibrating the sampler: %d calls", calls), 0.4+0.6*float64(i)/float64(i+2))
-		plan, err := c.place(ctx, calls)
+		plan, err := c.fit(ctx, calls)
 		if err != nil {
 			return nil, err
 		}
