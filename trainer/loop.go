@@ -71,7 +71,7 @@ const (
 // A fresh run starts from a Checkpoint that holds only its seed. Step k's batch depends only on
 // the seed and k, so on the CPU a run with a budget of steps repeats exactly, resumed or not.
 func Train(ctx context.Context, device *Device, job Job, from Checkpoint, run Run) (*Checkpoint, error) {
-	optimiser, err := newOptimiser(device, job, from.Seed, from.State)
+	optimiser, err := newOptimiser(device, job, from.Seed, from.State, run.Budget.Steps > 0)
 	if err != nil {
 		return nil, err
 	}

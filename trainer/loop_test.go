@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +16,10 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/ml/model"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/shape"
 )
 
 func openTestDevice(t *testing.T, name string) *Device {
@@ -169,5 +174,16 @@ func TestTwoLanesTakeTheSameStepsAsOne(t *testing.T) {
 		if math.Abs(losses[0]/losses[1]-1) > 1e-4 {
 			t.Errorf("%s: validation losses %v", name, losses)
 		}
+	}
+}
+
+func TestAWideNetworkRepeatsExactlyOnManyCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	sphere, _ := shape.Parse("sphere:n=20")
+	points := sphere.Sample(500, diffusion.Stream(1, 0))
+	axes, _ := points.PrincipalAxes()
+	device, job := openTestDevice(t, "cpu"), NewMLP(points, axes, 0.01).Job(points, cloud.Cloud{})
+	if !reflect.DeepEqual(mustTrain(t, device, job, Checkpoint{}, 20).State, mustTrain(t, device, job, Checkpoint{}, 20).State) {
+		t.Error("the two runs differ")
 	}
 }

@@ -50,7 +50,7 @@ type lane struct {
 	outputs []*tensors.Tensor
 }
 
-func newOptimiser(device *Device, job Job, seed uint64, state Weights) (*optimiser, error) {
+func newOptimiser(device *Device, job Job, seed uint64, state Weights, repeatable bool) (*optimiser, error) {
 	store, err := state.store()
 	if err != nil {
 		return nil, err
@@ -58,7 +58,12 @@ func newOptimiser(device *Device, job Job, seed uint64, state Weights) (*optimis
 	store.SetParam("/"+seedParam, seed)
 	o, backend := &optimiser{job: job, store: store, lanes: make([]lane, 1)}, device.Backend
 	if job.Halvable && device.Name == "cpu" {
-		if o.ownBackend, err = gobackend.New(fmt.Sprintf("ops_sequential,intra_call_parallelism=%d", max(1, parallel.Workers()/2))); err != nil {
+		// GoMLX adds up a gradient's parts in the order in which its threads finish.
+		threads := max(1, parallel.Workers()/2)
+		if repeatable {
+			threads = 1
+		}
+		if o.ownBackend, err = gobackend.New(fmt.Sprintf("ops_sequential,intra_call_parallelism=%d", threads)); err != nil {
 			return nil, err
 		}
 		o.lanes, backend = make([]lane, 2), o.ownBackend
