@@ -17,7 +17,7 @@ func TestRadiusOfEquations(t *testing.T) {
 		ellipse.LimitedBy != reach.Curvature || ellipse.Dimension != 1 || math.Abs(math.Abs(ellipse.Witness[0][0])-2) > 1e-5 {
 		t.Errorf("the ellipse gave %+v", ellipse)
 	}
-	for text, want := range map[string]reach.Verdict{"x*y": reach.Singular, "y = 2x + 1": reach.Flat} {
+	for text, want := range map[string]reach.Verdict{"x*y": reach.Singular, "y = 2x + 1": reach.Flat, "y = log(x^2 + 1e-4)": reach.Sparse, "(5y - x - 4)*y": reach.Sparse} {
 		got := runJSON[reach.Result](t, "radius", "--equation", text, "--box", "-3:3")
 		if got.Verdict != want || got.Radius != nil || math.IsInf(got.Interval.High, 1) != (want == reach.Flat) {
 			t.Errorf("%s gave %+v", text, got)

@@ -1,6 +1,7 @@
 package equation_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -157,6 +158,13 @@ func FuzzParse(f *testing.F) {
 		}
 		checkBounds(t, text, system, 2)
 	})
+}
+
+func ExampleSystem_Search() {
+	ellipse, _ := equation.Parse("x^2/4 + y^2 = 1")
+	set, _ := ellipse.Search(context.Background(), implicit.Box{Low: -3, High: 3}, nil)
+	fmt.Printf("R1 = %.9f, R2 = %.9f\n", set.R1, set.R2)
+	// Output: R1 = 0.500000000, R2 = 1.000000000
 }
 
 func ExampleParse() {

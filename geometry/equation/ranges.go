@@ -129,6 +129,10 @@ func powerAt(v, exponent float64) float64 {
 		return v * v * (v * v)
 	case -1:
 		return 1 / v
+	case -2:
+		return 1 / (v * v)
+	case -1.5:
+		return 1 / (v * math.Sqrt(v))
 	}
 	return math.Pow(v, exponent)
 }

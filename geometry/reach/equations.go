@@ -11,6 +11,9 @@ import (
 // equationPrecision is the relative error allowed for the iterations that find an equation's radius.
 const equationPrecision = 1e-8
 
+// federerRange is the largest value of Federer's formula, in widths of the box, that cannot be rounding error.
+const federerRange = 1e3
+
 // MeasureEquations measures the set on which all the equations hold, within the box whose coordinates run from low
 // to high. See package equation for their syntax. An empty set is an error. The result has no points, so its
 // Shape, Pieces and PerPoint must not be called; sample the zero set instead.
@@ -38,9 +41,12 @@ func judgeZeroSet(set *implicit.ZeroSet, width float64) *Result {
 		result.Method = "a search that could only sample parts of the box"
 	}
 	switch radius := set.Radius(); {
-	case !set.Edges && set.Federer < 0.99*radius:
+	case set.Federer < 0.99*min(radius, federerRange*width):
 		result.Verdict, result.Interval = Sparse, Interval{High: set.Federer}
 		result.Reason = "two parts of the zero set cross, or come closer than any bottleneck that was found; search a smaller box"
+		if set.Edges {
+			result.Reason = "two parts of the zero set are still closing in where it ends; widen the box to take in the bottleneck or bend between them"
+		}
 	case math.IsInf(radius, 1):
 		result.Verdict, result.Reason = Flat, "the zero set neither bends nor faces itself within the box"
 		result.Interval = Interval{Low: width, High: radius}
