@@ -24,6 +24,8 @@ type estimate struct {
 	lowest, highest float64
 	// fitted says that one constant curvature explains all the distances.
 	fitted bool
+	// wraps says that the triangles are positively curved but the distances as a whole are not.
+	wraps bool
 }
 
 // estimateOn pools the ends of the triangles' ranges. Their median is the curvature that misses the
@@ -54,6 +56,7 @@ func estimateOn(c chart, rng *rand.Rand) estimate {
 	if best, low, high, ok := c.fit(e.curvature); ok {
 		return estimate{chart: c, triangles: e.triangles, curvature: best, low: low, high: high, lowest: best, highest: best, fitted: true}
 	}
+	e.wraps = e.low > 0 && !c.roundingHelps(e.curvature)
 	return e
 }
 

@@ -49,6 +49,13 @@ func (c chart) misfit(k float64) float64 {
 	return floats.Norm(values[:negative], 2) / floats.Norm(values, 2)
 }
 
+// roundingHelps says whether a sphere of curvature near k, or a gentler one, explains the distances better than flat space does.
+// Triangles that wrap round a cylinder or a flat torus are fat, but those shapes fit a gentle sphere even worse.
+func (c chart) roundingHelps(k float64) bool {
+	flat := c.misfit(0)
+	return c.misfit(k/2) < flat || min(c.misfit(0.85*k), c.misfit(k), c.misfit(1.15*k), c.misfit(1.3*k)) < 0.7*flat
+}
+
 // fit seeks, from start, the range of constant curvatures that explain all the landmarks' distances
 // at once. It needs no midpoints, so where it succeeds it is far sharper than the triangles are.
 func (c chart) fit(start float64) (best, low, high float64, ok bool) {

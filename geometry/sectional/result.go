@@ -77,6 +77,9 @@ func (e estimate) judge(tree bool) Result {
 		return r
 	case Unclear:
 		r.Note = "the triangles show no clear sign, nor clear flatness; more points may help, and distances must run along the shape, not through the space round it"
+		if e.wraps {
+			r.Note = "the triangles look positively curved but no sphere fits the distances, as when they wrap round a cylinder or a flat torus"
+		}
 		return r
 	}
 	r.Curvature, r.Dimension = e.inOwnUnits(e.curvature), e.dimension()
@@ -87,6 +90,8 @@ func (e estimate) judge(tree bool) Result {
 		r.Signature = e.factor(space.Hyperboloid, r.Dimension, e.curvature)
 	default:
 		r.Signature = e.factor(space.Euclidean, r.Dimension, 0)
+		// A negligible curvature counts as none, so the interval must not rule 0 out.
+		r.Interval = [2]*float64{e.inOwnUnits(min(e.low, 0)), e.inOwnUnits(max(e.high, 0))}
 	}
 	return r
 }
@@ -99,7 +104,7 @@ func (e estimate) verdict() Verdict {
 	switch {
 	case e.lowest < -mixedLimit && e.highest > mixedLimit:
 		return Mixed
-	case strong && e.low > room:
+	case strong && e.low > room && !e.wraps:
 		return Positive
 	case strong && e.high < -room:
 		return Negative

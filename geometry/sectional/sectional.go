@@ -37,7 +37,7 @@ func OfMetric(ctx context.Context, n int, distance func(i, j int) float64, seed 
 		return Result{}, err
 	}
 	if c.scale == 0 {
-		return unclear(len(sample), "most of the points coincide"), nil
+		return unclear(len(sample), "most of the distances are 0: the points coincide, or a matrix lists neighbours in place of distances"), nil
 	}
 	if err := checkScale(c.scale); err != nil {
 		return Result{}, err

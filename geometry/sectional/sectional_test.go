@@ -66,6 +66,8 @@ func TestClouds(t *testing.T) {
 		{"circle", sphere(1), 300, Unclear, "", math.NaN()},
 		{"sparse", normal(10), 300, Unclear, "", math.NaN()},
 		{"few", sphere(2), 30, Unclear, "", math.NaN()},
+		{"flat torus", flatTorus, 600, Unclear, "", math.NaN()},
+		{"bowl", bowl, 600, Positive, "s2", math.NaN()},
 	} {
 		for j, scale := range []float64{1e-4, 300} {
 			t.Run(fmt.Sprint(c.name, "×", scale), func(t *testing.T) {

@@ -55,6 +55,17 @@ func swissRoll(rng *rand.Rand) []float64 {
 	return []float64{t * math.Cos(t), 21 * rng.Float64(), t * math.Sin(t)}
 }
 
+// flatTorus is the product of circles of radius 1 and ½.
+func flatTorus(rng *rand.Rand) []float64 {
+	large, small := sphere(1)(rng), sphere(1)(rng)
+	return append(large, small[0]/2, small[1]/2)
+}
+
+func bowl(rng *rand.Rand) []float64 {
+	x, y := 2*rng.Float64()-1, 2*rng.Float64()-1
+	return []float64{x, y, x*x + y*y}
+}
+
 func saddle(rng *rand.Rand) []float64 {
 	x, y := 2*rng.Float64()-1, 2*rng.Float64()-1
 	return []float64{x, y, x*x - y*y}
