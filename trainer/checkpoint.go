@@ -25,6 +25,8 @@ type Checkpoint struct {
 	Best                 Weights
 	BestStep             int
 	BestLoss, LowestLoss float64
+	// Trials is the effort that went into an rdm model's mixture, which a resumed run must repeat.
+	Trials int
 	// Earlier is the finished first stage of a run that has two.
 	Earlier *Checkpoint
 }

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	densityCells, densityTolerance = 20000, 0.05
-	mostDensityDots, mostViews     = 6000, 4
+	densityCells               = 20000
+	mostDensityDots, mostViews = 6000, 4
 )
 
 func checkDensityPlot(path string, s space.Space) error {
@@ -33,7 +33,7 @@ func checkDensityPlot(path string, s space.Space) error {
 	return figure.CheckPath(path)
 }
 
-// plotDensity draws a surface's exact density beside the points and as many samples. On a larger
+// plotDensity draws a surface's density beside the points and as many samples. On a larger
 // space it draws the points and the samples, two coordinates at a time.
 func plotDensity(cmd *cobra.Command, path string, model *models.Model, points cloud.Cloud) error {
 	progress := newProgress(cmd)
@@ -79,10 +79,7 @@ func evenIndices(total, n int) []int {
 
 func (v view) dots(name string, points cloud.Cloud, colour int) *figure.Chart {
 	chart := v.chart(name)
-	xs, ys := make([]float64, points.Len()), make([]float64, points.Len())
-	for i := range xs {
-		xs[i], ys[i] = v.flatten(points.At(i))
-	}
+	xs, ys := v.flattenAll(points)
 	chart.Dots("", xs, ys, 0.8, figure.Plain(figure.Faint(figure.Colour(colour), 0.5)))
 	v.frame(chart)
 	return chart
@@ -100,7 +97,7 @@ func (v view) density(ctx context.Context, model riemann.Model, progress func(st
 			cells, points.Coords = append(cells, cell), append(points.Coords, point...)
 		}
 	}
-	logDensity, err := model.LogLikelihood(ctx, points, densityTolerance, progress)
+	logDensity, err := model.SketchLogLikelihood(ctx, points, progress)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ type view struct {
 	lift func(point []float64, x, y float64) bool
 }
 
-// viewsOf lists the views of a space. The points set the boxes of flat factors.
+// viewsOf lists the views of a space. The points set the boxes of flat factors and of maps.
 func viewsOf(s space.Space, points cloud.Cloud) (views []view) {
 	for _, part := range s.Parts() {
 		switch {
@@ -39,7 +39,7 @@ func viewsOf(s space.Space, points cloud.Cloud) (views []view) {
 				views = append(views, torusView(part, min(i, part.Dim-2)))
 			}
 		case part.Curvature > 0 && part.Dim == 2:
-			views = append(views, globeView(part))
+			views = append(views, globeView(part).closeUp(points))
 		case part.Curvature < 0:
 			views = append(views, discView(part))
 		default:
@@ -107,22 +107,47 @@ func discView(part space.Part) view {
 }
 
 func planeView(part space.Part, points cloud.Cloud) view {
-	span := func(axis int) (low, high float64) {
-		low, high = math.Inf(1), math.Inf(-1)
-		for i := range points.Len() {
-			low, high = min(low, part.Of(points.At(i))[axis]), max(high, part.Of(points.At(i))[axis])
-		}
-		margin := max((high-low)/10, 1e-9)
-		return low - margin, high + margin
-	}
 	v := view{
 		title: part.String(), xLabel: "coordinate 1", yLabel: "coordinate 2", aspect: 1,
 		flatten: func(point []float64) (x, y float64) { return part.Of(point)[0], part.Of(point)[1] },
 		lift:    func(point []float64, x, y float64) bool { point[0], point[1] = x, y; return true },
 	}
-	v.left, v.right = span(0)
-	v.bottom, v.top = span(1)
+	return v.around(points)
+}
+
+// around is the view with a box that holds the points and a margin.
+func (v view) around(points cloud.Cloud) view {
+	xs, ys := v.flattenAll(points)
+	span := func(values []float64) (low, high float64) {
+		low, high = floats.Min(values), floats.Max(values)
+		margin := max((high-low)/10, 1e-9)
+		return low - margin, high + margin
+	}
+	v.left, v.right = span(xs)
+	v.bottom, v.top = span(ys)
 	return v
+}
+
+// closeUp narrows a map of the globe to the points' region, if that is small.
+func (v view) closeUp(points cloud.Cloud) view {
+	const least, most = 1e-4, 30 // degrees from the middle to the top
+	box := v.around(points)
+	half := max(box.top-box.bottom, (box.right-box.left)/v.aspect) / 2
+	if half < least || half > most {
+		return v
+	}
+	x := min(max((box.left+box.right)/2, v.left+v.aspect*half), v.right-v.aspect*half)
+	y := min(max((box.bottom+box.top)/2, v.bottom+half), v.top-half)
+	v.left, v.right, v.bottom, v.top, v.tick = x-v.aspect*half, x+v.aspect*half, y-half, y+half, 0
+	return v
+}
+
+func (v view) flattenAll(points cloud.Cloud) (xs, ys []float64) {
+	xs, ys = make([]float64, points.Len()), make([]float64, points.Len())
+	for i := range xs {
+		xs[i], ys[i] = v.flatten(points.At(i))
+	}
+	return xs, ys
 }
 
 func (v view) chart(name string) *figure.Chart {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -77,35 +76,34 @@ bounds with its diffusion as the prior.`,
 }
 
 func (e *evaluation) read(path string) (err error) {
-	if e.model.Autoencoder == nil {
-		e.table, err = readPoints(e.cmd, path)
+	if e.model.Autoencoder != nil {
+		data, err := readFor(e.cmd, e.model, path)
+		e.table = data.Table
 		return err
 	}
-	data, err := readFor(e.cmd, e.model, path)
-	e.table = data.Table
-	return err
+	if e.table, err = readPoints(e.cmd, path); err != nil {
+		return err
+	}
+	dropOtherColumns(e.table, e.model.Columns)
+	if e.model.Kind == models.KindRDM && e.table.Points.Dim != e.model.Dimension {
+		return nil // the manifold's own error names the factors
+	}
+	return alignColumns(e.cmd, e.table, path, e.model.Dimension, e.model.Columns, "the model")
 }
 
-// rows returns the file's points and column names. Where the file names all the model's columns,
-// it returns just those, in the model's order.
-func (e evaluation) rows() (cloud.Cloud, []string) {
-	var sources []int
-	for _, name := range e.model.Columns {
-		source := slices.IndexFunc(e.table.Columns, func(own string) bool { return strings.EqualFold(own, name) })
-		if source >= 0 && !slices.Contains(sources, source) {
-			sources = append(sources, source)
-		}
+// dropOtherColumns leaves a table only the named columns, if it has them all and more.
+func dropOtherColumns(table *pointfile.Table, names []string) {
+	sources := findColumns(table.Columns, names)
+	if len(names) == 0 || len(names) == table.Points.Dim || slices.Contains(sources, -1) {
+		return
 	}
-	if len(sources) != e.model.Dimension {
-		return e.table.Points, e.table.Columns
-	}
-	rows := cloud.New(e.table.Points.Len(), len(sources))
-	for i := range rows.Len() {
+	kept := cloud.New(table.Points.Len(), len(names))
+	for i := range kept.Len() {
 		for j, source := range sources {
-			rows.At(i)[j] = e.table.Points.At(i)[source]
+			kept.At(i)[j] = table.Points.At(i)[source]
 		}
 	}
-	return rows, e.model.Columns
+	table.Points, table.Columns = kept, names
 }
 
 // mostCompared bounds the exact distances, whose cost grows faster than the square of the points.
@@ -125,10 +123,7 @@ func evaluateDDPM(e evaluation) error {
 		return errors.New("-o and --plot need a density, and a ddpm model has none; leave them out, or train with --kind rdm")
 	}
 	ctx := e.cmd.Context()
-	points, _ := e.rows()
-	if points.Dim != e.model.Dimension {
-		return fmt.Errorf("the file has %d columns and the model %d; choose them with --columns", points.Dim, e.model.Dimension)
-	}
+	points := e.table.Points
 	points = points.Pick(diffusion.Stream(*e.seed, -1).Perm(points.Len())[:min(points.Len(), mostCompared)])
 	sampler, err := e.model.NewSampler(models.Request{})
 	if err != nil {

@@ -46,7 +46,7 @@ func evaluateRDM(e evaluation) error {
 	if e.paths < 0 || e.paths > mostPaths {
 		return fmt.Errorf("--paths must be from 0 to %d", mostPaths)
 	}
-	rows, names := e.rows()
+	rows, names := e.table.Points, e.table.Columns
 	units := e.model.Riemannian.Named(names)
 	points, err := units.Points(rows)
 	if err != nil {
@@ -81,9 +81,11 @@ func (e evaluation) densities(points cloud.Cloud) (result densityEvaluation, log
 	if logDensity, err = whole.LogLikelihood(ctx, points, riemann.Tolerance, progress.update); err != nil {
 		return result, nil, err
 	}
-	without, err := mixtureOnly.LogLikelihood(ctx, points, riemann.Tolerance, progress.update)
-	if err != nil {
-		return result, nil, err
+	without := logDensity
+	if e.model.Training.KeptStep > 0 { // else the network has no effect
+		if without, err = mixtureOnly.LogLikelihood(ctx, points, riemann.Tolerance, progress.update); err != nil {
+			return result, nil, err
+		}
 	}
 	mean := stat.Mean(logDensity, nil)
 	result = densityEvaluation{Points: points.Len(), NLL: -mean, NLLError: standardError(logDensity), NLLWithoutNetwork: -stat.Mean(without, nil), LogLikelihood: mean, Seed: *e.seed}

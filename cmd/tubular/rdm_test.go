@@ -10,8 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/space"
 )
 
 // pairsFile writes a CSV file of n rows of two numbers.
@@ -138,6 +141,44 @@ func TestRDMPlotsAProduct(t *testing.T) {
 			t.Errorf("the plot lacks %q (%v)", want, err)
 		}
 	}
+}
+
+func TestAMapClosesInOnARegion(t *testing.T) {
+	globe, err := space.Parse("s2")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ places, box []float64 }{
+		{[]float64{30, -120, 40, -115}, []float64{-129.5, -105.5, 29, 41}},
+		{[]float64{80, 175, 90, 179}, []float64{156, 180, 78, 90}},
+		{[]float64{0, -179, 1, 179}, []float64{-180, 180, -90, 90}},
+		{[]float64{10, 10}, []float64{-180, 180, -90, 90}},
+	} {
+		points, err := space.Units{Space: globe, Angles: space.LatLon}.Points(cloud.Cloud{Dim: 2, Coords: c.places})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if v := viewsOf(globe, points)[0]; !floats.EqualApprox([]float64{v.left, v.right, v.bottom, v.top}, c.box, 1e-9) {
+			t.Errorf("%v: the box is %g to %g by %g to %g", c.places, v.left, v.right, v.bottom, v.top)
+		}
+	}
+}
+
+func TestEvaluateMatchesColumnsByName(t *testing.T) {
+	nll := func(header, row string) float64 {
+		path := filepath.Join(t.TempDir(), "place.csv")
+		if err := os.WriteFile(path, []byte(header+"\n"+row+"\n"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		return runJSON[densityEvaluation](t, "evaluate", "earthquakes", path, "--paths", "0").NLL
+	}
+	want := nll("LATITUDE,LONGITUDE", "38,23")
+	for header, row := range map[string]string{"longitude,latitude": "23,38", "lng,lat": "23,38", "depth,Longitude,Latitude": "5,23,38", "a,b": "38,23"} {
+		if got := nll(header, row); got != want {
+			t.Errorf("%s: the NLL is %g, not %g", header, got, want)
+		}
+	}
+	mustFail(t, "other names differ", "evaluate", "earthquakes", pairsFile(t, "x,latitude", 3, func(int) (float64, float64) { return 23, 38 }))
 }
 
 func TestRDMRefusesWhatItCannotLearn(t *testing.T) {

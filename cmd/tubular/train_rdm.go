@@ -101,8 +101,7 @@ func trainRiemannian(run *trainingRun, units space.Units, points cloud.Cloud, ob
 		return nil, err
 	}
 	standard := func(points cloud.Cloud) cloud.Cloud { x, _ := chart.ToStandard(points); return x }
-	fitted, err := riemann.Fit(run.cmd.Context(), chart.Standard(), standard(training), standard(heldOut),
-		riemann.FitOptions{Seed: run.seed(), Components: run.options.rdm.components, Progress: run.progress.update})
+	fitted, err := fitMixture(run, chart.Standard(), standard(training), standard(heldOut))
 	if err != nil {
 		return nil, err
 	}
@@ -126,6 +125,23 @@ func trainRiemannian(run *trainingRun, units space.Units, points cloud.Cloud, ob
 		manifest: models.Manifest{Riemannian: record, Training: models.Training{Network: network.Name(), ExportError: e.difference}},
 		files:    map[string][]byte{models.MixtureFile: mixture, models.CorrectionFile: e.onnx},
 	}, err
+}
+
+// fitMixture takes up to half of a budget of time. A resumed run gets the mixture that it had.
+func fitMixture(run *trainingRun, standard space.Space, training, heldOut cloud.Cloud) (*riemann.Fitted, error) {
+	options := riemann.FitOptions{Seed: run.seed(), Components: run.options.rdm.components, Trials: run.checkpoint.Trials, Progress: run.progress.update}
+	if run.budget.Steps == 0 {
+		options.Time = max(run.budget.Time/2, 1)
+	}
+	fitted, err := riemann.Fit(run.cmd.Context(), standard, training, heldOut, options)
+	if err != nil {
+		return nil, err
+	}
+	if run.checkpoint.Trials = fitted.Trials; fitted.Hurried {
+		run.progress.clear()
+		notify(run.cmd, "time cut the mixture short at %d components; a new run with more --minutes may fit better", len(fitted.Mixture.Components()))
+	}
+	return fitted, nil
 }
 
 // A correctionExport turns a run's best checkpoint into an ONNX file.

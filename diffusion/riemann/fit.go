@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -37,7 +38,11 @@ type FitOptions struct {
 	Seed uint64
 	// Components, if positive, lowers the cap on the mixture's size.
 	Components int
-	Progress   func(stage string, done float64)
+	// Time, if positive, has the fit try no mixture after the first that it expects to end later.
+	Time time.Duration
+	// Trials, if positive, stands in for Time: with the Trials of an earlier fit, that fit is repeated.
+	Trials   int
+	Progress func(stage string, done float64)
 }
 
 // Fitted is a mixture fitted to some points, and the examples from which to learn what it misses.
@@ -48,22 +53,26 @@ type Fitted struct {
 	Detailed bool
 	// Finest is the variance of the finest detail to learn.
 	Finest float64
+	// Trials is the number of mixtures that were tried, and Hurried says that more might have been.
+	Trials  int
+	Hurried bool
 
 	source  source
 	heldOut cloud.Cloud
 }
 
 // Fit fits a mixture to training points of a standard space, with at most one component for
-// PointsPerComponent of them. The held-out points choose its size. The seed fixes the result.
+// PointsPerComponent of them. The held-out points choose its size. Without a Time, the seed fixes the result.
 func Fit(ctx context.Context, standard space.Space, training, heldOut cloud.Cloud, options FitOptions) (*Fitted, error) {
 	if heldOut.Len() < 2 {
 		return nil, errors.New("a fit needs at least 2 held-out points")
 	}
+	pace := pace{began: time.Now(), time: options.Time, most: options.Trials}
 	source, err := newProcess(standard).newSource(training)
 	if err != nil {
 		return nil, err
 	}
-	f := fitter{source: source, ctx: ctx, heldOut: heldOut, random: diffusion.Stream(options.Seed, -1), progress: options.Progress}
+	f := fitter{source: source, pace: pace, ctx: ctx, heldOut: heldOut, random: diffusion.Stream(options.Seed, -1), progress: options.Progress}
 	f.most = max(1, min(training.Len()/PointsPerComponent, mostComponents, mostCovariances/(standard.Width()*standard.Width())))
 	if options.Components > 0 {
 		f.most = min(f.most, options.Components)
@@ -73,6 +82,7 @@ func Fit(ctx context.Context, standard space.Space, training, heldOut cloud.Clou
 		return nil, err
 	}
 	fitted.source, fitted.heldOut, fitted.Finest = f.source, heldOut, fitted.Mixture.Finest()
+	fitted.Trials, fitted.Hurried = f.pace.trials, f.pace.hurried
 	if fitted.Detailed {
 		fitted.Finest = min(fitted.Finest, f.grain)
 	}
@@ -86,6 +96,7 @@ type fitter struct {
 	random   *rand.Rand
 	progress func(stage string, done float64)
 	most     int
+	pace     pace
 }
 
 // A candidate is a mixture and its log-densities of the held-out points.
@@ -120,7 +131,7 @@ func (f *fitter) fit() (*Fitted, error) {
 		}
 		if ClearlyAbove(logDensity, all.heldOut) {
 			f.source = blurred
-			mixture, err := f.fitBlurred(ladder[0])
+			mixture, err := f.fitBlurred(ladder)
 			return &Fitted{Mixture: mixture, Detailed: true}, err
 		}
 	}
@@ -138,7 +149,7 @@ func ClearlyAbove(a, b []float64) bool {
 // often miss, so those get a second chance.
 func (f *fitter) climb() (ladder []candidate, err error) {
 	best, patience := math.Inf(-1), 2
-	for size := 1; size == 1 || patience > 0 && size < min(f.most, 100); size *= 2 {
+	for size := 1; size == 1 || patience > 0 && size < min(f.most, 100) && f.pace.allows(size); size *= 2 {
 		rung, err := f.judge(f.fitSize(size))
 		if err != nil {
 			return nil, err
@@ -161,7 +172,7 @@ func (f *fitter) committee(ladder []candidate) (candidate, error) {
 	}
 	members := []candidate{ladder[0], best}
 	all, err := f.merge(members)
-	for err == nil && all.size()+best.size() <= f.most {
+	for err == nil && all.size()+best.size() <= f.most && f.pace.allows(best.size()) {
 		var member, more candidate
 		if member, err = f.judge(f.fitSize(best.size())); err != nil {
 			break
@@ -194,14 +205,20 @@ func (f *fitter) merge(members []candidate) (candidate, error) {
 
 // fitSize fits heavy-tailed components to the points themselves.
 func (f *fitter) fitSize(size int) (*Mixture, error) {
+	defer f.pace.record(size, time.Now())
 	points := f.draw(min(f.points.Len(), mostFitted), f.random)
 	return f.anneal(plan{size: size, start: 5 * size / 2, passes: 28, weights: [layers]float64{1, 1, 1}, lesson: func() cloud.Cloud { return points }})
 }
 
 // fitBlurred fits as many components as are allowed to ever new blurred points. They have one
 // layer each, which is quicker to run: the network will add the detail.
-func (f *fitter) fitBlurred(background candidate) (*Mixture, error) {
-	size := min(f.most-1, mostBlurredComponents)
+func (f *fitter) fitBlurred(ladder []candidate) (*Mixture, error) {
+	background, size := ladder[0], min(f.most-1, mostBlurredComponents)
+	if f.pace.allows(size) {
+		defer f.pace.record(size, time.Now())
+	} else {
+		size = ladder[len(ladder)-1].size() / 2
+	}
 	if size < 2 {
 		return background.Mixture, nil
 	}

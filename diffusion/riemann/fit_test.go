@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -52,6 +53,25 @@ func TestManySmallClustersAreDetailAndNoPointIsKept(t *testing.T) {
 	}
 	if again := fitTo(t, s, points); !reflect.DeepEqual(again.Mixture.Components(), fitted.Mixture.Components()) {
 		t.Error("the same seed gave another mixture")
+	}
+}
+
+func TestAFitThatWasCutShortCanBeRepeated(t *testing.T) {
+	for _, signature := range []string{"s2", "t5"} {
+		truth := newOracle(signature, 1).mixture
+		points := truth.Draw(500, diffusion.Stream(4, 0))
+		fit := func(options FitOptions) *Fitted {
+			return must(Fit(t.Context(), truth.Space, points.Slice(100, 500), points.Slice(0, 100), options))
+		}
+		full, instant := fit(FitOptions{}), fit(FitOptions{Time: 1})
+		if full.Hurried || full.Trials < 3 || !instant.Hurried || instant.Trials != 1 {
+			t.Errorf("%s: %d trials with no limit, and %d with no time", signature, full.Trials, instant.Trials)
+		}
+		for _, first := range []*Fitted{full, instant, fit(FitOptions{Time: 20 * time.Millisecond})} {
+			if again := fit(FitOptions{Trials: first.Trials, Time: 1}); again.Hurried != first.Hurried || !reflect.DeepEqual(again.Mixture.Components(), first.Mixture.Components()) {
+				t.Errorf("%s: %d trials gave another mixture the second time", signature, first.Trials)
+			}
+		}
 	}
 }
 

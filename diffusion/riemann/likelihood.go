@@ -40,8 +40,7 @@ var (
 // sized for each point alone to keep their error under tolerance. progress may be nil.
 func (m Model) LogLikelihood(ctx context.Context, points cloud.Cloud, tolerance float64, progress func(stage string, done float64)) ([]float64, error) {
 	x, logDensity := m.Chart.ToStandard(points)
-	f := flow{Model: m, tolerance: tolerance}
-	f.process, f.clock = m.process()
+	f := m.flow(tolerance)
 	for from := 0; from < x.Len(); from += batchSize {
 		if progress != nil {
 			progress("likelihoods", float64(from)/float64(x.Len()))
@@ -54,7 +53,7 @@ func (m Model) LogLikelihood(ctx context.Context, points cloud.Cloud, tolerance 
 			return nil, err
 		}
 		for i, path := range paths {
-			logDensity[from+i] += f.process.LogPrior(path.state[:x.Dim], f.process.priorDeviation()) + path.state[x.Dim]
+			logDensity[from+i] += f.logDensity(path)
 		}
 	}
 	return logDensity, nil
@@ -65,6 +64,18 @@ type flow struct {
 	process   process
 	clock     clock
 	tolerance float64
+	// until is the λ at which paths stop.
+	until float64
+}
+
+func (m Model) flow(tolerance float64) flow {
+	p, clock := m.process()
+	return flow{Model: m, process: p, clock: clock, tolerance: tolerance, until: clock.end}
+}
+
+// logDensity is that of the start of a path that has reached the prior.
+func (f flow) logDensity(path *flowPath) float64 {
+	return f.process.LogPrior(path.place(), f.process.priorDeviation()) + path.gain()
 }
 
 // A flowPath's state is a point and then the integral of the divergence so far.
@@ -78,11 +89,17 @@ func newFlowPath(x []float64) *flowPath {
 	return &flowPath{state: append(slices.Clone(x), 0), trial: make([]float64, len(x)+1), slopes: cloud.New(len(stageTimes), len(x)+1), stride: 0.5}
 }
 
+func (p *flowPath) place() []float64 { return p.state[:len(p.state)-1] }
+func (p *flowPath) gain() float64    { return p.state[len(p.state)-1] }
+
 func (f flow) follow(ctx context.Context, paths []*flowPath) error {
 	active := slices.Clone(paths)
 	for step := 0; len(active) > 0; step++ {
 		if step == mostSteps {
 			return errors.New("the likelihood's integral does not converge; the model's score is too rough, so train it again")
+		}
+		for _, path := range active {
+			path.stride = min(path.stride, f.until-path.lambda)
 		}
 		for stage := min(step, 1); stage < len(stageTimes); stage++ {
 			if err := errors.Join(ctx.Err(), f.evaluate(active, stage)); err != nil {
@@ -132,11 +149,10 @@ func (f flow) conclude(path *flowPath) (arrived bool) {
 	excess := max(floats.Norm(miss[:width], 2)/(spread*far), math.Abs(miss[width])/(far*far)) / f.tolerance
 	if excess <= 1 {
 		copy(path.state, path.trial)
-		f.process.Project(path.state[:width], path.state[:width])
+		f.process.Project(path.place(), path.place())
 		copy(path.slopes.At(0), path.slopes.At(len(stageTimes)-1))
 		path.lambda += path.stride
 	}
-	left := f.clock.end - path.lambda
-	path.stride = min(path.stride*min(3, max(0.2, 0.8*math.Pow(excess, -0.2))), longestStride, left)
-	return left < 1e-12
+	path.stride = min(path.stride*min(3, max(0.2, 0.8*math.Pow(excess, -0.2))), longestStride)
+	return f.until-path.lambda < 1e-12
 }

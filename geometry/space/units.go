@@ -72,8 +72,8 @@ func (u Units) Named(names []string) Units {
 	u.LongitudeFirst = nil
 	for _, f := range u.fields() {
 		first := slices.Contains(before, f.from)
-		if f.form == asLatLon && f.to <= len(names) && namesLongitude(names[f.from]) != namesLongitude(names[f.from+1]) {
-			first = namesLongitude(names[f.from])
+		if f.form == asLatLon && f.to <= len(names) && eastward(names[f.from]) != eastward(names[f.from+1]) {
+			first = eastward(names[f.from]) > eastward(names[f.from+1])
 		}
 		if first {
 			u.LongitudeFirst = append(u.LongitudeFirst, f.from)
@@ -82,9 +82,11 @@ func (u Units) Named(names []string) Units {
 	return u
 }
 
-func namesLongitude(name string) bool {
+// eastward is how much more a name speaks of longitude than of latitude. Counting cancels the
+// words that two names share, as in colony_lon and colony_lat.
+func eastward(name string) int {
 	name = strings.ToLower(name)
-	return strings.Contains(name, "lon") || strings.Contains(name, "lng")
+	return strings.Count(name, "lon") + strings.Count(name, "lng") - strings.Count(name, "lat")
 }
 
 func (u Units) runsFromZero(rows cloud.Cloud, column int) bool {
