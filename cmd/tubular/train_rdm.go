@@ -94,7 +94,7 @@ func nameRow(err error, table *pointfile.Table) error {
 
 // trainRiemannian fits a mixture to points of the units' space, and then trains and exports its correction.
 func trainRiemannian(run *trainingRun, units space.Units, points cloud.Cloud, objective trainer.Objective) (*trainedModel, error) {
-	began := time.Now()
+	began, budget := time.Now(), run.budget
 	training, heldOut := run.split(points)
 	chart, err := riemann.NewChart(units.Space, training)
 	if err != nil {
@@ -116,7 +116,7 @@ func trainRiemannian(run *trainingRun, units space.Units, points cloud.Cloud, ob
 		Units: units, Center: chart.Center, Scale: chart.Scale, Finest: fitted.Finest,
 		Objective: string(objective), Components: len(fitted.Mixture.Components()),
 	}
-	e := correctionExport{run: run, fitted: fitted, network: network, base: riemann.Model{Chart: chart, Field: fitted.Mixture, Finest: fitted.Finest}}
+	e := correctionExport{run: run, budget: budget, fitted: fitted, network: network, base: riemann.Model{Chart: chart, Field: fitted.Mixture, Finest: fitted.Finest}}
 	if record.ValidationNLL, record.MixtureNLL, err = e.keepIfBetter(heldOut); err != nil {
 		return nil, err
 	}
@@ -147,6 +147,7 @@ func fitMixture(run *trainingRun, standard space.Space, training, heldOut cloud.
 // A correctionExport turns a run's best checkpoint into an ONNX file.
 type correctionExport struct {
 	run        *trainingRun
+	budget     trainer.Budget
 	fitted     *riemann.Fitted
 	network    *trainer.Riemannian
 	base       riemann.Model
@@ -165,11 +166,8 @@ func (e *correctionExport) keepIfBetter(heldOut cloud.Cloud) (with, without floa
 		return 0, 0, err
 	}
 	defer session.Close()
-	heldOut = heldOut.Slice(0, min(heldOut.Len(), 1024))
-	ctx, corrected := e.run.cmd.Context(), e.base.Corrected(models.Correction{Session: session, Finest: e.base.Finest})
-	whole, wholeErr := corrected.LogLikelihood(ctx, heldOut, riemann.Tolerance, e.run.progress.update)
-	alone, err := e.base.LogLikelihood(ctx, heldOut, riemann.Tolerance, e.run.progress.update)
-	if err := cmp.Or(wholeErr, err); err != nil {
+	whole, alone, err := e.likelihoods(e.base.Corrected(models.Correction{Session: session, Finest: e.base.Finest}), heldOut)
+	if err != nil {
 		return 0, 0, err
 	}
 	if without = -stat.Mean(alone, nil); riemann.ClearlyAbove(whole, alone) {
@@ -181,6 +179,24 @@ func (e *correctionExport) keepIfBetter(heldOut cloud.Cloud) (with, without floa
 		clear(variable.Values)
 	}
 	return without, without, e.export()
+}
+
+// likelihoods gives those of the first held-out points, with and without the correction. It stops
+// early once it has had a tenth of a budget of time.
+func (e *correctionExport) likelihoods(corrected riemann.Model, heldOut cloud.Cloud) (whole, alone []float64, err error) {
+	const batch, most = 128, 1024
+	ctx, began, n := e.run.cmd.Context(), time.Now(), min(heldOut.Len(), most)
+	for len(whole) < n && (len(whole) == 0 || e.budget.Steps > 0 || time.Since(began) < e.budget.Time/10) {
+		e.run.progress.update("validating", float64(len(whole))/float64(n))
+		points := heldOut.Slice(len(whole), min(len(whole)+batch, n))
+		with, withErr := corrected.LogLikelihood(ctx, points, riemann.Tolerance, nil)
+		without, err := e.base.LogLikelihood(ctx, points, riemann.Tolerance, nil)
+		if err := cmp.Or(withErr, err); err != nil {
+			return nil, nil, err
+		}
+		whole, alone = append(whole, with...), append(alone, without...)
+	}
+	return whole, alone, nil
 }
 
 func (e *correctionExport) signature() models.Signature {

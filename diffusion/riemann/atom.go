@@ -3,6 +3,7 @@ package riemann
 import (
 	"errors"
 	"math"
+	"math/cmplx"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -19,6 +20,9 @@ type atom struct {
 	mean           []float64
 	normal, heated []block
 	times          []float64 // of the heated blocks
+	// For each heated block, were it a circle: exp(−i·mean) and exp(−time/2).
+	turns  []complex128
+	decays []float64
 	// variances rise, and axes holds the principal axis of each, one after another.
 	variances, axes []float64
 	// logScale + growth·s is the log of the normal's factor but for its determinant.
@@ -46,6 +50,7 @@ func newAtom(p process, c Component, layer int, isNormal func(block int) bool) (
 		time := layerScales[layer] * c.Times[i]
 		if !isNormal(i) {
 			a.heated, a.times = append(a.heated, b), append(a.times, time)
+			a.turns, a.decays = append(a.turns, cmplx.Rect(1, -c.Mean[b.from])), append(a.decays, math.Exp(-time/2))
 			peak, _ := b.heat(make([]float64, b.to-b.from), b.of(c.Mean), b.of(c.Mean), time)
 			a.heatedPeak += peak
 			continue

@@ -2,6 +2,7 @@ package riemann
 
 import (
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
@@ -64,26 +65,35 @@ func (b block) heat(gradient, x, mean []float64, time float64) (logDensity, lapl
 	return -(d*d/time + math.Log(2*math.Pi*time)) / 2, -1 / time
 }
 
+// seriesFrom is the time from which the circle's heat kernel is summed as a Fourier series.
+const seriesFrom = 1.2
+
 // wrappedNormal is the log of the circle's heat kernel at an angle in [−π, π], and its first two
 // derivatives: by the two nearest images at short times, and by Fourier series at long ones.
 // Either drops terms below 1e-7.
 func wrappedNormal(angle, time float64) (logDensity, slope, bend float64) {
-	if time < 1.2 {
-		turn := math.Copysign(2*math.Pi, angle)
-		ratio := math.Exp(turn * (angle - turn/2) / time)
-		share := ratio / (1 + ratio)
-		logDensity = -angle*angle/(2*time) + math.Log((1+ratio)/math.Sqrt(2*math.Pi*time))
-		return logDensity, (share*turn - angle) / time, (share*(1-share)*turn*turn/time - 1) / time
+	if time >= seriesFrom {
+		density, slope, bend := circleSeries(cmplx.Rect(1, angle), math.Exp(-time/2))
+		return math.Log(density), slope, bend
 	}
-	sin, cos := math.Sincos(angle)
-	decay := math.Exp(-time / 2)
-	value, wave, amplitude, factor := 1.0, complex(1, 0), 2.0, decay
-	for k := 1.0; k <= 5; k++ {
-		wave, amplitude, factor = wave*complex(cos, sin), amplitude*factor, factor*decay*decay
+	turn := math.Copysign(2*math.Pi, angle)
+	ratio := math.Exp(turn * (angle - turn/2) / time)
+	share := ratio / (1 + ratio)
+	logDensity = -angle*angle/(2*time) + math.Log((1+ratio)/math.Sqrt(2*math.Pi*time))
+	return logDensity, (share*turn - angle) / time, (share*(1-share)*turn*turn/time - 1) / time
+}
+
+// circleSeries is the circle's heat kernel itself and its log's first two derivatives, from
+// turn = exp(i·angle) and decay = exp(−time/2).
+func circleSeries(turn complex128, decay float64) (density, slope, bend float64) {
+	value, wave, amplitude, factor := 1.0, turn, 2*decay, decay
+	for k := 1.0; amplitude > 1e-9; k++ {
 		value += amplitude * real(wave)
 		slope -= k * amplitude * imag(wave)
 		bend -= k * k * amplitude * real(wave)
+		factor *= decay * decay
+		wave, amplitude = wave*turn, amplitude*factor
 	}
 	slope /= value
-	return math.Log(value / (2 * math.Pi)), slope, bend/value - slope*slope
+	return value / (2 * math.Pi), slope, bend/value - slope*slope
 }

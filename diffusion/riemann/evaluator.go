@@ -23,7 +23,7 @@ type evaluator struct {
 }
 
 func newEvaluator(m *Mixture) *evaluator {
-	return &evaluator{Mixture: m, scratch: newScratch(m.Width()), unrolled: make([]float64, m.means.Dim), chords: make([]float64, m.means.Len())}
+	return &evaluator{Mixture: m, scratch: newScratch(m.Width()), unrolled: make([]float64, m.unrolledWidth()), chords: make([]float64, m.centres.Len())}
 }
 
 // unroll writes x with each angle as its cosine, and then the angles' sines.
@@ -48,22 +48,24 @@ func (p process) unrolledWidth() int {
 	return width
 }
 
+// moveTo prepares what all atoms share at a point and a time.
+func (e *evaluator) moveTo(x []float64, time float64) {
+	e.unroll(e.unrolled, x)
+	e.placed, e.decay = nil, math.Exp(-time/2)
+	sines := e.unrolled[len(x):]
+	for _, b := range e.blocks {
+		if b.kind == space.Torus {
+			e.turns[b.from], sines = complex(e.unrolled[b.from], sines[0]), sines[1:]
+		}
+	}
+}
+
 // visit calls include for every atom whose envelope comes within margin of the best log-density so far,
 // which include returns. It starts at the nearest component, so that the best is soon high.
 func (e *evaluator) visit(x []float64, time, margin float64, include func(i int, least float64) (best float64)) {
-	e.unroll(e.unrolled, x)
-	nearest, means := 0, e.means.Coords
-	for k := range e.chords {
-		var square float64
-		for i, value := range e.unrolled {
-			d := value - means[k*len(e.unrolled)+i]
-			square += d * d
-		}
-		if e.chords[k] = square; square < e.chords[nearest] {
-			nearest = k
-		}
-	}
-	least, start := math.Inf(-1), nearest*len(e.envelopes)/len(e.chords)
+	e.moveTo(x, time)
+	e.centres.SquaredDistances(e.chords, e.unrolled)
+	least, start := math.Inf(-1), floats.MinIdx(e.chords)*len(e.envelopes)/len(e.chords)
 	for _, span := range [2][2]int{{start, len(e.envelopes)}, {0, start}} {
 		for i := span[0]; i < span[1]; i++ {
 			b := &e.envelopes[i]

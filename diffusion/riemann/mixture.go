@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/internal/parallel"
 )
@@ -41,8 +42,8 @@ type Component struct {
 type Mixture struct {
 	process
 	components []Component
-	// means holds each component's mean, unrolled.
-	means cloud.Cloud
+	// centres holds each component's mean, unrolled.
+	centres kernel.Block
 	// narrow and round hold an atom for each layer that has weight, before and after its fade.
 	narrow, round []atom
 	weights       []float64
@@ -83,15 +84,17 @@ func (p process) roundComponent(mean []float64, variance float64, weights [layer
 // newBareMixture has no vague component, which in a fit would hide points from the others.
 func (p process) newBareMixture(components []Component) (*Mixture, error) {
 	m := &Mixture{process: p, components: components}
-	m.means = cloud.New(len(components), m.unrolledWidth())
+	means := cloud.New(len(components), m.unrolledWidth())
 	for k := range components {
 		if err := m.add(k); err != nil {
 			return nil, fmt.Errorf("the mixture's component %d: %w", k+1, err)
 		}
+		m.unroll(means.At(k), components[k].Mean)
 	}
 	if sum := floats.Sum(m.weights); !(math.Abs(sum-1) < 1e-4) {
 		return nil, fmt.Errorf("the mixture's weights sum to %g", sum)
 	}
+	m.centres = kernel.NewBlock(means)
 	return m, nil
 }
 
@@ -104,7 +107,6 @@ func (m *Mixture) add(k int) error {
 	if m.Project(projected, c.Mean); !floats.EqualApprox(projected, c.Mean, 1e-6) {
 		return errors.New("its mean is off the manifold")
 	}
-	m.unroll(m.means.At(k), c.Mean)
 	for layer, scale := range layerScales {
 		if !(c.Weights[layer] > 0) {
 			continue
