@@ -214,9 +214,11 @@ func (f *fitter) fitSize(size int) (*Mixture, error) {
 // layer each, which is quicker to run: the network will add the detail.
 func (f *fitter) fitBlurred(ladder []candidate) (*Mixture, error) {
 	background, size := ladder[0], min(f.most-1, mostBlurredComponents)
-	if f.pace.allows(size) {
+	switch {
+	case size < 2:
+	case f.pace.allows(size):
 		defer f.pace.record(size, time.Now())
-	} else {
+	default:
 		size = ladder[len(ladder)-1].size() / 2
 	}
 	if size < 2 {
