@@ -42,7 +42,7 @@ func TestEquationsWritePointsAndPlots(t *testing.T) {
 	for _, row := range got.Points.Rows() {
 		// An ellipse's largest inner ball has its centre on the long axis.
 		x, y, normal := row[0], row[1], math.Hypot(row[0]/4, row[1])
-		if math.Abs(x*x/4+y*y-1) > 1e-9 || math.Abs(row[2]-normal) > 1e-3 || math.Abs(row[3]*4*math.Pow(normal, 3)-1) > 1e-9 {
+		if math.Abs(x*x/4+y*y-1) > 1e-9 || math.Abs(row[2]-normal) > 1e-3 || math.Abs(row[3]*4*normal*normal*normal-1) > 1e-9 {
 			t.Fatalf("wrong row %v", row)
 		}
 	}
