@@ -100,7 +100,7 @@ func factorView(part space.Part, points cloud.Cloud) (chart *figure.Chart, xs, y
 		view.Coords = append(view.Coords, part.Of(points.At(i))...)
 	}
 	xLabel, yLabel := "first principal axis", "second principal axis"
-	place := func(x []float64) (float64, float64) { return x[0], x[1] }
+	place, equalAspect := func(x []float64) (float64, float64) { return x[0], x[1] }, false
 	switch {
 	case part.Kind == space.Sphere && part.Dim == 2:
 		xLabel, yLabel = "longitude, degrees", "latitude, degrees"
@@ -110,12 +110,12 @@ func factorView(part space.Part, points cloud.Cloud) (chart *figure.Chart, xs, y
 		}
 	case part.Kind == space.Torus && part.Dim > 1:
 		xLabel, yLabel = "first angle, radians", "second angle, radians"
-	case view.Dim == 1 || (part.Dim == 1 && part.Kind != space.Sphere):
-		xLabel, yLabel = "coordinate", "no meaning"
+	case part.Dim == 1 && part.Kind != space.Sphere:
+		xLabel, yLabel = "coordinate", "random height"
 		random := diffusion.Stream(0, 1)
 		place = func(x []float64) (float64, float64) { return x[len(x)-1], random.Float64() }
 	default:
-		if part.Kind != space.Sphere {
+		if equalAspect = true; part.Kind != space.Sphere {
 			alone, _ := space.New(part.Factor)
 			view, xLabel = latent.Latent{Space: alone, Family: latent.WrappedNormal}.Codes(view), xLabel+" of the tangent space at the origin"
 		}
@@ -132,6 +132,6 @@ func factorView(part space.Part, points cloud.Cloud) (chart *figure.Chart, xs, y
 		xs[i], ys[i] = place(view.At(i))
 	}
 	chart = figure.New(part.String(), xLabel, yLabel)
-	chart.EqualAspect = true
+	chart.EqualAspect = equalAspect
 	return chart, xs, ys, nil
 }

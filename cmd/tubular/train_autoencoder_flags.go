@@ -154,6 +154,8 @@ func (o *autoencoderOptions) readDesign(kind, manifold string) (err error) {
 		return fmt.Errorf("--manifold: %w", err)
 	case kind == models.KindVAE && slices.ContainsFunc(parts, func(p space.Part) bool { return p.Kind != space.Euclidean }):
 		return errors.New("a vae's latent space is flat, such as e20; for a curved one use --kind svae or mvae")
+	case o.radius == "sqrt" && parts[0].Curvature != 1:
+		return errors.New("--radius and a curvature in --manifold both size the sphere; give one")
 	case o.radius == "sqrt":
 		o.latent.Space, err = space.New(space.Factor{Kind: space.Sphere, Dim: parts[0].Dim, Curvature: 1 / float64(parts[0].Dim)})
 	}
