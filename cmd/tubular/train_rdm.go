@@ -120,6 +120,9 @@ func trainRiemannian(run *trainingRun, units space.Units, points cloud.Cloud, ob
 	if record.ValidationNLL, record.MixtureNLL, err = e.keepIfBetter(heldOut); err != nil {
 		return nil, err
 	}
+	if run.halfWeights {
+		fitted.Mixture = fitted.Mixture.Shortened()
+	}
 	mixture, err := json.Marshal(fitted.Mixture.Components())
 	return &trainedModel{
 		manifest: models.Manifest{Riemannian: record, Training: models.Training{Network: network.Name(), ExportError: e.difference}},

@@ -47,7 +47,7 @@ type trainingRun struct {
 	heldOut    int
 	// image is the size of the table's rows as images, or nil.
 	image *models.Image
-	// halfWeights has the trained weights rounded to float16, which halves their files.
+	// halfWeights has the trained weights rounded to float16, and a mixture shortened, which halves their files.
 	halfWeights bool
 }
 
