@@ -84,6 +84,13 @@ func checkPointsPath(cmd *cobra.Command, path string, dim int) error {
 	if err := pointfile.CheckName(path, dim); err != nil {
 		return err
 	}
+	if existing, err := os.Stat(path); err == nil {
+		for _, input := range cmd.Flags().Args() {
+			if source, err := os.Stat(input); err == nil && os.SameFile(existing, source) {
+				return fmt.Errorf("-o %s would replace the points that are being read; name another file", path)
+			}
+		}
+	}
 	return checkFilePath(path)
 }
 

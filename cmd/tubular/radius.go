@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -67,7 +66,7 @@ func runRadius(cmd *cobra.Command, args []string, flags radiusFlags) error {
 	if flags.equation.given() {
 		return runEquations(cmd, args, flags)
 	}
-	if err := flags.checkOutputs(cmd, args, len(localColumns)); err != nil {
+	if err := flags.checkOutputs(cmd, len(localColumns)); err != nil {
 		return err
 	}
 	points, summary, err := radiusInput(cmd, args, flags)
@@ -90,9 +89,9 @@ func runRadius(cmd *cobra.Command, args []string, flags radiusFlags) error {
 }
 
 // checkOutputs fails, before any long work, where -o could not take so many columns or --plot could not be drawn.
-func (flags radiusFlags) checkOutputs(cmd *cobra.Command, inputs []string, columns int) error {
+func (flags radiusFlags) checkOutputs(cmd *cobra.Command, columns int) error {
 	if flags.output != "" {
-		if err := checkResultsPath(cmd, flags.output, columns, inputs); err != nil {
+		if err := checkPointsPath(cmd, flags.output, columns); err != nil {
 			return err
 		}
 	}
@@ -100,18 +99,6 @@ func (flags radiusFlags) checkOutputs(cmd *cobra.Command, inputs []string, colum
 		return figure.CheckPath(flags.plot)
 	}
 	return nil
-}
-
-// checkResultsPath is checkPointsPath for results that must not replace the files that they come from.
-func checkResultsPath(cmd *cobra.Command, path string, columns int, inputs []string) error {
-	if existing, err := os.Stat(path); err == nil && path != standardStream {
-		for _, input := range inputs {
-			if source, err := os.Stat(input); err == nil && os.SameFile(existing, source) {
-				return fmt.Errorf("-o %s would replace the points that are being read; name another file", path)
-			}
-		}
-	}
-	return checkPointsPath(cmd, path, columns)
 }
 
 // radiusInput reads the file, or samples the shape, and starts the report with where the points came from.

@@ -46,7 +46,7 @@ func runEquations(cmd *cobra.Command, args []string, flags radiusFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := flags.checkOutputs(cmd, nil, 0); err != nil {
+	if err := flags.checkOutputs(cmd, 0); err != nil {
 		return err
 	}
 	bar := newProgress(cmd)

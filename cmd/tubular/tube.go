@@ -61,7 +61,7 @@ func runTube(cmd *cobra.Command, args []string, spec, output string) error {
 		return err
 	}
 	if output != "" {
-		if err := checkResultsPath(cmd, output, queries.Points.Dim+2, args); err != nil {
+		if err := checkPointsPath(cmd, output, queries.Points.Dim+2); err != nil {
 			return err
 		}
 	}
