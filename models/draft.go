@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/gofrs/flock"
@@ -17,6 +18,9 @@ import (
 
 // draftFolder, inside a model's folder, holds all that is not finished.
 const draftFolder = ".unfinished"
+
+// breakBeforeNumber finds the line breaks inside lists of numbers, which can take a quarter of a manifest.
+var breakBeforeNumber = regexp.MustCompile(`\n +([-0-9])`)
 
 // A Draft is a model folder being made. Until Finish, it changes nothing that the folder held.
 type Draft struct {
@@ -89,7 +93,7 @@ func (d *Draft) Finish(manifest Manifest, files map[string][]byte) error {
 	const staged = ".new"
 	names := append(slices.Sorted(maps.Keys(files)), ManifestFile)
 	files = maps.Clone(files)
-	files[ManifestFile] = append(encoded, '\n')
+	files[ManifestFile] = append(breakBeforeNumber.ReplaceAll(encoded, []byte("$1")), '\n')
 	for _, name := range names {
 		if err := atomicfile.WriteBytes(d.path(name+staged), files[name]); err != nil {
 			return err
