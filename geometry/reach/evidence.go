@@ -12,6 +12,8 @@ const (
 	readingsAcross = 3.4
 	// leastError is a relative error that no reading is trusted to beat.
 	leastError = 5e-4
+	// mostRecentrings bounds the rounds of settlePeaks.
+	mostRecentrings = 16
 	// wholeShape stands for every component.
 	wholeShape = -1
 )
@@ -35,38 +37,38 @@ func (l limits) binding() (extreme, Limit) {
 
 // settlePeaks recentres charts on the highest curvatures, until the highest is one that was so read.
 func settlePeaks(ctx context.Context, a *atlas.Atlas) error {
-	for range 8 {
+	for range mostRecentrings {
 		peak := largest(curvatureReadings(a, wholeShape))
 		if peak.deviation < 2*leastError*peak.value || !peak.proven {
 			break
 		}
-		if more, err := a.Recentre(ctx, peak.lowering); err != nil || !more {
+		if more, err := a.Recentre(ctx, peak.lowering, 0); err != nil {
 			return err
+		} else if !more {
+			break
 		}
 	}
-	return nil
+	// Without noise, a high but vague reading is either askew in its chart or a peak between the points.
+	peak := largest(curvatureReadings(a, wholeShape)).value
+	if a.Dim == 1 || a.Noise*peak >= leastError {
+		return nil
+	}
+	_, err := a.Recentre(ctx, 0.5, 1.02*peak)
+	return err
 }
 
 // findLimits sums up the evidence on one component, or on wholeShape.
-func findLimits(a *atlas.Atlas, pairs atlas.Pairs, component int) limits {
-	curvatures := curvatureReadings(a, component)
+func (v *survey) findLimits(component int) limits {
+	a, pairs, curvatures := v.Atlas, v.pairs, v.curvatures(component)
 	l := limits{curvature: largest(curvatures)}
-	// On a clean curve a reading is vague where the points leave a gap, and a tip may hide in it.
-	if peak := l.curvature.value; a.Dim == 1 && a.Noise*peak < leastError {
-		sharpest := peak * (1 + min(square(a.WidestGap()*a.TypicalSpacing*peak), 0.5))
-		for _, r := range curvatures {
-			if r.value > peak/2 {
-				l.curvature.high = max(l.curvature.high, min(r.value+r.deviation, sharpest))
-			}
-		}
-	}
+	l.curvature.high = max(l.curvature.high, hiddenPeak(a, l.curvature, curvatures))
 	if !l.curvature.proven {
 		l.curvature = extreme{high: l.curvature.high}
 	}
 	var readings []reading
 	add := func(pair atlas.Pair, deviation float64) {
 		if component == wholeShape || pair.Components == [2]int{component, component} {
-			readings = append(readings, reading{pair.Tightness, deviation, readingsPerChart(a.Dim) * pair.Share, [][]float64{pair.X, pair.Y}, false})
+			readings = append(readings, reading{pair.Tightness, deviation, readingsPerChart(a.Dim) * pair.Share, [][]float64{pair.X, pair.Y}, false, false})
 		}
 	}
 	for _, pair := range pairs.Bottlenecks {
@@ -81,13 +83,44 @@ func findLimits(a *atlas.Atlas, pairs atlas.Pairs, component int) limits {
 		}
 	}
 	l.bottleneck = largest(readings)
-	// On any tube or sphere the two are equal, and the bottleneck is far the better measured.
-	if l.curvature.low < l.bottleneck.value && l.bottleneck.value < l.curvature.value && l.curvature.value-l.bottleneck.value < min(1.5*l.curvature.deviation, 0.03*l.curvature.value) {
-		l.curvature.value = l.bottleneck.value
-	}
+	l.preferBottleneck(curvatures)
 	l.curvature.widen(a.Noise)
 	l.bottleneck.widen(a.Noise)
 	return l
+}
+
+// hiddenPeak is the most that the curvature may reach where the readings are too vague to count.
+func hiddenPeak(a *atlas.Atlas, peak extreme, curvatures []reading) (high float64) {
+	if a.Noise*peak.value >= leastError {
+		return min(a.EdgeCurvature(), 1.25*peak.value)
+	}
+	// Without noise a reading is vague where the points leave a gap, and a tip may hide in it.
+	sharpest := peak.value * (1 + min(square(a.WidestGap()*a.TypicalSpacing*peak.value), 0.5))
+	for _, r := range curvatures {
+		switch {
+		case a.Dim == 1 && r.value > peak.value/2:
+			high = max(high, min(r.value+r.deviation, sharpest))
+		case r.centred && r.value > 1.02*peak.value && r.deviation < r.value/3:
+			high = max(high, r.value+r.deviation)
+		}
+	}
+	return high
+}
+
+// preferBottleneck lowers a curvature that only just tops the bottleneck. On any tube or sphere the
+// two are equal, and the bottleneck is far the better measured.
+func (l *limits) preferBottleneck(curvatures []reading) {
+	peak, neck := &l.curvature, l.bottleneck.value
+	values := make([]float64, len(curvatures))
+	for i, r := range curvatures {
+		values[i] = r.value
+	}
+	withinError := peak.low < neck && peak.value-neck < min(1.5*peak.deviation, 0.03*peak.value)
+	// The worst of a tube's thousands of equal readings can be further off than its error says.
+	level := math.Abs(atlas.Median(values)-neck) < 2*leastError*neck && peak.value < 1.015*neck
+	if neck < peak.value && (withinError || level) {
+		peak.value, peak.low = neck, min(peak.low, l.bottleneck.low)
+	}
 }
 
 func curvatureReadings(a *atlas.Atlas, component int) []reading {
@@ -103,7 +136,7 @@ func curvatureReadings(a *atlas.Atlas, component int) []reading {
 			}
 			// Errors in the other normal directions only ever lengthen the curvature vector.
 			curvature := math.Sqrt(max(square(site.Curvature)-otherNormals*square(site.Errors.Curvature), 0))
-			readings = append(readings, reading{curvature, site.Errors.Curvature, readingsPerChart(a.Dim) * site.Share, [][]float64{site.Point}, site.AtEdge})
+			readings = append(readings, reading{curvature, site.Errors.Curvature, readingsPerChart(a.Dim) * site.Share, [][]float64{site.Point}, site.AtEdge, site.Centred && chart.Share == 0})
 		}
 	}
 	return readings

@@ -14,6 +14,8 @@ type reading struct {
 	places      [][]float64
 	// open says that the true peak may lie beyond it, however sharp other readings are.
 	open bool
+	// centred says that a chart centred on it could do no better.
+	centred bool
 }
 
 // extreme estimates the largest of the true values behind some readings.

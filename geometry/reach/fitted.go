@@ -46,7 +46,7 @@ func (r *Result) Pieces() []shape.Component {
 	for i := range pieces {
 		pieces[i] = shape.Component{Name: fmt.Sprintf("component %d", i+1), Radius: *r.Radius, Shape: r.fitted(func(component int) bool { return component == i })}
 		if v := r.fit.survey; v != nil && len(pieces) > 1 {
-			if binding, _ := findLimits(v.Atlas, v.pairs, i).binding(); binding.value > 0 {
+			if binding, _ := v.findLimits(i).binding(); binding.value > 0 {
 				pieces[i].Radius = max(r.fit.unit/binding.value, *r.Radius)
 			}
 		}

@@ -12,6 +12,9 @@ import (
 // narrowEnough is an interval's width, as a share of the radius, that leaves an equation nothing to add.
 const narrowEnough = 0.006
 
+// screeningPoints is the size of the part of a cloud on which an equation is tried first.
+const screeningPoints = 1800
+
 // tryEquation returns a better result than the local one if one equation explains the whole cloud,
 // and the local one otherwise. An equation pools all the points, so it needs far fewer than patches do.
 func tryEquation(ctx context.Context, local *Result) (*Result, error) {
@@ -19,7 +22,7 @@ func tryEquation(ctx context.Context, local *Result) (*Result, error) {
 	if local.Verdict == Flat || local.Verdict == Resolved && width < narrowEnough**local.Radius {
 		return local, nil
 	}
-	equation, err := implicit.FitCloud(ctx, local.fit.points)
+	equation, err := fitEquation(ctx, local)
 	if errors.Is(err, implicit.ErrNoFit) {
 		return local, nil
 	} else if err != nil {
@@ -28,6 +31,9 @@ func tryEquation(ctx context.Context, local *Result) (*Result, error) {
 	low, high := equation.Interval[0]*(1-leastError), equation.Interval[1]*(1+leastError)
 	// Patches see small features that an equation smooths over.
 	if low > 1.02*local.Interval.High && local.fit.survey != nil && local.Dimension == equation.Dimension || local.Verdict == Resolved && high-low > width {
+		return local, nil
+	}
+	if local.Verdict == Singular && stopsShortOfTip(equation, local.fit.survey.TypicalSpacing) {
 		return local, nil
 	}
 	// An exact equation ends at the last points, and the shape may bend more just beyond them.
@@ -61,6 +67,24 @@ func tryEquation(ctx context.Context, local *Result) (*Result, error) {
 		}
 	}
 	return r, nil
+}
+
+// stopsShortOfTip reports an equation whose radius is only how near the points come to a singular
+// point: one that lies between them, or that it left out as a stray.
+func stopsShortOfTip(equation *implicit.Fit, spacing float64) bool {
+	return equation.Strays > 0 && equation.Radius() < 2*spacing || equation.Dimension > 1 && equation.R1 < spacing/4
+}
+
+// fitEquation fits the whole cloud. Where patches have an answer already it tries a part first,
+// since most shapes have no equation, and a part shows that far sooner.
+func fitEquation(ctx context.Context, local *Result) (*implicit.Fit, error) {
+	points := local.fit.points
+	if local.Verdict == Resolved && points.Len() > 2*screeningPoints {
+		if _, err := implicit.FitCloud(ctx, points.Slice(0, screeningPoints)); err != nil {
+			return nil, err
+		}
+	}
+	return implicit.FitCloud(ctx, points)
 }
 
 // linkedComponents joins each of the first points to its nearest few, where there are no charts to join.

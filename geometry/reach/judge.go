@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// widestInterval is the width, as a share of the radius, beyond which no radius is given.
-	widestInterval = 0.4
 	// loudestNoise is the noise, as a share of the radius, beyond which no radius is given.
 	loudestNoise = 0.1
 	// mostOutliers is the share of the points that may lie on no chart.
@@ -29,6 +27,8 @@ type survey struct {
 	*atlas.Atlas
 	pairs  atlas.Pairs
 	limits limits
+	// loops holds, by component, the readings of a series that replace those of the charts.
+	loops  map[int][]reading
 	walker *atlas.Walker
 	// uncovered counts the points on no chart, and holes lists some that are not outliers.
 	uncovered int
@@ -40,6 +40,9 @@ type survey struct {
 // judge gives the verdict, in the sample's units.
 func (v *survey) judge() *Result {
 	r := &Result{Method: "local patches", Dimension: v.Dim, Noise: v.Noise, Components: v.Components, Interval: Interval{High: v.upperBound()}}
+	if len(v.loops) > 0 {
+		r.Method += " and a Fourier series"
+	}
 	r.Outliers = v.uncovered - len(v.holes)
 	if r.Edges = len(v.Edges()) > 0; r.Edges {
 		r.EdgeGap = Finite(v.NarrowestGap())
@@ -60,8 +63,8 @@ func (v *survey) judge() *Result {
 		v.refuseAt(r, kinks, v.pairs.Contacts[0].Strength)
 	case binding.value == 0:
 		r.refuseFlat()
-	case binding.low <= 0 || binding.value/binding.low-binding.value/binding.high > widestInterval || v.Noise*binding.value > loudestNoise ||
-		v.tipMayHide(binding):
+	case binding.low <= 0 || binding.value/binding.low-binding.value/binding.high > v.widestInterval() || v.Noise*binding.value > loudestNoise ||
+		v.tipMayHide(binding) || v.besideLonePoint(binding.places[0], 1/binding.value):
 		v.refuseAt(r, binding.places, binding.value)
 	default:
 		r.Verdict, r.LimitedBy, r.Witness = Resolved, limit, binding.places
@@ -155,11 +158,27 @@ func (v *survey) tipMayHide(binding extreme) bool {
 		return false
 	}
 	gap := v.WidestGap() * v.walker.Spacing(peak.places[0])
-	if v.Dim == 1 && 0.6*gap*peak.value > 1 {
+	// No corner is fitted as closely as a smooth tip that has points all over it.
+	if v.Dim == 1 && 0.6*gap*peak.value > 1 && peak.deviation > 0.012*peak.value {
 		return true
 	}
 	standsOut := v.typicalRadius*peak.value > singularContrast
 	return standsOut && (v.Noise*peak.value > loudestNoise/3 || v.Dim > 1 && 1.25*gap*peak.value > 1)
+}
+
+// besideLonePoint reports a radius of about the points' spacing, at a place next to a point on no
+// chart. On a grid that point is the very tip of a cone or a cusp, and no outlier.
+func (v *survey) besideLonePoint(place []float64, radius float64) bool {
+	return radius < 2*v.TypicalSpacing && v.walker.UncoveredWithin(place, 2*v.TypicalSpacing)
+}
+
+// widestInterval is the width, as a share of the radius, beyond which no radius is given. A few
+// points can step over a whole tip, unless they are seen to be ample everywhere.
+func (v *survey) widestInterval() float64 {
+	if v.scanty() {
+		return 0.1
+	}
+	return 0.4
 }
 
 // scanty reports so few points that their gaps could pass for noise or corners.

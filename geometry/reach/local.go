@@ -65,9 +65,9 @@ func (f *fit) describe(ctx context.Context, count int) ([]Local, error) {
 	return locals, err
 }
 
-// localRadii returns the local radii of a fair sample of the points, in order.
-func (f *fit) localRadii(ctx context.Context) ([]float64, error) {
-	locals, err := f.describe(ctx, min(f.points.Len(), max(100, 3000/f.points.Dim)))
+// localRadii returns the local radii of a fair sample of at most count points, in order.
+func (f *fit) localRadii(ctx context.Context, count int) ([]float64, error) {
+	locals, err := f.describe(ctx, min(f.points.Len(), count))
 	radii := make([]float64, len(locals))
 	for i, local := range locals {
 		radii[i] = local.Radius
@@ -77,7 +77,7 @@ func (f *fit) localRadii(ctx context.Context) ([]float64, error) {
 }
 
 func (f *fit) quantiles(ctx context.Context) (*Quantiles, error) {
-	radii, err := f.localRadii(ctx)
+	radii, err := f.localRadii(ctx, max(100, 3000/f.points.Dim))
 	at := func(percent int) *float64 {
 		if radius := radii[len(radii)*percent/100]; radius < widestRadius {
 			return &radius

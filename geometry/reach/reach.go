@@ -81,6 +81,9 @@ func measureLocally(ctx context.Context, f *fit, options Options) (*Result, erro
 	var first *Result
 	for _, seen := range sightings {
 		r, err := measureAs(ctx, &fit{sample: f.sample, index: f.index}, seen, options)
+		if err == nil && r.sliced() {
+			return joinSlices(ctx, r, options)
+		}
 		if err != nil || r.Verdict == Resolved || r.Verdict == Flat && first == nil {
 			return r, err
 		}
@@ -111,7 +114,7 @@ func lookInsideFlat(ctx context.Context, flat *Result, options Options) (*Result
 
 // measureAs covers the cloud with charts of one dimension, and judges what they show.
 func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options) (*Result, error) {
-	a, err := atlas.New(ctx, f.points, f.index, seen)
+	a, err := atlas.New(ctx, f.points, f.index, seen, f.rounding)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +130,7 @@ func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options
 		if f = newFit(quiet); quiet.points.Dim == seen.Dim {
 			return f.withoutModel(f.judgeFlat(seen.Dim, a.Noise)), nil
 		}
-		if a, err = atlas.New(ctx, f.points, f.index, seen); err != nil {
+		if a, err = atlas.New(ctx, f.points, f.index, seen, f.rounding); err != nil {
 			return nil, err
 		}
 	}
@@ -143,6 +146,7 @@ func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options
 	if err != nil {
 		return nil, err
 	}
+	v.fitLoops()
 	r := v.judge()
 	r.fit, f.survey = f, v
 	return r, nil
@@ -153,9 +157,10 @@ func (f *fit) surveyAtlas(ctx context.Context, a *atlas.Atlas) (*survey, error) 
 	if err != nil {
 		return nil, err
 	}
-	radii, err := f.localRadii(ctx)
-	v := &survey{Atlas: a, pairs: pairs, limits: findLimits(a, pairs, wholeShape), walker: a.NewWalker(), typicalRadius: atlas.Median(radii)}
+	radii, err := f.localRadii(ctx, 200)
+	v := &survey{Atlas: a, pairs: pairs, walker: a.NewWalker(), typicalRadius: atlas.Median(radii)}
 	v.uncovered, v.holes = v.walker.Holes()
+	v.limits = v.findLimits(wholeShape)
 	return v, err
 }
 

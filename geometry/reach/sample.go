@@ -37,6 +37,8 @@ type sample struct {
 	origin     []float64
 	unit       float64
 	directions cloud.Cloud
+	// rounding is the roundingError of the input, in units.
+	rounding float64
 }
 
 func newSample(input cloud.Cloud) (*sample, error) {
@@ -61,6 +63,7 @@ func newSample(input cloud.Cloud) (*sample, error) {
 
 	s := &sample{points: cloud.New(len(distinct), input.Dim), position: position, origin: slices.Clone(centre), unit: halfWidth * radius}
 	kernel.Axpy(s.origin, halfWidth, mean)
+	s.rounding = roundingError(input) / s.unit
 	place := make([]int32, len(distinct))
 	for row, entry := range order {
 		place[entry.index] = int32(row)
@@ -152,7 +155,7 @@ func (s *sample) within(deviation float64) *sample {
 		return s
 	}
 	directions := axes.Directions.Slice(0, kept)
-	reduced := &sample{points: cloud.New(n, kept), position: s.position, origin: s.toInput(axes.Mean), unit: s.unit}
+	reduced := &sample{points: cloud.New(n, kept), position: s.position, origin: s.toInput(axes.Mean), unit: s.unit, rounding: s.rounding}
 	limit, rest := deviation*(math.Sqrt(float64(dim-kept))+4), make([]float64, dim)
 	for i := range n {
 		floats.SubTo(rest, s.points.At(i), axes.Mean)

@@ -41,8 +41,9 @@ type Atlas struct {
 
 const none = -1
 
-// New estimates the noise of a cloud that has the sighted dimension. The atlas has no charts until Cover.
-func New(ctx context.Context, points cloud.Cloud, index *neighbours.Index, seen Sighting) (*Atlas, error) {
+// New estimates the noise of a cloud that has the sighted dimension, and whose coarsest coordinates
+// have rounding errors of the given deviation. The atlas has no charts until Cover.
+func New(ctx context.Context, points cloud.Cloud, index *neighbours.Index, seen Sighting, rounding float64) (*Atlas, error) {
 	a := &Atlas{
 		Points: points, Dim: seen.Dim, index: index, sighted: seen.Neighbours, typicalCurvature: 1, typicalError: math.Inf(1), Normals: float64(points.Dim - seen.Dim),
 		basis: patch.NewBasis(seen.Dim, patch.DegreeFor(seen.Dim)), quadraticBasis: patch.NewBasis(seen.Dim, 2),
@@ -50,7 +51,12 @@ func New(ctx context.Context, points cloud.Cloud, index *neighbours.Index, seen 
 	for range parallel.Workers() {
 		a.growers = append(a.growers, a.newGrower())
 	}
-	return a, a.estimateNoise(ctx)
+	err := a.estimateNoise(ctx)
+	// Coarser steps than this are those of exact points, such as a lattice's.
+	if rounding < a.TypicalSpacing/20 {
+		a.Noise = max(a.Noise, rounding/2)
+	}
+	return a, err
 }
 
 // WidestGap is about the widest gap among random points, in spacings.

@@ -13,7 +13,7 @@ import (
 
 const (
 	// Leads are followed leadBatch at a time, until the rest are too long to matter or mostLeads are done.
-	leadBatch, mostLeads = 32, 384
+	leadBatch, mostLeads = 32, 192
 	// Each of the largest componentsServed components also gets a batch of its own, for its own radius.
 	componentsServed = 16
 	// finestGap is the narrowest gap, in spacings, that is not just two charts of one sheet differing a little.

@@ -53,7 +53,9 @@ type Site struct {
 	// not knowing where that lies.
 	AtEdge bool
 	// Superseded says that a better centred chart has been read here.
-	Superseded, centred bool
+	Superseded bool
+	// Centred says that a chart was grown round it, or tried to be.
+	Centred bool
 }
 
 // claim is a chart before it joins the atlas, with its members and how far out each lies.

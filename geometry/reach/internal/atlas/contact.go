@@ -165,6 +165,11 @@ func (w *Walker) Spacing(place []float64) float64 {
 	return w.spacingAt(w.search.Nearest(place, 1)[0].Index)
 }
 
+// UncoveredWithin reports whether a point that no chart holds lies within a distance of a place.
+func (w *Walker) UncoveredWithin(place []float64, radius float64) bool {
+	return slices.ContainsFunc(indicesOf(w.search.Within(place, radius)), func(point int) bool { return w.owner[point] == none })
+}
+
 // Holes returns the number of points that no chart holds, and some of those that are not outliers:
 // they have others like them close by, about as close as the points of the nearest chart are.
 func (w *Walker) Holes() (uncovered int, holes []int) {

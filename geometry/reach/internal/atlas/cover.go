@@ -169,7 +169,7 @@ func (c *covering) commit(claim *claim) {
 // coreSize is the centrality within which a chart is accurate enough to need no neighbour.
 func (a *Atlas) coreSize() float64 {
 	switch {
-	case a.Dim > 2:
+	case a.Dim > 2, a.Dim == 2 && a.typicalError < ampleError*a.typicalCurvature:
 		return 0.7
 	case a.typicalError < 2*ampleError*a.typicalCurvature:
 		return 0.6

@@ -16,18 +16,18 @@ const (
 	recentredAtOnce = 6
 )
 
-// Recentre grows charts centred on the sites whose curvature, lowered by some standard errors, tops
-// that of every centred site, and lets them replace the readings there. A peak seen from the side
+// Recentre grows charts centred on the sites whose curvature, lowered by some standard errors, tops the
+// floor and every centred site, and lets them replace the readings there. A peak seen from the side
 // lies askew in its chart's frame, where the prior suits it least. It reports whether there were any.
-func (a *Atlas) Recentre(ctx context.Context, errors float64) (bool, error) {
-	peaks := a.askewPeaks(errors)
+func (a *Atlas) Recentre(ctx context.Context, errors, floor float64) (bool, error) {
+	peaks := a.askewPeaks(errors, floor)
 	charts := make([]*Chart, len(peaks))
 	err := parallel.For(ctx, len(peaks), 1, func(worker, i, _ int) {
 		charts[i] = a.growers[worker].chartCentredOn(peaks[i].Point)
 	})
 	for i, chart := range charts {
-		if peaks[i].centred = true; chart != nil {
-			a.supersede(chart)
+		if peaks[i].Centred = true; chart != nil {
+			a.supersede(chart, peaks[i])
 		}
 	}
 	return len(peaks) > 0, err
@@ -51,7 +51,7 @@ func (g *grower) chartCentredOn(place []float64) *Chart {
 }
 
 // askewPeaks returns the highest sites that are not yet centred, well apart.
-func (a *Atlas) askewPeaks(errors float64) []*Site {
+func (a *Atlas) askewPeaks(errors, floor float64) []*Site {
 	type peak struct {
 		site          *Site
 		height, width float64
@@ -59,15 +59,20 @@ func (a *Atlas) askewPeaks(errors float64) []*Site {
 	var peaks []peak
 	for _, chart := range a.Charts {
 		for i := range chart.Sites {
-			if site := &chart.Sites[i]; !site.Superseded {
+			if site := &chart.Sites[i]; !site.Superseded && site.Curvature-errors*site.Errors.Curvature > floor {
 				peaks = append(peaks, peak{site, site.Curvature - errors*site.Errors.Curvature, centredCore * chart.Radius})
 			}
 		}
 	}
 	slices.SortStableFunc(peaks, func(a, b peak) int { return cmp.Compare(b.height, a.height) })
 	var picked []*Site
+	walker := a.NewWalker()
 	for _, p := range peaks {
-		if p.site.centred || len(picked) == recentredAtOnce {
+		if walker.overruled(p.site) {
+			p.site.Superseded = true
+			continue
+		}
+		if p.site.Centred || len(picked) == recentredAtOnce {
 			break
 		}
 		if !slices.ContainsFunc(picked, func(other *Site) bool { return distance(other.Point, p.site.Point) < p.width }) {
@@ -77,18 +82,36 @@ func (a *Atlas) askewPeaks(errors float64) []*Site {
 	return picked
 }
 
-// supersede adds a centred chart, which takes over the sites in its core.
-func (a *Atlas) supersede(centred *Chart) {
+// overruled reports a site in the core of a far sharper chart that the noise has not blunted.
+func (w *Walker) overruled(site *Site) bool {
+	for _, neighbour := range w.search.Nearest(site.Point, w.startSize()) {
+		chart := w.ChartOf(neighbour.Index)
+		if chart == nil || chart.Noise*site.Curvature > ampleError/2 || w.offset(chart, site.Point) > finestGap*chart.Spacing() {
+			continue
+		}
+		if chart.Centrality(w.spare.U) <= w.coreSize() && markedGain*w.spare.errors().Curvature < site.Errors.Curvature {
+			return true
+		}
+	}
+	return false
+}
+
+// supersede adds a centred chart, which takes over the sites in its core, and the one that
+// prompted it if that is far vaguer: such a site may lie well off the shape, in a gap between points.
+func (a *Atlas) supersede(centred *Chart, prompt *Site) {
 	jet, share := a.growers[0].jet, 0.0
+	if !prompt.Superseded && 3*centred.Error < prompt.Errors.Curvature {
+		prompt.Superseded, share = true, prompt.Share
+	}
 	for _, chart := range a.Charts {
 		for i := range chart.Sites {
 			site := &chart.Sites[i]
-			if site.Superseded || chart.Sites[0].centred && chart.Share == 0 || distance(site.Point, centred.Origin) > centred.Radius/2 {
+			if site.Superseded || chart.Sites[0].Centred && chart.Share == 0 || distance(site.Point, centred.Origin) > centred.Radius/2 {
 				continue
 			}
 			// A vaguer chart does not overrule a far sharper one.
 			if centred.Centrality(jet.Under(centred.Patch, site.Point).U) <= centredCore && centred.Error < 2*site.Errors.Curvature &&
-				distance(jet.Locate().Point, site.Point) < centred.Tolerance()+chart.Tolerance() {
+				distance(jet.Locate().Point, site.Point) < max(centred.Tolerance()+chart.Tolerance(), finestGap*centred.Spacing()) {
 				site.Superseded, share = true, share+site.Share
 			}
 		}
@@ -97,7 +120,7 @@ func (a *Atlas) supersede(centred *Chart) {
 		return
 	}
 	for i := range centred.Sites {
-		centred.Sites[i].centred, centred.Sites[i].Share = true, share/float64(len(centred.Sites))
+		centred.Sites[i].Centred, centred.Sites[i].Share = true, share/float64(len(centred.Sites))
 	}
 	a.Charts = append(a.Charts, centred)
 }

@@ -16,7 +16,7 @@ const (
 	// freeDeviation is the prior of the terms up to degree 2: so wide that it pulls no curvature in.
 	freeDeviation = 10
 	// precisionFloor is the least residual, as a share of the radius, that the normal equations resolve.
-	precisionFloor = 3e-6
+	precisionFloor = 1e-6
 
 	leastRoughness, mostRoughness = 0.02, 2.5
 	roughnessStep                 = 1.2
@@ -83,7 +83,7 @@ func (f *Fitter) estimate(p *Patch, members []int, guess float64) bool {
 	f.accumulate(p, pilot)
 	p.heights = cloud.New(f.sides.Len(), len(f.basis.terms))
 	clear(p.posterior.round.Coords)
-	f.buildGram(p.posterior.round)
+	f.setRoundTerms(p.posterior.round)
 	if !f.solve(p, max(guess, 0.5)) {
 		return false
 	}
@@ -92,7 +92,7 @@ func (f *Fitter) estimate(p *Patch, members []int, guess float64) bool {
 	}
 	refit := func(roundness, guess float64) bool {
 		f.basis.roundTerms(p.posterior.round, p.heights, roundness)
-		f.buildGram(p.posterior.round)
+		f.setRoundTerms(p.posterior.round)
 		return f.solve(p, caution*f.likeliestRoughness(p, guess))
 	}
 	if !refit(1, guess) {
@@ -152,20 +152,29 @@ func (f *Fitter) accumulate(p *Patch, members []int) {
 			}
 		}
 	}
-}
-
-// buildGram lays out the normal equations for the given round terms.
-func (f *Fitter) buildGram(round cloud.Cloud) {
-	terms, codim := f.gram.size, f.sides.Len()
-	f.yr, f.rr = kernel.Dot(round.Coords, f.sides.Coords), 0
+	terms := f.gram.size
 	for i := range terms {
 		row := f.gram.row(i)
 		for j, product := range f.basis.productOf[i*terms : (i+1)*terms] {
 			row[j] = f.moments[product]
 		}
-		for side := range codim {
-			row[terms+side], row[terms+codim+side] = f.sides.At(side)[i], kernel.Dot(round.At(side), row)
-			f.rr += round.At(side)[i] * row[terms+codim+side]
+		for side := range f.sides.Len() {
+			row[terms+side] = f.sides.At(side)[i]
+		}
+	}
+}
+
+// setRoundTerms completes the normal equations with the products of the round terms.
+func (f *Fitter) setRoundTerms(round cloud.Cloud) {
+	first := f.gram.size + round.Len()
+	f.yr, f.rr = kernel.Dot(round.Coords, f.sides.Coords), 0
+	for side := range round.Len() {
+		products := f.block.scratch[:padded(f.gram.size)]
+		clear(products)
+		kernel.Combine(products, round.At(side), f.gram.cells, f.gram.stride)
+		f.rr += kernel.Dot(round.At(side), products)
+		for i := range f.gram.size {
+			f.gram.row(i)[first+side] = products[i]
 		}
 	}
 }
@@ -174,10 +183,12 @@ func (f *Fitter) buildGram(round cloud.Cloud) {
 func (f *Fitter) deviance(p *Patch, roughness float64) float64 {
 	p.Roughness, p.Slack = roughness, p.Radius*math.Hypot(precisionFloor, f.basis.truncation(roughness))
 	variance := square(p.Scatter() / p.Radius)
+	deviation := amplitude * roughness
 	for degree := range f.powers {
 		f.powers[degree] = square(freeDeviation)
 		if degree > 2 {
-			f.powers[degree] = square(amplitude * math.Pow(roughness, float64(degree-1)))
+			deviation *= roughness
+			f.powers[degree] = square(deviation)
 		}
 	}
 	s, logPrior, logRoughness := p.posterior, 0.0, math.Log(roughness)
@@ -230,10 +241,7 @@ func (f *Fitter) solve(p *Patch, roughness float64) bool {
 func (f *Fitter) summarise(p *Patch) {
 	terms := len(f.prior)
 	columns, variances := f.block.columns(terms)
-	for j := range terms {
-		columns[j*len(variances)+j] = 1
-	}
-	p.posterior.quadraticForms(variances, columns)
+	p.posterior.inverseDiagonal(variances, columns)
 	p.Parameters = float64(terms) - kernel.Dot(f.prior, variances)
 	worst := 0.0
 	for j := 1 + p.Dim(); j < QuadraticTerms(p.Dim()); j++ {

@@ -63,6 +63,20 @@ func (s *system) solve(dst []float64, side int) {
 	}
 }
 
+// inverseDiagonal sets dst to the diagonal of A⁻¹. It builds the triangle U⁻ᵀ in a zero matrix with
+// rows as long as dst.
+func (s *system) inverseDiagonal(dst, zeros []float64) {
+	clear(dst)
+	width := len(dst)
+	for j := range s.size {
+		row := zeros[j*width:][:padded(j+1)]
+		row[j] = 1
+		kernel.Combine(row, s.above(j), zeros, width)
+		floats.Scale(1/s.cells[j*s.stride+j], row)
+		kernel.AddSquares(dst[:len(row)], row)
+	}
+}
+
 // quadraticForms sets dst[i] to gᵀA⁻¹g for each column g of a matrix with rows as long as dst,
 // which it overwrites.
 func (s *system) quadraticForms(dst, columns []float64) {
