@@ -61,6 +61,9 @@ func settlePeaks(ctx context.Context, a *atlas.Atlas) error {
 func (v *survey) findLimits(component int) limits {
 	a, pairs, curvatures := v.Atlas, v.pairs, v.curvatures(component)
 	l := limits{curvature: largest(curvatures)}
+	if len(v.loops) == 0 && a.Noise*l.curvature.value >= leastError && len(a.Edges()) == 0 {
+		l.curvature.sharpen(curvatures)
+	}
 	l.curvature.high = max(l.curvature.high, hiddenPeak(a, l.curvature, curvatures))
 	if !l.curvature.proven {
 		l.curvature = extreme{high: l.curvature.high}
@@ -111,13 +114,9 @@ func hiddenPeak(a *atlas.Atlas, peak extreme, curvatures []reading) (high float6
 // two are equal, and the bottleneck is far the better measured.
 func (l *limits) preferBottleneck(curvatures []reading) {
 	peak, neck := &l.curvature, l.bottleneck.value
-	values := make([]float64, len(curvatures))
-	for i, r := range curvatures {
-		values[i] = r.value
-	}
 	withinError := peak.low < neck && peak.value-neck < min(1.5*peak.deviation, 0.03*peak.value)
 	// The worst of a tube's thousands of equal readings can be further off than its error says.
-	level := math.Abs(atlas.Median(values)-neck) < 2*leastError*neck && peak.value < 1.015*neck
+	level := math.Abs(medianValue(curvatures)-neck) < 2*leastError*neck && peak.value < 1.015*neck
 	if neck < peak.value && (withinError || level) {
 		peak.value, peak.low = neck, min(peak.low, l.bottleneck.low)
 	}
@@ -140,6 +139,23 @@ func curvatureReadings(a *atlas.Atlas, component int) []reading {
 		}
 	}
 	return readings
+}
+
+func medianValue(readings []reading) float64 {
+	values := make([]float64, len(readings))
+	for i, r := range readings {
+		values[i] = r.value
+	}
+	return atlas.Median(values)
+}
+
+// sharpen allows for patches blunting a narrow peak that noise makes vague. On known shapes they do
+// so by about the part of its standard error beyond 1.5%, and a third more.
+func (e *extreme) sharpen(readings []reading) {
+	if e.value > 1.25*medianValue(readings) {
+		blunting := 1.3 * min(max(e.deviation-0.015*e.value, 0), 0.05*e.value)
+		e.value, e.low, e.high = e.value+blunting, e.low+blunting, e.high+blunting
+	}
 }
 
 // widen adds the errors that no number of points removes: noise along the shape blurs it by

@@ -85,6 +85,8 @@ func curves() []Shape {
 		closed("thin ellipse", 1, 4000, Curve(func(t float64) []float64 { return at(5*cos(t), sin(t)) })),
 		closed("flower", 1, 3000, polar(func(t float64) float64 { return 1 + 0.3*cos(5*t) })),
 		closed("blob", 1, 2000, polar(func(t float64) float64 { return math.Exp(0.2*cos(2*t) + 0.15*sin(3*t+1)) })),
+		closed("clover", 1, 2000, polar(func(t float64) float64 { return 1 + 0.25*cos(3*t) })),
+		closed("ring with a bump", 1, 3000, polar(func(t float64) float64 { return 1 + 0.25*math.Exp(12*(cos(t)-1)) })),
 		closed("waist", 1, 3000, Curve(func(t float64) []float64 { return at(2*cos(t), sin(t)*(0.15+1.5*cos(t)*cos(t))) })),
 		closed("trefoil", 1, 2000, Curve(func(t float64) []float64 { return at(sin(t)+2*sin(2*t), cos(t)-2*cos(2*t), -sin(3*t)) })),
 		closed("figure-eight knot", 1, 3000, Curve(func(t float64) []float64 {
@@ -112,6 +114,7 @@ func surfaces() []Shape {
 		closed("potato", 2, 4000, star(func(x, y, z float64) float64 { return math.Exp(0.2*sin(2*x+y) + 0.15*cos(3*z+x)) })),
 		closed("bumpy sphere", 2, 10000, star(func(x, y, z float64) float64 { return 1 + 0.12*sin(4*x)*cos(3*y+2*z) })),
 		closed("dumbbell", 2, 8000, OnSphere(func(x, y, z float64) []float64 { return at(x*(0.35+z*z), y*(0.35+z*z), 1.6*z) })),
+		closed("peanut", 2, 6000, star(func(_, _, z float64) float64 { return 0.6 + 0.7*z*z })),
 		closed("blood cell", 2, 8000, OnSphere(func(x, y, z float64) []float64 { return at(x, y, z*(0.12+0.7*(1-z*z))) })),
 		closed("nested shells", 2, 10000, Ball(0, 1), Ball(0.04, 1.15)),
 		closed("two spheres", 2, 4000, Ball(0, 1), Ball(1.9, 0.7)),

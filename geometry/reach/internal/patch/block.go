@@ -1,8 +1,6 @@
 package patch
 
 import (
-	"math"
-
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/kernel"
 )
@@ -101,8 +99,9 @@ func (b *block) findCosines(p *Patch) {
 	}
 	share := 1 / p.normals
 	for i, v := range squared {
-		b.cosine[i] = 1 / math.Sqrt(1+min(v*share, steepestSlope*steepestSlope))
+		squared[i] = 1 / (1 + min(v*share, steepestSlope*steepestSlope))
 	}
+	kernel.Sqrt(squared)
 }
 
 // turns returns ‖∇q‖² at each point, for the quadratic part q of the heights. On a circle that is

@@ -53,11 +53,14 @@ func (f Frame) turnBack(v []float64) {
 // localRows sets row j of dst to local coordinate j of the points that members names, divided by
 // unit. Rows are width long, and padded with zeros. scratch is as long as a row.
 func (f Frame) localRows(dst, scratch []float64, width int, points cloud.Cloud, members []int, unit float64) {
-	clear(dst[:width*points.Dim])
-	for i, member := range members {
-		for j, v := range points.At(member) {
-			dst[j*width+i] = (v - f.Origin[j]) * (1 / unit)
+	// A loop this tight has many loads from memory under way at once, which counts in a large cloud.
+	dim, scale := points.Dim, 1/unit
+	for j, origin := range f.Origin {
+		row, column := dst[j*width:][:len(members)], points.Coords[j:]
+		for i, member := range members {
+			row[i] = (column[member*dim] - origin) * scale
 		}
+		clear(dst[j*width+len(members) : (j+1)*width])
 	}
 	for a := range f.mirrors.Len() {
 		clear(scratch)
