@@ -15,6 +15,8 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/trainer"
 )
 
 // pairsFile writes a CSV file of n rows of two numbers.
@@ -231,6 +233,16 @@ func TestRDMSamplesDoNotDependOnTheirNumber(t *testing.T) {
 		if !slices.Equal(draw(n), all[:2*n]) {
 			t.Errorf("%d samples are not the first of 300", n)
 		}
+	}
+}
+
+func TestTheBudgetBoundsTheMixtureAndTheCheckpointRemembers(t *testing.T) {
+	random, model := rand.New(rand.NewPCG(9, 10)), filepath.Join(t.TempDir(), "model")
+	data := pairsFile(t, "a,b", 500, func(i int) (float64, float64) { return float64(i%2*9) + random.NormFloat64(), random.NormFloat64() })
+	trained := runJSON[modelSummary](t, "train", data, "--kind", "rdm", "--manifold", "e2", "--minutes", "1e-9", "-o", model)
+	checkpoint, err := trainer.ReadCheckpoint(filepath.Join(model, models.CheckpointFile))
+	if err != nil || checkpoint.Trials != 1 || trained.Riemannian.Components != 1 {
+		t.Errorf("got %d components (%v)", trained.Riemannian.Components, err)
 	}
 }
 

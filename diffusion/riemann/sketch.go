@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// A sketch goes in legs of this length in λ, at this tolerance.
+	// A sketch goes in legs of this length in λ, at first with this tolerance.
 	sketchLeg, sketchTolerance = 1.5, 0.05
 	// Paths join within a cell of this share of the noise's spread, unless the log-density bends
 	// between them by more than sketchBend nats.
@@ -40,6 +40,9 @@ func (m Model) SketchLogLikelihood(ctx context.Context, points cloud.Cloud, prog
 			progress("drawing the density", f.until/f.clock.end)
 		}
 		f.until = min(f.until+sketchLeg, f.clock.end)
+		// A path's error is shared by all that have joined it, and would show as a patch.
+		left := float64(len(paths)) / float64(x.Len())
+		f.tolerance = max(Tolerance, sketchTolerance*left*left)
 		leg := make([]*flowPath, len(paths))
 		for i, path := range paths {
 			leg[i] = path.flowPath
