@@ -144,6 +144,18 @@ func TestSamplersDrawFromTheMixture(t *testing.T) {
 	}
 }
 
+// Places in one city are such a cluster on the globe.
+func TestFewStepsReachTightClusters(t *testing.T) {
+	for _, signature := range []string{"s2", "t2", "e2", "e1,t1,s2"} {
+		for _, deviations := range [][]float64{{3e-5}, {1e-3, 1e-3, 2e-3}} {
+			s, random := must(space.Parse(signature)), diffusion.Stream(1, 0)
+			mixture := randomMixture(s, random, deviations...)
+			samples := must(Model{Chart: plainChart(s), Field: mixture, Finest: mixture.Finest() / 4}.SampleODE(t.Context(), ODESteps, 1, 0, 1000))
+			near(t, signature+": the samples' log-density", mean(mixture.LogDensity(samples)), mean(mixture.LogDensity(mixture.Draw(1000, random))), 0.2*float64(s.Dim()))
+		}
+	}
+}
+
 func TestASampleDependsOnlyOnItsSeedAndNumber(t *testing.T) {
 	o := newOracle("t1,s2,e1", 1)
 	for _, sample := range []func(context.Context, int, uint64, int, int) (cloud.Cloud, error){o.SampleODE, o.SampleSDE} {

@@ -52,38 +52,39 @@ func (m Model) SampleSDE(ctx context.Context, steps int, seed uint64, first, n i
 	return m.Chart.FromStandard(x), nil
 }
 
-// odeOrder is the number of velocities that a step of SampleODE extrapolates.
+// odeOrder is the number of denoised points that a step of SampleODE extrapolates.
 const odeOrder = 3
 
-// SampleODE is SampleSDE along the probability flow, dx/dρ = −ρ·a with ρ² = s + Finest, whose paths are
-// nearly straight in ρ. Each step is an Adams–Bashforth prediction; the next call's velocity then
-// corrects it, at no cost. Past velocities are carried along by parallel transport.
+// SampleODE is SampleSDE along the probability flow, dx/dρ = −ρ·a with ρ² = s + Finest. Each step
+// extrapolates the denoised point x + ρ²·a in log ρ, and the next call corrects it, at no cost. That point
+// stands still near a tight cluster, so errors shrink with ρ; those of extrapolated velocities do not.
 func (m Model) SampleODE(ctx context.Context, steps int, seed uint64, first, n int) (cloud.Cloud, error) {
 	p, _ := m.process()
 	levels := odeLevels(m.Finest, p.horizon, steps)
 	x := p.drawPrior(diffusion.Streams(seed, first, n))
-	var velocities []cloud.Cloud // newest last
+	var offsets []cloud.Cloud // from x to the denoised points, newest last
 	var predicted []float64
 	for step, level := range levels[:steps] {
 		if err := ctx.Err(); err != nil {
 			return cloud.Cloud{}, err
 		}
-		velocity := cloud.New(n, x.Dim)
-		if err := m.scoreAt(velocity, nil, x, level*level-m.Finest); err != nil {
+		offset := cloud.New(n, x.Dim)
+		if err := m.scoreAt(offset, nil, x, level*level-m.Finest); err != nil {
 			return cloud.Cloud{}, err
 		}
-		floats.Scale(-level, velocity.Coords)
-		velocities = append(velocities[max(0, len(velocities)-odeOrder):], velocity)
-		known := levels[step+1-len(velocities) : step+1]
+		floats.Scale(level*level, offset.Coords)
+		offsets = append(offsets[max(0, len(offsets)-odeOrder):], offset)
+		known := levels[step+1-len(offsets) : step+1]
 		weights := make([]float64, len(known))
 		if step > 0 {
 			weights = adamsWeights(known, levels[step-1], level)
 			floats.Sub(weights[:len(predicted)], predicted)
+			floats.Scale(levels[step+1]/level, weights)
 		}
 		recent := max(0, len(known)-odeOrder)
 		predicted = adamsWeights(known[recent:], level, levels[step+1])
 		floats.Add(weights[recent:], predicted)
-		p.advance(x, velocities, weights)
+		p.advance(x, offsets, weights)
 	}
 	return m.Chart.FromStandard(x), nil
 }
@@ -98,34 +99,37 @@ func odeLevels(finest, horizon float64, steps int) []float64 {
 	return levels
 }
 
-// adamsWeights integrates, over ρ between two levels, the Lagrange polynomials in log ρ of the known levels.
+// adamsWeights integrates to/ρ² times the Lagrange polynomials in log ρ of the known levels, from one level to another.
 func adamsWeights(known []float64, from, to float64) []float64 {
 	weights := make([]float64, len(known))
 	for j := range known {
-		weights[j] = -quad.Fixed(func(level float64) float64 {
-			value := 1.0
+		weights[j] = quad.Fixed(func(logLevel float64) float64 {
+			level := math.Exp(logLevel)
+			value := to / level
 			for k := range known {
 				if k != j {
 					value *= math.Log(level/known[k]) / math.Log(known[j]/known[k])
 				}
 			}
 			return value
-		}, to, from, 8, nil, 0)
+		}, math.Log(to), math.Log(from), 12, nil, 0)
 	}
 	return weights
 }
 
-// advance moves each point along its weighted sum of the velocities, and carries them with it.
-func (p process) advance(x cloud.Cloud, velocities []cloud.Cloud, weights []float64) {
+// advance moves each point along its weighted sum of the offsets, and carries what is left of them
+// along by parallel transport.
+func (p process) advance(x cloud.Cloud, offsets []cloud.Cloud, weights []float64) {
 	move, next := make([]float64, x.Dim), make([]float64, x.Dim)
 	for i := range x.Len() {
 		clear(move)
-		for j, velocity := range velocities {
-			floats.AddScaled(move, weights[j], velocity.At(i))
+		for j, offset := range offsets {
+			floats.AddScaled(move, weights[j], offset.At(i))
 		}
 		p.Exp(next, x.At(i), move)
-		for _, velocity := range velocities {
-			p.Transport(velocity.At(i), x.At(i), next, velocity.At(i))
+		for _, offset := range offsets {
+			floats.Sub(offset.At(i), move)
+			p.Transport(offset.At(i), x.At(i), next, offset.At(i))
 		}
 		copy(x.At(i), next)
 	}
