@@ -150,11 +150,11 @@ func medianValue(readings []reading) float64 {
 }
 
 // sharpen allows for patches blunting a narrow peak that noise makes vague. On known shapes they do
-// so by about the part of its standard error beyond 1.5%, and a third more.
+// so by about the part of its standard error beyond 1.5%, and a third more, but on a ridge by far more.
 func (e *extreme) sharpen(readings []reading) {
-	if e.value > 1.25*medianValue(readings) {
+	if e.value > 1.1*medianValue(readings) {
 		blunting := 1.3 * min(max(e.deviation-0.015*e.value, 0), 0.05*e.value)
-		e.value, e.low, e.high = e.value+blunting, e.low+blunting, e.high+blunting
+		e.value, e.low, e.high = e.value+blunting, e.low+blunting, e.high+3*blunting
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 // narrowEnough is an interval's width, as a share of the radius, that leaves an equation nothing to add.
 const narrowEnough = 0.006
 
-// screeningPoints is the size of the part of a cloud on which an equation is tried first.
-const screeningPoints = 1800
+// Where the interval's ends are within a factor of goodEnough, an equation is first tried on screeningPoints.
+const goodEnough, screeningPoints = 1.13, 1800
 
 // tryEquation returns a better result than the local one if one equation explains the whole cloud,
 // and the local one otherwise. An equation pools all the points, so it needs far fewer than patches do.
@@ -75,11 +75,11 @@ func stopsShortOfTip(equation *implicit.Fit, spacing float64) bool {
 	return equation.Strays > 0 && equation.Radius() < 2*spacing || equation.Dimension > 1 && equation.R1 < spacing/4
 }
 
-// fitEquation fits the whole cloud. Where patches have an answer already it tries a part first,
+// fitEquation fits the whole cloud. Where patches have a good answer already it tries a part first,
 // since most shapes have no equation, and a part shows that far sooner.
 func fitEquation(ctx context.Context, local *Result) (*implicit.Fit, error) {
 	points := local.fit.points
-	if local.Verdict == Resolved && points.Len() > 2*screeningPoints {
+	if local.Verdict == Resolved && local.Interval.High < goodEnough*local.Interval.Low && points.Len() > 2*screeningPoints {
 		if _, err := implicit.FitCloud(ctx, points.Slice(0, screeningPoints)); err != nil {
 			return nil, err
 		}
