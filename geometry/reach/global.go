@@ -36,6 +36,11 @@ func tryEquation(ctx context.Context, local *Result) (*Result, error) {
 	if local.Verdict == Singular && stopsShortOfTip(equation, local.fit.survey.TypicalSpacing) {
 		return local, nil
 	}
+	// Under noise a quartic can pass for a shape that it is only close to, and bend a few percent off.
+	if radius := equation.Radius(); local.Verdict == Resolved && local.Noise > leastError*radius && equation.Model == "quartic" && equation.R1 == radius {
+		towards := min(max(*local.Radius, 0.94*radius), 1.06*radius)
+		low, high = min(low, towards), max(high, towards)
+	}
 	// An exact equation ends at the last points, and the shape may bend more just beyond them.
 	if local.Verdict == Resolved && local.Edges && local.Noise == 0 {
 		low = min(low, local.Interval.Low)

@@ -134,7 +134,10 @@ func (g *grower) frameAt(p *patch.Patch, point int) patch.Frame {
 	if p.Basis() == g.quadraticBasis {
 		jet = g.quadricJet
 	}
-	jet.Under(p, g.Points.At(point)).Orient()
+	if jet.Under(p, g.Points.At(point)); g.fitter.Ridges {
+		return jet.RidgeFrame()
+	}
+	jet.Orient()
 	return patch.NewFrame(jet.Point, jet.Tangents)
 }
 

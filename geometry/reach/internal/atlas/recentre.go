@@ -35,6 +35,8 @@ func (a *Atlas) Recentre(ctx context.Context, errors, floor float64) (bool, erro
 
 // chartCentredOn grows a chart from the nearest point to a place, or the next if that is an outlier.
 func (g *grower) chartCentredOn(place []float64) *Chart {
+	g.fitter.Ridges = g.Dim == 2
+	defer func() { g.fitter.Ridges = false }()
 	for _, seed := range indicesOf(g.search.Nearest(place, 3)) {
 		parent := g.ChartOf(seed)
 		if parent == nil {

@@ -42,8 +42,7 @@ func (g *grower) inherit(seed int, parent *Chart) *draft {
 	if len(members) < g.startSize()*2/3 {
 		return nil
 	}
-	g.jet.Under(parent.Patch, g.Points.At(seed)).Orient()
-	return g.fit(patch.NewFrame(g.jet.Point, g.jet.Tangents), seed, members, len(near), parent.Noise, parent.Radius/parent.Roughness)
+	return g.fit(g.frameAt(parent.Patch, seed), seed, members, len(near), parent.Noise, parent.Radius/parent.Roughness)
 }
 
 // startCold starts a patch from the seed's nearest points alone.

@@ -33,6 +33,8 @@ const (
 type Fitter struct {
 	// Normals is the number of normal directions that hold residuals. It starts as all of them.
 	Normals float64
+	// Ridges says that the frames come from RidgeFrame, so that the prior may be stretched.
+	Ridges bool
 
 	basis  *Basis
 	points cloud.Cloud
@@ -62,7 +64,7 @@ func NewFitter(basis *Basis, points cloud.Cloud) *Fitter {
 // Fit fits the members, which run about from nearest to furthest, given their noise. smoothRadius is a guess at Radius/Roughness, which only
 // saves time. It returns nil where the points fix no patch.
 func (f *Fitter) Fit(frame Frame, members []int, noise, smoothRadius float64) *Patch {
-	p := &Patch{Frame: frame, Noise: noise, Count: len(members), basis: f.basis, normals: f.Normals, posterior: f.takePosterior()}
+	p := &Patch{Frame: frame, Noise: noise, Count: len(members), basis: f.basis, stretch: 1, normals: f.Normals, posterior: f.takePosterior()}
 	// The furthest point is among the last.
 	for _, member := range members[max(0, len(members)-8*blockSize):] {
 		p.Radius = max(p.Radius, kernel.SquaredDistance(frame.Origin, f.points.At(member)))
@@ -93,7 +95,11 @@ func (f *Fitter) estimate(p *Patch, members []int, guess float64) bool {
 	refit := func(roundness, guess float64) bool {
 		f.basis.roundTerms(p.posterior.round, p.heights, roundness)
 		f.setRoundTerms(p.posterior.round)
-		return f.solve(p, caution*f.likeliestRoughness(p, guess))
+		roughness := f.likeliestRoughness(p, guess)
+		if f.Ridges {
+			roughness = f.fitStretch(p, roughness)
+		}
+		return f.solve(p, caution*roughness)
 	}
 	if !refit(1, guess) {
 		return false
@@ -102,7 +108,7 @@ func (f *Fitter) estimate(p *Patch, members []int, guess float64) bool {
 		return false
 	}
 	// A surface that bends has higher terms too, whether or not they show above the noise.
-	least := bendRoughness * p.bend()
+	least := bendRoughness * p.bend() / p.stretch
 	return p.Roughness >= least || f.solve(p, min(least, mostRoughness))
 }
 
@@ -195,7 +201,7 @@ func (f *Fitter) deviance(p *Patch, roughness float64) float64 {
 	copy(s.cells, f.gram.cells)
 	for j := range f.basis.terms {
 		t := &f.basis.terms[j]
-		f.prior[j] = variance / (f.powers[t.degree] * t.multinomial)
+		f.prior[j] = variance / (f.powers[t.degree] * t.multinomial * p.stretchFactor(t))
 		s.row(j)[j] += f.prior[j]
 		if t.degree > 2 {
 			logPrior += 2 * float64(t.degree-1) * logRoughness

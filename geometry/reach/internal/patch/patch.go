@@ -23,6 +23,8 @@ type Patch struct {
 	Error float64
 
 	basis *Basis
+	// stretch is how many times rougher the prior is along the first axis than Roughness says.
+	stretch float64
 	// normals is the fitter's, when it made the patch.
 	normals float64
 	// heights holds the coefficients of each normal coordinate.
