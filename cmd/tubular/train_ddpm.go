@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/tube"
 	"github.com/tubular/tubular/exporter"
 	"github.com/tubular/tubular/geometry/cloud"
@@ -50,7 +51,7 @@ func trainDDPM(run *trainingRun) (*trainedModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	schedule, err := calibrate(run, onnx, data)
+	schedule, err := calibrate(run, onnx, data, units)
 	if err != nil {
 		return nil, err
 	}
@@ -121,11 +122,16 @@ func denoiserExamples(data tube.Data) func(*rand.Rand, int) []cloud.Cloud {
 	}
 }
 
-func calibrate(run *trainingRun, onnx []byte, data tube.Data) (*tube.Schedule, error) {
+func calibrate(run *trainingRun, onnx []byte, data tube.Data, units models.Units) (*tube.Schedule, error) {
 	session, err := models.NewSession(onnx, models.DenoiserSignature(data.Points.Dim))
 	if err != nil {
 		return nil, err
 	}
 	defer session.Close()
+	if run.table == run.drawn {
+		// The start copies its points' chance unevenness, and a shape can give many more than were trained on.
+		more := run.shape.Sample(max(shapePoints, min(500_000, 12_000_000/data.Points.Dim)), diffusion.Stream(run.seed(), shapeStream))
+		data.Points = units.FromData(more)
+	}
 	return tube.Calibrate(run.cmd.Context(), models.NewDenoiser(session, data.Points.Dim), data, run.seed(), run.progress.update)
 }

@@ -42,7 +42,9 @@ type trainingRun struct {
 	draft    *models.Draft
 	table    *pointfile.Table
 	// shape is the known shape that the data was drawn from, or nil.
-	shape      *shape.Known
+	shape *shape.Known
+	// drawn is the table that was drawn from --shape, or nil.
+	drawn      *pointfile.Table
 	checkpoint *trainer.Checkpoint
 	heldOut    int
 	// image is the size of the table's rows as images, or nil.
@@ -93,6 +95,7 @@ func startTrainingRun(cmd *cobra.Command, args []string, options trainOptions) (
 	}
 	if run.shape != nil {
 		run.table = &pointfile.Table{Points: run.shape.Sample(shapePoints, diffusion.Stream(run.seed(), shapeStream))}
+		run.drawn = run.table
 	}
 	return run, nil
 }
