@@ -62,7 +62,7 @@ func (v *survey) findLimits(component int) limits {
 	a, pairs, curvatures := v.Atlas, v.pairs, v.curvatures(component)
 	l := limits{curvature: largest(curvatures)}
 	if len(v.loops) == 0 && a.Noise*l.curvature.value >= leastError && len(a.Edges()) == 0 {
-		l.curvature.sharpen(curvatures)
+		l.curvature.sharpen(curvatures, a.Dim)
 	}
 	l.curvature.high = max(l.curvature.high, hiddenPeak(a, l.curvature, curvatures))
 	if !l.curvature.proven {
@@ -149,12 +149,15 @@ func medianValue(readings []reading) float64 {
 	return atlas.Median(values)
 }
 
-// sharpen allows for patches blunting a narrow peak that noise makes vague. On known shapes they do
-// so by about the part of its standard error beyond 1.5%, and a third more, but on a ridge by far more.
-func (e *extreme) sharpen(readings []reading) {
+// sharpen allows for patches blunting a narrow peak that noise makes vague. On known curves they do
+// so by about the part of its standard error beyond 1.5%, and a third more. On surfaces the stretched
+// prior takes that out of all but the sharpest ridges, so only the interval grows.
+func (e *extreme) sharpen(readings []reading, dim int) {
 	if e.value > 1.1*medianValue(readings) {
 		blunting := 1.3 * min(max(e.deviation-0.015*e.value, 0), 0.05*e.value)
-		e.value, e.low, e.high = e.value+blunting, e.low+blunting, e.high+3*blunting
+		if e.high += 2 * blunting; dim == 1 {
+			e.value, e.low, e.high = e.value+blunting, e.low+blunting, e.high+blunting
+		}
 	}
 }
 
