@@ -16,6 +16,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -172,10 +173,20 @@ func measuresAsTheCommandDoes(p page) {
 	p.mustShow("#legend", "Local radius")
 }
 
+// pictureChanges waits for a redraw, which the browser makes some frames after its cause.
+func (p page) pictureChanges(figure, before string) bool {
+	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if p.picture(figure) != before {
+			return true
+		}
+	}
+	return false
+}
+
 func turnsByKeyboard(p page) {
 	before := p.picture("measure-figure")
 	p.do(chromedp.Focus(chromedp.CSS("#measure-figure canvas")), chromedp.KeyEvent(kb.ArrowLeft))
-	if p.picture("measure-figure") == before {
+	if !p.pictureChanges("measure-figure", before) {
 		p.Error("the cloud did not turn")
 	}
 }
@@ -191,7 +202,7 @@ func fitsAPhone(p page) {
 	before := p.picture("measure-figure")
 	_, err := chromedp.Call(p.tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
 	p.must(err)
-	if p.picture("measure-figure") == before {
+	if !p.pictureChanges("measure-figure", before) {
 		p.Error("the cloud kept its light colours")
 	}
 	p.do(chromedp.EmulateViewport(360, 740))

@@ -16,7 +16,9 @@ import (
 
 const module = "github.com/tubular/tubular/"
 
-var order = []string{"internal", "geometry", "diffusion", "wasm", "site", "models", "trainer", "exporter", "serve", "cmd", "bench"}
+var order = []string{"internal/atomicfile", "internal/parallel", "geometry", "diffusion", "wasm", "site", "models", "trainer", "exporter", "serve", "cmd",
+	// These serve only tests and benchmarks.
+	"internal/testfiles", "internal/testshapes", "internal/browser", "bench"}
 
 func TestImportsRunOneWay(t *testing.T) {
 	checked := 0
@@ -31,8 +33,8 @@ func TestImportsRunOneWay(t *testing.T) {
 			}
 			for _, spec := range file.Imports {
 				imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
-				top, _, _ := strings.Cut(imported, "/")
-				if ours && !slices.Contains(order[:rank+1], top) {
+				holds := func(allowed string) bool { return strings.HasPrefix(imported+"/", allowed+"/") }
+				if ours && !slices.ContainsFunc(order[:rank+1], holds) {
 					t.Errorf("%s imports %s", path, imported)
 				}
 				checked++
