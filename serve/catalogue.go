@@ -87,7 +87,11 @@ func (s *Server) describeModel(c echo.Context) error {
 }
 
 func describe(m *models.Model) ModelInfo {
-	return ModelInfo{Name: m.Name, Kind: m.Kind, About: m.About, Digest: m.Digest, Dimension: m.Dimension, Columns: m.Columns, Geometry: m.Geometry}
+	info := ModelInfo{Name: m.Name, Kind: m.Kind, About: m.About, Digest: m.Digest, Dimension: m.Dimension, Columns: m.Columns, Geometry: m.Geometry}
+	if m.Autoencoder != nil {
+		info.Image = m.Autoencoder.Image
+	}
+	return info
 }
 
 func (s *Server) findModel(c echo.Context) (*models.Model, error) {

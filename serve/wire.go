@@ -42,6 +42,8 @@ type ModelInfo struct {
 	Dimension int              `json:"dimension"`
 	Columns   []string         `json:"columns,omitempty"`
 	Geometry  *models.Geometry `json:"geometry,omitempty"`
+	// Image is the size of the picture that each sample is, for a model of images.
+	Image *models.Image `json:"image,omitempty"`
 }
 
 // ModelList answers GET /v1/models, in order of name.

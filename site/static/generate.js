@@ -30,8 +30,10 @@ async function call(path, body) {
 }
 
 async function listModels() {
-  /** @type {{models: {name: string, about?: string}[]}} */
-  const { models } = JSON.parse(await call("v1/models"));
+  /** @type {{models: {name: string, about?: string, image?: object}[]}} */
+  const served = JSON.parse(await call("v1/models"));
+  // This view draws clouds, and pictures drawn as a cloud would show nothing.
+  const models = served.models.filter(({ image }) => !image);
   if (models.length === 0) throw new Error("the server has no models; train one with tubular train, and start it again");
   model.replaceChildren(...models.map(({ name }) => new Option(name, name)));
   const describe = () => (byId("about").textContent = models[model.selectedIndex].about ?? "");
