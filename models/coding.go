@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -50,7 +51,7 @@ func (m *Model) Encode(data cloud.Cloud) (Posteriors, error) {
 		return Posteriors{}, err
 	}
 	centres := design.Points(codes)
-	return Posteriors{centres, spreads}, checkFinite(centres)
+	return Posteriors{centres, spreads}, cmp.Or(checkFinite(centres), checkFinite(spreads))
 }
 
 // Decode gives the mean of the data at each point of the latent space.

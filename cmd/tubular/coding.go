@@ -69,14 +69,14 @@ func encodeCommand() *cobra.Command {
 	labels := cmd.Flags().String("labels", "", "a file with one number for each image, to colour the plot by (default: the images' folders)")
 	return codingCommand(cmd, func(model *models.Model, path string, result *codingResult) (err error) {
 		if result.Plot = *plot; *plot != "" {
-			err = figure.CheckPath(*plot)
+			err = cmp.Or(figure.CheckPath(*plot), checkNotRead(*plot, path))
 		} else if *labels != "" {
 			err = errors.New("--labels colours a plot; add --plot FILE")
 		}
 		if *plot != "" && !cmd.Flags().Changed("output") {
 			result.Output = ""
 		} else {
-			err = cmp.Or(err, checkPointsPath(cmd, result.Output, result.Manifold.Width()))
+			err = cmp.Or(err, checkNotRead(result.Output, *labels), checkPointsPath(cmd, result.Output, result.Manifold.Width()))
 		}
 		if err != nil {
 			return err

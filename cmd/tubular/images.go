@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -96,7 +97,7 @@ func streamData(cmd *cobra.Command, model *models.Model, path string, n, across 
 	if most := picture.MostInGrid(size); n > most {
 		return fmt.Errorf("a grid holds at most %d such images, not %d; ask for fewer, or write .npy", most, n)
 	}
-	if err := checkFilePath(path); err != nil {
+	if err := cmp.Or(checkNotRead(path, cmd.Flags().Args()...), checkFilePath(path)); err != nil {
 		return err
 	}
 	if err := produce(func(batch cloud.Cloud) error { images.Coords = append(images.Coords, batch.Coords...); return nil }); err != nil {

@@ -236,3 +236,19 @@ func TestAutoencoderOptionsAreCheckedBeforeTraining(t *testing.T) {
 	mustFail(t, "has no latent space", "encode", "doughnut", rows)
 	mustFail(t, "not a model of images", "sample", "doughnut", "-o", out+".png")
 }
+
+func TestCodingNeverReplacesItsInput(t *testing.T) {
+	drawing, labels := filepath.Join(spotFolder(t, 1, smallGrey), "left", "000.png"), writeRows(t, cloud.New(1, 1))
+	mustFail(t, "would replace", "reconstruct", "mnist", drawing, "-o", drawing)
+	mustFail(t, "would replace", "interpolate", "mnist", drawing, "--to", "1", "-o", drawing)
+	mustFail(t, "would replace", "encode", "mnist", drawing, "--plot", drawing)
+	mustFail(t, "would replace", "encode", "mnist", drawing, "--labels", labels, "--plot", labels+".png", "-o", labels)
+}
+
+// A von Mises–Fisher law whose κ is not a number would reject proposals for ever.
+func TestRowsThatOverflowTheEncoderAreRefused(t *testing.T) {
+	rows, model := spots(40, models.Image{Height: 2, Width: 2, Channels: 1}), filepath.Join(t.TempDir(), "model")
+	runJSON[modelSummary](t, "train", writeRows(t, rows), "--kind", "svae", "--manifold", "s2", "--prior", "none", "--steps", "8", "--seed", "1", "-o", model)
+	rows.Coords[0] = 1e60
+	mustFail(t, "not finite", "train", writeRows(t, rows), "--kind", "svae", "--from", model, "--steps", "8", "-o", model+"2")
+}

@@ -84,14 +84,19 @@ func checkPointsPath(cmd *cobra.Command, path string, dim int) error {
 	if err := pointfile.CheckName(path, dim); err != nil {
 		return err
 	}
+	return cmp.Or(checkNotRead(path, cmd.Flags().Args()...), checkFilePath(path))
+}
+
+// checkNotRead fails where writing path would replace one of a command's inputs.
+func checkNotRead(path string, inputs ...string) error {
 	if existing, err := os.Stat(path); err == nil {
-		for _, input := range cmd.Flags().Args() {
+		for _, input := range inputs {
 			if source, err := os.Stat(input); err == nil && os.SameFile(existing, source) {
-				return fmt.Errorf("-o %s would replace the points that are being read; name another file", path)
+				return fmt.Errorf("writing %s would replace a file that is being read; name another", path)
 			}
 		}
 	}
-	return checkFilePath(path)
+	return nil
 }
 
 // checkFilePath fails where path is a folder, or lies in one that does not exist.

@@ -162,9 +162,12 @@ func drawLatents(cmd *cobra.Command, model *models.Model, data cloud.Cloud, seed
 			design.Observe(observed.At(i), data.At(from+i), random)
 		}
 		posteriors, err := model.Encode(observed)
+		if err != nil {
+			return err
+		}
 		for i := range posteriors.Centres.Len() {
 			design.Posterior(posteriors.Centres.At(i), posteriors.Spreads.At(i))(points.At(from+i), random)
 		}
-		return err
+		return nil
 	})
 }
