@@ -84,8 +84,9 @@ func arraySize(shape []int, values int, want models.Image) (size models.Image, c
 }
 
 // scalePixels takes pixels that run to 1 as they are, and divides those that run to 255.
+// Those that stop short of dimmest are on some other scale, such as 0 to 16.
 func scalePixels(pixels []float64) error {
-	const rounding, dimmest = 1e-3, 8
+	const rounding, dimmest = 1e-3, 32
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, v := range pixels {
 		low, high = min(low, v), max(high, v)

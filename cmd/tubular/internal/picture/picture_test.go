@@ -87,6 +87,7 @@ func TestArraysOfEveryLayoutAndRange(t *testing.T) {
 		{values: []float64{0, 102, 204, 51, 153, 255}, size: models.Image{Height: 1, Width: 2}},
 		{values: []float64{-1, 0, 0, 0, 0, 1}, shape: []int{2, 3}, fault: "from -1 to 1"},
 		{values: []float64{0, 0, 0, 0, 0, 1.3}, shape: []int{2, 3}, fault: "from 0 to 1.3"},
+		{values: []float64{0, 3, 8, 0, 12, 16}, shape: []int{2, 3}, fault: "from 0 to 16"},
 		{values: want, shape: []int{2, 3}, size: models.Image{Height: 3, Width: 2}, fault: "3×2 grey is needed"},
 		{values: make([]float64, 16), shape: []int{2, 2, 4}, fault: "without alpha"},
 	} {
