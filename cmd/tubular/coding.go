@@ -39,7 +39,7 @@ func codingCommand(cmd *cobra.Command, work func(model *models.Model, path strin
 			return err
 		}
 		defer model.Close()
-		if err := model.NeedAutoencoder(); err != nil {
+		if err := cmp.Or(model.NeedAutoencoder(), checkNotAmongImages(result.Output, args[1])); err != nil {
 			return err
 		}
 		result.Manifold = model.Autoencoder.Space
@@ -69,7 +69,7 @@ func encodeCommand() *cobra.Command {
 	labels := cmd.Flags().String("labels", "", "a file with one number for each image, to colour the plot by (default: the images' folders)")
 	return codingCommand(cmd, func(model *models.Model, path string, result *codingResult) (err error) {
 		if result.Plot = *plot; *plot != "" {
-			err = cmp.Or(figure.CheckPath(*plot), checkNotRead(*plot, path))
+			err = cmp.Or(figure.CheckPath(*plot), checkNotAmongImages(*plot, path))
 		} else if *labels != "" {
 			err = errors.New("--labels colours a plot; add --plot FILE")
 		}

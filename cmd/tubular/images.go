@@ -1,10 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -81,6 +81,19 @@ func checkChances(data dataset, likelihood models.Likelihood) error {
 	return nil
 }
 
+// checkNotAmongImages fails where path is one of the images that are read from a file or a folder.
+func checkNotAmongImages(path, input string) error {
+	if _, err := os.Stat(path); err != nil || !picture.IsName(path) {
+		return nil
+	}
+	for place, _ := filepath.Abs(path); place != filepath.Dir(place); place = filepath.Dir(place) {
+		if checkNotRead(place, input) != nil {
+			return fmt.Errorf("writing %s would replace an image that is being read; name another file", path)
+		}
+	}
+	return nil
+}
+
 // squareGrid is the number of images across a grid of n that is about as high as wide.
 func squareGrid(n int) int { return int(math.Ceil(math.Sqrt(float64(n)))) }
 
@@ -97,7 +110,7 @@ func streamData(cmd *cobra.Command, model *models.Model, path string, n, across 
 	if most := picture.MostInGrid(size); n > most {
 		return fmt.Errorf("a grid holds at most %d such images, not %d; ask for fewer, or write .npy", most, n)
 	}
-	if err := cmp.Or(checkNotRead(path, cmd.Flags().Args()...), checkFilePath(path)); err != nil {
+	if err := checkFilePath(path); err != nil {
 		return err
 	}
 	if err := produce(func(batch cloud.Cloud) error { images.Coords = append(images.Coords, batch.Coords...); return nil }); err != nil {

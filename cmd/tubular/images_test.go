@@ -240,6 +240,7 @@ func TestAutoencoderOptionsAreCheckedBeforeTraining(t *testing.T) {
 func TestCodingNeverReplacesItsInput(t *testing.T) {
 	drawing, labels := filepath.Join(spotFolder(t, 1, smallGrey), "left", "000.png"), writeRows(t, cloud.New(1, 1))
 	mustFail(t, "would replace", "reconstruct", "mnist", drawing, "-o", drawing)
+	mustFail(t, "would replace", "reconstruct", "mnist", filepath.Dir(filepath.Dir(drawing)), "-o", drawing)
 	mustFail(t, "would replace", "interpolate", "mnist", drawing, "--to", "1", "-o", drawing)
 	mustFail(t, "would replace", "encode", "mnist", drawing, "--plot", drawing)
 	mustFail(t, "would replace", "encode", "mnist", drawing, "--labels", labels, "--plot", labels+".png", "-o", labels)
