@@ -12,6 +12,7 @@ import (
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/diffusion/phase"
+	"github.com/tubular/tubular/diffusion/tube"
 	"github.com/tubular/tubular/exporter"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
@@ -61,11 +62,14 @@ func trainAutoencoder(run *trainingRun) (*trainedModel, error) {
 	}
 	trained := &trainedModel{files: map[string][]byte{}}
 	if !network.Design.Bounded() {
-		units, _, err := chooseUnits(data, false)
+		units, axes, err := chooseUnits(data, false)
 		if err != nil {
 			return nil, err
 		}
 		trained.manifest.Units, data = units, units.FromData(data)
+		if err := checkOneScaleFits(run.table, tube.Data{Points: data, Axes: axes}, units); err != nil {
+			return nil, err
+		}
 		network.Design.Variance /= units.Scale * units.Scale
 	}
 	training, heldOut := run.split(data)

@@ -172,6 +172,7 @@ func TestBadTrainingInputLeavesNoFolder(t *testing.T) {
 		"--raw":      {ringFile(t, 50, "x,y", func(x, y float64) string { return plainRow(1e6*x, y) }), "--raw"},
 		"line 3":     {ringFile(t, 49, "x,y", func(x, y float64) string { return plainRow(x, y) + strings.Repeat("\n-9999,0", int(x)) })},
 		"column y":   {ringFile(t, 50, "x,y", func(x, y float64) string { return plainRow(3e7*x, y) })},
+		"millionth":  {ringFile(t, 50, "x,y", func(x, y float64) string { return plainRow(3e7*x, y) }), "--kind", "vae"},
 		"either":     {file, "--shape", "circle"},
 		"not both":   {file, "--steps", "5", "--minutes", "1"},
 		"--minutes":  {file, "--minutes", "NaN"},
