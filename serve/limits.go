@@ -9,14 +9,7 @@ import (
 
 // Limits bound what one request, and all of them together, can cost.
 type Limits struct {
-	// FileBytes bounds an uploaded file, as sent and after decompression. Points and Columns bound
-	// its cloud.
-	FileBytes       int64
-	Points, Columns int
-	// Values bounds points × columns, both in an uploaded cloud and in a set of samples.
-	Values int
-	// Evaluations bounds samples × network calls.
-	Evaluations int
+	Sizes
 
 	Sampling, Measuring Capacity
 	// Wait is the longest time in a queue, Work the longest computation, and Transfer the longest
@@ -30,7 +23,7 @@ type Capacity struct{ Running, Waiting int }
 // DefaultLimits are those of `tubular serve`.
 func DefaultLimits() Limits {
 	return Limits{
-		FileBytes: 100_000_000, Points: 1_000_000, Columns: 4096, Values: 10_000_000, Evaluations: 20_000_000,
+		Sizes:     defaultSizes(),
 		Sampling:  Capacity{Running: 2 * runtime.GOMAXPROCS(0), Waiting: 256},
 		Measuring: Capacity{Running: 2, Waiting: 16},
 		Wait:      30 * time.Second, Work: 5 * time.Minute, Transfer: time.Minute,

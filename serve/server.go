@@ -54,11 +54,7 @@ func New(config Config) (*Server, error) {
 	router.Match(reads, "/healthz", func(c echo.Context) error { return c.JSON(http.StatusOK, Health{Status: "ok"}) })
 	router.Match(reads, "/readyz", func(c echo.Context) error { return c.JSON(http.StatusOK, Health{Status: "ready"}) })
 
-	api := []echo.MiddlewareFunc{s.checkOrigin, s.checkToken}
-	router.Match(reads, "/v1/models", s.listModels, api...)
-	router.Match(reads, "/v1/models/:name", s.describeModel, api...)
-	router.POST("/v1/models/:name/sample", s.sample, api...)
-	router.POST("/v1/radius", s.radius, api...)
+	s.addAPI(router, s.checkOrigin, s.checkToken)
 	for path, file := range site {
 		router.Match(reads, path, file.send, s.checkOrigin)
 	}

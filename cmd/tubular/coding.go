@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/figure"
-	"github.com/tubular/tubular/cmd/tubular/internal/picture"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/figure"
+	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
 )
 

@@ -11,10 +11,10 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot/vg"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/figure"
 	"github.com/tubular/tubular/diffusion/riemann"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/models"
 )
 

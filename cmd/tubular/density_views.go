@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/figure"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/figure"
 )
 
 const degree = math.Pi / 180

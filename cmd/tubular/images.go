@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/picture"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/internal/atomicfile"
+	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
 )
 

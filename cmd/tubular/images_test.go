@@ -13,10 +13,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/picture"
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/trainer"
 )

@@ -15,12 +15,12 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/figure"
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/models"
 )
 

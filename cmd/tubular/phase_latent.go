@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"github.com/tubular/tubular/cmd/tubular/internal/phasereport"
-	"github.com/tubular/tubular/cmd/tubular/internal/picture"
 	"github.com/tubular/tubular/diffusion/phase"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/shape"
+	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
 )
 

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/figure"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
+	"github.com/tubular/tubular/internal/figure"
 )
 
 // radiusReport is what `radius` prints.

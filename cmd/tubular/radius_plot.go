@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/figure"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/reach"
+	"github.com/tubular/tubular/internal/figure"
 )
 
 const plottedPoints = 20_000

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/picture"
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
 )
 

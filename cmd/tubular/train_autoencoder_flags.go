@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/picture"
 	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/trainer"
 )

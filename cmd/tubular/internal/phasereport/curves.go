@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/figure"
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/phase"
+	"github.com/tubular/tubular/internal/figure"
 )
 
 // stepChart returns a chart over the steps, whose ticks also give σ.

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/figure"
 	"github.com/tubular/tubular/diffusion/phase"
+	"github.com/tubular/tubular/internal/figure"
 )
 
 const framesAcross = 3

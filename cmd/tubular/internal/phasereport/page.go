@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/figure"
 	"github.com/tubular/tubular/diffusion/phase"
+	"github.com/tubular/tubular/internal/figure"
 )
 
 //go:embed page.html
