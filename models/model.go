@@ -1,6 +1,7 @@
 package models
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -21,6 +22,8 @@ type Model struct {
 	Name string
 	// Digest is the SHA-256 of model.json, which holds those of the other files.
 	Digest string
+	// Device runs the networks. It is the CPU, unless it is set before the first of them is used.
+	Device Device
 
 	place    string
 	contents map[string][]byte
@@ -61,12 +64,12 @@ func OpenFolder(dir string) (*Model, error) {
 
 // InMemory is a model whose folder is not written yet.
 func InMemory(manifest Manifest, files map[string][]byte) *Model {
-	return &Model{Manifest: manifest, contents: files, sessions: map[string]*Session{}}
+	return &Model{Manifest: manifest, Device: CPU, contents: files, sessions: map[string]*Session{}}
 }
 
 // load reads a whole model. place is the folder's path in messages.
 func load(folder fs.FS, name, place string) (*Model, error) {
-	m := &Model{Name: name, place: place, contents: map[string][]byte{}, sessions: map[string]*Session{}}
+	m := &Model{Name: name, Device: CPU, place: place, contents: map[string][]byte{}, sessions: map[string]*Session{}}
 	err := m.read(folder, ManifestFile)
 	if err != nil {
 		return nil, err
@@ -119,6 +122,20 @@ func (m *Model) session(file string, signature Signature) (*Session, error) {
 		m.sessions[key] = session
 	}
 	return m.sessions[key], nil
+}
+
+// Load loads the model's networks and tries them on one sample, so that a server finds a faulty
+// folder when it starts.
+func (m *Model) Load(ctx context.Context) error {
+	sampler, err := m.NewSampler(Request{})
+	if err != nil {
+		return err
+	}
+	sample, err := sampler.Sample(ctx, 0, 1)
+	if err == nil && m.Autoencoder != nil {
+		_, err = m.Encode(sample)
+	}
+	return err
 }
 
 // Close frees the model's sessions. Nothing may be using them.

@@ -43,7 +43,7 @@ func (m *Model) PriorModel() *Model {
 	defer m.mutex.Unlock()
 	if m.prior == nil && m.Prior != nil {
 		m.prior = InMemory(*m.priorManifest(), m.contents)
-		m.prior.Name, m.prior.place = m.Name, m.place
+		m.prior.Name, m.prior.Device, m.prior.place = m.Name, m.Device, m.place
 	}
 	return m.prior
 }
