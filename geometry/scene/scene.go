@@ -1,5 +1,5 @@
 // Package scene turns a cloud into what a screen can draw: a few thousand points in the unit ball
-// of two or three dimensions, each with a level on a colour scale.
+// of two or three dimensions, each with a level on a colour scale, and the marks of its tube.
 package scene
 
 import (
@@ -20,29 +20,34 @@ const MaxPoints = 12_000
 // farAway is off any screen, yet within float32.
 const farAway = 1e6
 
+// Position is a place in a scene.
+type Position [3]float32
+
 // Scene is a view of a cloud.
 type Scene struct {
 	// Positions are in the unit ball, but for a number of Strays far outside it. Their third
 	// coordinate is 0 where the scene is Flat.
-	Positions [][3]float32 `json:"positions"`
-	Strays    int          `json:"strays"`
-	Flat      bool         `json:"flat"`
+	Positions []Position `json:"positions"`
+	Strays    int        `json:"strays"`
+	Flat      bool       `json:"flat"`
 	// Points and Dim are the size of the whole cloud.
 	Points int `json:"points"`
 	Dim    int `json:"dim"`
 	// Variance is the share of the cloud's variance that the view holds: 1 up to three dimensions.
 	Variance float64 `json:"variance"`
+	// Unit is the length, in the cloud's units, of 1 in the scene.
+	Unit float64 `json:"unit"`
 
+	points cloud.Cloud
 	shown  []int
 	centre []float64
 	axes   cloud.Cloud
-	extent float64
 }
 
 // New shows a cloud in its own axes, or above three dimensions in its first principal axes.
 // A larger cloud than MaxPoints is shown by a random subset, always the same one.
 func New(points cloud.Cloud) (*Scene, error) {
-	s := &Scene{Points: points.Len(), Dim: points.Dim, Flat: points.Dim < 3, Variance: 1}
+	s := &Scene{Points: points.Len(), Dim: points.Dim, Flat: points.Dim < 3, Variance: 1, points: points}
 	s.shown = rand.New(rand.NewPCG(1, 1)).Perm(s.Points)[:min(s.Points, MaxPoints)]
 	slices.Sort(s.shown)
 	subset := points.Pick(s.shown)
@@ -87,15 +92,15 @@ func (s *Scene) frame(points cloud.Cloud) {
 	}
 	slices.Sort(values)
 	inside := sort.Search(n, func(i int) bool { return values[i] > 2*values[n-1-n/100] })
-	s.Strays, s.extent = n-inside, cmp.Or(values[inside-1], 1)
+	s.Strays, s.Unit = n-inside, cmp.Or(values[inside-1], 1)
 }
 
 // Place finds points of the cloud's space, such as a witness, in the scene.
-func (s *Scene) Place(points [][]float64) [][3]float32 {
-	positions := make([][3]float32, len(points))
+func (s *Scene) Place(points [][]float64) []Position {
+	positions := make([]Position, len(points))
 	for i, point := range points {
 		for k, coordinate := range s.project(point) {
-			positions[i][k] = float32(min(max(coordinate/s.extent, -farAway), farAway))
+			positions[i][k] = float32(min(max(coordinate/s.Unit, -farAway), farAway))
 		}
 	}
 	return positions
@@ -116,6 +121,8 @@ type Scale struct {
 	Levels []float32 `json:"levels"`
 	Low    float64   `json:"low"`
 	High   float64   `json:"high"`
+	// Percentiles holds the length at 0, 1, … 100 percent of the shown points that have a finite one.
+	Percentiles []float64 `json:"percentiles"`
 }
 
 // Shade scales the length at each point of the cloud. It returns nil if none is finite and positive.
@@ -133,6 +140,9 @@ func (s *Scene) Shade(length func(point int) float64) *Scale {
 	scale := &Scale{Levels: make([]float32, len(s.shown)), Low: finite[len(finite)/100]}
 	// Spanning a factor of 2 at least keeps rounding errors in a constant length from looking like structure.
 	scale.High = max(finite[len(finite)*9/10], 2*scale.Low)
+	for percent := range 101 {
+		scale.Percentiles = append(scale.Percentiles, finite[(len(finite)-1)*percent/100])
+	}
 	for i, point := range s.shown {
 		scale.Levels[i] = -1
 		if value := length(point); value >= 0 {
