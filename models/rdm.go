@@ -6,10 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/diffusion/riemann"
 	"github.com/tubular/tubular/geometry/cloud"
@@ -45,40 +42,6 @@ func (r *Riemannian) chart() riemann.Chart {
 	return riemann.Chart{Space: r.Space, Center: r.Center, Scale: r.Scale}
 }
 
-// CorrectionSignature takes a point of the standard space and ρ² = time + Finest, and gives ρ·c and
-// ρ²·div c for the correction c to the mixture's score.
-func CorrectionSignature(width int) Signature {
-	return Signature{Inputs: []Port{{"x", width}, {"variance", 1}}, Outputs: []Port{{"correction", width}, {"divergence", 1}}}
-}
-
-// A Correction is the riemann.Field of a session that has the CorrectionSignature.
-type Correction struct {
-	Session *Session
-	Finest  float64
-}
-
-// Score implements riemann.Field.
-func (c Correction) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times []float64) error {
-	// ONNX Runtime rounds the rows left over from a full vector in another way, so a point's
-	// answer would depend on its batch without the padding.
-	const lanes = 16
-	rows := (x.Len() + lanes - 1) / lanes * lanes
-	padded, variances, field, scaled := cloud.New(rows, x.Dim), cloud.New(rows, 1), cloud.New(rows, x.Dim), cloud.New(rows, 1)
-	copy(padded.Coords, x.Coords)
-	copy(variances.Coords, times)
-	floats.AddConst(c.Finest, variances.Coords)
-	if err := c.Session.Run([]cloud.Cloud{field, scaled}, []cloud.Cloud{padded, variances}); err != nil {
-		return err
-	}
-	for i, variance := range variances.Coords[:x.Len()] {
-		floats.ScaleTo(dst.At(i), 1/math.Sqrt(variance), field.At(i))
-		if divergence != nil {
-			divergence[i] = scaled.Coords[i] / variance
-		}
-	}
-	return nil
-}
-
 func checkRDM(m *Manifest) error {
 	r := m.Riemannian
 	if r == nil || m.Files[MixtureFile] == "" || m.Files[CorrectionFile] == "" {
@@ -103,12 +66,12 @@ func (m *Model) Diffusion() (whole, mixtureOnly riemann.Model, err error) {
 	if err != nil {
 		return whole, mixtureOnly, fmt.Errorf("%s is damaged: %w", m.path(MixtureFile), err)
 	}
-	session, err := m.session(CorrectionFile, CorrectionSignature(chart.Standard().Width()))
+	correction, err := m.Correction(chart.Standard().Width(), m.Riemannian.Finest)
 	if err != nil {
 		return whole, mixtureOnly, err
 	}
 	mixtureOnly = riemann.Model{Chart: chart, Field: mixture, Finest: m.Riemannian.Finest}
-	return mixtureOnly.Corrected(Correction{session, m.Riemannian.Finest}), mixtureOnly, nil
+	return mixtureOnly.Corrected(correction), mixtureOnly, nil
 }
 
 // mixture prepares the mixture once, since a server asks for a sampler with every request.

@@ -57,6 +57,9 @@ func NewSession(onnx []byte, signature Signature) (*Session, error) {
 		return nil, err
 	}
 	inputs, outputs := signature.Names()
+	if onnx, err = prune(onnx, outputs); err != nil {
+		return nil, err
+	}
 	session, err := ort.NewDynamicAdvancedSessionWithONNXData(onnx, inputs, outputs, options)
 	if err != nil {
 		return nil, err

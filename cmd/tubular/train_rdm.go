@@ -164,12 +164,13 @@ func (e *correctionExport) keepIfBetter(heldOut cloud.Cloud) (with, without floa
 	if err := e.export(); err != nil {
 		return 0, 0, err
 	}
-	session, err := models.NewSession(e.onnx, e.signature())
+	exported := models.InMemory(models.Manifest{}, map[string][]byte{models.CorrectionFile: e.onnx})
+	defer exported.Close()
+	correction, err := exported.Correction(e.fitted.Mixture.Width(), e.base.Finest)
 	if err != nil {
 		return 0, 0, err
 	}
-	defer session.Close()
-	whole, alone, err := e.likelihoods(e.base.Corrected(models.Correction{Session: session, Finest: e.base.Finest}), heldOut)
+	whole, alone, err := e.likelihoods(e.base.Corrected(correction), heldOut)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -202,15 +203,11 @@ func (e *correctionExport) likelihoods(corrected riemann.Model, heldOut cloud.Cl
 	return whole, alone, nil
 }
 
-func (e *correctionExport) signature() models.Signature {
-	return models.CorrectionSignature(e.fitted.Mixture.Width())
-}
-
 func (e *correctionExport) export() (err error) {
 	e.onnx, e.difference, err = exporter.Export(exporter.Spec{
 		Network:   e.network.Network,
 		Weights:   e.run.checkpoint.Best,
-		Signature: e.signature(),
+		Signature: models.CorrectionSignature(e.fitted.Mixture.Width()),
 		Metadata:  map[string]string{"manifold": e.base.Chart.Standard().String(), "finest": fmt.Sprint(e.base.Finest)},
 		Examples: func(random *rand.Rand, n int) []cloud.Cloud {
 			examples := e.fitted.Training(n+n%2, random)
