@@ -12,56 +12,11 @@ import (
 	"strings"
 )
 
-// scalar is a type of binary number: kind f, i or u, as NumPy has them, and a size in bytes.
-type scalar struct {
-	kind byte
-	size int
-}
-
-func (s scalar) decode(data []byte, order binary.ByteOrder) float64 {
-	var bits uint64
-	switch s.size {
-	case 1:
-		bits = uint64(data[0])
-	case 2:
-		bits = uint64(order.Uint16(data))
-	case 4:
-		bits = uint64(order.Uint32(data))
-	default:
-		bits = order.Uint64(data)
-	}
-	switch spare := 64 - 8*s.size; {
-	case s.kind == 'u':
-		return float64(bits)
-	case s.kind == 'i':
-		return float64(int64(bits<<spare) >> spare)
-	case s.size == 8:
-		return math.Float64frombits(bits)
-	case s.size == 4:
-		return float64(math.Float32frombits(uint32(bits)))
-	}
-	return halfToFloat(uint16(bits))
-}
-
-// halfToFloat decodes IEEE 754 binary16: a sign, 5 bits of exponent biased by 15, and 10 of fraction.
-func halfToFloat(bits uint16) float64 {
-	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
-	switch {
-	case exponent == 0:
-		return sign * math.Ldexp(fraction, -24)
-	case exponent < 31:
-		return sign * math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		return math.Inf(int(sign))
-	}
-	return math.NaN()
-}
-
 // array describes a block of numbers whose first axis counts the points.
 type array struct {
 	scalar
-	order binary.ByteOrder
-	shape []int
+	bigEndian bool
+	shape     []int
 	// fortran says that the first axis varies fastest.
 	fortran bool
 }
@@ -79,20 +34,12 @@ func (a array) read(in io.Reader, format string, options Options) (*Table, error
 	if err != nil {
 		return nil, err
 	}
-	data, err := readRecords(c, in, rows, width*a.size)
-	if err != nil {
+	data := records{count: rows, bytes: width * a.size, fields: a.fields(width), bigEndian: a.bigEndian, byColumn: a.fortran}
+	if err := data.addTo(c, in); err != nil {
 		return nil, err
 	}
 	if extra, _ := in.Read(make([]byte, 1)); extra > 0 {
 		return nil, surplusError(rows)
-	}
-	rowStride, offsets := a.strides(width)
-	for row := range rows {
-		if err := c.addValues(func(column int) float64 {
-			return a.decode(data[(row*rowStride+offsets[column])*a.size:], a.order)
-		}); err != nil {
-			return nil, err
-		}
 	}
 	if len(options.Columns) == 0 {
 		c.table.Shape = a.shape[1:]
@@ -100,37 +47,27 @@ func (a array) read(in io.Reader, format string, options Options) (*Table, error
 	return c.finish()
 }
 
-// strides returns how many numbers lie between points, and where each column is within a point.
-func (a array) strides(width int) (rowStride int, offsets []int) {
-	if !a.fortran {
-		return width, firstColumns(width)
-	}
-	offsets = []int{0}
-	stride := a.shape[0]
-	for _, length := range a.shape[1:] {
-		var finer []int
-		for _, offset := range offsets {
-			for i := range length {
-				finer = append(finer, offset+i*stride)
+// fields says where each of the first point's numbers lies.
+func (a array) fields(width int) []field {
+	places := firstColumns(width)
+	if a.fortran {
+		places = []int{0}
+		stride := a.shape[0]
+		for _, length := range a.shape[1:] {
+			var finer []int
+			for _, place := range places {
+				for i := range length {
+					finer = append(finer, place+i*stride)
+				}
 			}
+			places, stride = finer, stride*length
 		}
-		offsets, stride = finer, stride*length
 	}
-	return 1, offsets
-}
-
-// readRecords reads the declared number of records, and makes room for their points only once
-// all their bytes have come.
-func readRecords(c *collector, in io.Reader, count, recordBytes int) ([]byte, error) {
-	if err := c.admit(count); err != nil {
-		return nil, err
+	fields := make([]field, width)
+	for i, place := range places {
+		fields[i] = field{a.scalar, place * a.size}
 	}
-	data, err := io.ReadAll(io.LimitReader(in, int64(count)*int64(recordBytes)))
-	if err != nil || len(data)/recordBytes < count {
-		return nil, cmp.Or(err, cutShortError(count, len(data)/recordBytes))
-	}
-	c.blocks = [][]float64{make([]float64, 0, count*len(c.wanted))}
-	return data, nil
+	return fields
 }
 
 var (
@@ -161,12 +98,9 @@ func readNPY(in io.Reader, options Options) (*Table, error) {
 	if kind == nil {
 		return nil, errors.New("the array holds neither floats nor integers; save array.astype(float)")
 	}
-	a := array{scalar: scalar{kind[2][0], int(kind[2][1] - '0')}, order: binary.LittleEndian, fortran: fortran[1] == "True"}
+	a := array{scalar: scalar{kind[2][0], int(kind[2][1] - '0')}, bigEndian: kind[1] == ">", fortran: fortran[1] == "True"}
 	if a.kind == 'b' {
 		a.kind = 'u'
-	}
-	if kind[1] == ">" {
-		a.order = binary.BigEndian
 	}
 	for _, digits := range digitRun.FindAllString(shape[1], -1) {
 		length, _ := strconv.Atoi(digits)
@@ -189,7 +123,7 @@ func readIDX(in io.Reader, options Options) (*Table, error) {
 	if err = cmp.Or(err, binary.Read(in, binary.BigEndian, lengths)); err != nil {
 		return nil, fmt.Errorf("the IDX header is cut short (%w); copy the file again", err)
 	}
-	a := array{scalar: idxScalars[magic[2]], order: binary.BigEndian}
+	a := array{scalar: idxScalars[magic[2]], bigEndian: true}
 	for _, length := range lengths {
 		a.shape = append(a.shape, int(min(length, math.MaxInt32)))
 	}

@@ -25,6 +25,13 @@ func (k cellKind) isNumber() bool { return k <= decimalCell }
 // numberStyle is the way a file writes its numbers.
 type numberStyle struct{ decimalComma bool }
 
+func (s numberStyle) mark() byte {
+	if s.decimalComma {
+		return ','
+	}
+	return '.'
+}
+
 // otherSpellings turns a typographic minus and Fortran's exponents into what strconv reads.
 var otherSpellings = strings.NewReplacer("−", "-", "D+", "e+", "D-", "e-")
 
@@ -32,11 +39,7 @@ func (s numberStyle) parse(cell string) (float64, cellKind) {
 	if cell == "" {
 		return 0, blankCell
 	}
-	mark := byte('.')
-	if s.decimalComma {
-		mark = ','
-	}
-	if value, kind, ok := parsePlain(cell, mark); ok {
+	if value, kind, end := scanDecimal(cell, 0, s.mark()); end == len(cell) {
 		return value, kind
 	}
 	// strconv would read the labels 1_2 and 0x1p2 as Go does.

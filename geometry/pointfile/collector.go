@@ -2,7 +2,6 @@ package pointfile
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/tubular/tubular/geometry/cloud"
@@ -102,21 +101,6 @@ func (c *collector) addCells(line int, cells []string) error {
 	return nil
 }
 
-// addValues adds a row of a binary file, whose columns value reads.
-func (c *collector) addValues(value func(column int) float64) error {
-	row, err := c.newRow(0)
-	if err != nil {
-		return err
-	}
-	for k, column := range c.wanted {
-		row[k] = value(column)
-		if math.IsNaN(row[k]) || math.IsInf(row[k], 0) {
-			return c.cellError(k, c.rows-1, fmt.Sprint(row[k]))
-		}
-	}
-	return nil
-}
-
 func (c *collector) cellError(k, row int, cell string) error {
 	return fmt.Errorf("%s, column %s: %s", c.table.Where(row), printable(c.label(c.wanted[k])), c.numbers.complaint(cell))
 }
@@ -174,8 +158,11 @@ func (c *collector) finishWith(kept []int) (*Table, error) {
 }
 
 func (c *collector) gather(kept []int) []float64 {
-	if len(c.blocks) == 1 && len(kept) == len(c.wanted) {
-		return c.blocks[0]
+	if len(kept) == len(c.wanted) {
+		if len(c.blocks) == 1 {
+			return c.blocks[0]
+		}
+		return slices.Concat(c.blocks...)
 	}
 	coords := make([]float64, 0, c.rows*len(kept))
 	for _, block := range c.blocks {

@@ -14,54 +14,77 @@ var powersOfFive = func() (powers [28]uint64) {
 	return powers
 }()
 
-// parsePlain reads the cells that programs write, of up to 19 digits, in a fraction of strconv's
-// time and to the same bit. It leaves every other cell to strconv.
-func parsePlain(cell string, mark byte) (value float64, kind cellKind, ok bool) {
-	sign := 1.0
-	if cell[0] == '-' {
-		cell, sign = cell[1:], -1
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// mostDigits is the number of decimal digits that always fit in 64 bits.
+const mostDigits = 19
+
+// scanDecimal reads the number that starts at a place in the text, and returns the place after it.
+// It takes those that programs write, of up to 19 significant digits, in a fraction of strconv's time
+// and to the same bit. For anything else, end is the start.
+func scanDecimal(text string, start int, mark byte) (value float64, kind cellKind, end int) {
+	if start == len(text) {
+		return 0, 0, start
 	}
-	digits, rest := takeDigits(0, cell)
-	if len(rest) == len(cell) {
-		return 0, 0, false
+	// Signs come at random, so they must not cause a branch.
+	minus := int((uint32(text[start]^'-') - 1) >> 31)
+	first := start + minus
+	digits, end := takeDigits(0, text, first)
+	count, places := end-first, 0
+	if count == 0 {
+		return 0, 0, start
 	}
-	places := 0
-	if rest != "" && rest[0] == mark {
-		fraction := rest[1:]
-		digits, rest = takeDigits(digits, fraction)
-		kind, places = decimalCell, len(fraction)-len(rest)
+	if end < len(text) && text[end] == mark {
+		fraction := end + 1
+		digits, end = takeDigits(digits, text, fraction)
+		kind, places = decimalCell, end-fraction
 	}
-	if kind == decimalCell && len(rest) == 4 && rest[0] == 'e' && (rest[1] == '-' || rest[1] == '+') {
-		direction := rest[1]
-		var exponent uint64
-		if exponent, rest = takeDigits(0, rest[2:]); direction == '-' {
-			places += int(exponent)
-		} else {
-			places -= int(exponent)
+	if count += places; count > mostDigits && count-leadingZeros(text[first:end], mark) > mostDigits {
+		return 0, 0, start
+	}
+	if kind == decimalCell && end+4 <= len(text) && text[end] == 'e' {
+		if exponent, after := takeDigits(0, text[:end+4], end+2); after == end+4 && text[end+1] == '-' {
+			places, end = places+int(exponent), after
+		} else if after == end+4 && text[end+1] == '+' {
+			places, end = places-int(exponent), after
 		}
 	}
-	if rest != "" || places < 0 || places >= len(powersOfFive) {
-		return 0, 0, false
+	if places < 0 || places >= len(powersOfFive) {
+		return 0, 0, start
 	}
-	return sign * overPowerOfTen(digits, places), kind, true
+	sign := float64(1 - 2*minus)
+	if count < len(powersOfTen) && places < len(powersOfTen) {
+		// Both are exact as floats.
+		return float64(int64(digits)) / (sign * powersOfTen[places]), kind, end
+	}
+	return sign * overPowerOfTen(digits, places), kind, end
 }
 
-// takeDigits appends the text's leading digits to a number, and stops before it could overflow.
-func takeDigits(number uint64, text string) (uint64, string) {
-	i := 0
-	for ; i < len(text) && text[i]-'0' <= 9 && number < 1e18; i++ {
-		number = 10*number + uint64(text[i]-'0')
+// takeDigits appends the digits at a place in the text to a number, and returns the place after them.
+func takeDigits(number uint64, text string, at int) (uint64, int) {
+	for ; at < len(text) && text[at]-'0' <= 9; at++ {
+		number = 10*number + uint64(text[at]-'0')
 	}
-	return number, text[i:]
+	return number, at
+}
+
+// leadingZeros counts the zeros before a number's first other digit.
+func leadingZeros(number string, mark byte) (zeros int) {
+	for i := 0; i < len(number) && (number[i] == '0' || number[i] == mark); i++ {
+		if number[i] == '0' {
+			zeros++
+		}
+	}
+	return zeros
 }
 
 // overPowerOfTen is digits / 10^places = digits / 5^places / 2^places, correctly rounded. The
-// quotient is taken to 63 or 64 bits, and the last is set if it is inexact, so it rounds only once.
+// quotient is taken to 62 or 63 bits, and the last is set if it is inexact, so it rounds only once.
 func overPowerOfTen(digits uint64, places int) float64 {
-	up, down := bits.LeadingZeros64(digits), bits.LeadingZeros64(powersOfFive[places])
+	up, down := bits.LeadingZeros64(digits|1), bits.LeadingZeros64(powersOfFive[places]|1)
 	dividend := digits << up
-	quotient, remainder := bits.Div64(dividend>>1, dividend<<63, powersOfFive[places]<<down)
+	quotient, remainder := bits.Div64(dividend>>2, dividend<<62, powersOfFive[places]<<down)
 	const bias, fractionBits = 1023, 52
-	scale := math.Float64frombits(uint64(bias+down-up-63-places) << fractionBits)
-	return float64(quotient|min(remainder, 1)) * scale
+	scale := math.Float64frombits(uint64(bias+down-up-62-places) << fractionBits)
+	return float64(int64(quotient|min(remainder, 1))) * scale
 }

@@ -3,6 +3,7 @@ package pointfile
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -51,6 +52,7 @@ func addVertices(c *collector, lines *lineReader, count int, isLast bool) error 
 		return err
 	}
 	var cells []string
+	var plain *plainRows
 	width := 0
 	for c.rows < count {
 		l, ok := lines.next()
@@ -62,7 +64,10 @@ func addVertices(c *collector, lines *lineReader, count int, isLast bool) error 
 		if width = cmp.Or(width, max(len(cells), c.width)); len(cells) != width {
 			return fmt.Errorf("line %d has %d numbers where a vertex has %d; correct it, or the header's count of %d vertices", l.number, len(cells), width, count)
 		}
-		if err := c.addCells(l.number, cells); err != nil {
+		if plain == nil {
+			plain = newPlainRows("", dialect{separator: ' ', width: width})
+		}
+		if err := cmp.Or(c.addCells(l.number, cells), plain.addTo(c, lines, count)); err != nil {
 			return err
 		}
 	}
@@ -105,6 +110,7 @@ func readOBJ(lines *lineReader, options Options) (*Table, error) {
 		return nil, err
 	}
 	var cells []string
+	plain := newPlainRows("v ", dialect{separator: ' ', width: 3})
 	for l, ok := lines.next(); ok; l, ok = lines.next() {
 		if cells = split(cells[:0], l.text, ' '); cells[0] != "v" {
 			continue
@@ -112,7 +118,7 @@ func readOBJ(lines *lineReader, options Options) (*Table, error) {
 		if len(cells) < 4 {
 			return nil, raggedError(fmt.Sprint("line ", l.number), len(cells)-1, 3)
 		}
-		if err := c.addCells(l.number, cells[1:]); err != nil {
+		if err := cmp.Or(c.addCells(l.number, cells[1:]), plain.addTo(c, lines, math.MaxInt)); err != nil {
 			return nil, err
 		}
 	}

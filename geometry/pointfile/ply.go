@@ -2,7 +2,6 @@ package pointfile
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -17,23 +16,21 @@ var plyScalars = map[string]scalar{
 	"float": {'f', 4}, "double": {'f', 8}, "float32": {'f', 4}, "float64": {'f', 8},
 }
 
-// plyOrders holds the encodings; text has no byte order.
-var plyOrders = map[string]binary.ByteOrder{"ascii": nil, "binary_little_endian": binary.LittleEndian, "binary_big_endian": binary.BigEndian}
+var plyEncodings = []string{"ascii", "binary_little_endian", "binary_big_endian"}
 
 type plyElement struct {
 	name        string
 	count       int
 	properties  []string
-	scalars     []scalar
-	offsets     []int
+	fields      []field
 	recordBytes int
 	hasList     bool
 }
 
 type plyHeader struct {
-	order    binary.ByteOrder
-	elements []plyElement
-	lines    int
+	binary, bigEndian bool
+	elements          []plyElement
+	lines             int
 }
 
 // readPLY reads the vertex element of a PLY file: x, y and z, unless options pick other properties.
@@ -47,7 +44,7 @@ func readPLY(in *bufio.Reader, options Options) (*Table, error) {
 		return nil, errors.New("the PLY header has no vertex element, so the file holds no points")
 	}
 	before, vertex := header.elements[:at], header.elements[at]
-	if vertex.hasList || (header.order != nil && slices.ContainsFunc(before, func(e plyElement) bool { return e.hasList })) {
+	if vertex.hasList || (header.binary && slices.ContainsFunc(before, func(e plyElement) bool { return e.hasList })) {
 		return nil, errors.New("this PLY file has lists in or before its vertices; save it again with plain vertices first")
 	}
 	columns := heading{len(vertex.properties), vertex.properties}
@@ -61,10 +58,10 @@ func readPLY(in *bufio.Reader, options Options) (*Table, error) {
 		return nil, err
 	}
 	isLast := at == len(header.elements)-1
-	if header.order == nil {
-		err = addPLYText(c, in, header.lines, before, vertex, isLast)
+	if header.binary {
+		err = addPLYBinary(c, in, header.bigEndian, before, vertex)
 	} else {
-		err = addPLYBinary(c, in, header.order, before, vertex)
+		err = addPLYText(c, in, header.lines, before, vertex, isLast)
 	}
 	if err != nil {
 		return nil, err
@@ -85,17 +82,13 @@ func addPLYText(c *collector, in io.Reader, headerLines int, before []plyElement
 	return addVertices(c, lines, vertex.count, isLast)
 }
 
-func addPLYBinary(c *collector, in io.Reader, order binary.ByteOrder, before []plyElement, vertex plyElement) error {
+func addPLYBinary(c *collector, in io.Reader, bigEndian bool, before []plyElement, vertex plyElement) error {
 	for _, element := range before {
 		if _, err := io.CopyN(io.Discard, in, int64(element.count)*int64(element.recordBytes)); err != nil {
 			return cutShortError(vertex.count, 0)
 		}
 	}
-	data, err := readRecords(c, in, vertex.count, vertex.recordBytes)
-	for ; err == nil && len(data) > 0; data = data[vertex.recordBytes:] {
-		err = c.addValues(func(column int) float64 { return vertex.scalars[column].decode(data[vertex.offsets[column]:], order) })
-	}
-	return err
+	return records{count: vertex.count, bytes: vertex.recordBytes, fields: vertex.fields, bigEndian: bigEndian}.addTo(c, in)
 }
 
 func readPLYHeader(in *bufio.Reader) (plyHeader, error) {
@@ -118,15 +111,15 @@ func readPLYHeader(in *bufio.Reader) (plyHeader, error) {
 }
 
 // add takes in one line of the header, and reports whether it made sense.
-func (h *plyHeader) add(words []string) (ok bool) {
+func (h *plyHeader) add(words []string) bool {
 	switch {
 	case len(words) == 0 || words[0] == "ply" || words[0] == "comment" || words[0] == "obj_info":
 		return true
 	case len(words) < 3:
 		return false
 	case words[0] == "format":
-		h.order, ok = plyOrders[words[1]]
-		return ok
+		h.binary, h.bigEndian = words[1] != "ascii", words[1] == "binary_big_endian"
+		return slices.Contains(plyEncodings, words[1])
 	case words[0] == "element":
 		count, err := strconv.ParseUint(words[2], 10, 40)
 		h.elements = append(h.elements, plyElement{name: words[1], count: int(count)})
@@ -136,7 +129,7 @@ func (h *plyHeader) add(words []string) (ok bool) {
 	}
 	e := &h.elements[len(h.elements)-1]
 	kind, ok := plyScalars[words[1]]
-	e.properties, e.scalars, e.offsets = append(e.properties, strings.ToValidUTF8(words[2], "\uFFFD")), append(e.scalars, kind), append(e.offsets, e.recordBytes)
+	e.properties, e.fields = append(e.properties, strings.ToValidUTF8(words[2], "\uFFFD")), append(e.fields, field{kind, e.recordBytes})
 	e.recordBytes += kind.size
 	e.hasList = e.hasList || words[1] == "list"
 	return ok || words[1] == "list"

@@ -24,8 +24,7 @@ type tally struct {
 func (t *tally) add(row int, cell string, value float64, kind cellKind) {
 	switch kind {
 	case decimalCell:
-		t.decimals++
-		t.fractional = t.fractional || value != math.Trunc(value)
+		t.addDecimal(value)
 		return
 	case wholeCell:
 		t.wholes++
@@ -44,6 +43,11 @@ func (t *tally) add(row int, cell string, value float64, kind cellKind) {
 	if !t.flawed {
 		t.flawed, t.flaw, t.flawRow = true, strings.Clone(cell), row
 	}
+}
+
+func (t *tally) addDecimal(value float64) {
+	t.decimals++
+	t.fractional = t.fractional || value != math.Trunc(value)
 }
 
 var (

@@ -2,6 +2,7 @@ package pointfile
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 )
@@ -39,6 +40,7 @@ func readTable(lines *lineReader, sample []line, options Options) (*Table, error
 
 func addRows(c *collector, lines *lineReader, d dialect) error {
 	var cells []string
+	plain := newPlainRows("", d)
 	last := 0
 	for l, ok := lines.next(); ok; l, ok = lines.next() {
 		cells, last = split(cells[:0], l.text, d.separator), l.number
@@ -50,6 +52,12 @@ func addRows(c *collector, lines *lineReader, d dialect) error {
 		}
 		if err := c.addCells(l.number, cells); err != nil {
 			return err
+		}
+		rows := c.rows
+		if err := plain.addTo(c, lines, math.MaxInt); err != nil {
+			return err
+		} else if c.rows > rows {
+			last = 0
 		}
 	}
 	if lines.err == nil && last > 0 && summaryLabel.MatchString(cells[0]) {

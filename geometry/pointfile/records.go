@@ -1,0 +1,129 @@
+package pointfile
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// scalar is a type of binary number: kind f, i or u, as NumPy has them, and a size in bytes.
+type scalar struct {
+	kind byte
+	size int
+}
+
+// field is a column of a binary file: its type, and the offset of its first number in bytes.
+type field struct {
+	scalar
+	offset int
+}
+
+// records is the binary part of a file, with a record of some bytes for each point.
+type records struct {
+	count, bytes int
+	fields       []field
+	bigEndian    bool
+	// byColumn says that the file holds each column whole, and not each record.
+	byColumn bool
+}
+
+// addTo reads the records. It makes room for their points only once the bytes that have come are
+// an eighth of that room, so that a false count costs little.
+func (r records) addTo(c *collector, in io.Reader) error {
+	if err := c.admit(r.count); err != nil {
+		return err
+	}
+	width, total := len(c.wanted), int64(r.count)*int64(r.bytes)
+	pledge, batch := min(total, int64(r.count*width)), 1+bufferBytes/r.bytes
+	if r.byColumn {
+		pledge, batch = total, r.count
+	}
+	start, err := io.ReadAll(io.LimitReader(in, pledge))
+	if err != nil || int64(len(start)) < pledge {
+		return cmp.Or(err, cutShortError(r.count, len(start)/r.bytes))
+	}
+	coords, data := make([]float64, r.count*width), start
+	if !r.byColumn {
+		in, data = io.MultiReader(bytes.NewReader(start), in), make([]byte, batch*r.bytes)
+	}
+	for c.blocks = [][]float64{coords}; c.rows < r.count; c.rows += batch {
+		batch = min(batch, r.count-c.rows)
+		if !r.byColumn {
+			if n, err := io.ReadFull(in, data[:batch*r.bytes]); err != nil {
+				return cutShortError(r.count, c.rows+n/r.bytes)
+			}
+		}
+		points := coords[c.rows*width:][:batch*width]
+		r.decode(points, c.wanted, data)
+		if bad := slices.IndexFunc(points, func(v float64) bool { return math.IsNaN(v * 0) }); bad >= 0 {
+			return c.cellError(bad%width, c.rows+bad/width, fmt.Sprint(points[bad]))
+		}
+	}
+	return nil
+}
+
+// decode fills the points from the wanted fields of the data.
+func (r records) decode(points []float64, wanted []int, data []byte) {
+	for k, column := range wanted {
+		f, stride := r.fields[column], r.bytes
+		if r.byColumn {
+			stride = f.size
+		}
+		isNative := f.scalar == scalar{'f', 8} && !r.bigEndian
+		for i, at := k, f.offset; i < len(points); i, at = i+len(wanted), at+stride {
+			if isNative {
+				points[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[at:]))
+			} else {
+				points[i] = f.decode(data[at:], r.bigEndian)
+			}
+		}
+	}
+}
+
+func (s scalar) decode(data []byte, bigEndian bool) float64 {
+	var word uint64
+	switch s.size {
+	case 1:
+		word = uint64(data[0])
+	case 2:
+		word = uint64(binary.LittleEndian.Uint16(data))
+	case 4:
+		word = uint64(binary.LittleEndian.Uint32(data))
+	default:
+		word = binary.LittleEndian.Uint64(data)
+	}
+	spare := 64 - 8*s.size
+	if bigEndian {
+		word = bits.ReverseBytes64(word) >> spare
+	}
+	switch {
+	case s.kind == 'u':
+		return float64(word)
+	case s.kind == 'i':
+		return float64(int64(word<<spare) >> spare)
+	case s.size == 8:
+		return math.Float64frombits(word)
+	case s.size == 4:
+		return float64(math.Float32frombits(uint32(word)))
+	}
+	return halfToFloat(uint16(word))
+}
+
+// halfToFloat decodes IEEE 754 binary16: a sign, 5 bits of exponent biased by 15, and 10 of fraction.
+func halfToFloat(half uint16) float64 {
+	sign, exponent, fraction := 1-2*float64(half>>15), int(half>>10&31), float64(half&1023)
+	switch {
+	case exponent == 0:
+		return sign * math.Ldexp(fraction, -24)
+	case exponent < 31:
+		return sign * math.Ldexp(1024+fraction, exponent-25)
+	case fraction == 0:
+		return math.Inf(int(sign))
+	}
+	return math.NaN()
+}
