@@ -36,28 +36,23 @@ func (c correction) session(outputs int) (*Session, error) {
 }
 
 func (c correction) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times []float64) error {
-	// ONNX Runtime rounds the rows left over from a full vector in another way, so a point's
-	// answer would depend on its batch without the padding.
-	const lanes = 16
-	rows := (x.Len() + lanes - 1) / lanes * lanes
-	padded, variances, outputs := cloud.New(rows, x.Dim), cloud.New(rows, 1), []cloud.Cloud{cloud.New(rows, x.Dim)}
-	copy(padded.Coords, x.Coords)
+	variances, outputs := cloud.New(x.Len(), 1), []cloud.Cloud{dst}
 	copy(variances.Coords, times)
 	floats.AddConst(c.finest, variances.Coords)
 	if divergence != nil {
-		outputs = append(outputs, cloud.New(rows, 1))
+		outputs = append(outputs, cloud.Cloud{Dim: 1, Coords: divergence[:x.Len()]})
 	}
 	session, err := c.session(len(outputs))
 	if err != nil {
 		return err
 	}
-	if err := session.Run(outputs, []cloud.Cloud{padded, variances}); err != nil {
+	if err := session.Run(outputs, []cloud.Cloud{x, variances}); err != nil {
 		return err
 	}
-	for i, variance := range variances.Coords[:x.Len()] {
-		floats.ScaleTo(dst.At(i), 1/math.Sqrt(variance), outputs[0].At(i))
+	for i, variance := range variances.Coords {
+		floats.Scale(1/math.Sqrt(variance), dst.At(i))
 		if divergence != nil {
-			divergence[i] = outputs[1].Coords[i] / variance
+			divergence[i] /= variance
 		}
 	}
 	return nil

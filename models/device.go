@@ -1,7 +1,6 @@
 package models
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 )
@@ -16,6 +15,8 @@ type Device struct {
 
 // CPU is the device of a model that is given no other.
 var CPU = Device{Name: "cpu"}
+
+var cuda = Device{Name: "cuda"}
 
 // OpenDevice opens "cpu", "cuda", or "auto", which is CUDA where a trial network runs on it and else the CPU.
 func OpenDevice(name string) (Device, error) {
@@ -43,10 +44,3 @@ func chooseDevice(name string, tryCUDA func() error) (Device, error) {
 	}
 	return Device{}, fmt.Errorf("there is no device %q; use auto, cpu or cuda", name)
 }
-
-// ErrCPUBuild is why CUDA is not used with the ONNX Runtime library that comes with the program.
-var ErrCPUBuild = errors.New("this ONNX Runtime has no CUDA provider; set " + LibraryVariable + " to a CUDA build, as docs/gpu.md shows")
-
-var cuda = Device{Name: "cuda"}
-
-func (r Runtime) tryCUDA() error { return ErrCPUBuild }

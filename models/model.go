@@ -4,9 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -28,9 +26,15 @@ type Model struct {
 	place    string
 	contents map[string][]byte
 	mutex    sync.Mutex
-	sessions map[string]*Session
+	sessions map[sessionKey]*Session
 	prepared *riemann.Mixture
 	prior    *Model
+}
+
+// A sessionKey names a run of a file's outputs by the first of them and their number.
+type sessionKey struct {
+	file, first string
+	outputs     int
 }
 
 // Open opens a model folder or, where there is no such folder, the ready-trained model of that name.
@@ -64,41 +68,7 @@ func OpenFolder(dir string) (*Model, error) {
 
 // InMemory is a model whose folder is not written yet.
 func InMemory(manifest Manifest, files map[string][]byte) *Model {
-	return &Model{Manifest: manifest, Device: CPU, contents: files, sessions: map[string]*Session{}}
-}
-
-// load reads a whole model. place is the folder's path in messages.
-func load(folder fs.FS, name, place string) (*Model, error) {
-	m := &Model{Name: name, Device: CPU, place: place, contents: map[string][]byte{}, sessions: map[string]*Session{}}
-	err := m.read(folder, ManifestFile)
-	if err != nil {
-		return nil, err
-	}
-	if m.Manifest, err = parseManifest(m.contents[ManifestFile]); err != nil {
-		return nil, fmt.Errorf("%s %w", m.path(ManifestFile), err)
-	}
-	m.Digest = checksum(m.contents[ManifestFile])
-	for file, sum := range m.Files {
-		if err := m.read(folder, file); file == CheckpointFile && errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		if checksum(m.contents[file]) != sum {
-			return nil, fmt.Errorf("%s is damaged: its checksum is not the one in %s; copy the folder again, or train again", m.path(file), ManifestFile)
-		}
-	}
-	// Nothing that uses a model needs its checkpoint, which is larger than all the rest.
-	delete(m.contents, CheckpointFile)
-	return m, nil
-}
-
-func (m *Model) read(folder fs.FS, file string) (err error) {
-	m.contents[file], err = fs.ReadFile(folder, file)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("cannot read %s: %w", m.path(file), failure.Err)
-	}
-	return err
+	return &Model{Manifest: manifest, Device: CPU, contents: files, sessions: map[sessionKey]*Session{}}
 }
 
 func (m *Model) path(file string) string { return filepath.Join(m.place, file) }
@@ -110,12 +80,12 @@ func (m *Model) File(name string) []byte { return m.contents[name] }
 func (m *Model) session(file string, signature Signature) (*Session, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	key := fmt.Sprint(file, signature.Outputs)
+	key := sessionKey{file, signature.Outputs[0].Name, len(signature.Outputs)}
 	if m.sessions[key] == nil {
 		if _, err := LoadRuntime(); err != nil {
 			return nil, err
 		}
-		session, err := NewSession(m.contents[file], signature)
+		session, err := m.Device.newSession(m.contents[file], signature)
 		if err != nil {
 			return nil, fmt.Errorf("cannot run %s: %w", m.path(file), err)
 		}

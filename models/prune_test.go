@@ -22,10 +22,9 @@ func readyCorrection(t testing.TB, name string) (*Model, []byte) {
 
 func TestPruningDropsOnlyWhatIsNotAskedFor(t *testing.T) {
 	model, onnx := readyCorrection(t, "mnist")
-	if whole, err := prune(onnx, []string{"correction", "divergence"}); err != nil || !bytes.Equal(whole, onnx) {
-		t.Errorf("a file with nothing to drop changed: %v", err)
-	}
-	pruned, err := prune(onnx, []string{"correction"})
+	signature := CorrectionSignature(33)
+	signature.Outputs = signature.Outputs[:1]
+	pruned, err := prepareONNX(onnx, signature)
 	if before, after := bytes.Count(onnx, []byte("MatMul")), bytes.Count(pruned, []byte("MatMul")); err != nil || after == 0 || after > before/10 {
 		t.Errorf("%d of %d products are left: %v", after, before, err)
 	}
@@ -45,18 +44,4 @@ func TestPruningDropsOnlyWhatIsNotAskedFor(t *testing.T) {
 	if err := field.Score(without, nil, x, times); err != nil || floats.Norm(with.Coords, 2) == 0 || !floats.EqualApprox(with.Coords, without.Coords, 1e-5) {
 		t.Errorf("the field changes without its divergence: %v", err)
 	}
-}
-
-func FuzzPrune(f *testing.F) {
-	f.Add([]byte("\x3a\x12\x0a\x06\x0a\x01x\x12\x01y\x62\x03\x0a\x01y\x62\x03\x0a\x01z"))
-	f.Add([]byte("not ONNX"))
-	f.Fuzz(func(t *testing.T, onnx []byte) {
-		once, err := prune(onnx, []string{"y"})
-		if err != nil {
-			return
-		}
-		if twice, err := prune(once, []string{"y"}); err != nil || !bytes.Equal(once, twice) {
-			t.Errorf("pruning twice changed the file: %v", err)
-		}
-	})
 }

@@ -48,18 +48,3 @@ func libraryPath() string {
 	}
 	return filepath.Join(filepath.Dir(program), name)
 }
-
-// CheckCUDA reports why the loaded library's CUDA provider cannot be used, or nil if it can.
-func (Runtime) CheckCUDA() error {
-	options, err := ort.NewSessionOptions()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = options.Destroy() }()
-	cuda, err := ort.NewCUDAProviderOptions()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = cuda.Destroy() }()
-	return options.AppendExecutionProviderCUDA(cuda)
-}

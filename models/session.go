@@ -1,9 +1,9 @@
 package models
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
@@ -34,17 +34,73 @@ func (s Signature) Names() (inputs, outputs []string) {
 	return inputs, outputs
 }
 
-// A Session runs one ONNX file. Several goroutines may use it at once.
+// A Session runs one ONNX file. Several goroutines may use it at once: their calls are merged into
+// batches, and on the CPU a row's answer is the same to the bit in whatever batch it runs.
 type Session struct {
 	session *ort.DynamicAdvancedSession
+	// ports holds the inputs and then the outputs.
+	ports   []Port
+	inputs  int
+	pace    pace
+	batcher *batcher
+	buffers []buffers
 }
 
-// blockRows is the number of rows that one core runs at a time. A block's activations stay in the
-// core's cache, and the cores never wait for each other between layers.
-const blockRows = 256
+// A pace is how a device likes its work.
+type pace struct {
+	// workers batches run at once, each of at most rows rows and, but for the first lanes rows, values numbers a port.
+	workers, rows, values int
+	// pad gives the size at which a batch of so many rows runs.
+	pad func(rows int) int
+}
 
-// NewSession loads the contents of an ONNX file.
+const (
+	// blockRows is the most rows that one core runs at a time. A block's activations stay in the
+	// core's cache, and the cores never wait for each other between layers.
+	blockRows = 256
+	// ONNX Runtime rounds what is left over from a full vector in another way, so batches are whole vectors.
+	lanes = 16
+)
+
+func (d Device) pace() pace {
+	if d.Name == cuda.Name {
+		// One batch is copied while another is computed. cuDNN plans afresh for each size, so sizes are few.
+		return pace{2, 16384, 1 << 22, func(rows int) int { return max(lanes, 1<<bits.Len(uint(rows-1))) }}
+	}
+	return pace{parallel.Workers(), blockRows, 1 << 18, func(rows int) int { return (rows + lanes - 1) / lanes * lanes }}
+}
+
+// NewSession loads the contents of an ONNX file on the CPU.
 func NewSession(onnx []byte, signature Signature) (*Session, error) {
+	return CPU.newSession(onnx, signature)
+}
+
+func (d Device) newSession(onnx []byte, signature Signature) (*Session, error) {
+	onnx, err := prepareONNX(onnx, signature)
+	if err != nil {
+		return nil, err
+	}
+	options, err := d.sessionOptions()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = options.Destroy() }()
+	inputs, outputs := signature.Names()
+	s := &Session{ports: slices.Concat(signature.Inputs, signature.Outputs), inputs: len(inputs), pace: d.pace()}
+	if s.session, err = ort.NewDynamicAdvancedSessionWithONNXData(onnx, inputs, outputs, options); err != nil {
+		return nil, err
+	}
+	rows := s.pace.rows
+	for _, port := range s.ports {
+		for rows > lanes && rows*port.Width > s.pace.values {
+			rows /= 2
+		}
+	}
+	s.batcher, s.buffers = newBatcher(s.pace.workers, rows, s.runBatch), make([]buffers, s.pace.workers)
+	return s, nil
+}
+
+func (d Device) sessionOptions() (*ort.SessionOptions, error) {
 	if _, err := LoadRuntime(); err != nil {
 		return nil, err
 	}
@@ -52,66 +108,57 @@ func NewSession(onnx []byte, signature Signature) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = options.Destroy() }()
-	if err := errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1)); err != nil {
-		return nil, err
+	// Left to guess the format, ONNX Runtime could take the checked bytes for a file of its own format.
+	err = errors.Join(options.AddSessionConfigEntry("session.load_model_format", "ONNX"),
+		options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1))
+	if err == nil && d.Name == cuda.Name {
+		err = appendCUDA(options)
 	}
-	inputs, outputs := signature.Names()
-	if onnx, err = prune(onnx, outputs); err != nil {
-		return nil, err
-	}
-	session, err := ort.NewDynamicAdvancedSessionWithONNXData(onnx, inputs, outputs, options)
 	if err != nil {
+		_ = options.Destroy()
 		return nil, err
 	}
-	return &Session{session}, nil
+	return options, nil
 }
 
 // Close frees the session.
-func (s *Session) Close() { _ = s.session.Destroy() }
+func (s *Session) Close() {
+	for worker := range s.buffers {
+		s.buffers[worker].free()
+	}
+	_ = s.session.Destroy()
+}
 
 // Run fills outputs from inputs. There is a cloud for each port of the signature, with the port's
 // width, and all have the same number of rows.
 func (s *Session) Run(outputs, inputs []cloud.Cloud) error {
-	failures := make([]error, parallel.Workers())
-	_ = parallel.For(context.Background(), inputs[0].Len(), blockRows, func(worker, from, to int) {
-		if failures[worker] == nil {
-			failures[worker] = s.runBlock(outputs, inputs, from, to)
-		}
-	})
-	for _, failure := range failures {
-		if failure != nil {
-			return fmt.Errorf("ONNX Runtime: %w", failure)
-		}
+	clouds := slices.Concat(inputs, outputs)
+	if !slices.EqualFunc(clouds, s.ports, func(c cloud.Cloud, port Port) bool { return c.Dim == port.Width && c.Len() == clouds[0].Len() }) {
+		return fmt.Errorf("the network takes and gives equally many rows of %v", s.ports)
 	}
-	return nil
+	return s.batcher.do(clouds)
 }
 
-func (s *Session) runBlock(outputs, inputs []cloud.Cloud, from, to int) error {
-	ports := slices.Concat(inputs, outputs)
-	values, buffers := make([]ort.Value, len(ports)), make([][]float32, len(ports))
-	for p, port := range ports {
-		buffers[p] = make([]float32, (to-from)*port.Dim)
-		if p < len(inputs) {
-			for i, v := range port.Slice(from, to).Coords {
-				buffers[p][i] = float32(v)
-			}
-		}
-		tensor, err := ort.NewTensor(ort.NewShape(int64(to-from), int64(port.Dim)), buffers[p])
-		if err != nil {
-			return err
-		}
-		defer func() { _ = tensor.Destroy() }()
-		values[p] = tensor
+func (s *Session) runBatch(worker int, batch []piece) error {
+	rows, buffers := 0, &s.buffers[worker]
+	for _, piece := range batch {
+		rows += piece.to - piece.from
 	}
-	if err := s.session.Run(values[:len(inputs)], values[len(inputs):]); err != nil {
+	counted.batches.Add(1)
+	counted.rows.Add(uint64(rows))
+	rows = s.pace.pad(rows)
+	tensors, err := buffers.tensors(s.ports, rows)
+	if err != nil {
 		return err
 	}
-	for p, port := range outputs {
-		block := port.Slice(from, to).Coords
-		for i, v := range buffers[len(inputs)+p] {
-			block[i] = float64(v)
-		}
+	for p := range s.inputs {
+		buffers.gather(p, batch, rows)
+	}
+	if err := s.session.Run(tensors[:s.inputs], tensors[s.inputs:]); err != nil {
+		return fmt.Errorf("ONNX Runtime: %w", err)
+	}
+	for p := s.inputs; p < len(s.ports); p++ {
+		buffers.scatter(p, batch)
 	}
 	return nil
 }

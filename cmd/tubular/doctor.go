@@ -21,8 +21,9 @@ type diagnosis struct {
 	Backend     string          `json:"backend"`
 	SIMD        bool            `json:"simd"`
 	ONNXRuntime *models.Runtime `json:"onnxruntime"`
-	Providers   []string        `json:"providers"`
-	Findings    []finding       `json:"findings"`
+	// Provider is the device that sampling and serving would choose.
+	Provider string    `json:"provider,omitempty"`
+	Findings []finding `json:"findings"`
 }
 
 type finding struct {
@@ -37,7 +38,7 @@ func doctorCommand() *cobra.Command {
 		Short: "Show what this machine offers for training and sampling, and the cure for what it lacks",
 		Args:  argumentCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			d := diagnosis{Providers: []string{}}
+			var d diagnosis
 			if err := d.examineTraining(); err != nil {
 				return err
 			}
@@ -105,12 +106,15 @@ func (d *diagnosis) examineRuntime() {
 		d.note("ONNX Runtime", state+")", cure)
 		return
 	}
-	d.ONNXRuntime, d.Providers = &library, []string{"cpu"}
 	d.note("ONNX Runtime", library.Version+" at "+library.Path, "")
-	if library.CheckCUDA() == nil {
-		d.Providers = append(d.Providers, "cuda")
+	// With the library loaded, "auto" cannot fail.
+	device, _ := models.OpenDevice("auto")
+	d.ONNXRuntime, d.Provider = &library, device.Name
+	d.note("provider", device.Name, "")
+	if device.WhyNotCUDA != nil {
+		state, cure, _ := strings.CutLast(device.WhyNotCUDA.Error(), "; ")
+		d.note("CUDA sampling", "not usable: "+state, cure)
 	}
-	d.note("providers", strings.Join(d.Providers, ", ")+"; sampling uses the cpu", "")
 }
 
 func (d diagnosis) print(w io.Writer) {

@@ -188,7 +188,7 @@ func TestBadTrainingInputLeavesNoFolder(t *testing.T) {
 }
 
 func TestDoctorFindsTheRuntime(t *testing.T) {
-	if d := runJSON[diagnosis](t, "doctor"); d.ONNXRuntime == nil || d.Providers[0] != "cpu" || d.Backend == "" {
+	if d := runJSON[diagnosis](t, "doctor"); d.ONNXRuntime == nil || d.Provider == "" || d.Backend == "" {
 		t.Errorf("got %+v", d)
 	}
 	process := exec.CommandContext(t.Context(), os.Args[0], "doctor")

@@ -1,0 +1,103 @@
+package models
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gomlx/compute-onnx/support/protos"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// prepareONNX checks that an ONNX file is self-contained and has the signature's ports, and cuts it
+// down to the signature's outputs, since ONNX Runtime computes every node that it is given.
+// The result is written afresh, so it holds nothing that the checks have not seen.
+func prepareONNX(contents []byte, signature Signature) ([]byte, error) {
+	var file protos.ModelProto
+	if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(contents, &file); err != nil || file.Graph == nil {
+		return nil, errors.New("it is not an ONNX file; copy the folder again, or train again")
+	}
+	if err := checkSelfContained(&file); err != nil {
+		return nil, err
+	}
+	if err := checkSignature(file.Graph, signature); err != nil {
+		return nil, fmt.Errorf("%w; use the file that was trained with this %s", err, ManifestFile)
+	}
+	_, outputs := signature.Names()
+	prune(file.Graph, outputs)
+	return proto.Marshal(&file)
+}
+
+// checkSelfContained refuses external data, by which a network could read any file of the machine.
+func checkSelfContained(file *protos.ModelProto) (err error) {
+	visitAll(file.ProtoReflect(), func(tensor *protos.TensorProto) {
+		if tensor.DataLocation != protos.TensorProto_DEFAULT || len(tensor.ExternalData) > 0 {
+			err = fmt.Errorf("its tensor %.40q refers to external data; save the network as one self-contained file", tensor.Name)
+		}
+	})
+	return err
+}
+
+// visitAll visits every message of type T within a message, however deep. It follows the schema,
+// so no place where ONNX keeps tensors or nodes can be forgotten.
+func visitAll[T proto.Message](message protoreflect.Message, visit func(T)) {
+	if found, ok := message.Interface().(T); ok {
+		visit(found)
+	}
+	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case field.Message() == nil:
+		case field.IsList():
+			for i := range value.List().Len() {
+				visitAll(value.List().Get(i).Message(), visit)
+			}
+		default:
+			visitAll(value.Message(), visit)
+		}
+		return true
+	})
+}
+
+func checkSignature(graph *protos.GraphProto, signature Signature) error {
+	return cmp.Or(checkPorts("input", graph.Input, signature.Inputs), checkPorts("output", graph.Output, signature.Outputs))
+}
+
+// checkPorts leaves a size that the file does not declare for ONNX Runtime to check as it runs.
+func checkPorts(side string, declared []*protos.ValueInfoProto, ports []Port) error {
+	for _, port := range ports {
+		i := slices.IndexFunc(declared, func(value *protos.ValueInfoProto) bool { return value.Name == port.Name })
+		if i < 0 {
+			return fmt.Errorf("it has no %s %q", side, port.Name)
+		}
+		tensor := declared[i].GetType().GetTensorType()
+		sizes := tensor.GetShape().GetDim()
+		fits := len(sizes) == 0 || len(sizes) == 2 && sizes[0].GetDimValue() <= 0 &&
+			(sizes[1].GetDimValue() <= 0 || sizes[1].GetDimValue() == int64(port.Width))
+		if !fits || tensor.GetElemType() != int32(protos.TensorProto_FLOAT) {
+			return fmt.Errorf("its %s %q is not float32 of shape [any batch size, %d]", side, port.Name, port.Width)
+		}
+	}
+	return nil
+}
+
+// prune drops the other outputs, and the nodes that only they need.
+func prune(graph *protos.GraphProto, outputs []string) {
+	producers := map[string]*protos.NodeProto{}
+	for _, node := range graph.Node {
+		for _, name := range node.Output {
+			producers[name] = node
+		}
+	}
+	needed := map[*protos.NodeProto]bool{}
+	for names := slices.Clone(outputs); len(names) > 0; names = names[1:] {
+		if node := producers[names[0]]; node != nil && !needed[node] {
+			needed[node] = true
+			// The nodes of a subgraph may read this graph's values too.
+			visitAll(node.ProtoReflect(), func(reader *protos.NodeProto) { names = append(names, reader.Input...) })
+		}
+	}
+	graph.Node = slices.DeleteFunc(graph.Node, func(node *protos.NodeProto) bool { return !needed[node] })
+	graph.Output = slices.DeleteFunc(graph.Output, func(value *protos.ValueInfoProto) bool { return !slices.Contains(outputs, value.Name) })
+}
