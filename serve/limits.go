@@ -1,8 +1,6 @@
 package serve
 
 import (
-	"context"
-	"net/http"
 	"runtime"
 	"time"
 )
@@ -17,45 +15,24 @@ type Limits struct {
 	Wait, Work, Transfer time.Duration
 }
 
-// Capacity is how many requests of one kind may run at once, and how many more may wait.
-type Capacity struct{ Running, Waiting int }
+// Capacity is how much one kind of work may take.
+type Capacity struct {
+	// Running requests may compute at once, and Waiting more are admitted.
+	Running, Waiting int
+	// Small, unless it is zero, gives small requests a line of their own, in which so many run at
+	// once and Waiting more are admitted. They are many, so that their network calls fill batches.
+	Small int
+	// Memory is the bytes that the other requests may hold together.
+	Memory int64
+}
 
 // DefaultLimits are those of `tubular serve`.
 func DefaultLimits() Limits {
+	cores := runtime.GOMAXPROCS(0)
 	return Limits{
 		Sizes:     defaultSizes(),
-		Sampling:  Capacity{Running: 2 * runtime.GOMAXPROCS(0), Waiting: 256},
-		Measuring: Capacity{Running: 2, Waiting: 16},
+		Sampling:  Capacity{Running: 2 * cores, Waiting: 256, Small: max(256, 32*cores), Memory: 512 << 20},
+		Measuring: Capacity{Running: 2, Waiting: 16, Memory: 512 << 20},
 		Wait:      30 * time.Second, Work: 5 * time.Minute, Transfer: time.Minute,
 	}
-}
-
-// queue admits a bounded number of requests, in the order in which they came.
-type queue struct{ admitted, running chan struct{} }
-
-func newQueue(capacity Capacity) *queue {
-	return &queue{make(chan struct{}, capacity.Running+capacity.Waiting), make(chan struct{}, capacity.Running)}
-}
-
-var errBusy = refuse(http.StatusServiceUnavailable, "busy", "", "the server is at its capacity; try again shortly")
-
-// run waits for a turn, and does the work under a context that ends with the client or the time limit.
-func (q *queue) run(ctx context.Context, limits Limits, work func(context.Context) error) error {
-	select {
-	case q.admitted <- struct{}{}:
-		defer func() { <-q.admitted }()
-	default:
-		return errBusy
-	}
-	select {
-	case q.running <- struct{}{}:
-		defer func() { <-q.running }()
-	case <-time.After(limits.Wait):
-		return errBusy
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	ctx, cancel := context.WithTimeout(ctx, limits.Work)
-	defer cancel()
-	return work(ctx)
 }

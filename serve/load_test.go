@@ -48,6 +48,11 @@ func TestWorkStopsAtItsTimeLimit(t *testing.T) {
 	}
 }
 
+func busy(q *queue) bool {
+	running, waiting := q.depth()
+	return running+waiting > 0
+}
+
 func waitUntil(condition func() bool) {
 	for !condition() {
 		time.Sleep(time.Millisecond)
@@ -65,15 +70,15 @@ func TestWorkStopsWhenItsClientLeaves(t *testing.T) {
 	defer server.Close()
 	ctx, leave := context.WithCancel(t.Context())
 	go func() {
-		waitUntil(func() bool { return len(s.sampling.running) > 0 })
+		waitUntil(func() bool { return busy(s.sampling) })
 		leave()
 	}()
 	request, _ := http.NewRequestWithContext(ctx, "POST", server.URL+"/v1/models/m/sample", strings.NewReader(`{"n": 20000, "sampler": "ddpm"}`))
 	if answer, err := server.Client().Do(request); !errors.Is(err, context.Canceled) {
 		answer.Body.Close()
 	}
-	if got := <-status; got != statusClientLeft || len(s.sampling.admitted) != 0 {
-		t.Errorf("ended with status %d, and %d requests still admitted", got, len(s.sampling.admitted))
+	if got := <-status; got != statusClientLeft || busy(s.sampling) {
+		t.Errorf("ended with status %d, or kept its place", got)
 	}
 }
 
@@ -89,7 +94,7 @@ func TestShutdownFinishesTheRequestsInFlight(t *testing.T) {
 	go func() { stopped <- s.Serve(ctx, closed) }()
 	body, upload := io.Pipe()
 	go func() {
-		waitUntil(func() bool { return len(s.measuring.running) > 0 })
+		waitUntil(func() bool { return busy(s.measuring) })
 		stop()
 		<-closed.closed
 		_, _ = io.WriteString(upload, circle())

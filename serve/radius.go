@@ -28,7 +28,7 @@ func (s *Server) radius(c echo.Context) error {
 		return refuse(http.StatusUnsupportedMediaType, "invalid_file", "", "send the file itself as the body, not a form: curl --data-binary @FILE")
 	}
 	columns := strings.FieldsFunc(strings.Join(query["columns"], ","), func(r rune) bool { return r == ',' })
-	return s.measuring.run(request.Context(), limits, func(ctx context.Context) error {
+	return s.measuring.run(request.Context(), limits, cost{bytes: 24 * int64(limits.Values)}, func(ctx context.Context) error {
 		table, err := s.readCloud(request.Body, columns)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err

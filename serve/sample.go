@@ -43,7 +43,7 @@ func (s *Server) sample(c echo.Context) error {
 	}
 	// A drawn seed is small enough to survive JavaScript's numbers.
 	seed := valueOr(request.Seed, uint64(rand.Uint32()))
-	return s.sampling.run(c.Request().Context(), limits, func(ctx context.Context) error {
+	return s.sampling.run(c.Request().Context(), limits, cost{rows: n * sampler.Evaluations, bytes: 8 * int64(n*(m.Dimension+3))}, func(ctx context.Context) error {
 		samples, err := sampler.Sample(ctx, seed, n)
 		if err != nil {
 			return err
