@@ -26,7 +26,7 @@ import (
 
 // timeInPage runs the page's own worker, new as for a visitor's first file, from the cloud being read to its radius.
 const timeInPage = `(async () => {
-	const { Engine } = await import("./engine.js");
+	const { Engine } = await import(new URL("engine.js", document.querySelector("script[type=module]").src));
 	const engine = new Engine(), file = await (await fetch(%q)).blob();
 	return new Promise((resolve, reject) => {
 		let began;
@@ -56,7 +56,7 @@ func benchWASM(ctx context.Context, _ []string) error {
 		return err
 	}
 	defer stop()
-	if err := chromedp.Do(tab, chromedp.Navigate(server.URL)); err != nil {
+	if err := chromedp.Do(tab, chromedp.Navigate(server.URL+"/#measure")); err != nil {
 		return err
 	}
 	printHeader("Cloud", "Points", "One native thread, s", "WASM, s", "Ratio (target ≤ 5)", "Relative difference in radius")

@@ -5,7 +5,7 @@ export default [
   { ignores: ["static/wasm_exec.js"] },
   js.configs.recommended,
   {
-    files: ["static/*.js"],
+    files: ["static/**/*.js"],
     languageOptions: { globals: { ...globals.browser, Go: "readonly", tubular: "readonly" } },
     rules: {
       eqeqeq: "error",

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
@@ -21,27 +20,21 @@ const (
 	maxValues = 20_000_000
 )
 
-const progressPeriod = 50 * time.Millisecond
-
-type request struct {
-	file    []byte
-	options struct {
-		Columns []string `json:"columns"`
-	}
-	emit func(kind string, value any) error
-}
-
-var jobs = map[string]func(request) error{
-	"show": func(r request) error {
+func init() {
+	jobs["measure"] = measure
+	jobs["show"] = func(r request) error {
 		_, _, err := r.show()
 		return err
-	},
-	"measure": measure,
+	}
 }
 
 // show reads the file, and emits "cloud".
 func (r request) show() (*pointfile.Table, *scene.Scene, error) {
-	limits := pointfile.Options{Columns: r.options.Columns, MaxBytes: maxBytes, MaxPoints: maxPoints, MaxValues: maxValues}
+	var options struct{ Columns []string }
+	if err := r.decode(&options); err != nil {
+		return nil, nil, err
+	}
+	limits := pointfile.Options{Columns: options.Columns, MaxBytes: maxBytes, MaxPoints: maxPoints, MaxValues: maxValues}
 	table, err := pointfile.Read(bytes.NewReader(r.file), limits)
 	if errors.Is(err, pointfile.ErrTooLarge) {
 		return nil, nil, fmt.Errorf("%w, or run the command tubular radius, which takes far more", err)
@@ -73,14 +66,4 @@ func measure(r request) error {
 		return err
 	}
 	return r.emit("shading", view.Shade(func(point int) float64 { return locals[point].Radius }))
-}
-
-func (r request) progress() func(stage string, done float64) {
-	var last time.Time
-	return func(stage string, done float64) {
-		if time.Since(last) >= progressPeriod {
-			last = time.Now()
-			_ = r.emit("progress", map[string]any{"stage": stage, "done": done})
-		}
-	}
 }

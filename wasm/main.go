@@ -1,17 +1,24 @@
 //go:build js && wasm
 
-// Command wasm is the bridge between the site's worker and the geometry packages.
+// Command wasm is the bridge between the site's worker and the geometry and diffusion packages.
 //
-// It sets globalThis.tubular to {maxBytes, run}. run(job, bytes, options, emit) does one job on a
-// file's bytes, calls emit(kind, json) for each thing that it finds on the way, and returns an
-// error message or null. It blocks, so a page calls it in a worker, and cancels by ending that.
+// It sets globalThis.tubular to {maxBytes, run}. run(job, bytes, options, emit) does one job, calls
+// emit(kind, json, arrays) for each thing that it finds on the way, and returns an error message
+// or null. It blocks, so a page calls it in a worker, and cancels by ending that.
 package main
 
 import (
 	"encoding/json"
 	"fmt"
 	"syscall/js"
+	"time"
+	"unsafe"
 )
+
+const progressPeriod = 50 * time.Millisecond
+
+// jobs holds what the page can ask for. Each view's file adds its own.
+var jobs = map[string]func(request) error{}
 
 func main() {
 	js.Global().Set("tubular", map[string]any{
@@ -26,22 +33,51 @@ func main() {
 	select {}
 }
 
-func run(name string, bytes js.Value, options string, emit js.Value) error {
+func run(name string, bytes js.Value, options string, listener js.Value) error {
 	work, known := jobs[name]
 	if !known {
 		return fmt.Errorf("there is no job %q", name)
 	}
-	r := request{file: make([]byte, bytes.Length())}
+	r := request{file: make([]byte, bytes.Length()), options: options, listener: listener}
 	js.CopyBytesToGo(r.file, bytes)
-	r.emit = func(kind string, value any) error {
-		encoded, err := json.Marshal(value)
-		if err == nil {
-			emit.Invoke(kind, string(encoded))
-		}
-		return err
-	}
-	if err := json.Unmarshal([]byte(options), &r.options); err != nil {
-		return err
-	}
 	return work(r)
+}
+
+// request is one job's input, and its way back to the page.
+type request struct {
+	file     []byte
+	options  string
+	listener js.Value
+}
+
+func (r request) decode(options any) error { return json.Unmarshal([]byte(r.options), options) }
+
+// emit sends a finding to the page.
+func (r request) emit(kind string, value any) error { return r.emitArrays(kind, value, nil) }
+
+// emitArrays sends a finding that is an object, with bulk data as Float32Array fields of it.
+func (r request) emitArrays(kind string, value any, arrays map[string][]float32) error {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	fields := map[string]any{}
+	for name, values := range arrays {
+		bytes := js.Global().Get("Uint8Array").New(4 * len(values))
+		js.CopyBytesToJS(bytes, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values)))
+		fields[name] = js.Global().Get("Float32Array").New(bytes.Get("buffer"))
+	}
+	r.listener.Invoke(kind, string(encoded), fields)
+	return nil
+}
+
+// progress returns a function that emits "progress", a few times a second.
+func (r request) progress() func(stage string, done float64) {
+	var last time.Time
+	return func(stage string, done float64) {
+		if time.Since(last) >= progressPeriod {
+			last = time.Now()
+			_ = r.emit("progress", map[string]any{"stage": stage, "done": done})
+		}
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"testing/fstest"
 	"time"
 
 	"github.com/chromedp/chromedp"
@@ -41,30 +42,47 @@ func Start(ctx context.Context) (tab context.Context, stop func(), err error) {
 
 // BuildSite writes the site to the empty folder dir, with a WASM client built from today's source.
 func BuildSite(ctx context.Context, dir string) error {
-	if err := os.CopyFS(dir, site.Files()); err != nil {
+	source, err := Source(ctx)
+	if err != nil {
 		return err
 	}
-	client := filepath.Join(dir, "tubular.wasm")
-	_ = os.Remove(client)
-	build := exec.CommandContext(ctx, "go", "build", "-o", client, "./wasm")
-	build.Dir, build.Env = testfiles.Root(), append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	release, err := site.Assemble(source)
+	if err != nil {
+		return err
+	}
+	return os.CopyFS(dir, release)
+}
+
+// Source returns what site.Assemble takes: site/static, with a WASM client built as build.sh builds it.
+func Source(ctx context.Context) (fstest.MapFS, error) {
+	source, err := site.Read(os.DirFS(filepath.Join(testfiles.Root(), "site", "static")))
+	if err != nil {
+		return nil, err
+	}
+	// The build cache holds packages but no programs, so only a file that stays in place spares the link.
+	client := filepath.Join(testfiles.Root(), "site", "static", "tubular.wasm")
+	build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", client, "./wasm")
+	build.Dir, build.Env = testfiles.Root(), append(os.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("building the WASM client: %w\n%s", err, out)
+		return nil, fmt.Errorf("building the WASM client: %w\n%s", err, out)
 	}
 	root, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	glue, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"))
-	if err != nil {
-		return err
+	for _, path := range []string{client, filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js")} {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		source[filepath.Base(path)] = &fstest.MapFile{Data: content}
 	}
-	return os.WriteFile(filepath.Join(dir, "wasm_exec.js"), glue, 0o666)
+	return source, nil
 }
 
 // Until waits for a JavaScript condition to hold.
 func Until(condition string) chromedp.Action[chromedp.Void] {
-	return chromedp.Poll[chromedp.Void](condition, chromedp.WithPollingMutation(), chromedp.WithPollingTimeout(5*time.Minute))
+	return chromedp.Poll[chromedp.Void](condition, chromedp.WithPollingInterval(50*time.Millisecond), chromedp.WithPollingTimeout(3*time.Minute))
 }
 
 // Choose picks a file in the page's Measure view.

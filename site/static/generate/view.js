@@ -1,8 +1,8 @@
 // The Generate view: samples from the server's models.
 
-import { Engine } from "./engine.js";
-import { byId, find, formatCount, messageOf, showFacts } from "./page.js";
-import { Plot } from "./plot.js";
+import { Engine } from "../shell/engine.js";
+import { byId, find, formatCount, messageOf, showFacts } from "../shell/page.js";
+import { Plot } from "../shell/plot.js";
 
 const SAMPLES = 3000;
 

@@ -1,8 +1,8 @@
 // The Measure view: a file goes to the worker, and what it finds goes on the page.
 
-import { Engine } from "./engine.js";
-import { byId, find, formatCount, formatLength, messageOf, showFacts } from "./page.js";
-import { Plot } from "./plot.js";
+import { Engine } from "../shell/engine.js";
+import { byId, find, formatCount, formatLength, messageOf, showFacts } from "../shell/page.js";
+import { Plot } from "../shell/plot.js";
 
 const VERDICTS = {
   resolved: "Injectivity radius, in the file’s units",

@@ -40,30 +40,7 @@ interface Measurement {
 
 /** What a job can report, by kind. */
 interface Findings {
-  progress: { stage: string; done: number };
   cloud: { scene: Scene; file: FileAccount };
   radius: { result: Measurement; witness: Position[] };
   shading: Scale | null;
 }
-
-type Listeners = { [Kind in keyof Findings]?: (value: Findings[Kind]) => void };
-
-interface Job {
-  name: "measure" | "show";
-  file: Blob;
-  options: { columns?: string[] };
-}
-
-type WorkerMessage = { kind: keyof Findings; json: string } | { kind: "end"; error: string | null };
-
-/** Set by wasm_exec.js. */
-declare class Go {
-  importObject: WebAssembly.Imports;
-  run(instance: WebAssembly.Instance): Promise<void>;
-}
-
-/** Set by wasm/main.go. */
-declare const tubular: {
-  maxBytes: number;
-  run(job: string, file: Uint8Array, options: string, emit: (kind: keyof Findings, json: string) => void): string | null;
-};

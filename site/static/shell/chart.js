@@ -1,0 +1,195 @@
+import { colour, font, surface } from "./canvas.js";
+
+const MARGIN = { left: 40, right: 14, top: 44, bottom: 36 };
+
+/** @typedef {{place: (value: number) => number, valueAt: (pixel: number) => number, ticks: number[], format: (value: number) => string}} Ruler */
+
+/** A line chart on a canvas, with markers and a cursor. The y axis's label is its title. */
+export class Chart {
+  /** @type {ChartContent | undefined} */
+  #content;
+  /** @type {number | undefined} */
+  #cursor;
+  /** @type {Ruler | undefined} */
+  #across;
+  #redraw;
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {(x: number) => void} [onScrub] is told where the pointer is pressed or dragged
+   */
+  constructor(canvas, onScrub) {
+    this.#redraw = surface(canvas, (pen, width, height) => this.#draw(pen, width, height));
+    if (!onScrub) return;
+    canvas.classList.add("scrubbable");
+    const scrub = (/** @type {PointerEvent} */ event) => {
+      if (this.#across && canvas.hasPointerCapture(event.pointerId)) onScrub(this.#across.valueAt(event.offsetX));
+    };
+    canvas.addEventListener("pointermove", scrub);
+    canvas.addEventListener("pointerdown", (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      scrub(event);
+    });
+  }
+
+  /** @param {ChartContent | undefined} content */
+  show(content) {
+    this.#content = content;
+    this.#redraw();
+  }
+
+  /** @param {number | undefined} x */
+  cursor(x) {
+    this.#cursor = x;
+    this.#redraw();
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {number} width
+   * @param {number} height
+   */
+  #draw(pen, width, height) {
+    if (!this.#content) return;
+    const { x, y, series, markers = [] } = this.#content;
+    const box = new DOMRect(MARGIN.left, MARGIN.top, width - MARGIN.left - MARGIN.right, height - MARGIN.top - MARGIN.bottom);
+    const across = (this.#across = ruler(x, series.flatMap((line) => Array.from(line.x)), box.left, box.right, box.width / 70));
+    const up = ruler(y, series.flatMap((line) => Array.from(line.y)), box.bottom, box.top, box.height / 40);
+    drawAxes(pen, box, across, up, x.label);
+    drawKey(pen, y.label, series);
+    drawMarkers(pen, box, across, markers);
+    pen.beginPath();
+    pen.rect(box.left - 5, box.top - 5, box.width + 10, box.height + 10);
+    pen.clip();
+    for (const line of series.toReversed()) drawSeries(pen, line, across, up);
+    if (this.#cursor === undefined) return;
+    pen.fillStyle = colour("ink");
+    pen.fillRect(across.place(this.#cursor) - 0.75, box.top - 4, 1.5, box.height + 8);
+  }
+}
+
+/**
+ * @param {Axis} axis
+ * @param {number[]} values
+ * @param {number} first the pixel of the axis's start
+ * @param {number} last
+ * @param {number} room for about this many ticks
+ * @returns {Ruler}
+ */
+function ruler({ from, to, log, format = (value) => String(Number(value.toPrecision(3))) }, values, first, last, room) {
+  const [warp, unwarp] = log ? [Math.log10, (/** @type {number} */ power) => 10 ** power] : [Number, Number];
+  const seen = values.map((value) => warp(value)).filter(Number.isFinite);
+  let start = from === undefined ? seen.reduce((a, b) => Math.min(a, b), seen[0] ?? 0) : warp(from);
+  let end = to === undefined ? seen.reduce((a, b) => Math.max(a, b), seen[0] ?? 1) : warp(to);
+  if (start === end) end += Math.abs(end) || 1;
+  const gap = Math.max(roundGap(Math.abs(end - start) / Math.max(room, 2)), log ? 1 : 0);
+  if (from === undefined) start = Math.floor(start / gap) * gap;
+  if (to === undefined) end = Math.ceil(end / gap) * gap;
+  const lowest = Math.ceil(Math.min(start, end) / gap - 1e-9);
+  const length = Math.floor(Math.max(start, end) / gap + 1e-9) - lowest + 1;
+  return {
+    place: (value) => first + ((last - first) * (warp(value) - start)) / (end - start),
+    valueAt: (pixel) => unwarp(start + (end - start) * Math.min(Math.max((pixel - first) / (last - first), 0), 1)),
+    ticks: Array.from({ length }, (_, i) => unwarp((lowest + i) * gap)),
+    format,
+  };
+}
+
+/** @param {number} least */
+function roundGap(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * ([1, 2, 2.5, 5].find((factor) => factor * power >= least) ?? 10);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {DOMRect} box
+ * @param {Ruler} across
+ * @param {Ruler} up
+ * @param {string} label
+ */
+function drawAxes(pen, box, across, up, label) {
+  pen.fillStyle = colour("rule");
+  for (const tick of up.ticks) pen.fillRect(box.left, Math.round(up.place(tick)), box.width, 1);
+  Object.assign(pen, { font: font(11), fillStyle: colour("faint"), textAlign: "right", textBaseline: "middle" });
+  for (const tick of up.ticks) pen.fillText(up.format(tick), box.left - 7, up.place(tick), box.left - 7);
+  pen.textAlign = "center";
+  for (const tick of across.ticks) {
+    pen.fillRect(Math.round(across.place(tick)), box.bottom, 1, 4);
+    pen.fillText(across.format(tick), across.place(tick), box.bottom + 13);
+  }
+  pen.fillText(label, box.left + box.width / 2, box.bottom + 29);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string} title
+ * @param {Series[]} series
+ */
+function drawKey(pen, title, series) {
+  Object.assign(pen, { font: font(13, 600), fillStyle: colour("ink"), textAlign: "left" });
+  pen.fillText(title, 0, 8);
+  pen.font = font(11);
+  let left = 0;
+  for (const line of series) {
+    if (!line.label) continue;
+    stroke(pen, line, new Path2D(`M${left} 26h16`));
+    pen.fillStyle = colour("faint");
+    pen.fillText(line.label, left + 21, 26);
+    left += 35 + pen.measureText(line.label).width;
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {DOMRect} box
+ * @param {Ruler} across
+ * @param {NonNullable<ChartContent["markers"]>} markers
+ */
+function drawMarkers(pen, box, across, markers) {
+  Object.assign(pen, { font: font(11, 500), textAlign: "right", fillStyle: colour("faint") });
+  markers.forEach(({ x, label, span }, row) => {
+    const at = Math.round(across.place(x));
+    pen.globalAlpha = 0.09;
+    if (span) pen.fillRect(across.place(span[0]), box.top, across.place(span[1]) - across.place(span[0]), box.height);
+    pen.globalAlpha = 1;
+    for (let y = box.top; y < box.bottom; y += 4) pen.fillRect(at, y, 1, 2);
+    const fitsLeft = at - pen.measureText(label).width - 6 > box.left;
+    pen.textAlign = fitsLeft ? "right" : "left";
+    pen.fillText(label, at + (fitsLeft ? -5 : 6), box.top + 10 + 13 * row);
+  });
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Series} line
+ * @param {Ruler} across
+ * @param {Ruler} up
+ */
+function drawSeries(pen, line, across, up) {
+  const { x, y, error } = line;
+  const [path, band, dots] = [new Path2D(), new Path2D(), new Path2D()];
+  for (let i = 0; i < x.length; i++) {
+    const [right, down] = [across.place(x[i]), up.place(y[i])];
+    path.lineTo(right, down);
+    if (error) band.lineTo(right, up.place(y[i] + error[i]));
+    if (line.dots) dots.roundRect(right - 2, down - 2, 4, 4, 2);
+  }
+  for (let i = x.length - 1; error && i >= 0; i--) band.lineTo(across.place(x[i]), up.place(y[i] - error[i]));
+  Object.assign(pen, { fillStyle: colour(line.colour), globalAlpha: 0.16 });
+  pen.fill(band);
+  pen.globalAlpha = 1;
+  pen.fill(dots);
+  stroke(pen, line, path);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Series} line
+ * @param {Path2D} path
+ */
+function stroke(pen, line, path) {
+  Object.assign(pen, { strokeStyle: colour(line.colour), lineWidth: line.dashed ? 1.25 : 2, lineJoin: "round" });
+  pen.setLineDash(line.dashed ? [4, 3] : []);
+  pen.stroke(path);
+}

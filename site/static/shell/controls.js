@@ -1,0 +1,106 @@
+// Controls that the views share. Each fills an empty element of the view's markup.
+
+import { make } from "./page.js";
+
+/**
+ * A labelled slider that shows its value.
+ * @param {HTMLElement} host
+ * @param {{label: string, min: number, max: number, step: number, format?: (value: number) => string}} range
+ * @param {(value: number) => void} onInput
+ * @returns {(value: number) => void} shows a value
+ */
+export function slider(host, { label, min, max, step, format = String }, onInput) {
+  const input = make("input", { type: "range", min: String(min), max: String(max), step: String(step) });
+  const shown = make("span", { className: "value", ariaHidden: "true" });
+  host.replaceChildren(make("label", { className: "slider" }, make("span", {}, label), shown, input));
+  const show = (/** @type {number} */ value) => {
+    input.valueAsNumber = value;
+    input.ariaValueText = shown.textContent = format(value);
+    input.style.setProperty("--filled", `${(100 * (value - min)) / (max - min)}%`);
+  };
+  input.addEventListener("input", () => {
+    show(input.valueAsNumber);
+    onInput(input.valueAsNumber);
+  });
+  return show;
+}
+
+let groups = 0;
+
+/**
+ * A row of buttons, of which one is chosen.
+ * @template {string} T
+ * @param {HTMLElement} host
+ * @param {string} label
+ * @param {Record<T, string>} options the text for each value
+ * @param {(value: T) => void} onChoice
+ * @returns {(value: T | undefined) => void} shows a value
+ */
+export function segmented(host, label, options, onChoice) {
+  const name = `segmented-${groups++}`;
+  const values = /** @type {T[]} */ (Object.keys(options));
+  const radios = values.map((value) => make("input", { type: "radio", name, value, onchange: () => onChoice(value) }));
+  const buttons = values.map((value, i) => make("label", {}, radios[i], options[value]));
+  host.replaceChildren(make("div", { className: "segmented", role: "radiogroup", ariaLabel: label }, ...buttons));
+  return (value) => radios.forEach((radio) => (radio.checked = radio.value === value));
+}
+
+/**
+ * A progress bar with a Cancel button. The host is hidden while nothing runs.
+ * @param {HTMLElement} host
+ * @param {() => void} onCancel
+ */
+export function progressBar(host, onCancel) {
+  const bar = make("progress", { ariaLabel: "Progress" });
+  const stage = make("span", { className: "hint" });
+  const hide = () => void (host.hidden = true);
+  const cancel = () => {
+    hide();
+    onCancel();
+  };
+  host.classList.add("working");
+  host.replaceChildren(stage, bar, make("button", { type: "button", className: "small", onclick: cancel }, "Cancel"));
+  hide();
+  return {
+    hide,
+    /** @param {{stage: string, done?: number}} progress */
+    show({ stage: text, done }) {
+      host.hidden = false;
+      stage.textContent = text;
+      if (done === undefined) bar.removeAttribute("value");
+      else bar.value = done;
+    },
+  };
+}
+
+/**
+ * A command line with a Copy button.
+ * @param {HTMLElement} host
+ * @returns {(command: string) => void} shows a command
+ */
+export function commandLine(host) {
+  const code = make("code");
+  const button = make("button", { type: "button", className: "small", ariaLive: "polite" }, "Copy");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      button.textContent = "Copied";
+    } catch {
+      // A page served without TLS has no clipboard.
+      getSelection()?.selectAllChildren(code);
+      button.textContent = "Selected";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  });
+  host.classList.add("command");
+  host.replaceChildren(code, button);
+  return (command) => void (code.textContent = command);
+}
+
+/**
+ * Quotes a word for a POSIX shell, if it needs that.
+ * @param {string} word
+ */
+export function shellWord(word) {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,73 @@
+// Saves results as JSON, CSV and PNG.
+
+import { colour } from "./canvas.js";
+import { make } from "./page.js";
+
+/** @typedef {Iterable<(string | number | boolean | null | undefined)[]>} Rows */
+
+/**
+ * Fills host with a button for each format that it is given. They are found by [data-format=json] and so on.
+ * @param {HTMLElement} host
+ * @param {{name: () => string, json?: () => unknown, csv?: () => Rows, png?: () => HTMLCanvasElement[]}} sources
+ *   csv gives the header first, and png gives canvases, which are put together as they lie on the page
+ */
+export function exportButtons(host, { name, json, csv, png }) {
+  const makers = {
+    json: json && (() => new Blob([JSON.stringify(json(), listed)], { type: "application/json" })),
+    csv: csv && (() => new Blob(Array.from(csv(), (row) => `${row.map(cell).join(",")}\n`), { type: "text/csv" })),
+    png: png && (() => picture(png())),
+  };
+  host.classList.add("exports");
+  host.replaceChildren(make("span", { className: "hint" }, "Save as"));
+  for (const [format, blob] of Object.entries(makers)) {
+    if (!blob) continue;
+    const onclick = async () => save(await blob(), `${name()}.${format}`);
+    host.appendChild(make("button", { type: "button", className: "small", onclick }, format.toUpperCase())).dataset.format = format;
+  }
+}
+
+/**
+ * @param {Blob} blob
+ * @param {string} name
+ */
+export function save(blob, name) {
+  const link = document.body.appendChild(make("a", { href: URL.createObjectURL(blob), download: name }));
+  link.click();
+  link.remove();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/**
+ * @param {string} _
+ * @param {unknown} value
+ */
+function listed(_, value) {
+  return value instanceof Float32Array ? Array.from(value) : value;
+}
+
+/** @param {string | number | boolean | null | undefined} value */
+function cell(value) {
+  if (typeof value !== "string") return Number.isNaN(value) ? "" : String(value ?? "");
+  // A spreadsheet would run such a name as a formula.
+  const text = /^[=+\-@\t\r]/.test(value) ? `'${value}` : value;
+  return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/**
+ * @param {HTMLCanvasElement[]} canvases
+ * @returns {Promise<Blob>}
+ */
+function picture(canvases) {
+  const margin = 16;
+  const parts = canvases.map((canvas) => ({ canvas, box: canvas.getBoundingClientRect() })).filter(({ box }) => box.width > 0);
+  const edges = (/** @type {"left" | "right" | "top" | "bottom"} */ side) => parts.map(({ box }) => box[side]);
+  const [left, top] = [Math.min(...edges("left")) - margin, Math.min(...edges("top")) - margin];
+  const [width, height] = [Math.max(...edges("right")) + margin - left, Math.max(...edges("bottom")) + margin - top];
+  const whole = make("canvas", { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  const pen = /** @type {CanvasRenderingContext2D} */ (whole.getContext("2d"));
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.fillStyle = colour("page");
+  pen.fillRect(0, 0, width, height);
+  for (const { canvas, box } of parts) pen.drawImage(canvas, box.left - left, box.top - top, box.width, box.height);
+  return new Promise((resolve, reject) => whole.toBlob((blob) => (blob ? resolve(blob) : reject(new Error("there is nothing to picture")))));
+}

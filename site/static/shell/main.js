@@ -1,0 +1,5 @@
+// The frame round the views.
+
+import { followLocation } from "./route.js";
+
+followLocation();

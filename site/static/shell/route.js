@@ -1,0 +1,151 @@
+// The URL's fragment, #VIEW?NAME=VALUE&..., holds the view and its settings. A fragment never reaches a server.
+
+import { byId, find } from "./page.js";
+
+const VIEWS = ["watch", "measure", "generate"];
+// Safari refuses more than 100 changes of the history in 30 seconds, and a slider makes far more.
+const WRITE_DELAY_MS = 350;
+
+function readLocation() {
+  const [name, ...query] = location.hash.slice(1).split("?");
+  return { view: VIEWS.includes(name) ? name : VIEWS[0], query: new URLSearchParams(query.join("?")) };
+}
+
+/** @param {string} view */
+function linkTo(view) {
+  return find(`nav a[href^="#${view}"]`, HTMLAnchorElement);
+}
+
+/** Shows the view that the URL names, now and whenever that changes. */
+export function followLocation() {
+  const show = () => {
+    const { view: shown } = readLocation();
+    for (const view of VIEWS) {
+      byId(`${view}-view`).hidden = view !== shown;
+      linkTo(view).ariaCurrent = view === shown ? "page" : null;
+    }
+    document.title = `${linkTo(shown).textContent} · Tubular`;
+  };
+  addEventListener("hashchange", show);
+  show();
+}
+
+/**
+ * A view's settings. Whatever the URL holds that the schema refuses takes its default.
+ * @template {Record<string, Setting<unknown>>} Schema
+ */
+export class Settings {
+  #view;
+  #schema;
+  #render;
+  #timer = 0;
+  /** @type {ValuesOf<Schema>} */
+  values;
+  /** Whether the view is the one in sight. */
+  shown = false;
+
+  /**
+   * @param {string} view
+   * @param {Schema} schema
+   * @param {{render: (values: ValuesOf<Schema>) => void, hide?: () => void}} reactions
+   *   render is called when the view comes into sight, and then whenever a setting changes
+   */
+  constructor(view, schema, { render, hide }) {
+    this.#view = view;
+    this.#schema = schema;
+    this.#render = render;
+    this.values = this.#read(new URLSearchParams());
+    const follow = () => {
+      clearTimeout(this.#timer);
+      const { view: named, query } = readLocation();
+      if (this.shown && named !== view) hide?.();
+      this.shown = named === view;
+      if (this.shown) this.#take(query);
+    };
+    addEventListener("hashchange", follow);
+    // By then the view's module has run to its end.
+    queueMicrotask(follow);
+  }
+
+  /**
+   * Changes some settings, and renders.
+   * @param {Partial<ValuesOf<Schema>>} changes
+   * @param {{replace?: boolean}} options replace keeps the change out of the history, as suits a slider
+   */
+  set(changes, { replace = false } = {}) {
+    const before = this.#fragment(this.values);
+    const after = this.#fragment({ ...this.values, ...changes });
+    clearTimeout(this.#timer);
+    if (replace && this.shown) {
+      this.#timer = setTimeout(() => history.replaceState(null, "", after), WRITE_DELAY_MS);
+    } else if (this.shown) {
+      history.replaceState(null, "", before);
+      if (after !== before) history.pushState(null, "", after);
+    } else {
+      location.hash = after;
+      return;
+    }
+    this.#take(new URLSearchParams(after.split("?")[1]));
+  }
+
+  /** @param {URLSearchParams} query */
+  #take(query) {
+    this.values = this.#read(query);
+    linkTo(this.#view).hash = this.#fragment(this.values);
+    this.#render(this.values);
+  }
+
+  /** @param {URLSearchParams} query */
+  #read(query) {
+    const entries = Object.entries(this.#schema).map(([name, { read, fallback }]) => {
+      const text = query.get(name);
+      return [name, (text === null ? undefined : read(text)) ?? fallback];
+    });
+    return /** @type {ValuesOf<Schema>} */ (Object.fromEntries(entries));
+  }
+
+  /** @param {Record<string, unknown>} values */
+  #fragment(values) {
+    const changed = Object.entries(values).filter(([name, value]) => value !== this.#schema[name].fallback);
+    const query = new URLSearchParams(changed.map(([name, value]) => [name, String(value)])).toString();
+    return `#${this.#view}${query && "?"}${query}`;
+  }
+}
+
+/**
+ * @template {string} T
+ * @param {readonly T[]} options the first is the default
+ * @returns {Setting<T>}
+ */
+export function choice(options) {
+  return { fallback: options[0], read: (text) => options.find((option) => option === text) };
+}
+
+/**
+ * @param {number} fallback
+ * @param {number} low
+ * @param {number} high
+ * @returns {Setting<number>}
+ */
+export function number(fallback, low, high) {
+  return { fallback, read: (text) => (text.trim() !== "" && Number(text) >= low && Number(text) <= high ? Number(text) : undefined) };
+}
+
+/**
+ * @param {number} fallback
+ * @param {number} low
+ * @param {number} high
+ * @returns {Setting<number>}
+ */
+export function integer(fallback, low = 0, high = Number.MAX_SAFE_INTEGER) {
+  return { fallback, read: (text) => (Number.isInteger(Number(text)) ? number(fallback, low, high).read(text) : undefined) };
+}
+
+/** @returns {Setting<string>} */
+export function text(fallback = "", longest = 2000) {
+  return { fallback, read: (value) => (value.length <= longest ? value : undefined) };
+}
+
+export function randomSeed() {
+  return 1 + Math.floor(Math.random() * 99999);
+}

@@ -1,0 +1,68 @@
+// What the views share. The Go side is wasm/main.go.
+
+/** What a job can report, by kind. Each view's types add their own kinds. */
+interface Findings {
+  progress: { stage: string; done: number };
+}
+
+type Listeners = { [Kind in keyof Findings]?: (value: Findings[Kind]) => void };
+
+interface Job {
+  name: string;
+  file?: Blob;
+  options: object;
+}
+
+type WorkerMessage = { kind: keyof Findings; json: string; arrays: Record<string, Float32Array> } | { kind: "end"; error: string | null };
+
+/** One setting of a view: its default, and how to read it from the URL, where undefined refuses the text. */
+interface Setting<T> {
+  fallback: T;
+  read(text: string): T | undefined;
+}
+
+type ValuesOf<Schema> = { [Name in keyof Schema]: Schema[Name] extends Setting<infer T> ? T : never };
+
+/** The name of a colour in style.css. */
+type Colour = "page" | "panel" | "ink" | "faint" | "rule" | "blue" | "sky" | "green" | "orange" | "red" | "pink";
+
+interface Axis {
+  label: string;
+  /** The ends, which by default are round numbers that hold the data. from may exceed to. */
+  from?: number;
+  to?: number;
+  log?: boolean;
+  format?: (value: number) => string;
+}
+
+interface Series {
+  /** Written in the line's colour, above the plot. */
+  label?: string;
+  x: ArrayLike<number>;
+  y: ArrayLike<number>;
+  /** Half the height of a band round the line. */
+  error?: ArrayLike<number>;
+  colour: Colour;
+  dashed?: boolean;
+  dots?: boolean;
+}
+
+interface ChartContent {
+  x: Axis;
+  y: Axis;
+  series: Series[];
+  /** Upright lines, each with a shaded span if it has one. */
+  markers?: { x: number; label: string; span?: [number, number] }[];
+}
+
+/** Set by wasm_exec.js. */
+declare class Go {
+  importObject: WebAssembly.Imports;
+  run(instance: WebAssembly.Instance): Promise<void>;
+}
+
+/** Set by wasm/main.go. */
+declare const tubular: {
+  maxBytes: number;
+  run(job: string, file: Uint8Array, options: string, emit: (kind: keyof Findings, json: string, arrays: Record<string, Float32Array>) => void): string | null;
+};
