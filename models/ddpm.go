@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
@@ -47,11 +50,32 @@ func newDDPMSampler(m *Model, request Request) (*Sampler, error) {
 	if err != nil {
 		return nil, err
 	}
-	draw := func(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
-		samples, err := sampler.Sample(ctx, denoiser, seed, first, n)
-		return m.ToData(samples), err
+	run := func(ctx context.Context, seed uint64, first, n int, observe observer) (cloud.Cloud, error) {
+		streams, plan := diffusion.Streams(seed, first, n), sampler.Plan
+		return plan.Run(ctx, denoiser, sampler.Start.Draw(streams, plan[0].Sigma), streams, m.watch(plan, observe))
 	}
-	return &Sampler{Name: name, Evaluations: len(sampler.Plan), dim: m.Dimension, draw: draw}, nil
+	calls := len(sampler.Plan)
+	return &Sampler{
+		Name: name, Evaluations: calls, StartSigma: m.Scale * diffusion.SigmaAt(request.Start), Cost: Cost(calls) * m.CallCost(),
+		dim: m.Dimension, steps: calls, run: run, express: func(x cloud.Cloud) (cloud.Cloud, error) { return m.ToData(x), nil },
+	}, nil
+}
+
+// watch shows an observer the DDPM's own particles, √ᾱ·x.
+func (m *Model) watch(plan diffusion.Plan, observe observer) diffusion.Observer {
+	if observe == nil {
+		return nil
+	}
+	return func(step int, x cloud.Cloud) {
+		if step == len(plan) {
+			return
+		}
+		observe(step, m.Scale*plan[step].Sigma, func() cloud.Cloud {
+			particles := x.Clone()
+			floats.Scale(1/math.Hypot(1, plan[step].Sigma), particles.Coords)
+			return particles
+		})
+	}
 }
 
 func chooseSampler(m *Manifest, name string, steps, start int) (diffusion.Sampler, error) {

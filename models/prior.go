@@ -49,19 +49,24 @@ func (m *Model) PriorModel() *Model {
 }
 
 func newAutoencoderSampler(m *Model, request Request) (*Sampler, error) {
-	latents, err := m.latentSampler(request)
+	sampler, err := m.latentSampler(request)
 	if err != nil {
 		return nil, err
 	}
-	draw := func(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
-		points, err := latents.draw(ctx, seed, first, n)
-		if err != nil {
-			return cloud.Cloud{}, err
-		}
-		return m.Decode(points)
-	}
+	sampler.then(m.Decode)
 	// The decoder is one more network call.
-	return &Sampler{Name: latents.Name, Evaluations: latents.Evaluations + 1, dim: m.Dimension, draw: draw}, nil
+	sampler.Evaluations, sampler.Cost, sampler.dim = sampler.Evaluations+1, sampler.Cost+m.CallCost(), m.Dimension
+	return sampler, nil
+}
+
+// SampleLatents returns the latent points of an autoencoder's first n samples by its default sampler.
+func (m *Model) SampleLatents(ctx context.Context, seed uint64, n int) (cloud.Cloud, error) {
+	sampler, err := m.latentSampler(Request{})
+	if err != nil {
+		return cloud.Cloud{}, err
+	}
+	sampler.dim = m.Autoencoder.Space.Width()
+	return sampler.Sample(ctx, seed, n)
 }
 
 // latentSampler draws points of the latent space.
@@ -75,11 +80,7 @@ func (m *Model) latentSampler(request Request) (*Sampler, error) {
 		} else if err != nil || prior.Kind == KindRDM {
 			return sampler, err
 		}
-		embedded := sampler.draw
-		sampler.draw = func(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
-			points, err := embedded(ctx, seed, first, n)
-			return m.Autoencoder.Project(points), err
-		}
+		sampler.then(func(embedded cloud.Cloud) (cloud.Cloud, error) { return m.Autoencoder.Project(embedded), nil })
 		return sampler, nil
 	case request.Sampler != "" && !plain:
 		return nil, badRequest("sampler", "must be %s for a model without a diffusion", PlainSampler)
@@ -88,9 +89,10 @@ func (m *Model) latentSampler(request Request) (*Sampler, error) {
 	case request.Start != 0:
 		return nil, badRequest("start", "does not apply to the plain prior")
 	}
-	return &Sampler{Name: PlainSampler, draw: func(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
+	run := func(ctx context.Context, seed uint64, first, n int, _ observer) (cloud.Cloud, error) {
 		return m.Autoencoder.SamplePrior(diffusion.Streams(seed, first, n)), ctx.Err()
-	}}, nil
+	}
+	return &Sampler{Name: PlainSampler, run: run, express: func(points cloud.Cloud) (cloud.Cloud, error) { return points, nil }}, nil
 }
 
 // ambientFloor is the noise level at which a DDPM's density is taken, as a share of the latents' spread.

@@ -105,9 +105,13 @@ func newRDMSampler(m *Model, request Request) (*Sampler, error) {
 	if err != nil {
 		return nil, err
 	}
-	draw := func(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
-		points, err := sample(model, ctx, steps, seed, first, n)
-		return m.Riemannian.Rows(points), err
+	run := func(ctx context.Context, seed uint64, first, n int, observe observer) (cloud.Cloud, error) {
+		watched := model
+		watched.Observer = observe
+		return sample(watched, ctx, steps, seed, first, n)
 	}
-	return &Sampler{Name: name, Evaluations: steps, dim: m.Dimension, draw: draw}, nil
+	return &Sampler{
+		Name: name, Evaluations: steps, Cost: Cost(steps) * m.CallCost(), dim: m.Dimension, steps: steps, run: run,
+		express: func(points cloud.Cloud) (cloud.Cloud, error) { return m.Riemannian.Rows(points), checkFinite(points) },
+	}, nil
 }

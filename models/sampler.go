@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -32,7 +33,7 @@ type Request struct {
 	Start int
 }
 
-// A RequestError says which field of a Request cannot be met: "sampler", "steps" or "start".
+// A RequestError says which argument cannot be met: "sampler", "steps", "start" or "sigma".
 type RequestError struct {
 	Param, Problem string
 }
@@ -48,30 +49,76 @@ type Sampler struct {
 	Name string
 	// Evaluations is the number of network calls for each sample.
 	Evaluations int
+	// StartSigma is the noise level of a late start, in the units of the data or its latents, or else 0.
+	StartSigma float64
+	// Cost is that of one sample.
+	Cost Cost
 
 	dim int
-	// draw returns the n samples from number first on.
-	draw func(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error)
+	// steps counts the calls that run makes.
+	steps int
+	// run returns the n samples from number first on, in the diffusion's own space. observe may be nil.
+	run func(ctx context.Context, seed uint64, first, n int, observe observer) (cloud.Cloud, error)
+	// express takes points of that space to the data's.
+	express func(cloud.Cloud) (cloud.Cloud, error)
 }
+
+// An observer is offered the particles before each step. It pays for them only if it asks.
+type observer = func(step int, sigma float64, particles func() cloud.Cloud)
 
 // NewSampler returns the sampler that a request asks for, or a *RequestError.
 func (m *Model) NewSampler(request Request) (*Sampler, error) {
 	return kinds()[m.Kind].newSampler(m, request)
 }
 
+// Samplers names the model's samplers, the default first.
+func (m *Model) Samplers() (names []string) {
+	if diffuser := m.Diffuser(); diffuser != nil && diffuser.Kind == KindRDM {
+		names = []string{"ode", "sde"}
+	} else if diffuser != nil {
+		names = []string{"tube", "ddpm", "ddim", "dpmpp"}
+	}
+	if m.Autoencoder != nil {
+		names = append(names, PlainSampler)
+	}
+	return names
+}
+
+// then has the sampler put its samples through one more map.
+func (s *Sampler) then(next func(cloud.Cloud) (cloud.Cloud, error)) {
+	before := s.express
+	s.express = func(points cloud.Cloud) (cloud.Cloud, error) {
+		points, err := before(points)
+		if err != nil {
+			return points, err
+		}
+		return next(points)
+	}
+}
+
+func (s *Sampler) draw(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
+	points, err := s.run(ctx, seed, first, n, nil)
+	if err != nil {
+		return points, err
+	}
+	return s.express(points)
+}
+
+// BatchRows is the most samples that Stream hands over at once.
+func (s *Sampler) BatchRows() int { return blockRows * min(max(512/s.dim, 2), 16) }
+
 // Stream hands n samples to emit, in order, a batch at a time, so memory does not grow with n.
 // The next batch is drawn while emit works on the last.
 func (s *Sampler) Stream(ctx context.Context, seed uint64, n int, emit func(cloud.Cloud) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	batchRows := blockRows * min(max(512/s.dim, 2), 16)
-	batches := make(chan cloud.Cloud, 1)
+	batches := make(chan cloud.Cloud)
 	var drawErr, emitErr error
 	go func() {
 		defer close(batches)
-		for first := 0; first < n; first += batchRows {
+		for first := 0; first < n; first += s.BatchRows() {
 			var batch cloud.Cloud
-			if batch, drawErr = s.draw(ctx, seed, first, min(batchRows, n-first)); drawErr != nil {
+			if batch, drawErr = s.draw(ctx, seed, first, min(s.BatchRows(), n-first)); drawErr != nil {
 				return
 			}
 			batches <- batch
@@ -84,18 +131,59 @@ func (s *Sampler) Stream(ctx context.Context, seed uint64, n int, emit func(clou
 			}
 		}
 	}
-	if emitErr != nil {
-		return emitErr
-	}
-	return drawErr
+	return cmp.Or(emitErr, drawErr)
 }
 
 // Sample returns the samples of Stream in one cloud.
 func (s *Sampler) Sample(ctx context.Context, seed uint64, n int) (cloud.Cloud, error) {
+	if n > 0 && n <= s.BatchRows() {
+		return s.draw(ctx, seed, 0, n)
+	}
 	samples := cloud.Cloud{Dim: s.dim, Coords: make([]float64, 0, max(n, 0)*s.dim)}
 	err := s.Stream(ctx, seed, n, func(batch cloud.Cloud) error {
 		samples.Coords = append(samples.Coords, batch.Coords...)
 		return nil
 	})
 	return samples, err
+}
+
+// A Frame is the particles on their way to being samples, in the same columns as those. They are
+// the variance-preserving process's, so they start about as wide as the data.
+type Frame struct {
+	// Call counts the network calls made so far.
+	Call int
+	// Sigma is the noise level that is left: in the units of the data or its latents for a DDPM, and
+	// in those of the standard space for a Riemannian diffusion.
+	Sigma     float64
+	Particles cloud.Cloud
+}
+
+// Frames is the number of frames that Trace gives when asked for at most so many.
+func (s *Sampler) Frames(most int) int { return min(most, s.steps+1) }
+
+// Trace draws n samples together, and hands emit at most the given number of frames, two or more,
+// spread evenly over the calls. The first is the start, and the last holds the samples.
+func (s *Sampler) Trace(ctx context.Context, seed uint64, n, frames int, emit func(Frame) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	show := func(call int, sigma float64, particles cloud.Cloud) error {
+		particles, err := s.express(particles)
+		if err != nil {
+			return err
+		}
+		return emit(Frame{call, sigma, particles})
+	}
+	shown, gaps := 0, s.Frames(frames)-1
+	samples, err := s.run(ctx, seed, 0, n, func(step int, sigma float64, particles func() cloud.Cloud) {
+		if step*gaps >= shown*s.steps {
+			shown++
+			if err := show(step, sigma, particles()); err != nil {
+				cancel(err)
+			}
+		}
+	})
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return err
+	}
+	return show(s.Evaluations, 0, samples)
 }

@@ -112,7 +112,7 @@ func decodeCommand() *cobra.Command {
 			return nameRow(err, table)
 		}
 		result.N = points.Len()
-		return writeDecoded(cmd, model, result.Output, points, squareGrid(result.N))
+		return writeDecoded(cmd, model, result.Output, points, picture.Across(result.N))
 	})
 }
 
@@ -179,7 +179,7 @@ func reconstructCommand() *cobra.Command {
 			*count, copies = cmp.Or(*count, pairsInGrid), 2
 		}
 		result.N, result.ReconstructionError = min(cmp.Or(*count, data.Points.Len()), data.Points.Len()), new(0.0)
-		return streamData(cmd, model, result.Output, copies*result.N, 2*squareGrid((result.N+1)/2), func(write func(cloud.Cloud) error) error {
+		return streamData(cmd, model, result.Output, copies*result.N, 2*picture.Across((result.N+1)/2), func(write func(cloud.Cloud) error) error {
 			_, err := reconstruct(cmd, model, data.Points.Slice(0, result.N), result.ReconstructionError, func(originals, means cloud.Cloud) error {
 				if paired {
 					return write(interleave(originals, means))

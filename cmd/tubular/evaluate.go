@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/diffusion"
-	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/transport"
 	"github.com/tubular/tubular/models"
@@ -68,7 +66,7 @@ bounds with its diffusion as the prior.`,
 	flags.StringVarP(&e.output, "output", "o", "", "write each point with its log-density (rdm)")
 	flags.StringVar(&e.plot, "plot", "", "draw the density, as PNG, SVG or PDF (rdm)")
 	flags.IntVar(&e.paths, "paths", 10, "K, the noising paths a point in the two bounds; 0 leaves the bounds out (rdm)")
-	flags.IntVar(&e.draws, "draws", 500, "importance samples an image (vae, svae, mvae)")
+	flags.IntVar(&e.draws, "draws", models.DefaultDraws, "importance samples an image (vae, svae, mvae)")
 	flags.StringVar(&e.binarise, "binarise", "random", "how a Bernoulli likelihood sees grey: random, or threshold at one half")
 	e.seed = seedFlag(cmd)
 	columnsFlag(cmd)
@@ -84,26 +82,11 @@ func (e *evaluation) read(path string) (err error) {
 	if e.table, err = readPoints(e.cmd, path); err != nil {
 		return err
 	}
-	dropOtherColumns(e.table, e.model.Columns)
+	e.table.DropOthers(e.model.Columns)
 	if e.model.Kind == models.KindRDM && e.table.Points.Dim != e.model.Dimension {
 		return nil // the manifold's own error names the factors
 	}
 	return alignColumns(e.cmd, e.table, path, e.model.Dimension, e.model.Columns, "the model")
-}
-
-// dropOtherColumns leaves a table only the named columns, if it has them all and more.
-func dropOtherColumns(table *pointfile.Table, names []string) {
-	sources := findColumns(table.Columns, names)
-	if len(names) == 0 || len(names) == table.Points.Dim || slices.Contains(sources, -1) {
-		return
-	}
-	kept := cloud.New(table.Points.Len(), len(names))
-	for i := range kept.Len() {
-		for j, source := range sources {
-			kept.At(i)[j] = table.Points.At(i)[source]
-		}
-	}
-	table.Points, table.Columns = kept, names
 }
 
 // mostCompared bounds the exact distances, whose cost grows faster than the square of the points.

@@ -10,17 +10,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/models"
 )
 
-const (
-	mostDraws = 100_000
-	// mostGains is the most images whose latents' density under the diffusion is found.
-	mostGains = 1000
-)
+const mostDraws = 100_000
 
 // autoencoderEvaluation is in nats an image. A standard error is null for a single image.
 type autoencoderEvaluation struct {
@@ -82,16 +77,14 @@ func evaluateAutoencoder(e evaluation) error {
 
 // observed is the data as the likelihood sees it.
 func (e evaluation) observed() cloud.Cloud {
-	data, random := e.table.Points.Clone(), diffusion.Stream(*e.seed, -1)
+	data := e.table.Points
 	if e.binarise == "threshold" {
+		data = data.Clone()
 		for i, v := range data.Coords {
 			data.Coords[i] = math.RoundToEven(v)
 		}
 	}
-	for i := range data.Len() {
-		e.model.Autoencoder.Observe(data.At(i), data.At(i), random)
-	}
-	return data
+	return e.model.Autoencoder.Observed(data, *e.seed)
 }
 
 func (e evaluation) imageBounds() (b imageBounds, err error) {
@@ -112,11 +105,10 @@ func (e evaluation) imageBounds() (b imageBounds, err error) {
 	if e.model.Prior == nil {
 		return b, nil
 	}
-	chosen := diffusion.Stream(*e.seed, -2).Perm(len(each.KL))[:min(len(each.KL), mostGains)]
-	b.GainPoints = len(chosen)
+	b.GainPoints = min(len(each.KL), models.MostGains)
 	addGain := func(bound float64, points cloud.Cloud) (float64, *float64, error) {
-		gain, err := e.model.PriorGain(ctx, points.Pick(chosen), diffusion.Streams(*e.seed, len(each.KL), len(chosen)), progress.update)
-		return bound + floats.Sum(gain)/float64(len(chosen)), standardError(gain), err
+		_, gain, err := e.model.SomeGains(ctx, points, *e.seed, progress.update)
+		return bound + floats.Sum(gain)/float64(b.GainPoints), standardError(gain), err
 	}
 	if b.DiffusionELBO, b.DiffusionELBOError, err = addGain(b.ELBO, each.Drawn); err == nil {
 		b.DiffusionLogLikelihood, b.DiffusionLogLikelihoodError, err = addGain(b.LogLikelihood, each.Resampled)

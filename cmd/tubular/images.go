@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -93,9 +92,6 @@ func checkNotAmongImages(path, input string) error {
 	}
 	return nil
 }
-
-// squareGrid is the number of images across a grid of n that is about as high as wide.
-func squareGrid(n int) int { return int(math.Ceil(math.Sqrt(float64(n)))) }
 
 // streamData is streamPoints for n rows of a model's data, which a path that ends in .png or .jpg
 // gets as a grid of images with the given number across.

@@ -18,13 +18,12 @@ import (
 
 // phaseRun is one run of `phase`: its flags, and what it has learnt of its subject so far.
 type phaseRun struct {
+	phase.Case
 	cmd          *cobra.Command
 	shape        *shapeChoice
 	seed         *uint64
 	output, data string
 	starts       []string
-	options      phase.Options
-	subject      phase.Subject
 	report       phasereport.Report
 }
 
@@ -42,10 +41,10 @@ func phaseCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVarP(&run.output, "output", "o", "", "the folder to write")
 	flags.StringVar(&run.data, "data", "", "the points that MODEL was trained on (default: its known shape, or else its own samples)")
-	flags.IntVarP(&run.options.Particles, "particles", "n", phase.DefaultParticles, "samples in each reverse run; more resolve smaller transitions")
-	flags.Float64SliceVar(&run.options.TubeRadii, "tube", nil, "more tube radii to watch, in the data's units")
+	flags.IntVarP(&run.Options.Particles, "particles", "n", phase.DefaultParticles, "samples in each reverse run; more resolve smaller transitions")
+	flags.Float64SliceVar(&run.Options.TubeRadii, "tube", nil, "more tube radii to watch, in the data's units")
 	flags.StringSliceVar(&run.starts, "starts", nil, "laws to start late from: standard, scaled, gaussian (default: all)")
-	flags.BoolVar(&run.options.EveryStep, "every-step", false, "take every DDPM step in the late starts, as the paper does; about ten times the calls")
+	flags.BoolVar(&run.Options.EveryStep, "every-step", false, "take every DDPM step in the late starts, as the paper does; about ten times the calls")
 	columnsFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return run.execute(args) }
 	return cmd
@@ -62,9 +61,12 @@ func (r *phaseRun) execute(args []string) error {
 	if err := r.checkFlags(len(args) == 1 && namesModel(args[0])); err != nil {
 		return err
 	}
+	progress := newProgress(r.cmd)
+	defer progress.clear()
+	r.Options.Progress = progress.update
 	switch {
 	case known != nil:
-		r.useShape(*known)
+		r.UseShape(*known)
 	case namesModel(args[0]):
 		var model *models.Model
 		if model, err = models.Open(args[0]); err == nil {
@@ -77,7 +79,7 @@ func (r *phaseRun) execute(args []string) error {
 	if err != nil {
 		return err
 	}
-	return r.analyse()
+	return r.analyse(progress)
 }
 
 // namesModel reports whether name is a folder, or a ready-trained model that no file hides.
@@ -92,28 +94,25 @@ func (r *phaseRun) checkFlags(ofModel bool) error {
 	if r.data != "" && !ofModel {
 		return errors.New("--data applies to a model; leave it out, or name a model's folder")
 	}
-	r.options.Seed = *r.seed
+	r.Options.Seed = *r.seed
 	for _, start := range r.starts {
-		r.options.Starts = append(r.options.Starts, phase.Start(strings.ToLower(strings.TrimSpace(start))))
+		r.Options.Starts = append(r.Options.Starts, phase.Start(strings.ToLower(strings.TrimSpace(start))))
 	}
-	if err := r.options.Check(); err != nil {
+	if err := r.Options.Check(); err != nil {
 		return err
 	}
 	return phasereport.CheckFolder(r.output)
 }
 
-func (r *phaseRun) analyse() (err error) {
+func (r *phaseRun) analyse(progress *progress) (err error) {
 	if err := os.MkdirAll(r.output, 0o777); err != nil {
 		return fmt.Errorf("cannot make the folder %s: %w", r.output, withoutPath(err))
 	}
-	progress := newProgress(r.cmd)
-	r.options.Progress = progress.update
-	r.report.Result, err = phase.Analyse(r.cmd.Context(), r.subject, r.options)
+	r.report.Report, err = r.Analyse(r.cmd.Context())
 	progress.clear()
 	if err != nil {
 		return err
 	}
-	r.noteScheduleLimits()
 	if err := r.report.Save(r.output); err != nil {
 		return err
 	}
@@ -126,14 +125,4 @@ func (r *phaseRun) analyse() (err error) {
 		}
 		fmt.Fprintf(w, "report\t%s (seed %d)\n", filepath.Join(r.output, phasereport.PageFile), *r.seed)
 	})
-}
-
-// noteScheduleLimits says where the data is finer or wider than the DDPM's noise levels.
-func (r *phaseRun) noteScheduleLimits() {
-	if tubes, first := r.report.Tubes, r.report.Sigma[1]; len(tubes) > 0 && tubes[0].Radius < 3*first {
-		r.note("The tube's radius is %.3g and step 1 already has σ = %.3g, so the steps are too coarse to follow particles into it.", tubes[0].Radius, first)
-	}
-	if states := r.report.Thermodynamics.Curve; states[len(states)-1].KL > 0.01 {
-		r.note("The last step's noise does not hide the data, so even the whole chain is a late start; use data of about unit size.")
-	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/view"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/trainer"
 )
@@ -115,6 +116,7 @@ func TestRDMKeepsTheUsersUnitsAndColumns(t *testing.T) {
 	}
 	swapped := pairsFile(t, "Latitude,Longitude", 20, func(i int) (float64, float64) { longitude, latitude := place(i); return latitude, longitude })
 	got := runJSON[densityEvaluation](t, "evaluate", model, swapped, "--paths", "2", "--seed", "1")
+	const degree = math.Pi / 180
 	entropy := 1 + math.Log(2*math.Pi*2*math.Cos(40*degree)*degree*degree)
 	if math.Abs(got.NLL-entropy) > 3**got.NLLError || got.ELBO > got.KSample || math.Abs(got.KSample+got.NLL) > 0.1 {
 		t.Errorf("got an NLL of %g ± %g, where the entropy is %g, and the bounds %+v", got.NLL, *got.NLLError, entropy, got.densityBounds)
@@ -160,8 +162,8 @@ func TestAMapClosesInOnARegion(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if v := viewsOf(globe, points)[0]; !floats.EqualApprox([]float64{v.left, v.right, v.bottom, v.top}, c.box, 1e-9) {
-			t.Errorf("%v: the box is %g to %g by %g to %g", c.places, v.left, v.right, v.bottom, v.top)
+		if v := view.Of(globe, points)[0]; !floats.EqualApprox([]float64{v.Left, v.Right, v.Bottom, v.Top}, c.box, 1e-9) {
+			t.Errorf("%v: the box is %g to %g by %g to %g", c.places, v.Left, v.Right, v.Bottom, v.Top)
 		}
 	}
 }

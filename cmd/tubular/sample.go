@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
@@ -75,7 +73,7 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 		return err
 	}
 	progress, drawn := newProgress(cmd), 0
-	err = streamData(cmd, model, options.output, options.n, squareGrid(options.n), func(write func(cloud.Cloud) error) error {
+	err = streamData(cmd, model, options.output, options.n, picture.Across(options.n), func(write func(cloud.Cloud) error) error {
 		return sampler.Stream(cmd.Context(), *options.seed, options.n, func(batch cloud.Cloud) error {
 			drawn += batch.Len()
 			progress.update("sampling", float64(drawn)/float64(options.n))
@@ -86,10 +84,7 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 	if err != nil {
 		return err
 	}
-	result := sampleResult{N: options.n, Sampler: sampler.Name, Evaluations: sampler.Evaluations, Seed: *options.seed, Output: options.output}
-	if options.request.Start > 0 {
-		result.StartSigma = cmp.Or(model.Prior, &model.Manifest).Scale * diffusion.SigmaAt(options.request.Start)
-	}
+	result := sampleResult{N: options.n, Sampler: sampler.Name, Evaluations: sampler.Evaluations, Seed: *options.seed, Output: options.output, StartSigma: sampler.StartSigma}
 	return report(cmd, result, func(w io.Writer) {
 		fmt.Fprintf(w, "%d samples by the %s sampler, %d network calls each, seed %d\n", result.N, result.Sampler, result.Evaluations, result.Seed)
 		if whose := "data's"; result.StartSigma > 0 {

@@ -4,32 +4,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/geometry/shape"
-	"github.com/tubular/tubular/internal/parallel"
+	"github.com/tubular/tubular/geometry/tubemetrics"
 )
 
 // listedQueries is the most queries whose answers are printed; more go to -o.
 const listedQueries = 20
 
-// tubeReport is what `tube` prints. Without a radius there is no tube, and Inside and ShareInside are nil.
+// tubeReport is what `tube` prints.
 type tubeReport struct {
-	Verdict      reach.Verdict `json:"verdict"`
-	Radius       *float64      `json:"radius"`
-	Queries      int           `json:"queries"`
-	Inside       *int          `json:"inside"`
-	ShareInside  *float64      `json:"share_inside"`
-	MeanDistance float64       `json:"mean_distance"`
-	MaxDistance  float64       `json:"max_distance"`
-	Nearest      [][]float64   `json:"nearest,omitempty"`
-	Distances    []float64     `json:"distances,omitempty"`
+	tubemetrics.Summary
+	Nearest   [][]float64 `json:"nearest,omitempty"`
+	Distances []float64   `json:"distances,omitempty"`
 }
 
 func tubeCommand() *cobra.Command {
@@ -65,101 +56,46 @@ func runTube(cmd *cobra.Command, args []string, spec, output string) error {
 			return err
 		}
 	}
-	target, summary, err := tubeShape(cmd, args, spec, queries)
+	tube, err := chooseTube(cmd, args, spec, queries)
 	if err != nil {
 		return err
 	}
-	nearest, distances, err := projectQueries(cmd, target, queries.Points)
+	bar := newProgress(cmd)
+	metrics, err := tube.Measure(cmd.Context(), queries.Points, bar.update)
+	bar.clear()
 	if err != nil {
 		return err
 	}
-	summary.tally(distances)
 	if output != "" {
-		if err := summary.save(cmd, output, queries.Columns, nearest, distances); err != nil {
+		columns, rows := metrics.Table(queries.Columns)
+		if err := writePoints(cmd, output, columns, rows); err != nil {
 			return err
 		}
 	}
-	if len(distances) <= listedQueries {
-		summary.Nearest, summary.Distances = nearest.Rows(), distances
+	summary := &tubeReport{Summary: metrics.Summary}
+	if metrics.Queries <= listedQueries {
+		summary.Nearest, summary.Distances = metrics.Nearest.Rows(), metrics.Distances
 	}
 	return report(cmd, summary, summary.write)
 }
 
-// tubeShape returns the shape and a report that holds its radius. It puts the queries' columns in the order of the file's.
-func tubeShape(cmd *cobra.Command, args []string, spec string, queries *pointfile.Table) (shape.Shape, *tubeReport, error) {
+// chooseTube also puts the queries' columns in the order of the file's.
+func chooseTube(cmd *cobra.Command, args []string, spec string, queries *pointfile.Table) (none tubemetrics.Tube, _ error) {
 	if spec != "" {
-		known, err := shape.Parse(spec)
-		if err == nil {
-			known, err = known.In(queries.Points.Dim)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		return known, &tubeReport{Verdict: reach.Resolved, Radius: reach.Finite(known.Radius())}, nil
+		return tubemetrics.OfSpec(spec, queries.Points.Dim)
 	}
 	table, err := readPoints(cmd, args[0])
 	if err != nil {
-		return nil, nil, err
+		return none, err
 	}
 	if err := alignColumns(cmd, queries, args[1], table.Points.Dim, table.Columns, args[0]); err != nil {
-		return nil, nil, err
+		return none, err
 	}
-	result, err := measureCloud(cmd, table.Points)
+	measured, err := measureCloud(cmd, table.Points)
 	if err != nil {
-		return nil, nil, err
+		return none, err
 	}
-	return result.Shape(), &tubeReport{Verdict: result.Verdict, Radius: result.Radius}, nil
-}
-
-func projectQueries(cmd *cobra.Command, target shape.Shape, queries cloud.Cloud) (cloud.Cloud, []float64, error) {
-	bar := newProgress(cmd)
-	defer bar.clear()
-	n := queries.Len()
-	nearest, distances := cloud.New(n, queries.Dim), make([]float64, n)
-	err := parallel.For(cmd.Context(), n, 256, func(_, from, to int) {
-		for i := from; i < to; i++ {
-			distances[i] = target.Nearest(nearest.At(i), queries.At(i))
-		}
-		bar.update("finding nearest points", float64(to)/float64(n))
-	})
-	return nearest, distances, err
-}
-
-func (r *tubeReport) hasTube() bool { return r.Radius != nil || r.Verdict == reach.Flat }
-
-func (r *tubeReport) holds(distance float64) bool { return r.Radius == nil || distance < *r.Radius }
-
-func (r *tubeReport) tally(distances []float64) {
-	r.Queries, r.MaxDistance = len(distances), floats.Max(distances)
-	r.MeanDistance = floats.Sum(distances) / float64(r.Queries)
-	if r.hasTube() {
-		inside := floats.Count(r.holds, distances)
-		r.Inside, r.ShareInside = &inside, new(float64(inside)/float64(r.Queries))
-	}
-}
-
-// save writes a row for each query. The column "inside" is left out where there is no tube.
-func (r *tubeReport) save(cmd *cobra.Command, path string, names []string, nearest cloud.Cloud, distances []float64) error {
-	columns := make([]string, nearest.Dim)
-	for j := range columns {
-		columns[j] = "nearest_x" + strconv.Itoa(j+1)
-		if names != nil {
-			columns[j] = "nearest_" + names[j]
-		}
-	}
-	columns = append(columns, "distance")
-	if r.hasTube() {
-		columns = append(columns, "inside")
-	}
-	rows := cloud.New(len(distances), len(columns))
-	for i, distance := range distances {
-		row := rows.At(i)
-		row[copy(row, nearest.At(i))] = distance
-		if r.hasTube() && r.holds(distance) {
-			row[nearest.Dim+1] = 1
-		}
-	}
-	return writePoints(cmd, path, columns, rows)
+	return tubemetrics.OfCloud(measured), nil
 }
 
 func (r *tubeReport) write(w io.Writer) {
@@ -171,7 +107,7 @@ func (r *tubeReport) write(w io.Writer) {
 	default:
 		fmt.Fprintf(w, "radius\tnone: the data is %s; 'tubular radius' says more\n", r.Verdict)
 	}
-	if r.hasTube() {
+	if r.Exists() {
 		fmt.Fprintf(w, "inside\t%d of %d queries (%.4g%%)\n", *r.Inside, r.Queries, 100**r.ShareInside)
 	}
 	fmt.Fprintf(w, "distance\tmean %.4g, largest %.4g\n", r.MeanDistance, r.MaxDistance)

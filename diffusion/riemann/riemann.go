@@ -51,6 +51,8 @@ type Model struct {
 	// Finest is the variance of the finest detail. The field barely changes at times below it,
 	// so every integral runs over log(s + Finest), from s = 0 exactly.
 	Finest float64
+	// Observer, if set, watches the samplers.
+	Observer Observer
 }
 
 // Corrected is the model with a correction added to its field.

@@ -37,6 +37,7 @@ func (m Model) SampleSDE(ctx context.Context, steps int, seed uint64, first, n i
 		if err := ctx.Err(); err != nil {
 			return cloud.Cloud{}, err
 		}
+		m.show(steps-step, at(step), x)
 		if err := m.scoreAt(score, nil, x, at(step)); err != nil {
 			return cloud.Cloud{}, err
 		}
@@ -68,6 +69,7 @@ func (m Model) SampleODE(ctx context.Context, steps int, seed uint64, first, n i
 		if err := ctx.Err(); err != nil {
 			return cloud.Cloud{}, err
 		}
+		m.show(step, level*level-m.Finest, x)
 		offset := cloud.New(n, x.Dim)
 		if err := m.scoreAt(offset, nil, x, level*level-m.Finest); err != nil {
 			return cloud.Cloud{}, err

@@ -52,20 +52,27 @@ func Save(path string, drawing Drawer, width, height vg.Length) error {
 	if err := CheckPath(path); err != nil {
 		return err
 	}
-	var canvas vg.CanvasWriterTo
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".svg":
 		return atomicfile.WriteBytes(path, SVG(drawing, width, height))
 	case ".pdf":
-		canvas = mendedPDF{vgpdf.New(width, height)}
-	default:
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(160))}
+		canvas := mendedPDF{vgpdf.New(width, height)}
+		drawWithMargin(canvas, drawing)
+		return atomicfile.Write(path, func(w io.Writer) error {
+			_, err := canvas.WriteTo(w)
+			return err
+		})
 	}
+	return atomicfile.WriteBytes(path, PNG(drawing, width, height))
+}
+
+// PNG returns the drawing as a file of 160 pixels to the inch.
+func PNG(drawing Drawer, width, height vg.Length) []byte {
+	canvas := vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(160))}
 	drawWithMargin(canvas, drawing)
-	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := canvas.WriteTo(w)
-		return err
-	})
+	var file bytes.Buffer
+	_, _ = canvas.WriteTo(&file) // A buffer takes every write.
+	return file.Bytes()
 }
 
 // SVG returns the drawing as an svg element, which is also a whole file.

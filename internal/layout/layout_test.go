@@ -16,7 +16,7 @@ import (
 
 const module = "github.com/tubular/tubular/"
 
-var order = []string{"internal/atomicfile", "internal/parallel", "geometry", "diffusion", "wasm", "site", "models", "trainer", "exporter", "internal/picture", "internal/figure", "serve", "cmd",
+var order = []string{"internal/atomicfile", "internal/parallel", "geometry", "diffusion", "wasm", "site", "models", "trainer", "exporter", "internal/picture", "internal/figure", "internal/view", "serve", "cmd",
 	// These serve only tests and benchmarks.
 	"internal/testfiles", "internal/testshapes", "internal/browser", "bench"}
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -142,7 +143,7 @@ func usualSize(bounds []image.Point) models.Image {
 	return models.Image{Height: max(1, usual.Y*longestSide/side), Width: max(1, usual.X*longestSide/side)}
 }
 
-func decode(row []float64, file *os.File, size models.Image) error {
+func decode(row []float64, file io.Reader, size models.Image) error {
 	source, _, err := image.Decode(file)
 	if err != nil {
 		return err

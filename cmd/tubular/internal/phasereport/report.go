@@ -23,18 +23,12 @@ const StripsFile = "strips.png"
 
 const jsonFile = "phase.json"
 
-// A Report is an analysis and what it is of.
+// A Report is an analysis and its pictures.
 type Report struct {
-	Subject string `json:"subject"`
-	// Denoiser is "exact", "kernel" or "network".
-	Denoiser string `json:"denoiser"`
-	// Radius is the injectivity radius, or nil where it is not resolved.
-	Radius *float64 `json:"radius"`
-	Notes  []string `json:"notes,omitempty"`
+	phase.Report
 	// Strips is a PNG file with a row of decoded samples for each of StripStarts.
 	Strips      []byte `json:"-"`
 	StripStarts []int  `json:"strip_starts,omitempty"`
-	*phase.Result
 }
 
 // files lists what Save writes. The JSON comes first, as it marks the folder as a report's.

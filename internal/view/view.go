@@ -1,4 +1,6 @@
-package main
+// Package view lays the factors of a curved space out on the plane, as maps, discs and boxes, and draws
+// points and densities there.
+package view
 
 import (
 	"fmt"
@@ -12,14 +14,14 @@ import (
 	"github.com/tubular/tubular/internal/figure"
 )
 
-const degree = math.Pi / 180
+const degree, mostViews = math.Pi / 180, 4
 
-// A view lays two of a factor's dimensions out on a box of the plane.
-type view struct {
+// A View lays two of a factor's dimensions out on a box of the plane.
+type View struct {
 	title, xLabel, yLabel    string
-	left, right, bottom, top float64
-	// aspect is the box's width over its height on the page.
-	aspect float64
+	Left, Right, Bottom, Top float64
+	// Aspect is the box's width over its height on the page.
+	Aspect float64
 	// tick is the spacing of the axes' marks, or 0 to leave it to the plot.
 	tick float64
 	disc bool
@@ -29,8 +31,8 @@ type view struct {
 	lift func(point []float64, x, y float64) bool
 }
 
-// viewsOf lists the views of a space. The points set the boxes of flat factors and of maps.
-func viewsOf(s space.Space, points cloud.Cloud) (views []view) {
+// Of lists the first few views of a space. The points set the boxes of flat factors and of maps.
+func Of(s space.Space, points cloud.Cloud) (views []View) {
 	for _, part := range s.Parts() {
 		switch {
 		case part.Dim < 2:
@@ -46,13 +48,13 @@ func viewsOf(s space.Space, points cloud.Cloud) (views []view) {
 			views = append(views, planeView(part, points))
 		}
 	}
-	return views
+	return views[:min(len(views), mostViews)]
 }
 
-func torusView(part space.Part, first int) view {
-	return view{
+func torusView(part space.Part, first int) View {
+	return View{
 		title: part.String(), xLabel: fmt.Sprintf("angle %d (°)", first+1), yLabel: fmt.Sprintf("angle %d (°)", first+2),
-		left: -180, right: 180, bottom: -180, top: 180, aspect: 1, tick: 60,
+		Left: -180, Right: 180, Bottom: -180, Top: 180, Aspect: 1, tick: 60,
 		flatten: func(point []float64) (x, y float64) {
 			return part.Of(point)[first] / degree, part.Of(point)[first+1] / degree
 		},
@@ -75,11 +77,11 @@ func remodel(from space.Factor, kind space.Kind) (there, back func(x []float64) 
 	return convert(own, other), convert(other, own)
 }
 
-func globeView(part space.Part) view {
+func globeView(part space.Part) View {
 	there, back := remodel(part.Factor, space.Sphere)
-	return view{
+	return View{
 		title: part.String(), xLabel: "longitude (°)", yLabel: "latitude (°)",
-		left: -180, right: 180, bottom: -90, top: 90, aspect: 2, tick: 45,
+		Left: -180, Right: 180, Bottom: -90, Top: 90, Aspect: 2, tick: 45,
 		flatten: func(point []float64) (x, y float64) {
 			latitude, longitude := space.LatitudeLongitude(there(part.Of(point)))
 			return longitude / degree, latitude / degree
@@ -93,11 +95,11 @@ func globeView(part space.Part) view {
 	}
 }
 
-func discView(part space.Part) view {
+func discView(part space.Part) View {
 	there, back := remodel(part.Factor, space.PoincareBall)
 	radius := part.Radius()
-	return view{
-		title: part.String() + ", Poincaré disc", left: -radius, right: radius, bottom: -radius, top: radius, aspect: 1, disc: true,
+	return View{
+		title: part.String() + ", Poincaré disc", Left: -radius, Right: radius, Bottom: -radius, Top: radius, Aspect: 1, disc: true,
 		flatten: func(point []float64) (x, y float64) { inBall := there(part.Of(point)); return inBall[0], inBall[1] },
 		lift: func(point []float64, x, y float64) bool {
 			copy(point, back([]float64{x, y}))
@@ -106,9 +108,9 @@ func discView(part space.Part) view {
 	}
 }
 
-func planeView(part space.Part, points cloud.Cloud) view {
-	v := view{
-		title: part.String(), xLabel: "coordinate 1", yLabel: "coordinate 2", aspect: 1,
+func planeView(part space.Part, points cloud.Cloud) View {
+	v := View{
+		title: part.String(), xLabel: "coordinate 1", yLabel: "coordinate 2", Aspect: 1,
 		flatten: func(point []float64) (x, y float64) { return part.Of(point)[0], part.Of(point)[1] },
 		lift:    func(point []float64, x, y float64) bool { point[0], point[1] = x, y; return true },
 	}
@@ -116,33 +118,33 @@ func planeView(part space.Part, points cloud.Cloud) view {
 }
 
 // around is the view with a box that holds the points and a margin.
-func (v view) around(points cloud.Cloud) view {
+func (v View) around(points cloud.Cloud) View {
 	xs, ys := v.flattenAll(points)
 	span := func(values []float64) (low, high float64) {
 		low, high = floats.Min(values), floats.Max(values)
 		margin := max((high-low)/10, 1e-9)
 		return low - margin, high + margin
 	}
-	v.left, v.right = span(xs)
-	v.bottom, v.top = span(ys)
+	v.Left, v.Right = span(xs)
+	v.Bottom, v.Top = span(ys)
 	return v
 }
 
 // closeUp narrows a map of the globe to the points' region, if that is small.
-func (v view) closeUp(points cloud.Cloud) view {
+func (v View) closeUp(points cloud.Cloud) View {
 	const least, most = 1e-4, 30 // degrees from the middle to the top
 	box := v.around(points)
-	half := max(box.top-box.bottom, (box.right-box.left)/v.aspect) / 2
+	half := max(box.Top-box.Bottom, (box.Right-box.Left)/v.Aspect) / 2
 	if half < least || half > most {
 		return v
 	}
-	x := min(max((box.left+box.right)/2, v.left+v.aspect*half), v.right-v.aspect*half)
-	y := min(max((box.bottom+box.top)/2, v.bottom+half), v.top-half)
-	v.left, v.right, v.bottom, v.top, v.tick = x-v.aspect*half, x+v.aspect*half, y-half, y+half, 0
+	x := min(max((box.Left+box.Right)/2, v.Left+v.Aspect*half), v.Right-v.Aspect*half)
+	y := min(max((box.Bottom+box.Top)/2, v.Bottom+half), v.Top-half)
+	v.Left, v.Right, v.Bottom, v.Top, v.tick = x-v.Aspect*half, x+v.Aspect*half, y-half, y+half, 0
 	return v
 }
 
-func (v view) flattenAll(points cloud.Cloud) (xs, ys []float64) {
+func (v View) flattenAll(points cloud.Cloud) (xs, ys []float64) {
 	xs, ys = make([]float64, points.Len()), make([]float64, points.Len())
 	for i := range xs {
 		xs[i], ys[i] = v.flatten(points.At(i))
@@ -150,27 +152,27 @@ func (v view) flattenAll(points cloud.Cloud) (xs, ys []float64) {
 	return xs, ys
 }
 
-func (v view) chart(name string) *figure.Chart {
+func (v View) chart(name string) *figure.Chart {
 	return figure.New(name+" on "+v.title, v.xLabel, v.yLabel)
 }
 
 // frame fits a chart that has been drawn on to the view's box.
-func (v view) frame(chart *figure.Chart) {
+func (v View) frame(chart *figure.Chart) {
 	if v.disc {
 		xs, ys := make([]float64, 200), make([]float64, 200)
 		for i, angle := range floats.Span(make([]float64, len(xs)), 0, 2*math.Pi) {
-			xs[i], ys[i] = v.right*math.Cos(angle), v.top*math.Sin(angle)
+			xs[i], ys[i] = v.Right*math.Cos(angle), v.Top*math.Sin(angle)
 		}
 		chart.Line("", xs, ys, figure.Solid(figure.Grey))
 	}
-	chart.X.Min, chart.X.Max, chart.Y.Min, chart.Y.Max = v.left, v.right, v.bottom, v.top
-	chart.EqualAspect = v.disc || v.aspect > 1
+	chart.X.Min, chart.X.Max, chart.Y.Min, chart.Y.Max = v.Left, v.Right, v.Bottom, v.Top
+	chart.EqualAspect = v.disc || v.Aspect > 1
 	if v.tick > 0 {
-		chart.X.Tick.Marker, chart.Y.Tick.Marker = v.ticks(v.left, v.right), v.ticks(v.bottom, v.top)
+		chart.X.Tick.Marker, chart.Y.Tick.Marker = v.ticks(v.Left, v.Right), v.ticks(v.Bottom, v.Top)
 	}
 }
 
-func (v view) ticks(low, high float64) (ticks plot.ConstantTicks) {
+func (v View) ticks(low, high float64) (ticks plot.ConstantTicks) {
 	for value := low; value <= high; value += v.tick {
 		ticks = append(ticks, plot.Tick{Value: value, Label: fmt.Sprint(value)})
 	}

@@ -1,0 +1,41 @@
+package models
+
+// A Cost is an estimate of the seconds that one core takes. It is worked out from the model's sizes
+// and never timed, so that every replica of a server admits the same requests.
+type Cost float64
+
+const (
+	// The costs of one product in a dense layer, of writing or moving one number, and of one coordinate of
+	// one component of a mixture.
+	productCost, numberCost, componentCost Cost = 4e-11, 2e-8, 5e-9
+	// A convolutional network makes about so many products for each number of the data, at the speed of dense ones.
+	unetProducts, cnnProducts = 16_000, 4_000
+	// likelihoodCalls is the usual number of calls in one exact likelihood, or one bound under a DDPM.
+	likelihoodCalls = 200
+)
+
+// CallCost is that of one point in one call of the model's network: the denoiser, the Riemannian
+// score with its divergence, or either half of an autoencoder.
+func (m *Model) CallCost() Cost {
+	products := m.Training.Weights
+	if m.Autoencoder != nil {
+		products /= 2
+	}
+	products += map[string]int{"unet": unetProducts, "cnn": cnnProducts}[m.Training.Network] * m.Dimension
+	cost := Cost(products)*productCost + Cost(m.Dimension)*numberCost
+	if m.Riemannian != nil {
+		cost += Cost(m.Riemannian.Components*len(m.Riemannian.Center)) * componentCost
+	}
+	return cost
+}
+
+// DensityCost is that of one row of LogDensities.
+func (m *Model) DensityCost(draws int) (cost Cost) {
+	if diffuser := m.Diffuser(); diffuser != nil {
+		cost = likelihoodCalls * diffuser.CallCost()
+	}
+	if m.Autoencoder != nil {
+		cost += Cost(draws+1) * m.CallCost()
+	}
+	return cost
+}
