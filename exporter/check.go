@@ -19,7 +19,7 @@ const Tolerance = 1e-4
 
 // check runs the file and the network on batches of several sizes, and returns the largest difference.
 func check(onnx []byte, spec Spec) (float64, error) {
-	session, err := models.NewSession(onnx, spec.Signature)
+	session, err := models.CPU.NewSession(onnx, spec.Signature)
 	if err != nil {
 		return 0, err
 	}

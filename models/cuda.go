@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"github.com/gomlx/compute-onnx/support/protos"
 	ort "github.com/yalue/onnxruntime_go"
@@ -32,18 +34,29 @@ func appendCUDA(options *ort.SessionOptions) error {
 
 // tryCUDA gives the cause and the cure if the CUDA provider cannot run a network.
 func (r Runtime) tryCUDA() error {
-	err := cuda.try()
-	if err == nil {
-		return nil
-	}
 	// ONNX Runtime looks for the provider in its own folder.
-	if !exists(filepath.Join(filepath.Dir(r.Path), "libonnxruntime_providers_cuda.so")) {
+	if folder, _ := filepath.Split(r.Path); folder != "" && !exists(folder+"libonnxruntime_providers_cuda.so") {
 		return ErrCPUBuild
 	}
-	return explainCUDA(err)
+	if err := cuda.try(); err != nil {
+		return explainCUDA(err)
+	}
+	return nil
 }
 
-func explainCUDA(err error) error { return err }
+// explainCUDA picks the cause out of ONNX Runtime's page of C++ signatures. It leaves out the paths
+// and the host's name, since a server shows the result to anyone.
+func explainCUDA(err error) error {
+	message := regexp.MustCompile(`/\S*/`).ReplaceAllString(err.Error(), "")
+	if found := regexp.MustCompile(`(\S+): cannot open shared object`).FindStringSubmatch(message); found != nil {
+		return fmt.Errorf("the CUDA provider lacks %s; install it as docs/gpu.md shows, and put its folder in LD_LIBRARY_PATH", found[1])
+	}
+	if cause := regexp.MustCompile(`\w+ failure \d+: [^;]*[^; ]`).FindString(message); cause != "" {
+		message = cause
+	}
+	message, _, _ = strings.Cut(message, "\n")
+	return fmt.Errorf("the CUDA provider cannot run (%s); check that nvidia-smi shows a GPU with free memory and a driver for this CUDA version", message)
+}
 
 // try runs a small network and checks its answer. A provider may load and yet lack the driver,
 // cuBLAS, cuDNN or code for the card, so the network has a product and a convolution.
@@ -52,7 +65,7 @@ func (d Device) try() error {
 	if err != nil {
 		return err
 	}
-	session, err := d.newSession(onnx, trialSignature)
+	session, err := d.NewSession(onnx, trialSignature)
 	if err != nil {
 		return err
 	}

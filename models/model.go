@@ -85,7 +85,7 @@ func (m *Model) session(file string, signature Signature) (*Session, error) {
 		if _, err := LoadRuntime(); err != nil {
 			return nil, err
 		}
-		session, err := m.Device.newSession(m.contents[file], signature)
+		session, err := m.Device.NewSession(m.contents[file], signature)
 		if err != nil {
 			return nil, fmt.Errorf("cannot run %s: %w", m.path(file), err)
 		}

@@ -48,8 +48,10 @@ type Session struct {
 
 // A pace is how a device likes its work.
 type pace struct {
-	// workers batches run at once, each of at most rows rows and, but for the first lanes rows, values numbers a port.
-	workers, rows, values int
+	// workers is the number of batches that run at once.
+	workers int
+	// rows bounds a batch, and is halved for a wide network until no port has more than values numbers.
+	rows, values int
 	// pad gives the size at which a batch of so many rows runs.
 	pad func(rows int) int
 }
@@ -70,12 +72,8 @@ func (d Device) pace() pace {
 	return pace{parallel.Workers(), blockRows, 1 << 18, func(rows int) int { return (rows + lanes - 1) / lanes * lanes }}
 }
 
-// NewSession loads the contents of an ONNX file on the CPU.
-func NewSession(onnx []byte, signature Signature) (*Session, error) {
-	return CPU.newSession(onnx, signature)
-}
-
-func (d Device) newSession(onnx []byte, signature Signature) (*Session, error) {
+// NewSession checks and loads the contents of an ONNX file.
+func (d Device) NewSession(onnx []byte, signature Signature) (*Session, error) {
 	onnx, err := prepareONNX(onnx, signature)
 	if err != nil {
 		return nil, err

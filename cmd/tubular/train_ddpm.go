@@ -123,7 +123,7 @@ func denoiserExamples(data tube.Data) func(*rand.Rand, int) []cloud.Cloud {
 }
 
 func calibrate(run *trainingRun, onnx []byte, data tube.Data, units models.Units) (*tube.Schedule, error) {
-	session, err := models.NewSession(onnx, models.DenoiserSignature(data.Points.Dim))
+	session, err := models.CPU.NewSession(onnx, models.DenoiserSignature(data.Points.Dim))
 	if err != nil {
 		return nil, err
 	}
