@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/cpu"
 
+	"github.com/tubular/tubular/cmd/tubular/internal/devicecheck"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/trainer"
 )
@@ -22,8 +24,9 @@ type diagnosis struct {
 	SIMD        bool            `json:"simd"`
 	ONNXRuntime *models.Runtime `json:"onnxruntime"`
 	// Provider is the device that sampling and serving would choose.
-	Provider string    `json:"provider,omitempty"`
-	Findings []finding `json:"findings"`
+	Provider string               `json:"provider,omitempty"`
+	Findings []finding            `json:"findings"`
+	Checks   []devicecheck.Result `json:"checks,omitempty"`
 }
 
 type finding struct {
@@ -33,45 +36,54 @@ type finding struct {
 }
 
 func doctorCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "doctor",
-		Short: "Show what this machine offers for training and sampling, and the cure for what it lacks",
-		Args:  argumentCount(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			var d diagnosis
-			if err := d.examineTraining(); err != nil {
-				return err
-			}
-			d.examineSIMD()
-			d.examineRuntime()
-			if err := report(cmd, d, d.print); err != nil {
-				return err
-			}
-			if d.ONNXRuntime == nil {
-				return errors.New("training and sampling need ONNX Runtime; run ./build.sh, or set " + models.LibraryVariable)
-			}
-			return nil
-		},
+	cmd := &cobra.Command{
+		Use:     "doctor",
+		Short:   "Show what this machine offers for training and sampling, and the cure for what it lacks",
+		Example: "  tubular doctor\n  tubular doctor --check --device cuda",
+		Args:    argumentCount(0, 0),
 	}
+	check := cmd.Flags().Bool("check", false, "also train and run a small model of each kind, and compare the results with the CPU's")
+	deviceFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return doctor(cmd, *check) }
+	return cmd
+}
+
+func doctor(cmd *cobra.Command, check bool) error {
+	training, err := trainer.OpenDevice(cmd.Flag("device").Value.String())
+	if err != nil {
+		return err
+	}
+	defer training.Close()
+	var d diagnosis
+	d.examineTraining(training)
+	d.examineSIMD()
+	if d.examineRuntime(); d.ONNXRuntime == nil {
+		return cmp.Or(report(cmd, d, d.print), errors.New("training and sampling need ONNX Runtime; run ./build.sh, or set "+models.LibraryVariable))
+	}
+	inference, err := openDevice(cmd)
+	if err != nil {
+		return err
+	}
+	d.examineProvider(inference)
+	if check {
+		progress := newProgress(cmd)
+		d.Checks, err = devicecheck.Run(cmd.Context(), training, inference, progress.update)
+		progress.clear()
+	}
+	return cmp.Or(report(cmd, d, d.print), err, d.disagreement())
 }
 
 func (d *diagnosis) note(part, state, cure string) {
 	d.Findings = append(d.Findings, finding{part, strings.Join(strings.Fields(state), " "), cure})
 }
 
-func (d *diagnosis) examineTraining() error {
-	device, err := trainer.OpenDevice("auto")
-	if err != nil {
-		return err
-	}
-	defer device.Close()
+func (d *diagnosis) examineTraining(device *trainer.Device) {
 	d.Backend = device.Name
 	d.note("backend", fmt.Sprintf("%s (GoMLX: %s)", device.Name, device.Backend.Description()), "")
 	if device.WhyNotCUDA != nil {
 		d.note("CUDA training", "not usable: "+device.WhyNotCUDA.Error(),
 			"with an NVIDIA GPU, install its driver and cuBLAS; GOMLX_CUDA_LIB_DIR names their folder")
 	}
-	return nil
 }
 
 func (d *diagnosis) examineSIMD() {
@@ -107,10 +119,12 @@ func (d *diagnosis) examineRuntime() {
 		return
 	}
 	d.note("ONNX Runtime", library.Version+" at "+library.Path, "")
-	// With the library loaded, "auto" cannot fail.
-	device, _ := models.OpenDevice("auto")
-	d.ONNXRuntime, d.Provider = &library, device.Name
-	d.note("provider", device.Name, "")
+	d.ONNXRuntime = &library
+}
+
+func (d *diagnosis) examineProvider(device models.Device) {
+	d.Provider = device.Name
+	d.note("provider", device.Name+" (sampling and serving)", "")
 	if device.WhyNotCUDA != nil {
 		state, cure, _ := strings.CutLast(device.WhyNotCUDA.Error(), "; ")
 		d.note("CUDA sampling", "not usable: "+state, cure)
@@ -124,4 +138,31 @@ func (d diagnosis) print(w io.Writer) {
 			fmt.Fprintf(w, "\tcure: %s\n", found.Cure)
 		}
 	}
+	if d.Checks != nil {
+		d.printChecks(w)
+	}
+}
+
+func (d diagnosis) printChecks(w io.Writer) {
+	fmt.Fprintf(w, "\n%d steps of training, and %d rows through each exported file:\n", devicecheck.Steps, devicecheck.Rows)
+	fmt.Fprintln(w, "kind\twork\tdevice\tms\tCPU's ms\tdifference\tagrees")
+	for _, c := range d.Checks {
+		difference := "not finite"
+		if c.Difference != nil {
+			difference = fmt.Sprintf("%.2g", *c.Difference)
+		}
+		fmt.Fprintf(w, "%s\t%s\t%s\t%.1f\t%.1f\t%s\t%t\n", c.Kind, c.Work, c.Device, 1000*c.Seconds, 1000*c.CPUSeconds, difference, c.Agrees)
+	}
+	if d.Backend == models.CPU.Name || d.Provider == models.CPU.Name {
+		fmt.Fprintln(w, "Rows whose device is the cpu compare it with itself: they did not check a GPU.")
+	}
+}
+
+func (d diagnosis) disagreement() error {
+	for _, c := range d.Checks {
+		if !c.Agrees {
+			return fmt.Errorf("%s of %s on %s disagrees with the CPU; use --device cpu on this machine", c.Work, c.Kind, c.Device)
+		}
+	}
+	return nil
 }
