@@ -5,7 +5,8 @@ set -euo pipefail
 usage='usage: ./build.sh                   build bin/tubular
        ./build.sh run [ARGS]        build, then run it (default: serve)
        ./build.sh test              all checks and tests
-       ./build.sh bench [NAME ...]  benchmarks beside their peers'
+       ./build.sh bench [NAME ...]  benchmarks beside their peers
+       ./build.sh dist              dist/: a release archive, and the site as static files'
 
 onnxruntime_version=1.31.1
 onnxruntime_sha256=d7a3de2b1bba92614abc74af909cc0ba4f4dd5347735418794edeb58cfef2d22
@@ -20,6 +21,16 @@ cache=$root/.cache
 say() { printf '%s\n' "$*" >&2; }
 fail() { say "build.sh: $*"; exit 1; }
 need() { command -v "$1" >/dev/null || fail "$1 is missing; $2"; }
+sha256() { if command -v sha256sum >/dev/null; then sha256sum "$@"; else shasum -a 256 "$@"; fi; }
+
+# The latest tag and the commits since, or the commit alone; "-dirty" marks uncommitted changes.
+describe() {
+  if [[ -n ${TUBULAR_VERSION:-} ]]; then
+    echo "$TUBULAR_VERSION"
+  elif [[ ! -e .git ]] || ! git describe --tags --always --dirty 2>/dev/null; then
+    echo unversioned
+  fi
+}
 
 choose_go() {
   need go "install Go 1.21 or later, which fetches $toolchain by itself"
@@ -47,7 +58,7 @@ fetch_onnxruntime() {
     mkdir -p "$kept"
     local archive sum
     archive=$kept/$(cd "$kept" && npm pack --silent "onnxruntime-node@$onnxruntime_version")
-    sum=$(if command -v sha256sum >/dev/null; then sha256sum <"$archive"; else shasum -a 256 <"$archive"; fi)
+    sum=$(sha256 <"$archive")
     [[ ${sum%% *} == "$onnxruntime_sha256" ]] || fail "$archive has the wrong checksum; run ./build.sh again"
     tar -xzOf "$archive" "package/bin/napi-v6/$inside" >"$kept/partial"
     mv "$kept/partial" "$kept/$library"
@@ -58,24 +69,96 @@ fetch_onnxruntime() {
   cmp -s "$kept/$library" "bin/$library" || { cp "$kept/$library" bin/partial && mv bin/partial "bin/$library"; }
 }
 
-build() {
+prepare() {
+  version=$(describe)
   choose_go
   fetch_onnxruntime
   GOOS=js GOARCH=wasm CGO_ENABLED=0 go build -ldflags='-s -w' -o site/static/tubular.wasm ./wasm
   install -m 644 "$(go env GOROOT)/lib/wasm/wasm_exec.js" site/static/wasm_exec.js
-  go build -o bin/tubular ./cmd/tubular
 }
 
-# conda_environment DIR PACKAGE... installs packages from conda-forge, unless DIR has just these.
+# link FILE [LINKER_FLAG...] builds the program.
+link() {
+  go build -ldflags="-X main.release=$version ${*:2}" -o "$1" ./cmd/tubular
+}
+
+build() {
+  prepare
+  link bin/tubular
+}
+
+# conda_environment NAME PACKAGE... installs packages from conda-forge once, and sets $environment
+# to their folder. Each list has its own, so checkouts that share a cache never disturb one another.
 conda_environment() {
-  local dir=$1
+  local name=$1 sum
   shift
-  [[ -f $dir/.packages && $(<"$dir/.packages") == "$*" ]] && return
+  sum=$(sha256 <<<"$*")
+  environment=$cache/$name-${sum:0:8}
+  [[ -f $environment/.complete ]] && return
   need micromamba "install it from conda-forge; it fetches $*"
   say "installing $*"
-  rm -rf "$dir"
-  micromamba create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge "$@" >&2
-  echo "$*" >"$dir/.packages"
+  rm -rf "$environment"
+  micromamba create --yes --quiet --prefix "$environment" --override-channels --channel conda-forge "$@" >&2
+  touch "$environment/.complete"
+}
+
+# copy_licences FROM TO copies the licence texts under a Go module, including those of the code and
+# fonts that it has taken in.
+copy_licences() {
+  local file
+  while read -r file; do
+    mkdir -p "$2/$(dirname "$file")"
+    install -m 644 "$1/$file" "$2/$file"
+  done < <(cd "$1" && find . -type f ! -path '*/testdata/*' ! -name '*.go' \( -ipath '*licen[cs]e*' \
+    -o -iname 'notice*' -o -iname 'copying*' -o -name PATENTS -o -path '*/gofont/ttfs/README' \))
+  [[ -d $2 ]] || fail "$1 has no licence file, so it cannot be shipped"
+}
+
+gather_licences() {
+  local into=$1 module dir notices
+  mkdir -p "$into/go" "$into/onnxruntime"
+  install -m 644 "$(go env GOROOT)"/{LICENSE,PATENTS} "$into/go"
+  go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}}{{end}}{{end}}' ./cmd/tubular | sort -u |
+    while read -r module dir; do copy_licences "$dir" "$into/$module"; done
+  # The npm package has no licence files, so these come from the nearest release in conda-forge.
+  conda_environment onnxruntime-notices --no-deps "onnxruntime[version='<=$onnxruntime_version',build='*cpu']"
+  notices=$(find "$environment" -path '*/onnxruntime/ThirdPartyNotices.txt' | head -n 1)
+  install -m 644 "$notices" "$(dirname "$notices")/LICENSE" "$into/onnxruntime"
+  cat >"$into/README.txt" <<END
+These are the licences of the other work in this archive: Go, each Go module in the program (with the
+Liberation and Go fonts), and ONNX Runtime $onnxruntime_version. ONNX Runtime's two files are those of
+$(basename "$environment"/conda-meta/onnxruntime-*.json .json) in conda-forge; the library's own release has its notices at
+https://github.com/microsoft/onnxruntime/blob/v$onnxruntime_version/ThirdPartyNotices.txt
+
+Freetype-Go is used under the FreeType License: this program is based in part on the work of the FreeType Team.
+'tubular models' credits the data behind each ready-trained model.
+END
+}
+
+dist() {
+  local name stage module
+  name=tubular-$version-$(go env GOOS)-$(go env GOARCH)
+  stage=dist/$name
+  rm -rf dist
+  mkdir -p "$stage/deploy"
+  gather_licences "$stage/licenses"
+  link "$stage/tubular" -s -w
+  cp -R "bin/$library" README.md CHANGELOG.md LICENSE docs "$stage"
+  cp serve/deploy/{nginx.conf,kubernetes.yaml} "$stage/deploy"
+
+  cp -R site/static dist/site
+  mkdir dist/site/licenses
+  cp LICENSE dist/site/licenses
+  cp -R "$stage/licenses/go" dist/site/licenses
+  for module in $(GOOS=js GOARCH=wasm go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}}{{end}}{{end}}' ./wasm | sort -u); do
+    cp -R "$stage/licenses/$module" dist/site/licenses
+  done
+
+  chmod -R u+w,go=rX dist
+  tar -C dist --owner=0 --group=0 --numeric-owner -czf "$stage.tar.gz" "$name"
+  rm -r "$stage"
+  (cd dist && sha256 "$name.tar.gz" >SHA256SUMS)
+  say "made $stage.tar.gz and dist/site/"
 }
 
 lint_go() {
@@ -93,15 +176,30 @@ lint_go() {
 
 lint_scripts() {
   (cd site && { [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --silent --ignore-scripts; } && npm run --silent check)
-  local linters=$cache/python-linters/bin
-  if [[ ! -x $linters/mypy ]] && ! command -v micromamba >/dev/null && [[ -z ${CI:-} ]]; then
-    say "not linting the benchmarks' Python: its linters are installed with micromamba, which is missing"
-    return
+}
+
+# Python runs the manual's examples, and lints the benchmarks' peers.
+lint_python() {
+  conda_environment python python=3.12 mypy ruff numpy 'onnxruntime=*=*cpu'
+  export TUBULAR_PYTHON=$environment/bin/python
+  "$environment/bin/ruff" check --quiet --no-cache bench
+  "$environment/bin/ruff" format --check --quiet --no-cache bench
+  "$environment/bin/mypy" --strict --ignore-missing-imports --cache-dir "$cache/mypy" bench/peers
+}
+
+check() {
+  lint_go
+  lint_scripts
+  if command -v micromamba >/dev/null || [[ -n ${CI:-} ]]; then
+    lint_python
+    dist
+    export TUBULAR_DIST=$root/dist
+  else
+    say "micromamba is missing, so Python and the release archive go untested"
   fi
-  conda_environment "$cache/python-linters" python=3.12 mypy ruff numpy
-  "$linters/ruff" check --quiet --no-cache bench
-  "$linters/ruff" format --check --quiet --no-cache bench
-  "$linters/mypy" --strict --ignore-missing-imports --cache-dir "$cache/mypy" bench/peers
+  export TUBULAR_ONNXRUNTIME=${TUBULAR_ONNXRUNTIME:-$root/bin/$library}
+  go test -timeout 20m ./...
+  go test -race -short -timeout 20m ./serve ./models
 }
 
 case ${1:-build} in
@@ -117,16 +215,21 @@ case ${1:-build} in
     ;;
   test)
     build
-    lint_go
-    lint_scripts
-    TUBULAR_ONNXRUNTIME=${TUBULAR_ONNXRUNTIME:-$root/bin/$library} go test -timeout 14m ./...
+    check
     ;;
   bench)
     shift
     build
-    [[ -n ${TUBULAR_PEERS:-} ]] || conda_environment "$cache/peers" python=3.12 pytorch-cpu diffusers pot scipy onnxruntime
+    if [[ -z ${TUBULAR_PEERS:-} ]]; then
+      conda_environment peers python=3.12 pytorch-cpu diffusers pot scipy 'onnxruntime=*=*cpu' fastapi uvicorn uvloop httptools orjson
+      export TUBULAR_PEERS=$environment
+    fi
     go build -o bin/bench ./bench
     ORT_DISABLE_TELEMETRY=1 exec bin/bench "$@"
+    ;;
+  dist)
+    prepare
+    dist
     ;;
   *)
     say "$usage"

@@ -27,6 +27,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root := &cobra.Command{
 		Use:           "tubular",
 		Short:         "Measure the shape of data, train a diffusion model that fits it, and sample in a few calls",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
