@@ -3,6 +3,8 @@ package serve
 import (
 	"bytes"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 )
@@ -51,7 +53,7 @@ func TestTokenGuardsTheAPIAndStaysOutOfTheLog(t *testing.T) {
 
 func TestListeningBeyondLoopbackNeedsAToken(t *testing.T) {
 	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0", ""} {
-		if listener, err := Listen(address, ""); err == nil {
+		if listener, err := (Access{Hosts: []string{"api.example"}}).Listen(address); err == nil {
 			listener.Close()
 			t.Errorf("listened on %q", address)
 		} else if !strings.Contains(err.Error(), "TUBULAR_TOKEN") {
@@ -66,5 +68,89 @@ func TestAPanicIsA500ThatKeepsItsCauseForTheLog(t *testing.T) {
 	answer := ask(s, "GET /v1/models", nil)
 	if outcome(answer) != "500 internal" || strings.Contains(answer.Body.String(), "nil pointer") || !strings.Contains(log.String(), "nil pointer") {
 		t.Errorf("answered %s and logged %s", answer.Body, &log)
+	}
+}
+
+func TestNamedHostsAndBareAddresses(t *testing.T) {
+	named := []string{"API.example:443", "fd00::1"}
+	for _, test := range []struct {
+		access            Access
+		answered, refused string
+	}{
+		{Access{}, "localhost. 127.0.0.2", "192.0.2.1 0.0.0.0 api.example"},
+		{Access{Hosts: named}, "api.example api.example.:8443 [fd00::1]:80 localhost", "192.0.2.1 x.api.example api.example.x"},
+		{Access{Public: true}, "192.0.2.1:8080 [2001:db8::1] localhost", "api.example"},
+		{Access{Token: "t"}, "192.0.2.1 any.example", ""},
+		{Access{Token: "t", Hosts: named}, "192.0.2.1 api.example", "any.example"},
+	} {
+		s := newServer(t, allowing(test.access))
+		for want, hosts := range map[string]string{"200": test.answered, "403 forbidden_host": test.refused} {
+			for host := range strings.FieldsSeq(hosts) {
+				if got := outcome(ask(s, "GET /v1/models", nil, "Host", host, "Authorization", "Bearer t", "X-Forwarded-Host", "localhost")); got != want {
+					t.Errorf("%+v at %s: %s, want %s", test.access, host, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestMistakenAccessIsRefused(t *testing.T) {
+	for flag, mistakes := range map[string][]Access{
+		"--allow-host":   {{Hosts: []string{"*"}}, {Hosts: []string{""}}, {Hosts: []string{"https://a.example"}}},
+		"--allow-origin": {{Origins: []string{"*"}}, {Origins: []string{"null"}}, {Origins: []string{"a.example"}}, {Origins: []string{"https://a.example/page"}}},
+		"--trust-proxy":  {{Proxies: []string{"proxy.example"}}, {Proxies: []string{"0.0.0.0/0"}}, {Proxies: []string{"10.0.0.0/33"}}},
+	} {
+		for _, access := range mistakes {
+			if _, err := newPolicy(access); err == nil || !strings.Contains(err.Error(), flag) {
+				t.Errorf("%+v: %v", access, err)
+			}
+		}
+	}
+}
+
+func TestCORSIsOnlyForNamedOrigins(t *testing.T) {
+	const origin = "https://site.example"
+	s := newServer(t, allowing(Access{Token: "t", Origins: []string{"HTTPS://Site.example:443/"}}))
+	preflight := ask(s, "OPTIONS /v1/radius", nil, "Origin", origin, "Access-Control-Request-Method", "POST")
+	if header := preflight.Header(); preflight.Code != http.StatusNoContent || header.Get("Access-Control-Allow-Origin") != origin ||
+		!strings.Contains(header.Get("Access-Control-Allow-Headers"), "Authorization") {
+		t.Errorf("the preflight got %d, %v", preflight.Code, header)
+	}
+	for token, want := range map[string]string{"t": "200", "": "401 unauthorized"} {
+		answer := ask(s, "POST /v1/radius", strings.NewReader(circle()), "Origin", origin, "Authorization", "Bearer "+token)
+		if header := answer.Header(); outcome(answer) != want || header.Get("Access-Control-Allow-Origin") != origin || header.Get("Vary") != "Origin" ||
+			!strings.Contains(header.Get("Access-Control-Expose-Headers"), "Tubular-Seed") {
+			t.Errorf("%s with %v, want %s", outcome(answer), header, want)
+		}
+	}
+	for _, other := range []string{"http://site.example", "https://site.example.net", "null"} {
+		if header := ask(s, "OPTIONS /v1/radius", nil, "Origin", other).Header(); header.Get("Access-Control-Allow-Origin") != "" {
+			t.Errorf("a preflight from %s got %v", other, header)
+		}
+		if got := outcome(ask(s, "POST /v1/radius", nil, "Origin", other, "Authorization", "Bearer t")); got != "403 cross_origin" {
+			t.Errorf("a post from %s: %s", other, got)
+		}
+	}
+}
+
+func TestWhoMayReadTheMetrics(t *testing.T) {
+	public := newServer(t, allowing(Access{Public: true, Hosts: []string{"api.example"}, Proxies: []string{"127.0.0.1"}}))
+	guarded := newServer(t, allowing(Access{Token: "t"}))
+	remote := httptest.NewRecorder()
+	public.ServeHTTP(remote, httptest.NewRequest(http.MethodGet, "http://localhost/metrics", nil))
+	for name, test := range map[string]struct {
+		answer *httptest.ResponseRecorder
+		want   string
+	}{
+		"its own machine":   {ask(public, "GET /metrics", nil), "200"},
+		"another machine":   {remote, "403 forbidden"},
+		"a public name":     {ask(public, "GET /metrics", nil, "Host", "api.example"), "403 forbidden"},
+		"through the proxy": {ask(public, "GET /metrics", nil, "X-Forwarded-For", "127.0.0.1"), "403 forbidden"},
+		"without the token": {ask(guarded, "GET /metrics", nil), "401 unauthorized"},
+		"with the token":    {ask(guarded, "GET /metrics", nil, "Host", "192.0.2.1", "Authorization", "Bearer t"), "200"},
+	} {
+		if got := outcome(test.answer); got != test.want {
+			t.Errorf("%s: %s, want %s", name, got, test.want)
+		}
 	}
 }

@@ -50,10 +50,15 @@ func serving(m *models.Model, name string) func(*Config) {
 	return func(c *Config) { c.Models = map[string]*models.Model{name: m} }
 }
 
+func allowing(access Access) func(*Config) {
+	return func(c *Config) { c.Access = access }
+}
+
 // ask sends a request such as "GET /healthz" straight to the handler. headers are names and values in turn.
 func ask(s *Server, request string, body io.Reader, headers ...string) *httptest.ResponseRecorder {
 	method, path, _ := strings.Cut(request, " ")
 	r := httptest.NewRequest(method, "http://localhost:8080"+path, body)
+	r.RemoteAddr = "127.0.0.1:50000"
 	for i := 0; i < len(headers); i += 2 {
 		if r.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
 			r.Host = headers[i+1]

@@ -84,7 +84,7 @@ func TestWorkStopsWhenItsClientLeaves(t *testing.T) {
 
 func TestShutdownFinishesTheRequestsInFlight(t *testing.T) {
 	s := newServer(t, nil)
-	listener, err := Listen("127.0.0.1:0", "")
+	listener, err := Access{}.Listen("127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}

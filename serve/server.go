@@ -3,13 +3,15 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -21,99 +23,132 @@ import (
 type Config struct {
 	// Models holds each model under its name, as OpenModels returns them. They stay the caller's to close.
 	Models map[string]*models.Model
+	// Device is what the models run on, for /readyz to name.
+	Device models.Device
 	// Site is served at /.
 	Site fs.FS
-	// Token, if set, must come with every request to the API, as a bearer token.
-	// Without one, the server answers only on loopback.
-	Token  string
+	Access
 	Limits Limits
-	Log    *slog.Logger
+	// Drain is how long a server that has been told to stop goes on taking requests, while /readyz
+	// tells its balancer to send them elsewhere.
+	Drain time.Duration
+	Log   *slog.Logger
 }
 
 // Server is an http.Handler that can also listen by itself.
 type Server struct {
 	http.Handler
 	config Config
+	policy policy
 	// Long measurements have their own queue, so that they cannot hold up sampling.
 	sampling, measuring *queue
+	clients             *clients
+	connections         *connections
+	metrics             metrics
+	// routeNames maps each route's pattern to its name in the log and the metrics.
+	routeNames  map[string]string
+	warnOfProxy func()
+	draining    atomic.Bool
 }
 
-// New wires up the routes.
+// Health answers GET /healthz and /readyz.
+type Health struct {
+	Status string `json:"status"`
+	// Provider is the ONNX Runtime provider in use, "cpu" or "cuda". Only /readyz gives it.
+	Provider string `json:"provider,omitempty"`
+}
+
+const (
+	mostConnections = 4096
+	headerTimeout   = 10 * time.Second
+	// idleTimeout outlasts the minute of most proxies, so that they are the ones to hang up.
+	idleTimeout = 75 * time.Second
+)
+
+var reads = []string{http.MethodGet, http.MethodHead}
+
+// New checks the configuration and wires up the routes.
 func New(config Config) (*Server, error) {
+	policy, err := newPolicy(config.Access)
+	if err != nil {
+		return nil, err
+	}
 	site, err := loadSite(config.Site)
 	if err != nil {
 		return nil, err
 	}
-	router := echo.New()
-	s := &Server{Handler: router, config: config, sampling: newQueue(config.Limits.Sampling), measuring: newQueue(config.Limits.Measuring)}
-	router.HTTPErrorHandler = s.sendError
-	router.Use(s.logRequest, recoverPanic, secureHeaders)
-
-	// Probes come with whatever Host their orchestrator likes, and no token. Models are loaded
-	// before the server listens, so whenever it answers it is ready.
-	router.Match(reads, "/healthz", func(c echo.Context) error { return c.JSON(http.StatusOK, Health{Status: "ok"}) })
-	router.Match(reads, "/readyz", func(c echo.Context) error { return c.JSON(http.StatusOK, Health{Status: "ready"}) })
-
-	s.addAPI(router, s.checkOrigin, s.checkToken)
-	for path, file := range site {
-		router.Match(reads, path, file.send, s.checkOrigin)
+	s := &Server{
+		config:      config,
+		policy:      policy,
+		sampling:    newQueue(config.Limits.Sampling),
+		measuring:   newQueue(config.Limits.Measuring),
+		clients:     newClients(cmp.Or(config.Rate, DefaultRate)),
+		connections: newConnections(mostConnections),
+		routeNames:  map[string]string{},
+		warnOfProxy: sync.OnceFunc(func() {
+			config.Log.Warn("requests come through a proxy, whose clients share one rate limit; name it with --trust-proxy")
+		}),
 	}
+	s.metrics = s.newMetrics()
+	s.Handler = s.newRouter(site)
 	return s, nil
 }
 
-var reads = []string{http.MethodGet, http.MethodHead}
+func (s *Server) newRouter(site map[string]staticFile) *echo.Echo {
+	router := echo.New()
+	router.HTTPErrorHandler = s.sendError
+	router.Use(s.observe, recoverPanic, secureHeaders, s.shareWithOrigins)
 
-// Listen opens the address, unless it could be reached from other machines and there is no token.
-func Listen(address, token string) (net.Listener, error) {
-	resolved, err := net.ResolveTCPAddr("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("cannot listen on %s (%w); give HOST:PORT, such as 127.0.0.1:8080", address, err)
+	// Probes come with whatever Host their orchestrator likes, and no token.
+	router.Match(reads, "/healthz", func(c echo.Context) error { return c.JSON(http.StatusOK, Health{Status: "ok"}) })
+	router.Match(reads, "/readyz", s.readiness)
+	router.Match(reads, "/metrics", echo.WrapHandler(s.metrics.handler), s.checkOrigin, s.checkOperator)
+	s.addAPI(router, s.checkOrigin, s.limitClient, s.checkToken, s.connections.hold)
+	for _, route := range router.Routes() {
+		s.routeNames[route.Path] = route.Path
 	}
-	if !resolved.IP.IsLoopback() && token == "" {
-		return nil, fmt.Errorf("%s can be reached from other machines; set TUBULAR_TOKEN to a secret that clients must send, or listen on 127.0.0.1", address)
+	for path, file := range site {
+		router.Match(reads, path, file.send, s.checkOrigin)
+		s.routeNames[path] = "site"
 	}
-	listener, err := net.ListenTCP("tcp", resolved)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with --addr", err)
-	}
-	return listener, nil
+	return router
 }
 
-// Serve answers until ctx is cancelled, and then finishes the requests in flight.
+// readiness has no starting state, since the models are loaded before the server answers at all.
+func (s *Server) readiness(c echo.Context) error {
+	provider := cmp.Or(s.config.Device.Name, "cpu")
+	if s.draining.Load() {
+		return c.JSON(http.StatusServiceUnavailable, Health{Status: "draining", Provider: provider})
+	}
+	return c.JSON(http.StatusOK, Health{Status: "ready", Provider: provider})
+}
+
+// Serve answers until ctx is cancelled, drains, and then finishes the requests in flight.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	limits := s.config.Limits
+	// A request may wait twice: for its client's turn, and in the queue.
+	arrival := 2*limits.Wait + limits.Transfer
 	server := &http.Server{
 		Handler:           s,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       limits.Wait + limits.Transfer,
-		WriteTimeout:      limits.Wait + limits.Work + 2*limits.Transfer,
-		IdleTimeout:       time.Minute,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       arrival,
+		WriteTimeout:      arrival + limits.Work + limits.Transfer,
+		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    16 << 10,
+		ConnContext:       s.connections.accept,
+		ConnState:         s.connections.forgetClosed,
 		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelError),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- server.Serve(pacedListener{listener, limits.Transfer}) }()
+	var err error
 	select {
-	case err := <-failed:
-		return errors.Join(err, server.Shutdown(context.Background()))
+	case err = <-failed:
 	case <-ctx.Done():
-		// The timeouts above bound this wait.
-		return server.Shutdown(context.Background())
+		s.draining.Store(true)
+		s.config.Log.Info("stopping once the requests in flight are answered; a second signal stops at once")
+		time.Sleep(s.config.Drain)
 	}
-}
-
-// logRequest records the route, never the path, query or body, which are the client's own text.
-func (s *Server) logRequest(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		began := time.Now()
-		if err := next(c); err != nil {
-			c.Error(err)
-		}
-		level := slog.LevelDebug
-		if c.Request().Method == http.MethodPost || c.Response().Status >= http.StatusBadRequest {
-			level = slog.LevelInfo
-		}
-		s.config.Log.Log(c.Request().Context(), level, "request", "route", c.Path(), "status", c.Response().Status, "took", time.Since(began))
-		return nil
-	}
+	// The timeouts above bound this wait.
+	return errors.Join(err, server.Shutdown(context.Background()))
 }

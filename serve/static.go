@@ -56,8 +56,12 @@ func compress(plain []byte) []byte {
 func (f staticFile) send(c echo.Context) error {
 	header, content := c.Response().Header(), f.plain
 	header.Set("Cache-Control", "no-cache")
-	header.Set("Vary", "Accept-Encoding")
+	header.Add("Vary", "Accept-Encoding")
 	header.Set("ETag", `W/"`+f.digest()+`"`)
+	if strings.HasSuffix(f.name, ".webmanifest") {
+		// Go knows this type only where the system's table has it.
+		header.Set("Content-Type", "application/manifest+json")
+	}
 	if request := c.Request().Header; strings.Contains(request.Get("Accept-Encoding"), "gzip") && request.Get("Range") == "" {
 		header.Set("Content-Encoding", "gzip")
 		content = f.zipped()

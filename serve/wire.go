@@ -51,11 +51,6 @@ type ModelList struct {
 	Models []ModelInfo `json:"models"`
 }
 
-// Health answers GET /healthz and /readyz.
-type Health struct {
-	Status string `json:"status"`
-}
-
 // Error is the body of every answer with a status of 400 or more.
 type Error struct {
 	// Message gives the cause and the cure.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -15,41 +16,76 @@ import (
 	"github.com/tubular/tubular/site"
 )
 
+const tokenVariable = "TUBULAR_TOKEN"
+
 // serveReport is what `serve` prints once it is listening.
 type serveReport struct {
-	URL    string   `json:"url"`
-	Models []string `json:"models"`
+	URL      string   `json:"url"`
+	Models   []string `json:"models"`
+	Provider string   `json:"provider"`
 }
 
 func serveCommand() *cobra.Command {
 	var address, folder string
+	var config serve.Config
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve the site, and samples and radii over HTTP",
+		Short: "Serve the site, and models and measurements over HTTP",
 		Long: "Serve the site and the API, with the ready-trained models and each model folder in --models under its\n" +
-			"folder's name. Any address but loopback needs a secret in TUBULAR_TOKEN, which clients send as a bearer token.",
-		Example: "  tubular serve\n  curl localhost:8080/v1/models",
-		Args:    argumentCount(0, 0),
-		RunE:    func(cmd *cobra.Command, _ []string) error { return runServe(cmd, address, folder) },
+			"folder's name. Any address but loopback needs either a secret in " + tokenVariable + ", which clients send as a\n" +
+			"bearer token, or --public.",
+		Example: "  tubular serve\n  curl localhost:8080/v1/models\n" +
+			"  tubular serve --public --allow-host api.example.org --trust-proxy 127.0.0.1",
+		Args: argumentCount(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := completeServeConfig(cmd, &config); err != nil {
+				return err
+			}
+			return runServe(cmd, config, address, folder)
+		},
 	}
-	cmd.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "the `HOST:PORT` to listen on; port 0 takes any free one")
-	cmd.Flags().StringVar(&folder, "models", ".", "a `DIR` that holds model folders, or is one")
+	flags := cmd.Flags()
+	flags.StringVar(&address, "addr", "127.0.0.1:8080", "the `HOST:PORT` to listen on; port 0 takes any free one")
+	flags.StringVar(&folder, "models", ".", "a `DIR` that holds model folders, or is one")
+	flags.BoolVar(&config.Public, "public", false, "limit each client's requests, and allow any address with no token")
+	flags.Float64Var(&config.Rate, "rate", serve.DefaultRate, "requests a second for each client, where clients are limited")
+	flags.StringSliceVar(&config.Hosts, "allow-host", nil, "a public `NAME` to answer to; with no token, clients are then limited")
+	flags.StringSliceVar(&config.Proxies, "trust-proxy", nil, "the `ADDRESS` or CIDR range of a proxy whose X-Forwarded-For is believed")
+	flags.StringSliceVar(&config.Origins, "allow-origin", nil, "an `ORIGIN`, such as https://example.org, whose pages may call the API")
+	flags.DurationVar(&config.Drain, "drain", 0, "a `TIME`, such as 10s, to go on answering after SIGTERM while /readyz gives 503")
+	deviceFlag(cmd)
 	return cmd
 }
 
-func runServe(cmd *cobra.Command, address, folder string) error {
-	config := serve.Config{
-		Site:   site.Files(),
-		Token:  strings.TrimSpace(os.Getenv("TUBULAR_TOKEN")),
-		Limits: serve.DefaultLimits(),
-		Log:    slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
+// completeServeConfig checks what the flags have set, and adds the rest.
+func completeServeConfig(cmd *cobra.Command, config *serve.Config) error {
+	config.Token = strings.TrimSpace(os.Getenv(tokenVariable))
+	switch {
+	case !(config.Rate >= 0.001 && config.Rate <= 1e6):
+		return errors.New("--rate must be from 0.001 to 1000000 requests a second")
+	case cmd.Flags().Changed("rate") && !config.LimitsClients():
+		return errors.New("--rate has no effect unless clients are limited; add --public")
+	case config.Drain < 0:
+		return errors.New("--drain cannot be negative; give a time such as 10s")
 	}
-	listener, err := serve.Listen(address, config.Token)
+	config.Site, config.Limits = site.Files(), serve.DefaultLimits()
+	config.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	if isTerminal(cmd.ErrOrStderr()) {
+		config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	}
+	return nil
+}
+
+func runServe(cmd *cobra.Command, config serve.Config, address, folder string) error {
+	listener, err := config.Listen(address)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	config.Models, err = serve.OpenModels(folder, func(err error) { notify(cmd, "not served: %v", err) })
+	if config.Device, err = openDevice(cmd); err != nil {
+		return err
+	}
+	config.Models, err = serve.OpenModels(folder, func(err error) { config.Log.Warn("a model is not served", "error", err) })
 	if err != nil {
 		return err
 	}
@@ -60,11 +96,27 @@ func runServe(cmd *cobra.Command, address, folder string) error {
 	if err != nil {
 		return err
 	}
-	summary := serveReport{URL: "http://" + listener.Addr().String(), Models: slices.Sorted(maps.Keys(config.Models))}
+	if why := config.Device.WhyNotCUDA; why != nil {
+		config.Log.Info("using the CPU", "reason", why)
+	}
+	summary := serveReport{URL: "http://" + listener.Addr().String(), Models: slices.Sorted(maps.Keys(config.Models)), Provider: config.Device.Name}
 	if err := report(cmd, summary, func(w io.Writer) {
-		fmt.Fprintf(w, "site and API\t%s\nmodels\t%s\n", summary.URL, strings.Join(summary.Models, ", "))
+		fmt.Fprintf(w, "site and API\t%s\nmodels\t%s\nprovider\t%s\nopen to\t%s\n", summary.URL, strings.Join(summary.Models, ", "), summary.Provider, audience(config.Access))
 	}); err != nil {
 		return err
 	}
 	return server.Serve(cmd.Context(), listener)
+}
+
+func audience(access serve.Access) string {
+	limit := fmt.Sprintf(", at %g requests a second for each client", access.Rate)
+	switch {
+	case access.Token != "" && access.LimitsClients():
+		return "those who have the token" + limit
+	case access.Token != "":
+		return "those who have the token"
+	case access.LimitsClients():
+		return "anyone who can reach it" + limit
+	}
+	return "this machine"
 }

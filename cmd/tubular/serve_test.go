@@ -81,6 +81,11 @@ func TestTheServerAgreesWithTheCommands(t *testing.T) {
 func TestServeRefusesBadSettings(t *testing.T) {
 	t.Setenv("TUBULAR_TOKEN", "")
 	mustFail(t, "TUBULAR_TOKEN", "serve", "--addr", ":0")
+	mustFail(t, "--public", "serve", "--rate", "5")
+	mustFail(t, "--rate", "serve", "--public", "--rate", "NaN")
+	mustFail(t, "--drain", "serve", "--drain", "-1s")
+	mustFail(t, "--allow-origin", "serve", "--addr", "127.0.0.1:0", "--allow-origin", "*")
+	mustFail(t, "auto, cpu or cuda", "serve", "--addr", "127.0.0.1:0", "--device", "tpu")
 	mustFail(t, "HOST:PORT", "serve", "--addr", "8080")
 	mustFail(t, "--models", "serve", "--addr", "127.0.0.1:0", "--models", filepath.Join(t.TempDir(), "absent"))
 }
