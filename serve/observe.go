@@ -35,8 +35,8 @@ func (s *Server) newMetrics() metrics {
 
 	for name, q := range map[string]*queue{"sampling": s.sampling, "measuring": s.measuring} {
 		labels := prometheus.Labels{"queue": name}
-		gauge("queue_running", "Requests at work.", labels, func() int { return len(q.running) })
-		gauge("queue_waiting", "Requests that wait for a turn.", labels, func() int { return max(0, len(q.admitted)-len(q.running)) })
+		gauge("queue_running", "Requests at work.", labels, func() int { running, _ := q.depth(); return running })
+		gauge("queue_waiting", "Requests that wait for a turn.", labels, func() int { _, waiting := q.depth(); return waiting })
 	}
 	gauge("connections", "Open connections.", nil, s.connections.count)
 	counter("network_calls_total", "Network calls that requests asked for.", func() uint64 { return models.ReadStats().Calls })

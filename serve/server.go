@@ -123,16 +123,21 @@ func (s *Server) readiness(c echo.Context) error {
 	return c.JSON(http.StatusOK, Health{Status: "ready", Provider: provider})
 }
 
+// arrival is the longest that a body may take to be read. A request may first wait twice: for its
+// client's turn, and in the queue.
+func (l Limits) arrival() time.Duration { return 2*l.Wait + l.Transfer }
+
+// Longest is the most time that a request can take, and so the most that a server needs to stop.
+func (l Limits) Longest() time.Duration { return l.arrival() + l.Work + l.Transfer }
+
 // Serve answers until ctx is cancelled, drains, and then finishes the requests in flight.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	limits := s.config.Limits
-	// A request may wait twice: for its client's turn, and in the queue.
-	arrival := 2*limits.Wait + limits.Transfer
 	server := &http.Server{
 		Handler:           s,
 		ReadHeaderTimeout: headerTimeout,
-		ReadTimeout:       arrival,
-		WriteTimeout:      arrival + limits.Work + limits.Transfer,
+		ReadTimeout:       limits.arrival(),
+		WriteTimeout:      limits.Longest(),
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    16 << 10,
 		ConnContext:       s.connections.accept,
