@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -26,7 +27,7 @@ type Model struct {
 	place    string
 	contents map[string][]byte
 	mutex    sync.Mutex
-	sessions map[sessionKey]*Session
+	sessions map[sessionKey]*sessionSlot
 	prepared *riemann.Mixture
 	prior    *Model
 }
@@ -35,6 +36,12 @@ type Model struct {
 type sessionKey struct {
 	file, first string
 	outputs     int
+}
+
+// A sessionSlot has its own lock, so that loading one network does not hold up the model's others.
+type sessionSlot struct {
+	sync.Mutex
+	session *Session
 }
 
 // Open opens a model folder or, where there is no such folder, the ready-trained model of that name.
@@ -68,7 +75,7 @@ func OpenFolder(dir string) (*Model, error) {
 
 // InMemory is a model whose folder is not written yet.
 func InMemory(manifest Manifest, files map[string][]byte) *Model {
-	return &Model{Manifest: manifest, Device: CPU, contents: files, sessions: map[sessionKey]*Session{}}
+	return &Model{Manifest: manifest, Device: CPU, contents: files, sessions: map[sessionKey]*sessionSlot{}}
 }
 
 func (m *Model) path(file string) string { return filepath.Join(m.place, file) }
@@ -78,24 +85,30 @@ func (m *Model) File(name string) []byte { return m.contents[name] }
 
 // session returns the session that computes a signature's outputs from one of the model's ONNX files.
 func (m *Model) session(file string, signature Signature) (*Session, error) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	key := sessionKey{file, signature.Outputs[0].Name, len(signature.Outputs)}
-	if m.sessions[key] == nil {
-		if _, err := LoadRuntime(); err != nil {
-			return nil, err
-		}
-		session, err := m.Device.NewSession(m.contents[file], signature)
-		if err != nil {
-			return nil, fmt.Errorf("cannot run %s: %w", m.path(file), err)
-		}
-		m.sessions[key] = session
+	if _, err := LoadRuntime(); err != nil {
+		return nil, err
 	}
-	return m.sessions[key], nil
+	key := sessionKey{file, signature.Outputs[0].Name, len(signature.Outputs)}
+	m.mutex.Lock()
+	slot := m.sessions[key]
+	if slot == nil {
+		slot = new(sessionSlot)
+		m.sessions[key] = slot
+	}
+	m.mutex.Unlock()
+	slot.Lock()
+	defer slot.Unlock()
+	if slot.session == nil {
+		var err error
+		if slot.session, err = m.Device.NewSession(m.contents[file], signature); err != nil {
+			return nil, m.cannotRun(file, err)
+		}
+	}
+	return slot.session, nil
 }
 
-// Load loads the model's networks and tries them on one sample, so that a server finds a faulty
-// folder when it starts.
+// Load loads the networks that sample and encode, and tries them on one sample, so that a server
+// finds a faulty folder when it starts.
 func (m *Model) Load(ctx context.Context) error {
 	sampler, err := m.NewSampler(Request{})
 	if err != nil {
@@ -105,15 +118,30 @@ func (m *Model) Load(ctx context.Context) error {
 	if err == nil && m.Autoencoder != nil {
 		_, err = m.Encode(sample)
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf("the trial of %s failed: %w", m.Name, err)
+	}
+	// The divergence is slow to load and only densities need it, so it is just looked for.
+	if r := cmp.Or(m.Prior, &m.Manifest).Riemannian; r != nil {
+		if _, err := parseONNX(m.contents[CorrectionFile], CorrectionSignature(r.chart().Standard().Width())); err != nil {
+			return m.cannotRun(CorrectionFile, err)
+		}
+	}
+	return nil
+}
+
+func (m *Model) cannotRun(file string, err error) error {
+	return fmt.Errorf("cannot run %s: %w", m.path(file), err)
 }
 
 // Close frees the model's sessions. Nothing may be using them.
 func (m *Model) Close() {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	for _, session := range m.sessions {
-		session.Close()
+	for _, slot := range m.sessions {
+		if slot.session != nil {
+			slot.session.Close()
+		}
 	}
 	clear(m.sessions)
 	if m.prior != nil {

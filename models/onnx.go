@@ -11,23 +11,32 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
-// prepareONNX checks that an ONNX file is self-contained and has the signature's ports, and cuts it
-// down to the signature's outputs, since ONNX Runtime computes every node that it is given.
-// The result is written afresh, so it holds nothing that the checks have not seen.
+// prepareONNX checks an ONNX file and cuts it down to the signature's outputs, since ONNX Runtime
+// computes every node that it is given. The result is written afresh, so it holds nothing that the
+// checks have not seen.
 func prepareONNX(contents []byte, signature Signature) ([]byte, error) {
-	var file protos.ModelProto
-	if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(contents, &file); err != nil || file.Graph == nil {
-		return nil, errors.New("it is not an ONNX file; copy the folder again, or train again")
-	}
-	if err := checkSelfContained(&file); err != nil {
+	file, err := parseONNX(contents, signature)
+	if err != nil {
 		return nil, err
-	}
-	if err := checkSignature(file.Graph, signature); err != nil {
-		return nil, fmt.Errorf("%w; use the file that was trained with this %s", err, ManifestFile)
 	}
 	_, outputs := signature.Names()
 	prune(file.Graph, outputs)
-	return proto.Marshal(&file)
+	return proto.Marshal(file)
+}
+
+// parseONNX accepts a file that is self-contained and has the signature's ports.
+func parseONNX(contents []byte, signature Signature) (*protos.ModelProto, error) {
+	file := new(protos.ModelProto)
+	if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(contents, file); err != nil || file.Graph == nil {
+		return nil, errors.New("it is not an ONNX file; copy the folder again, or train again")
+	}
+	if err := checkSelfContained(file); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(checkPorts("input", file.Graph.Input, signature.Inputs), checkPorts("output", file.Graph.Output, signature.Outputs)); err != nil {
+		return nil, fmt.Errorf("%w; use the file that was trained with this %s", err, ManifestFile)
+	}
+	return file, nil
 }
 
 // checkSelfContained refuses external data, by which a network could read any file of the machine.
@@ -58,10 +67,6 @@ func visitAll[T proto.Message](message protoreflect.Message, visit func(T)) {
 		}
 		return true
 	})
-}
-
-func checkSignature(graph *protos.GraphProto, signature Signature) error {
-	return cmp.Or(checkPorts("input", graph.Input, signature.Inputs), checkPorts("output", graph.Output, signature.Outputs))
 }
 
 // checkPorts leaves a size that the file does not declare for ONNX Runtime to check as it runs.

@@ -41,7 +41,7 @@ type Session struct {
 	// ports holds the inputs and then the outputs.
 	ports   []Port
 	inputs  int
-	pace    pace
+	pad     func(rows int) int
 	batcher *batcher
 	buffers []buffers
 }
@@ -84,18 +84,21 @@ func (d Device) NewSession(onnx []byte, signature Signature) (*Session, error) {
 	}
 	defer func() { _ = options.Destroy() }()
 	inputs, outputs := signature.Names()
-	s := &Session{ports: slices.Concat(signature.Inputs, signature.Outputs), inputs: len(inputs), pace: d.pace()}
+	s := &Session{ports: slices.Concat(signature.Inputs, signature.Outputs), inputs: len(inputs)}
 	if s.session, err = ort.NewDynamicAdvancedSessionWithONNXData(onnx, inputs, outputs, options); err != nil {
 		return nil, err
 	}
-	rows := s.pace.rows
+	s.setPace(d.pace())
+	return s, nil
+}
+
+func (s *Session) setPace(p pace) {
 	for _, port := range s.ports {
-		for rows > lanes && rows*port.Width > s.pace.values {
-			rows /= 2
+		for p.rows > lanes && p.rows*port.Width > p.values {
+			p.rows /= 2
 		}
 	}
-	s.batcher, s.buffers = newBatcher(s.pace.workers, rows, s.runBatch), make([]buffers, s.pace.workers)
-	return s, nil
+	s.pad, s.batcher, s.buffers = p.pad, newBatcher(p.workers, p.rows, s.runBatch), make([]buffers, p.workers)
 }
 
 func (d Device) sessionOptions() (*ort.SessionOptions, error) {
@@ -144,7 +147,7 @@ func (s *Session) runBatch(worker int, batch []piece) error {
 	}
 	counted.batches.Add(1)
 	counted.rows.Add(uint64(rows))
-	rows = s.pace.pad(rows)
+	rows = s.pad(rows)
 	tensors, err := buffers.tensors(s.ports, rows)
 	if err != nil {
 		return err
