@@ -46,8 +46,8 @@ type Options struct {
 	Progress func(stage string, done float64)
 }
 
-// Result is what Analyse found.
-type Result struct {
+// Curves holds the share of particles outside each tube, and the late starts.
+type Curves struct {
 	Seed      uint64 `json:"seed"`
 	Particles int    `json:"particles"`
 	// Sigma is the noise level of each step from 0 to diffusion.Steps.
@@ -60,6 +60,11 @@ type Result struct {
 	FloorSpread Distance `json:"floor_spread"`
 	Sweeps      []Sweep  `json:"sweeps"`
 	Table       []Row    `json:"table"`
+}
+
+// Result is what Analyse found.
+type Result struct {
+	Curves
 	// Field is nil for data on a line, and Edge where there is no tube with an edge.
 	Field          *Field         `json:"field"`
 	Edge           *Edge          `json:"edge"`
@@ -74,6 +79,8 @@ type study struct {
 	// clean holds the points that the forward particles start from, in model units.
 	clean cloud.Cloud
 	axes  cloud.Axes
+	// onRun, if set, hears each late start as it ends.
+	onRun func(Run)
 }
 
 // A purpose numbers a stream of random numbers. Particles' own streams count up from 0.
@@ -111,16 +118,40 @@ func Analyse(ctx context.Context, subject Subject, options Options) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Seed: s.Seed, Particles: s.Particles}
-	for step := range diffusion.Steps + 1 {
-		result.Sigma = append(result.Sigma, s.Scale*diffusion.SigmaAt(step))
-	}
+	result := s.emptyResult()
 	for _, measure := range []func(*Result) error{s.measureTubes, s.measureSweeps, s.measureField, s.measureEdge, s.measureThermodynamics} {
 		if err := measure(result); err != nil {
 			return nil, err
 		}
 	}
 	return result, nil
+}
+
+// Trace finds the same Curves as Analyse, but for the tubes' Reverse, in a fraction of the time.
+// onTubes sees them once they hold the tubes. onRun then hears each late start, from any goroutine.
+func Trace(ctx context.Context, subject Subject, options Options, onTubes func(*Curves), onRun func(Run)) (*Curves, error) {
+	s, err := newStudy(ctx, subject, options)
+	if err != nil {
+		return nil, err
+	}
+	result := s.emptyResult()
+	if err := s.measureForward(result); err != nil {
+		return nil, err
+	}
+	onTubes(&result.Curves)
+	s.onRun = onRun
+	if err := s.measureSweeps(result); err != nil {
+		return nil, err
+	}
+	return &result.Curves, nil
+}
+
+func (s *study) emptyResult() *Result {
+	result := &Result{Curves: Curves{Seed: s.Seed, Particles: s.Particles}}
+	for step := range diffusion.Steps + 1 {
+		result.Sigma = append(result.Sigma, s.Scale*diffusion.SigmaAt(step))
+	}
+	return result
 }
 
 func newStudy(ctx context.Context, subject Subject, options Options) (*study, error) {

@@ -50,6 +50,16 @@ func (s *study) drawStart(start Start, streams []*rand.Rand, sigma float64) clou
 // strideRatio is the most that σ falls in one stride of a late run.
 const strideRatio = 1.2
 
+// strides lists the steps at which a late run calls the denoiser.
+func strides(start int) []int {
+	// A first stride has nothing to extrapolate from, so it is kept short.
+	steps := ladder(start, math.Pow(strideRatio, 0.25))
+	if len(steps) > 1 {
+		steps = append(steps[:1], ladder(steps[1], strideRatio)...)
+	}
+	return steps
+}
+
 // latePlan solves the DDPM's reverse equation from a step down. Between neighbouring steps it is
 // the DDPM itself. Over a longer stride the denoiser's answer is extrapolated to the middle, which
 // is the stochastic form of DPM-Solver++(2M) (Lu et al., "DPM-Solver++").
@@ -57,11 +67,7 @@ func latePlan(start int, everyStep bool) diffusion.Plan {
 	if everyStep {
 		return diffusion.DDPM(diffusion.StepLevels(start, start))
 	}
-	// A first stride has nothing to extrapolate from, so it is kept short.
-	steps := ladder(start, math.Pow(strideRatio, 0.25))
-	if len(steps) > 1 {
-		steps = append(steps[:1], ladder(steps[1], strideRatio)...)
-	}
+	steps := strides(start)
 	levels := make([]float64, len(steps))
 	for i, step := range steps {
 		levels[i] = diffusion.SigmaAt(step)

@@ -65,8 +65,13 @@ func (s *study) measureSweeps(result *Result) error {
 	steps := sweepSteps(result.Table)
 	runs := make([]Run, len(s.Starts)*len(steps))
 	err := s.forEach("starting late", len(runs), func(ctx context.Context, k int) (err error) {
+		// The longest runs go first.
+		k = len(runs) - 1 - k
 		runs[k], err = s.startLate(ctx, s.Starts[k/len(steps)], steps[k%len(steps)], reference)
 		runs[k].Error = max(runs[k].Error, result.FloorSpread.W1)
+		if err == nil && s.onRun != nil {
+			s.onRun(runs[k])
+		}
 		return err
 	})
 	if err != nil {

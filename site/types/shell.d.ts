@@ -31,7 +31,8 @@ interface Axis {
   /** The ends, which by default are round numbers that hold the data. from may exceed to. */
   from?: number;
   to?: number;
-  log?: boolean;
+  scale?: "linear" | "root" | "log";
+  ticks?: number[];
   format?: (value: number) => string;
 }
 
@@ -51,8 +52,8 @@ interface ChartContent {
   x: Axis;
   y: Axis;
   series: Series[];
-  /** Upright lines, each with a shaded span if it has one. */
-  markers?: { x: number; label: string; span?: [number, number] }[];
+  /** Upright lines, each with a shaded span if it has one. A low one has its label at its foot. */
+  markers?: { x: number; label: string; span?: [number, number]; low?: boolean }[];
 }
 
 /** Set by wasm_exec.js. */

@@ -1,6 +1,8 @@
 import { colour, font, surface } from "./canvas.js";
 
 const MARGIN = { left: 40, right: 14, top: 44, bottom: 36 };
+/** @type {Record<NonNullable<Axis["scale"]>, ((value: number) => number)[]>} each with its inverse */
+const SCALES = { linear: [Number, Number], root: [Math.sqrt, (root) => root ** 2], log: [Math.log10, (power) => 10 ** power] };
 
 /** @typedef {{place: (value: number) => number, valueAt: (pixel: number) => number, ticks: number[], format: (value: number) => string}} Ruler */
 
@@ -76,13 +78,13 @@ export class Chart {
  * @param {number} room for about this many ticks
  * @returns {Ruler}
  */
-function ruler({ from, to, log, format = (value) => String(Number(value.toPrecision(3))) }, values, first, last, room) {
-  const [warp, unwarp] = log ? [Math.log10, (/** @type {number} */ power) => 10 ** power] : [Number, Number];
+function ruler({ from, to, scale = "linear", ticks, format = (value) => String(Number(value.toPrecision(3))) }, values, first, last, room) {
+  const [warp, unwarp] = SCALES[scale];
   const seen = values.map((value) => warp(value)).filter(Number.isFinite);
   let start = from === undefined ? seen.reduce((a, b) => Math.min(a, b), seen[0] ?? 0) : warp(from);
   let end = to === undefined ? seen.reduce((a, b) => Math.max(a, b), seen[0] ?? 1) : warp(to);
   if (start === end) end += Math.abs(end) || 1;
-  const gap = Math.max(roundGap(Math.abs(end - start) / Math.max(room, 2)), log ? 1 : 0);
+  const gap = Math.max(roundGap(Math.abs(end - start) / Math.max(room, 2)), scale === "log" ? 1 : 0);
   if (from === undefined) start = Math.floor(start / gap) * gap;
   if (to === undefined) end = Math.ceil(end / gap) * gap;
   const lowest = Math.ceil(Math.min(start, end) / gap - 1e-9);
@@ -90,7 +92,7 @@ function ruler({ from, to, log, format = (value) => String(Number(value.toPrecis
   return {
     place: (value) => first + ((last - first) * (warp(value) - start)) / (end - start),
     valueAt: (pixel) => unwarp(start + (end - start) * Math.min(Math.max((pixel - first) / (last - first), 0), 1)),
-    ticks: Array.from({ length }, (_, i) => unwarp((lowest + i) * gap)),
+    ticks: ticks ?? Array.from({ length }, (_, i) => unwarp((lowest + i) * gap)),
     format,
   };
 }
@@ -148,7 +150,7 @@ function drawKey(pen, title, series) {
  */
 function drawMarkers(pen, box, across, markers) {
   Object.assign(pen, { font: font(11, 500), textAlign: "right", fillStyle: colour("faint") });
-  markers.forEach(({ x, label, span }, row) => {
+  markers.forEach(({ x, label, span, low }, row) => {
     const at = Math.round(across.place(x));
     pen.globalAlpha = 0.09;
     if (span) pen.fillRect(across.place(span[0]), box.top, across.place(span[1]) - across.place(span[0]), box.height);
@@ -156,7 +158,7 @@ function drawMarkers(pen, box, across, markers) {
     for (let y = box.top; y < box.bottom; y += 4) pen.fillRect(at, y, 1, 2);
     const fitsLeft = at - pen.measureText(label).width - 6 > box.left;
     pen.textAlign = fitsLeft ? "right" : "left";
-    pen.fillText(label, at + (fitsLeft ? -5 : 6), box.top + 10 + 13 * row);
+    pen.fillText(label, at + (fitsLeft ? -5 : 6), low ? box.bottom - 10 : box.top + 10 + 13 * row);
   });
 }
 
