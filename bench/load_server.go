@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"github.com/tubular/tubular/internal/testfiles"
+)
+
+// A server is a process that listens on loopback, and has printed its address as JSON.
+type server struct {
+	URL string
+	cmd *exec.Cmd
+}
+
+// startTubular serves the ready-trained models. log may be nil.
+func startTubular(ctx context.Context, log io.Writer) (*server, error) {
+	empty, err := workFolder("no-models")
+	if err != nil {
+		return nil, err
+	}
+	return startServer(ctx, log, filepath.Join(testfiles.Root(), "bin", "tubular"), "serve", "--addr", "127.0.0.1:0", "--models", empty, "--json")
+}
+
+func startFastAPI(ctx context.Context, model string) (*server, error) {
+	root := testfiles.Root()
+	python := filepath.Join(cmp.Or(os.Getenv("TUBULAR_PEERS"), filepath.Join(root, ".cache", "peers")), "bin", "python")
+	return startServer(ctx, os.Stderr, python, filepath.Join(root, "bench", "peers", "server.py"), filepath.Join(root, "models", "ready", model))
+}
+
+func startServer(ctx context.Context, log io.Writer, program string, args ...string) (*server, error) {
+	s := &server{cmd: exec.CommandContext(ctx, program, args...)}
+	s.cmd.Stderr = log
+	stdout, err := s.cmd.StdoutPipe()
+	if err == nil {
+		err = s.cmd.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := json.NewDecoder(stdout).Decode(s); err != nil {
+		return nil, fmt.Errorf("%s did not start: %w", s.cmd, cmp.Or(s.stop(), err))
+	}
+	return s, nil
+}
+
+// stop asks the server to end, and reports how it did.
+func (s *server) stop() error {
+	_ = s.cmd.Process.Signal(syscall.SIGTERM)
+	return s.cmd.Wait()
+}
