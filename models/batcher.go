@@ -1,6 +1,7 @@
 package models
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 
@@ -69,21 +70,23 @@ func (b *batcher) do(ports []cloud.Cloud) error {
 
 // work runs batches until no call waits.
 func (b *batcher) work(worker int) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	for batch := b.take(nil); len(batch) > 0; batch = b.take(batch[:0]) {
-		b.mutex.Unlock()
+	for batch := b.take(worker, nil); len(batch) > 0; batch = b.take(worker, batch[:0]) {
 		b.runApartOnFailure(worker, batch)
-		b.mutex.Lock()
-		finish(batch)
+		if b.finish(batch) {
+			// The callers just woken would otherwise wait for this core, and miss the next batch.
+			runtime.Gosched()
+		}
 	}
-	b.idle = append(b.idle, worker)
 }
 
-// take fills a batch from the waiting calls, in turns.
-func (b *batcher) take(batch []piece) []piece {
-	rows := 0
-	for rows < b.batchRows && len(b.waiting) > 0 {
+// take fills a batch from the waiting calls, in turns. With none, the worker becomes idle.
+func (b *batcher) take(worker int, batch []piece) []piece {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if len(b.waiting) == 0 {
+		b.idle = append(b.idle, worker)
+	}
+	for rows := 0; rows < b.batchRows && len(b.waiting) > 0; {
 		c := b.waiting[0]
 		share := min(c.rows-c.taken, b.batchRows-rows, turnRows)
 		batch = append(batch, piece{call: c, from: c.taken, to: c.taken + share})
@@ -105,13 +108,18 @@ func (b *batcher) runApartOnFailure(worker int, batch []piece) {
 	}
 }
 
-func finish(batch []piece) {
+// finish wakes the callers whose last rows were in the batch, and reports whether there were any.
+func (b *batcher) finish(batch []piece) (woke bool) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
 	for _, p := range batch {
 		if p.err != nil {
 			p.call.err = p.err
 		}
 		if p.call.finished += p.to - p.from; p.call.finished == p.call.rows {
 			p.call.done.Done()
+			woke = true
 		}
 	}
+	return woke
 }
