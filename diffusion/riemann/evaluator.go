@@ -51,7 +51,7 @@ func (p process) unrolledWidth() int {
 // moveTo prepares what all atoms share at a point and a time.
 func (e *evaluator) moveTo(x []float64, time float64) {
 	e.unroll(e.unrolled, x)
-	e.placed, e.decay = nil, math.Exp(-time/2)
+	e.in, e.decay = nil, math.Exp(-time/2)
 	sines := e.unrolled[len(x):]
 	for _, b := range e.blocks {
 		if b.kind == space.Torus {
@@ -112,12 +112,12 @@ func (e *evaluator) score(dst, x []float64, time, margin float64, wantDivergence
 		}
 		weight, square := share*math.Exp(value-best), 0.0
 		a.differentiate(&e.scratch, x)
-		for i, slope := range e.gradient {
+		for i, slope := range e.gradient[:len(dst)] {
 			dst[i] += weight * slope
 			square += slope * slope
 		}
 		if total += weight; wantDivergence {
-			divergence += weight * (a.laplacian(&e.scratch, time) + square)
+			divergence += weight * (a.laplacian(&e.scratch) + square)
 		}
 	}
 	e.visit(x, time, margin, func(i int, least float64) float64 {

@@ -23,16 +23,33 @@ const (
 	mostSteps     = 2000
 )
 
-// The Dormand–Prince 5(4) pair. Its last stage is the next step's first.
+// A pair is a Runge–Kutta method with an estimate of its error, which grows as the stride to the
+// power order. Its last stage is the next step's first.
+type pair struct {
+	order   float64
+	times   []float64
+	weights [][]float64
+	errors  []float64
+}
+
 var (
-	stageTimes   = [7]float64{0, 1. / 5, 3. / 10, 4. / 5, 8. / 9, 1, 1}
-	stageWeights = [7][]float64{
-		{}, {1. / 5}, {3. / 40, 9. / 40}, {44. / 45, -56. / 15, 32. / 9},
-		{19372. / 6561, -25360. / 2187, 64448. / 6561, -212. / 729},
-		{9017. / 3168, -355. / 33, 46732. / 5247, 49. / 176, -5103. / 18656},
-		{35. / 384, 0, 500. / 1113, 125. / 192, -2187. / 6784, 11. / 84},
+	dormandPrince = pair{
+		order: 5,
+		times: []float64{0, 1. / 5, 3. / 10, 4. / 5, 8. / 9, 1, 1},
+		weights: [][]float64{
+			{}, {1. / 5}, {3. / 40, 9. / 40}, {44. / 45, -56. / 15, 32. / 9},
+			{19372. / 6561, -25360. / 2187, 64448. / 6561, -212. / 729},
+			{9017. / 3168, -355. / 33, 46732. / 5247, 49. / 176, -5103. / 18656},
+			{35. / 384, 0, 500. / 1113, 125. / 192, -2187. / 6784, 11. / 84},
+		},
+		errors: []float64{71. / 57600, 0, -71. / 16695, 71. / 1920, -17253. / 339200, 22. / 525, -1. / 40},
 	}
-	errorWeights = [7]float64{71. / 57600, 0, -71. / 16695, 71. / 1920, -17253. / 339200, 22. / 525, -1. / 40}
+	bogackiShampine = pair{
+		order:   3,
+		times:   []float64{0, 1. / 2, 3. / 4, 1},
+		weights: [][]float64{{}, {1. / 2}, {0, 3. / 4}, {2. / 9, 1. / 3, 4. / 9}},
+		errors:  []float64{-5. / 72, 1. / 12, 1. / 9, -1. / 8},
+	}
 )
 
 // LogLikelihood is the model's exact log-density at each point, against the volume of the chart's
@@ -63,6 +80,7 @@ type flow struct {
 	Model
 	process   process
 	clock     clock
+	method    pair
 	tolerance float64
 	// until is the λ at which paths stop.
 	until float64
@@ -70,7 +88,7 @@ type flow struct {
 
 func (m Model) flow(tolerance float64) flow {
 	p, clock := m.process()
-	return flow{Model: m, process: p, clock: clock, tolerance: tolerance, until: clock.end}
+	return flow{Model: m, process: p, clock: clock, method: dormandPrince, tolerance: tolerance, until: clock.end}
 }
 
 // logDensity is that of the start of a path that has reached the prior.
@@ -86,13 +104,19 @@ type flowPath struct {
 }
 
 func newFlowPath(x []float64) *flowPath {
-	return &flowPath{state: append(slices.Clone(x), 0), trial: make([]float64, len(x)+1), slopes: cloud.New(len(stageTimes), len(x)+1), stride: 0.5}
+	return &flowPath{state: append(slices.Clone(x), 0), trial: make([]float64, len(x)+1), slopes: cloud.New(len(dormandPrince.times), len(x)+1), stride: 0.5}
 }
 
 func (p *flowPath) place() []float64 { return p.state[:len(p.state)-1] }
 func (p *flowPath) gain() float64    { return p.state[len(p.state)-1] }
 
 func (f flow) follow(ctx context.Context, paths []*flowPath) error {
+	// Paths that have come some way know their first slope.
+	if len(paths) > 0 && paths[0].lambda == 0 {
+		if err := f.evaluate(paths, 0); err != nil {
+			return err
+		}
+	}
 	active := slices.Clone(paths)
 	for step := 0; len(active) > 0; step++ {
 		if step == mostSteps {
@@ -101,7 +125,7 @@ func (f flow) follow(ctx context.Context, paths []*flowPath) error {
 		for _, path := range active {
 			path.stride = min(path.stride, f.until-path.lambda)
 		}
-		for stage := min(step, 1); stage < len(stageTimes); stage++ {
+		for stage := 1; stage < len(f.method.times); stage++ {
 			if err := errors.Join(ctx.Err(), f.evaluate(active, stage)); err != nil {
 				return err
 			}
@@ -118,11 +142,11 @@ func (f flow) evaluate(paths []*flowPath, stage int) error {
 	times, divergence := make([]float64, n), make([]float64, n)
 	for i, path := range paths {
 		copy(path.trial, path.state)
-		for j, weight := range stageWeights[stage] {
+		for j, weight := range f.method.weights[stage] {
 			floats.AddScaled(path.trial, weight*path.stride, path.slopes.At(j))
 		}
 		f.process.Project(x.At(i), path.trial[:width])
-		times[i] = f.clock.time(path.lambda + stageTimes[stage]*path.stride)
+		times[i] = f.clock.time(path.lambda + f.method.times[stage]*path.stride)
 	}
 	if err := f.score(score, divergence, x, times); err != nil {
 		return err
@@ -140,7 +164,7 @@ func (f flow) evaluate(paths []*flowPath, stage int) error {
 func (f flow) conclude(path *flowPath) (arrived bool) {
 	width := f.process.Width()
 	miss := make([]float64, width+1)
-	for j, weight := range errorWeights {
+	for j, weight := range f.method.errors {
 		floats.AddScaled(miss, weight*path.stride, path.slopes.At(j))
 	}
 	spread := min(1, math.Sqrt(f.clock.rate(path.lambda)))
@@ -150,9 +174,9 @@ func (f flow) conclude(path *flowPath) (arrived bool) {
 	if excess <= 1 {
 		copy(path.state, path.trial)
 		f.process.Project(path.place(), path.place())
-		copy(path.slopes.At(0), path.slopes.At(len(stageTimes)-1))
+		copy(path.slopes.At(0), path.slopes.At(len(f.method.times)-1))
 		path.lambda += path.stride
 	}
-	path.stride = min(path.stride*min(3, max(0.2, 0.8*math.Pow(excess, -0.2))), longestStride)
+	path.stride = min(path.stride*min(3, max(0.2, 0.8*math.Pow(excess, -1/f.method.order))), longestStride)
 	return f.until-path.lambda < 1e-12
 }

@@ -3,146 +3,53 @@ package riemann
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/space"
 )
 
-// farthest is the distance on a sphere beyond which a normal atom counts as zero. The atom is
-// negligible there, and its coordinates break down at π.
-const farthest = 3
-
 // scratch carries one atom's terms at one point from logDensity to differentiate and laplacian.
 type scratch struct {
-	local []float64 // the local coordinates u
-	// At each sphere's first coordinate: the distance r from the mean, and r/sin r.
-	distance, stretch []float64
-	pulls, gradient   []float64 // Σ⁻¹u along the principal axes, and grad log q
+	placement
+	// Along the principal axes: the noised precisions, and −Σ⁻¹u.
+	precisions, pulls []float64
+	gradient          []float64 // grad log q, padded
 	curving           float64   // the Laplacian's terms so far
-	// placed is the mean that all of local was last taken about, or nil, and volume goes with it.
-	// A component's layers share them.
-	placed *float64
-	volume float64
 	// turns holds exp(i·x) at each angle, and decay is exp(−time/2).
 	turns []complex128
 	decay float64
 }
 
 func newScratch(width int) scratch {
-	vector := func() []float64 { return make([]float64, width) }
-	return scratch{local: vector(), distance: vector(), stretch: vector(), pulls: vector(), gradient: vector(), turns: make([]complex128, width)}
-}
-
-// localise writes the block's part of Log(mean, x), and returns r and r/sin r for a sphere.
-func (b *block) localise(local, x, mean []float64) (distance, stretch float64) {
-	if b.kind != space.Sphere {
-		local[b.from] = b.offset(x, mean)
-		return 0, 1
-	}
-	local, x, mean = local[b.from:b.to], x[b.from:b.to], mean[b.from:b.to]
-	var cosine, square float64
-	for i, value := range x {
-		cosine += value * mean[i]
-	}
-	for i, value := range x {
-		local[i] = value - cosine*mean[i]
-		square += local[i] * local[i]
-	}
-	sine := math.Sqrt(square) + 1e-100
-	if stretch = 1 + square*(1./6+square*(3./40+square*15/336)); square > 0.01 || cosine < 0 {
-		stretch = math.Atan2(sine, cosine) / sine
-	}
-	for i := range local {
-		local[i] *= stretch
-	}
-	return stretch * sine, stretch
-}
-
-// offset is Log(mean, x) on a line or a circle.
-func (b *block) offset(x, mean []float64) float64 {
-	d := x[b.from] - mean[b.from]
-	if b.kind == space.Torus {
-		return wrapOnce(d)
-	}
-	return d
-}
-
-// wrapOnce is space.Wrap for the difference of two wrapped angles, and quicker.
-func wrapOnce(angle float64) float64 {
-	if math.Abs(angle) > math.Pi {
-		return angle - math.Copysign(2*math.Pi, angle)
-	}
-	return angle
-}
-
-// bends returns (1 − r·cot r)/r² and (r²/sin² r − 1)/r², which both start at ⅓.
-func bends(r, stretch float64) (cotangent, sine float64) {
-	if r < 0.15 {
-		return 1./3 + r*r*(1./45+r*r*2/945), 1./3 + r*r*(1./15+r*r*2/189)
-	}
-	return (1 - stretch*math.Cos(r)) / (r * r), (stretch*stretch - 1) / (r * r)
+	vector := func() []float64 { return make([]float64, padded(width)) }
+	at := placement{local: vector()[:width], along: vector(), polar: make([]polar, width)}
+	return scratch{placement: at, precisions: vector(), pulls: vector(), gradient: vector(), turns: make([]complex128, width)}
 }
 
 // logDensity is the log of the atom at x after noise for the time, or −∞ where it is well below least.
 func (a *atom) logDensity(s *scratch, x []float64, time, least float64) float64 {
-	if s.placed != &a.mean[0] && !a.place(s, x) {
+	if s.in != a.frame && !s.place(a.frame, x) {
 		return math.Inf(-1)
 	}
-	room, square := 2*(a.logPeak+a.heatedPeak+s.volume-least), 0.0
+	rank, exponent := len(a.variances), s.logVolume
+	along, precisions, pulls := s.along[:rank], s.precisions[:rank], s.pulls[:rank]
 	for j, variance := range a.variances {
-		var along float64
-		for i, value := range a.axis(j) {
-			along += value * s.local[i]
-		}
-		s.pulls[j] = along / (variance + time)
-		if square += along * s.pulls[j]; square > room {
-			return math.Inf(-1)
-		}
+		precision := 1 / (variance + time)
+		precisions[j], pulls[j] = precision, -along[j]*precision
+		exponent += along[j] * pulls[j] / 2
 	}
-	return a.otherFactors(s, x, time) - square/2
+	if a.logPeak+a.heatedPeak+exponent < least {
+		return math.Inf(-1)
+	}
+	logScale := a.logPeak
+	if time > 0 && rank > 0 {
+		logScale = a.logScale + a.growth*time - a.logDeterminant(time)/2
+	}
+	return logScale + exponent + a.logHeat(s, x, time)
 }
 
-// place sets the normal blocks' local coordinates, and reports whether x is within the atom's range.
-func (a *atom) place(s *scratch, x []float64) bool {
-	s.placed, s.volume = nil, 0
-	for i := range a.normal {
-		b := &a.normal[i]
-		if b.kind != space.Sphere {
-			s.local[b.from] = b.offset(x, a.mean)
-			continue
-		}
-		r, stretch := b.localise(s.local, x, a.mean)
-		if r > farthest {
-			return false
-		}
-		s.distance[b.from], s.stretch[b.from] = r, stretch
-		s.volume += b.volumeBound() * r * r
-	}
-	if len(a.heated) == 0 {
-		s.placed = &a.mean[0]
-	}
-	return true
-}
-
-// volumeBound times r² is at least (n−1)/2·log(r/sin r), up to the farthest r.
-func (b *block) volumeBound() float64 { return 0.17 * (b.dim() - 1) }
-
-// otherFactors is the log of all but the normal's exponential: its scale, and the heat kernels.
-func (a *atom) otherFactors(s *scratch, x []float64, time float64) float64 {
-	sum := a.logPeak
-	if time > 0 && len(a.variances) > 0 {
-		sum = a.logScale + a.growth*time - a.logDeterminant(time)/2
-	}
-	for _, b := range a.normal {
-		if b.kind != space.Sphere {
-			continue
-		}
-		if r := s.distance[b.from]; r > 0.15 {
-			sum += (b.dim() - 1) / 2 * math.Log(s.stretch[b.from])
-		} else {
-			sum += (b.dim() - 1) / 2 * r * r * (1./6 + r*r/180)
-		}
-	}
+// logHeat is the log of the product of the heat kernels. It starts s.gradient and s.curving with theirs.
+func (a *atom) logHeat(s *scratch, x []float64, time float64) (sum float64) {
+	clear(s.gradient)
 	s.curving = 0
 	// The circles' series are multiplied, to take one log.
 	product := 1.0
@@ -167,60 +74,56 @@ func (a *atom) otherFactors(s *scratch, x []float64, time float64) float64 {
 
 // differentiate completes s.gradient, after logDensity.
 func (a *atom) differentiate(s *scratch, x []float64) {
-	for _, b := range a.normal {
-		clear(b.of(s.gradient))
+	if rank := len(a.variances); rank > 0 {
+		kernel.Combine(s.gradient, s.pulls[:rank], a.axes, len(s.gradient))
 	}
-	for j := range a.variances {
-		for i, value := range a.axis(j) {
-			s.gradient[i] -= s.pulls[j] * value
-		}
-	}
-	for _, b := range a.normal {
-		if b.kind != space.Sphere {
-			continue
-		}
-		gradient, mean, r, stretch := b.of(s.gradient), b.of(a.mean), s.distance[b.from], s.stretch[b.from]
-		cotangent, sine := bends(r, stretch)
-		outward, half := floats.Dot(gradient, b.of(s.local)), (b.dim()-1)/2
+	for k := range a.spheres {
+		b, p := &a.spheres[k], &s.polar[k]
+		gradient, mean := b.of(s.gradient), b.of(a.mean)
+		outward, half := shortDot(gradient, b.of(s.local)), (b.dim()-1)/2
 		for i := range gradient {
-			gradient[i] = stretch * (gradient[i] - cotangent*(outward+half)*mean[i])
+			gradient[i] = p.stretch * (gradient[i] - p.cotangent*(outward+half)*mean[i])
 		}
 		// The Laplacian's first-order term in polar coordinates, and Δ of the factor in r/sin r.
-		s.curving += half * (sine - 2*outward*(cotangent+sine) + 2*half*cotangent*(1-cotangent*r*r))
-		b.project(s.gradient, x)
+		s.curving += half * (p.sine - 2*outward*(p.cotangent+p.sine) + 2*half*p.cotangent*(1-p.cotangent*p.r*p.r))
+		project(gradient, b.of(x))
 	}
-	for _, b := range a.heated {
-		b.project(s.gradient, x)
+	for k := range a.heated {
+		if b := &a.heated[k]; b.kind == space.Sphere {
+			project(b.of(s.gradient), b.of(x))
+		}
 	}
 }
 
-// project makes v tangent to the block at x.
-func (b block) project(v, x []float64) {
-	if b.kind == space.Sphere {
-		floats.AddScaled(b.of(v), -floats.Dot(b.of(v), b.of(x)), b.of(x))
+// project makes v tangent to the unit sphere at x.
+func project(v, x []float64) {
+	radial := shortDot(v, x)
+	for i := range v {
+		v[i] -= radial * x[i]
 	}
+}
+
+// shortDot is inlined, which on a sphere's few coordinates is quicker than a vector kernel.
+func shortDot(a, b []float64) (sum float64) {
+	for i, value := range a {
+		sum += value * b[i]
+	}
+	return sum
 }
 
 // laplacian is Δ log q, after differentiate. On a sphere, the coordinates stretch lengths across
 // the way from the mean, and not along it.
-func (a *atom) laplacian(s *scratch, time float64) float64 {
+func (a *atom) laplacian(s *scratch) float64 {
 	sum := s.curving
-	for _, variance := range a.variances {
-		sum -= 1 / (variance + time)
-	}
-	for _, b := range a.normal {
-		if b.kind != space.Sphere {
-			continue
+	for j, precision := range s.precisions[:len(a.variances)] {
+		weight := 1.0
+		for k := range a.spheres {
+			b, p := &a.spheres[k], &s.polar[k]
+			axis := b.of(a.axis(j))
+			along := shortDot(axis, b.of(s.local))
+			weight += (p.stretch*p.stretch-1)*shortDot(axis, axis) - p.sine*along*along
 		}
-		stretch := s.stretch[b.from]
-		_, sine := bends(s.distance[b.from], stretch)
-		for j, variance := range a.variances {
-			var square, along float64
-			for i, value := range b.of(a.axis(j)) {
-				square, along = square+value*value, along+value*s.local[b.from+i]
-			}
-			sum -= ((stretch*stretch-1)*square - sine*along*along) / (variance + time)
-		}
+		sum -= weight * precision
 	}
 	return sum
 }

@@ -107,18 +107,20 @@ func (m *Mixture) add(k int) error {
 	if m.Project(projected, c.Mean); !floats.EqualApprox(projected, c.Mean, 1e-6) {
 		return errors.New("its mean is off the manifold")
 	}
+	var known frames
+	onLines, err := known.find(m.process, c, func(i int) bool { return m.blocks[i].kind == space.Euclidean })
+	if err != nil {
+		return err
+	}
 	for layer, scale := range layerScales {
 		if !(c.Weights[layer] > 0) {
 			continue
 		}
-		narrow, err := newAtom(m.process, c, layer, func(i int) bool { from, _ := m.blocks[i].fade(); return scale*c.Times[i] < from })
+		whereNarrow, err := known.find(m.process, c, func(i int) bool { from, _ := m.blocks[i].fade(); return scale*c.Times[i] < from })
 		if err != nil {
 			return err
 		}
-		round, err := newAtom(m.process, c, layer, func(i int) bool { return m.blocks[i].kind == space.Euclidean })
-		if err != nil {
-			return err
-		}
+		narrow, round := newAtom(m.process, c, layer, whereNarrow), newAtom(m.process, c, layer, onLines)
 		m.weights, m.narrow, m.round = append(m.weights, c.Weights[layer]), append(m.narrow, narrow), append(m.round, round)
 		m.envelopes = append(m.envelopes, narrow.envelope(k, layer))
 	}
@@ -130,8 +132,9 @@ func (a *atom) envelope(component, layer int) envelope {
 	if len(a.heated) == 0 {
 		e.logPeak, e.widest, e.fadeFrom = a.logPeak, a.variances[len(a.variances)-1], a.fadeFrom
 	}
-	for _, b := range a.normal {
-		e.volume = max(e.volume, b.volumeBound())
+	for _, b := range a.spheres {
+		// This times r² is at least (n−1)/2·log(r/sin r), up to the farthest r.
+		e.volume = max(e.volume, 0.17*(b.dim()-1))
 	}
 	return e
 }

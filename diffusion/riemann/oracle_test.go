@@ -85,7 +85,7 @@ func (m *Mixture) Draw(n int, random *rand.Rand) cloud.Cloud {
 				floats.AddScaled(v, math.Sqrt(variance)*random.NormFloat64(), a.axis(j))
 			}
 			chance = 1
-			for _, b := range a.normal {
+			for _, b := range a.spheres {
 				r := floats.Norm(b.of(v), 2)
 				chance *= math.Pow(math.Sin(r)/r, (b.dim()-1)/2)
 			}

@@ -13,6 +13,8 @@ import (
 const (
 	// A sketch goes in legs of this length in λ, at first with this tolerance.
 	sketchLeg, sketchTolerance = 1.5, 0.05
+	// Above roughTolerance, three stages a step are cheaper than six.
+	roughTolerance = 0.005
 	// Paths join within a cell of this share of the noise's spread, unless the log-density bends
 	// between them by more than sketchBend nats.
 	sketchCell, sketchBend = 0.7, 0.5
@@ -43,6 +45,9 @@ func (m Model) SketchLogLikelihood(ctx context.Context, points cloud.Cloud, prog
 		// A path's error is shared by all that have joined it, and would show as a patch.
 		left := float64(len(paths)) / float64(x.Len())
 		f.tolerance = max(Tolerance, sketchTolerance*left*left)
+		if f.method = dormandPrince; f.tolerance > roughTolerance {
+			f.method = bogackiShampine
+		}
 		leg := make([]*flowPath, len(paths))
 		for i, path := range paths {
 			leg[i] = path.flowPath

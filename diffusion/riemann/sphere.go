@@ -27,12 +27,21 @@ const (
 type sphereKernel struct {
 	n, logVolume, start float64
 	rows                []powers
+	// spans has an entry for each row, which leads to the next.
+	spans []span
 }
 
 // powers holds the chances of the powers from lowest on, and the coefficients of their zᵐ.
 type powers struct {
 	lowest                int
 	chances, coefficients []float64
+}
+
+// A span is the kernel between two rows, divided by z to the power lowest. Each term, from the highest
+// down, has the earlier row's coefficient and its change by the later.
+type span struct {
+	lowest float64
+	terms  [][2]float64
 }
 
 var sphereKernels sync.Map
@@ -59,7 +68,25 @@ func newSphereKernel(dim int) *sphereKernel {
 		chances = k.countDown(chances, time*math.Expm1(tableStep))
 	}
 	k.rows = append(k.rows, powers{chances: []float64{1}, coefficients: []float64{1}})
+	for i, row := range k.rows {
+		k.spans = append(k.spans, newSpan(row, k.rows[min(i+1, len(k.rows)-1)]))
+	}
 	return k
+}
+
+func newSpan(early, late powers) span {
+	s := span{lowest: float64(late.lowest)}
+	for m := early.lowest + len(early.coefficients) - 1; m >= late.lowest; m-- {
+		s.terms = append(s.terms, [2]float64{early.coefficient(m), late.coefficient(m) - early.coefficient(m)})
+	}
+	return s
+}
+
+func (p powers) coefficient(m int) float64 {
+	if m < p.lowest || m >= p.lowest+len(p.coefficients) {
+		return 0
+	}
+	return p.coefficients[m-p.lowest]
 }
 
 // countDown advances the chances by uniformisation: a Poisson number of jumps at the top rate,
@@ -95,11 +122,10 @@ func (k *sphereKernel) logPeak(m float64) float64 {
 // power is the single m whose mean cosine, m/(m+n), is the kernel's exp(−n·time/2).
 func (k *sphereKernel) power(time float64) float64 { return k.n / math.Expm1(k.n*time/2) }
 
-// between returns the rows either side of a time, and the later one's share.
-func (k *sphereKernel) between(time float64) (early, late powers, share float64) {
-	place, share := math.Modf(math.Log(time/k.start) / tableStep)
-	last := len(k.rows) - 1
-	return k.rows[min(int(place), last)], k.rows[min(int(place)+1, last)], share
+// between returns the number of the last row before a time, and the next row's share.
+func (k *sphereKernel) between(time float64) (row int, share float64) {
+	place := min(math.Log(time/k.start)/tableStep, float64(len(k.rows)-1))
+	return int(place), place - float64(int(place))
 }
 
 // at is the log of the kernel at z = 1 − gap, and its first two derivatives in z.
@@ -110,13 +136,13 @@ func (k *sphereKernel) at(gap, time float64) (logDensity, slope, bend float64) {
 		lowest = k.power(time)
 		logDensity = k.logPeak(lowest)
 	} else {
-		early, late, share := k.between(time)
-		value, first, second := early.polynomial(z, late.lowest)
-		lateValue, lateFirst, lateSecond := late.polynomial(z, late.lowest)
-		value += share * (lateValue - value)
-		slope = (first + share*(lateFirst-first)) / value
-		bend = (second+share*(lateSecond-second))/value - slope*slope
-		logDensity, lowest = math.Log(value), float64(late.lowest)
+		row, share := k.between(time)
+		var value, first, halfSecond float64
+		for _, term := range k.spans[row].terms {
+			value, first, halfSecond = value*z+(term[0]+share*term[1]), first*z+value, halfSecond*z+first
+		}
+		slope = first / value
+		logDensity, bend, lowest = math.Log(value), 2*halfSecond/value-slope*slope, k.spans[row].lowest
 	}
 	if lowest > 0 {
 		logDensity, slope, bend = logDensity+lowest*math.Log1p(-gap), slope+lowest/z, bend-lowest/(z*z)
@@ -124,26 +150,15 @@ func (k *sphereKernel) at(gap, time float64) (logDensity, slope, bend float64) {
 	return logDensity - k.logVolume, slope, bend
 }
 
-// polynomial is the row's sum divided by z to the power base, and its first two derivatives.
-func (p powers) polynomial(z float64, base int) (value, first, second float64) {
-	for i := len(p.coefficients) - 1; i >= base-p.lowest; i-- {
-		value, first, second = value*z, first*z+value, second*z+2*first
-		if i >= 0 {
-			value += p.coefficients[i]
-		}
-	}
-	return value, first, second
-}
-
 // drawDistance draws how far Brownian motion gets in the time.
 func (k *sphereKernel) drawDistance(time float64, random *rand.Rand) float64 {
 	m := k.power(time)
 	if time > k.start {
-		row, late, share := k.between(time)
+		row, share := k.between(time)
 		if random.Float64() < share {
-			row = late
+			row++
 		}
-		m = float64(row.lowest + pick(row.chances, random))
+		m = float64(k.rows[row].lowest + pick(k.rows[row].chances, random))
 	}
 	gap := distuv.Beta{Alpha: k.n / 2, Beta: m + k.n/2, Src: random}.Rand()
 	return 2 * math.Asin(math.Sqrt(gap))
