@@ -1,6 +1,7 @@
 package trainer
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/parallel"
 	"github.com/tubular/tubular/models"
 )
 
@@ -26,6 +28,8 @@ const (
 	varianceGain, firstVariance = 8, 0.05
 	// leastVariance is about that of rounding a pixel to 8 bits.
 	leastVariance = 1e-6
+
+	leastLogSpread, mostLogSpread = -8, 1
 )
 
 // An Autoencoder is an encoder, a decoder and their training recipe, for any latent space.
@@ -74,7 +78,7 @@ func (a Autoencoder) encode(scope *model.Scope, x *Node) (centre, logSpread *Nod
 	if a.Design.Family == latent.VonMisesFisher {
 		first -= math.Log(float64(a.Design.Space.Dim())) / 2
 	}
-	return centre, ClipScalar(AddScalar(dense(scope.At("spread"), hidden, a.Design.SpreadWidth(), 0), first), -8, 1)
+	return centre, ClipScalar(AddScalar(dense(scope.At("spread"), hidden, a.Design.SpreadWidth(), 0), first), leastLogSpread, mostLogSpread)
 }
 
 // Decoder gives the mean of the data for a code and, under a Bernoulli likelihood, the logits and
@@ -131,28 +135,32 @@ func (a Autoencoder) Job(training, heldOut cloud.Cloud) Job {
 		Loss:        a.loss,
 		Halvable:    true,
 		Batch: func(random *rand.Rand) []*tensors.Tensor {
-			return a.batch(AutoencoderBatch, func(int) []float64 { return training.At(random.IntN(training.Len())) }, random)
+			return a.batch(AutoencoderBatch, func(_ int, own *rand.Rand) []float64 { return training.At(own.IntN(training.Len())) }, random)
 		},
 	}
 	// A few held-out images are each seen several times, under other noise.
 	const batchSize, leastBatches = 512, 2
 	for k := 0; heldOut.Len() > 0 && (k < leastBatches || k*batchSize < heldOut.Len()); k++ {
-		row := func(i int) []float64 { return heldOut.At((k*batchSize + i) % heldOut.Len()) }
+		row := func(i int, _ *rand.Rand) []float64 { return heldOut.At((k*batchSize + i) % heldOut.Len()) }
 		job.Validation = append(job.Validation, a.batch(batchSize, row, diffusion.Stream(0, k)))
 	}
 	return job
 }
 
 // batch holds n images, and then the noise that the posterior needs.
-func (a Autoencoder) batch(n int, row func(i int) []float64, random *rand.Rand) []*tensors.Tensor {
+func (a Autoencoder) batch(n int, row func(i int, random *rand.Rand) []float64, random *rand.Rand) []*tensors.Tensor {
 	dim := len(a.Mean)
-	x, observed := make([]float32, n*dim), make([]float64, dim)
-	for i := range n {
-		a.Design.Observe(observed, row(i), random)
-		for j, v := range observed {
-			x[i*dim+j] = float32(v)
+	x, seed := make([]float32, n*dim), random.Uint64()
+	// The lanes wait for this, so all cores share it.
+	_ = parallel.For(context.Background(), n, 32, func(_, from, to int) {
+		observed, own := make([]float64, dim), diffusion.Stream(seed, from)
+		for i := from; i < to; i++ {
+			a.Design.Observe(observed, row(i, own), own)
+			for j, v := range observed {
+				x[i*dim+j] = float32(v)
+			}
 		}
-	}
+	})
 	batch := []*tensors.Tensor{tensors.FromFlatDataAndDimensions(x, n, dim)}
 	if a.Design.Family != latent.Deterministic {
 		noise := make([]float64, n*a.Design.CodeWidth())
@@ -180,7 +188,7 @@ func (a Autoencoder) loss(scope *model.Scope, batch []*Node) *Node {
 		code, divergence = normal(code, logSpread, batch[1])
 	default:
 		l := newLayout(x.Graph(), a.Design.Latent)
-		code, divergence = l.wrappedNormal(l.curvatures(scope, a.Curvature), code, logSpread, batch[1])
+		code, divergence = l.wrappedNormal(a.Curvature, l.curvatures(scope, a.Curvature), code, logSpread, batch[1])
 	}
 	return ReduceAllMean(Add(a.misfit(scope, x, a.decode(scope, code)), rowSum(divergence)))
 }

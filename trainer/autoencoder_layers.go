@@ -7,9 +7,9 @@ import (
 	"github.com/gomlx/gomlx/ml/model"
 )
 
-// The CNN has these channels at a half and at a quarter of the image's side. It moves between the
-// two by reshapes, which GoMLX runs far faster than strided and transposed convolutions.
-const halfChannels, quarterChannels = 16, 32
+// The CNN works on square cells of pixels, and has these channels for each. GoMLX's convolutions are
+// near the processor's limit on multiples of 32 channels, and several times slower on fewer or with strides.
+const cellSide, cellChannels = 4, 32
 
 // hiddenSize is the width of the dense layers, and the number of their residual blocks.
 func (a Autoencoder) hiddenSize() (width, blocks int) {
@@ -27,10 +27,10 @@ func (a Autoencoder) readData(scope *model.Scope, x *Node) *Node {
 	if a.Convolutional {
 		height, width, channels := a.Design.Image.Height, a.Design.Image.Width, a.Design.Image.Channels
 		x = padSide(padSide(regroup(x, height, width, channels), 1), 2)
-		x = silu(convolve(scope.At("half"), spaceToDepth(x), halfChannels, 3))
-		x = silu(convolve(scope.At("quarter"), spaceToDepth(x), quarterChannels, 1.5))
-		x = silu(convolve(scope.At("deep"), x, quarterChannels, 1.5))
-		x = regroup(x, x.Shape().Dim(1)*x.Shape().Dim(2)*quarterChannels)
+		x = silu(convolve(scope.At("first"), spaceToDepth(x), cellChannels, 3))
+		x = silu(convolve(scope.At("second"), x, cellChannels, 1.5))
+		x = silu(convolve(scope.At("third"), x, cellChannels, 1.5))
+		x = regroup(x, x.Shape().Dim(1)*x.Shape().Dim(2)*cellChannels)
 	}
 	width, blocks := a.hiddenSize()
 	return silu(residualTrunk(scope, x, width, blocks))
@@ -44,36 +44,36 @@ func (a Autoencoder) writeData(scope *model.Scope, code *Node) *Node {
 		return dense(scope.At("output"), x, len(a.Mean), 0)
 	}
 	height, width := a.Design.Image.Height, a.Design.Image.Width
-	rows, columns := (height+3)/4, (width+3)/4
-	x = regroup(silu(dense(scope.At("map"), x, rows*columns*quarterChannels, 1.5)), rows, columns, quarterChannels)
-	x = silu(convolve(scope.At("deep"), x, quarterChannels, 1.5))
-	x = depthToSpace(silu(convolve(scope.At("quarter"), x, 4*halfChannels, 1.5)))
-	x = depthToSpace(convolve(scope.At("half"), x, 4*a.Design.Image.Channels, 0))
-	if height != 4*rows || width != 4*columns {
+	rows, columns := (height+cellSide-1)/cellSide, (width+cellSide-1)/cellSide
+	x = regroup(silu(dense(scope.At("map"), x, rows*columns*cellChannels, 1.5)), rows, columns, cellChannels)
+	x = silu(convolve(scope.At("first"), x, cellChannels, 1.5))
+	x = silu(convolve(scope.At("second"), x, 2*cellChannels, 1.5))
+	x = depthToSpace(dense(scope.At("output"), x, cellSide*cellSide*a.Design.Image.Channels, 0))
+	if height != cellSide*rows || width != cellSide*columns {
 		x = Slice(x, AxisRange(), AxisRange(0, height), AxisRange(0, width))
 	}
 	return regroup(x, len(a.Mean))
 }
 
-// padSide adds zeros to an axis until four divides its length.
+// padSide adds zeros to an axis until cellSide divides its length.
 func padSide(x *Node, axis int) *Node {
 	zeros := MulScalar(SliceAxis(x, axis, AxisRange(0, 1)), 0)
-	for x.Shape().Dim(axis)%4 != 0 {
+	for x.Shape().Dim(axis)%cellSide != 0 {
 		x = Concatenate([]*Node{x, zeros}, axis)
 	}
 	return x
 }
 
-// spaceToDepth folds each 2×2 square of x [batch, height, width, channels] into its channels.
+// spaceToDepth folds each cell of x [batch, height, width, channels] into its channels.
 func spaceToDepth(x *Node) *Node {
-	height, width, channels := x.Shape().Dim(1)/2, x.Shape().Dim(2)/2, x.Shape().Dim(3)
-	return regroup(Transpose(regroup(x, height, 2, width, 2*channels), 2, 3), height, width, 4*channels)
+	rows, columns, line := x.Shape().Dim(1)/cellSide, x.Shape().Dim(2)/cellSide, cellSide*x.Shape().Dim(3)
+	return regroup(Transpose(regroup(x, rows, cellSide, columns, line), 2, 3), rows, columns, cellSide*line)
 }
 
 // depthToSpace is the inverse of spaceToDepth.
 func depthToSpace(x *Node) *Node {
-	height, width, channels := x.Shape().Dim(1), x.Shape().Dim(2), x.Shape().Dim(3)/4
-	return regroup(Transpose(regroup(x, height, width, 2, 2*channels), 2, 3), 2*height, 2*width, channels)
+	rows, columns, line := x.Shape().Dim(1), x.Shape().Dim(2), x.Shape().Dim(3)/cellSide
+	return regroup(Transpose(regroup(x, rows, columns, cellSide, line), 2, 3), cellSide*rows, cellSide*columns, line/cellSide)
 }
 
 // convolve is a convolution of width 3 along every axis of x [batch, positions..., channels].

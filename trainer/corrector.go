@@ -122,7 +122,7 @@ func (c *corrector) denoise(scope *model.Scope, inputs []*Node) []*Node {
 
 	// Whitened at low noise; an axis that the noise has drowned fades out.
 	position := Mul(Div(Mul(along, Sqrt(variances)), total), Sqrt(AddScalar(noise, 1)))
-	waves := Sin(Add(DotProduct(along, constant(g, c.waves, rank)), constant(g, c.offsets, 1)))
+	waves := sine(scope, Add(DotProduct(along, constant(g, c.waves, rank)), constant(g, c.offsets, 1)))
 	// The bound keeps the products clear of subnormal numbers, which are slow.
 	waves = Mul(waves, Exp(MaxScalar(Mul(noise, constant(g, c.fades, 1)), -20)))
 	features := Concatenate([]*Node{position, waves, levelFeatures(sigma)}, 1)

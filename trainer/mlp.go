@@ -11,12 +11,12 @@ import (
 // residualMLP maps features [batch, inputs] to [batch, outputs] through blocks of two layers.
 // Its output starts at zero.
 func residualMLP(scope *model.Scope, features *Node, width, blocks, outputs int) *Node {
-	return dense(scope.At("output"), residualTrunk(scope, features, width, blocks), outputs, 0)
+	return outerDense(scope.At("output"), residualTrunk(scope, features, width, blocks), outputs, 0)
 }
 
 // residualTrunk is residualMLP without its last layer.
 func residualTrunk(scope *model.Scope, features *Node, width, blocks int) *Node {
-	hidden := dense(scope.At("input"), features, width, 2)
+	hidden := outerDense(scope.At("input"), features, width, 2)
 	for block := range blocks {
 		inner := silu(dense(scope.At("block%d_in", block), hidden, width, 1))
 		hidden = Add(hidden, dense(scope.At("block%d_out", block), inner, width, 1/math.Sqrt(float64(blocks))))

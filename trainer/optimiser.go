@@ -38,8 +38,8 @@ type optimiser struct {
 	average *model.Exec
 	// weights are the variables that the loss uses, known once the first gradient has been built.
 	weights []*model.Variable
-	// ownBackend is the backend made for the two lanes, or nil.
-	ownBackend compute.Backend
+	// backend is the device's or, for two lanes, one of their own.
+	backend compute.Backend
 }
 
 type lane struct {
@@ -56,27 +56,28 @@ func newOptimiser(device *Device, job Job, seed uint64, state Weights, repeatabl
 		return nil, err
 	}
 	store.SetParam("/"+seedParam, seed)
-	o, backend := &optimiser{job: job, store: store, lanes: make([]lane, 1)}, device.Backend
+	store.SetParam("/"+quickParam, device.Name == "cpu")
+	o := &optimiser{job: job, store: store, lanes: make([]lane, 1), backend: device.Backend}
 	if job.Halvable && device.Name == "cpu" {
 		// GoMLX adds up a gradient's parts in the order in which its threads finish.
 		threads := max(1, parallel.Workers()/2)
 		if repeatable {
 			threads = 1
 		}
-		if o.ownBackend, err = gobackend.New(fmt.Sprintf("ops_sequential,intra_call_parallelism=%d", threads)); err != nil {
+		if o.backend, err = gobackend.New(fmt.Sprintf("ops_sequential,intra_call_parallelism=%d", threads)); err != nil {
 			return nil, err
 		}
-		o.lanes, backend = make([]lane, 2), o.ownBackend
+		o.lanes = make([]lane, 2)
 	}
 	for k := range o.lanes {
-		o.lanes[k].gradient = model.MustNewExec(backend, store, func(scope *model.Scope, batch []*Node) []*Node {
+		o.lanes[k].gradient = model.MustNewExec(o.backend, store, func(scope *model.Scope, batch []*Node) []*Node {
 			return o.gradientGraph(scope, k, batch)
 		})
-		o.lanes[k].update = model.MustNewExec(backend, store, func(_ *model.Scope, inputs []*Node) {
+		o.lanes[k].update = model.MustNewExec(o.backend, store, func(_ *model.Scope, inputs []*Node) {
 			o.updateGraph(o.lanes[k].owned, inputs[0], inputs[1], inputs[2:])
 		})
 	}
-	o.average = model.MustNewExec(backend, store, o.averageGraph)
+	o.average = model.MustNewExec(o.backend, store, o.averageGraph)
 	return o, nil
 }
 
@@ -87,8 +88,8 @@ func (o *optimiser) close() {
 	}
 	o.average.Finalize()
 	o.store.Finalize()
-	if o.ownBackend != nil {
-		o.ownBackend.Finalize()
+	if len(o.lanes) > 1 {
+		o.backend.Finalize()
 	}
 }
 
@@ -98,8 +99,8 @@ func (o *optimiser) close() {
 func (o *optimiser) takeStep(batch []*tensors.Tensor, count int, rate float64) (*tensors.Tensor, error) {
 	defer release(batch...)
 	// A tensor's first use moves it to the backend, which two lanes must not do at once.
-	for i := 0; i < len(batch) && o.ownBackend != nil; i++ {
-		if _, err := batch[i].Buffer(o.ownBackend, 0); err != nil {
+	for i := 0; i < len(batch) && len(o.lanes) > 1; i++ {
+		if _, err := batch[i].Buffer(o.backend, 0); err != nil {
 			return nil, err
 		}
 	}
@@ -127,13 +128,24 @@ func (o *optimiser) takeStep(batch []*tensors.Tensor, count int, rate float64) (
 		if len(l.owned) == 0 {
 			return nil
 		}
-		_, err := l.update.Call(asArguments(inputs)...)
-		return err
+		return o.update(l, inputs)
 	})
 	for _, lane := range o.lanes[1:] {
 		release(lane.outputs[0])
 	}
 	return o.lanes[0].outputs[0], err
+}
+
+// update hands a lane's inputs over to the CPU backend, which otherwise allocates new ones at every step.
+func (o *optimiser) update(l *lane, inputs []*tensors.Tensor) (err error) {
+	arguments := asArguments(inputs)
+	for i := 0; i < len(inputs) && len(o.lanes) > 1; i++ {
+		if arguments[i], err = DonateTensorBuffer(inputs[i], o.backend, 0); err != nil {
+			return err
+		}
+	}
+	_, err = l.update.Call(arguments...)
+	return err
 }
 
 // inEachLane runs work in the lanes at once, or in turn while graphs are being built, as that changes the store.

@@ -27,12 +27,16 @@ func mustLatent(t *testing.T, signature string, family latent.Family) latent.Lat
 }
 
 // evaluate runs a graph once, and returns its outputs flat.
-func evaluate(t *testing.T, graph func([]*Node) []*Node, inputs ...*tensors.Tensor) (outputs [][]float64) {
+func evaluate(t *testing.T, graph func([]*Node) []*Node, inputs ...*tensors.Tensor) [][]float64 {
 	t.Helper()
 	results, err := CallOnceN(openTestDevice(t, "cpu").Backend, graph, asArguments(inputs)...)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return flatten(results)
+}
+
+func flatten(results []*tensors.Tensor) (outputs [][]float64) {
 	for _, result := range results {
 		var values []float64
 		for _, v := range tensors.MustCopyFlatData[float32](result) {
@@ -57,7 +61,7 @@ func wrappedDraws(t *testing.T, l latent.Latent, centres, spreads, noise []float
 	return evaluate(t, func(in []*Node) []*Node {
 		blocks := newLayout(in[0].Graph(), l)
 		curvature := Add(blocks.each(func(f space.Factor) float64 { return f.Curvature }), in[3])
-		code, logRatio := blocks.wrappedNormal(curvature, in[0], Log(in[1]), in[2])
+		code, logRatio := blocks.wrappedNormal(Fixed, curvature, in[0], Log(in[1]), in[2])
 		return []*Node{code, rowSum(logRatio), autodiff.Gradient(ReduceAllSum(Add(rowSum(logRatio), rowSum(code))), in[3])[0]}
 	}, Tensor(centres, len(centres)/dim, dim), Tensor(spreads, 1, dim), Tensor(noise, len(noise)/dim, dim), Tensor([]float64{0}, 1, 1))
 }
@@ -82,6 +86,19 @@ func TestWrappedNormalsInTheGraphAreThoseOfTheSpace(t *testing.T) {
 		codes, logRatios := exactDraws(l, centres, spreads, 2)
 		if a, b := floats.Distance(got[0], codes, math.Inf(1)), floats.Distance(got[1], logRatios, math.Inf(1)); !(a < 2e-3 && b < 5e-3) {
 			t.Errorf("%s: codes differ by %g, and log-densities by %g", signature, a, b)
+		}
+	}
+}
+
+// A wide posterior, and the prior itself, go several times round a small sphere.
+func TestWrappedNormalsSumEveryLapOfASmallSphere(t *testing.T) {
+	for _, signature := range []string{"s2:20", "s1:100", "d3:9", "t1", "h2:-0.1,s4:20"} {
+		l := mustLatent(t, signature, latent.WrappedNormal)
+		dim := l.Space.Dim()
+		centres, spreads := normals(1, 200*dim), floats.Span(make([]float64, dim+1), math.Exp(mostLogSpread), 1)[:dim]
+		_, logRatios := exactDraws(l, centres, spreads, 2)
+		if miss := floats.Distance(wrappedDraws(t, l, centres, spreads, normals(2, len(centres)))[1], logRatios, 1) / 200; !(miss < 2e-3) {
+			t.Errorf("%s: log-densities differ by %g on average", signature, miss)
 		}
 	}
 }

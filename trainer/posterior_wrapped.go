@@ -4,6 +4,7 @@ import (
 	"math"
 
 	. "github.com/gomlx/gomlx/core/graph"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/space"
 )
@@ -22,7 +23,7 @@ func normal(centre, logSpread, noise *Node) (code, logRatio *Node) {
 //
 // A point at distance r from the origin is held as cos_K(r) and a vector of length sn_K(r), which is the
 // sphere's and the hyperboloid's embedding in a form that is smooth through K = 0.
-func (l layout) wrappedNormal(curvature, centre, logSpread, noise *Node) (code, logRatio *Node) {
+func (l layout) wrappedNormal(mode Curvature, curvature, centre, logSpread, noise *Node) (code, logRatio *Node) {
 	step := Mul(Exp(logSpread), noise)
 	centreSquare, stepSquare := l.dot(centre, centre), l.dot(step, step)
 	centreSin, centreCos, centreDrop := trigonometry(Mul(curvature, centreSquare))
@@ -37,8 +38,8 @@ func (l layout) wrappedNormal(curvature, centre, logSpread, noise *Node) (code, 
 
 	codeSquare, noiseSquare := l.dot(code, code), l.dot(noise, noise)
 	bends := l.each(func(f space.Factor) float64 { return float64(f.Dim - 1) })
-	logQ := Sub(logBranches(curvature, bends, stepSquare, noiseSquare), DotProduct(logSpread, l.members))
-	logP := logBranches(curvature, bends, codeSquare, codeSquare)
+	logQ := Sub(logBranches(l.laps(mode, math.Exp(mostLogSpread)), curvature, bends, stepSquare, noiseSquare), DotProduct(logSpread, l.members))
+	logP := logBranches(l.laps(mode, 1), curvature, bends, codeSquare, codeSquare)
 	volumes := Mul(bends, Log(MaxScalar(Mul(Abs(stepSin), stretch), 1e-6)))
 	return code, Sub(Sub(logQ, logP), volumes)
 }
@@ -76,19 +77,30 @@ func arc(sin, cos *Node) *Node {
 	return Mul(MulScalar(tangent, 16), polynomial(Square(tangent), 1, -1./3, 1./5, -1./7, 1./9))
 }
 
-// logBranches is −whitened/2, the exponent of a normal at a tangent vector of the given squared length,
-// with the two other vectors added that end at the same point of a sphere, one turn on or back.
-func logBranches(curvature, bends, square, whitened *Node) *Node {
-	// Where the space is not a sphere, the turn is so long that its terms vanish.
-	turn := MulScalar(Rsqrt(Mul(MaxScalar(curvature, 1e-3), AddScalar(square, 1e-8))), 2*math.Pi)
-	terms := []*Node{MulScalar(whitened, -0.5)}
-	for _, ratio := range []*Node{AddScalar(turn, 1), AddScalar(turn, -1)} {
-		ratio = AddScalar(Square(ratio), 1e-12)
-		terms = append(terms, MulScalar(Sub(Mul(bends, Log(ratio)), Mul(whitened, ratio)), 0.5))
+// laps is the number of turns, either way, over which a normal law of the deviation reaches round the
+// smallest sphere that a block can become. Three deviations past its typical length, little of it is left.
+func (l layout) laps(mode Curvature, deviation float64) int {
+	laps := 1.0
+	for _, block := range l.blocks {
+		start, times, plus := mode.freedom(block.Factor)
+		tightest := max(0, start*math.Exp(times*curvatureRange)+plus*curvatureRange)
+		reach := deviation * (math.Sqrt(float64(block.Dim)) + 3)
+		laps = max(laps, math.Ceil(reach*math.Sqrt(tightest)/(2*math.Pi)-0.5))
 	}
-	top := StopGradient(Max(terms[0], terms[2]))
-	share := func(term *Node) *Node { return Exp(MaxScalar(Sub(term, top), -30)) }
-	return Add(top, Log(Add(share(terms[0]), Add(share(terms[1]), share(terms[2])))))
+	return int(laps)
+}
+
+// logBranches is −whitened/2, the exponent of a normal at a tangent vector of the given squared length,
+// summed over the vectors that end at the same point of a sphere: the shortest, and so many laps on and back.
+func logBranches(laps int, curvature, bends, square, whitened *Node) *Node {
+	// turn is a lap's length over the vector's. Where the space is not a sphere, it is so long that its terms vanish.
+	turn := InsertAxes(MulScalar(Rsqrt(Mul(MaxScalar(curvature, 1e-3), AddScalar(square, 1e-8))), 2*math.Pi), 0)
+	counts := Reshape(constant(turn.Graph(), floats.Span(make([]float64, 2*laps+1), float64(-laps), float64(laps)), 1), 2*laps+1, 1, 1)
+	counts = Sub(counts, StopGradient(Floor(AddScalar(Reciprocal(turn), 0.5))))
+	ratios := AddScalar(Square(AddScalar(Mul(counts, turn), 1)), 1e-12)
+	terms := MulScalar(Sub(Mul(InsertAxes(bends, 0), Log(ratios)), Mul(InsertAxes(whitened, 0), ratios)), 0.5)
+	top := StopGradient(ReduceMax(terms, 0))
+	return Add(top, Log(ReduceSum(Exp(MaxScalar(Sub(terms, InsertAxes(top, 0)), -30)), 0)))
 }
 
 func isBelow(x *Node, bound float64) *Node { return LessThan(x, Scalar(x.Graph(), x.DType(), bound)) }
