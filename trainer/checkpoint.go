@@ -27,7 +27,7 @@ type Checkpoint struct {
 	BestLoss, LowestLoss float64
 	// Trials is the effort that went into an rdm model's mixture, which a resumed run must repeat.
 	Trials int
-	// Earlier is the finished first stage of a run that has two.
+	// Earlier is the finished first stage of a run that has two. Its Recipe covers that stage alone.
 	Earlier *Checkpoint
 }
 

@@ -32,9 +32,10 @@ func codingCommand(cmd *cobra.Command, work func(model *models.Model, path strin
 	var result codingResult
 	cmd.Flags().StringVarP(&result.Output, "output", "o", standardStream, "the file to write, whose extension picks the format; - is CSV on standard output")
 	columnsFlag(cmd)
+	deviceFlag(cmd)
 	cmd.Args = argumentCount(2, 2)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		model, err := models.Open(args[0])
+		model, err := openModel(cmd, args[0])
 		if err != nil {
 			return err
 		}

@@ -47,7 +47,7 @@ bounds with its diffusion as the prior.`,
 		Example: "  tubular evaluate earthquakes places.csv -o densities.csv --plot map.png",
 		Args:    argumentCount(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if e.model, err = models.Open(args[0]); err != nil {
+			if e.model, err = openModel(cmd, args[0]); err != nil {
 				return err
 			}
 			defer e.model.Close()
@@ -70,6 +70,7 @@ bounds with its diffusion as the prior.`,
 	flags.StringVar(&e.binarise, "binarise", "random", "how a Bernoulli likelihood sees grey: random, or threshold at one half")
 	e.seed = seedFlag(cmd)
 	columnsFlag(cmd)
+	deviceFlag(cmd)
 	return cmd
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -28,6 +27,9 @@ type dataset struct {
 // are arrays of two or three axes, or if a size is wanted.
 func readDataset(cmd *cobra.Command, path string, want models.Image) (dataset, error) {
 	if info, err := os.Stat(path); err == nil && (info.IsDir() || picture.IsName(path)) {
+		if cmd.Flags().Changed("columns") {
+			return dataset{}, fmt.Errorf("%s holds images, which have no columns to choose; leave out --columns", path)
+		}
 		set, err := picture.Read(cmd.Context(), path, want)
 		if err != nil {
 			return dataset{}, fmt.Errorf("%s: %w", path, withoutPath(err))
@@ -82,13 +84,8 @@ func checkChances(data dataset, likelihood models.Likelihood) error {
 
 // checkNotAmongImages fails where path is one of the images that are read from a file or a folder.
 func checkNotAmongImages(path, input string) error {
-	if _, err := os.Stat(path); err != nil || !picture.IsName(path) {
-		return nil
-	}
-	for place, _ := filepath.Abs(path); place != filepath.Dir(place); place = filepath.Dir(place) {
-		if checkNotRead(place, input) != nil {
-			return fmt.Errorf("writing %s would replace an image that is being read; name another file", path)
-		}
+	if picture.IsName(path) && picture.Reads(input, path) {
+		return fmt.Errorf("writing %s would replace an image that is being read; name another file", path)
 	}
 	return nil
 }

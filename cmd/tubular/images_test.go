@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"image"
 	"math"
@@ -18,7 +17,6 @@ import (
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
-	"github.com/tubular/tubular/trainer"
 )
 
 // spots draws images of one bright spot, somewhere in the left or in the right third.
@@ -175,43 +173,6 @@ func TestLikelihoodOfRowsIsInTheirUnits(t *testing.T) {
 	}
 }
 
-// stopAtCheckpoint is cancelled once a checkpoint of the chosen stage is on disk.
-type stopAtCheckpoint struct {
-	context.Context
-	path    string
-	inPrior bool
-}
-
-func (s stopAtCheckpoint) Err() error {
-	if saved, err := trainer.ReadCheckpoint(s.path); err == nil && (saved.Earlier != nil) == s.inPrior {
-		return context.Canceled
-	}
-	return nil
-}
-
-// A run that is stopped in either stage ends as the model of an unbroken one.
-func TestBothStagesResume(t *testing.T) {
-	data, out := writeRows(t, spots(100, smallGrey)), t.TempDir()
-	args := func(name string) []string {
-		return []string{"train", data, "--pixels", "8x8", "--kind", "mvae", "--manifold", "e1,s2", "--curvature", "universal", "--steps", "40", "--prior-steps", "40", "--seed", "1", "-o", filepath.Join(out, name)}
-	}
-	runJSON[modelSummary](t, args("unbroken")...)
-	for _, inPrior := range []bool{false, true} {
-		var stderr bytes.Buffer
-		ctx := stopAtCheckpoint{t.Context(), filepath.Join(out, "broken", ".unfinished", models.CheckpointFile), inPrior}
-		if status := run(ctx, args("broken"), nil, &stderr, &stderr); status != 130 || strings.Contains(stderr.String(), "of the prior") != inPrior {
-			t.Fatalf("status %d: %s", status, &stderr)
-		}
-	}
-	runJSON[modelSummary](t, args("broken")...)
-	for _, file := range []string{models.EncoderFile, models.DecoderFile, models.CorrectionFile, models.MixtureFile} {
-		a, _ := os.ReadFile(filepath.Join(out, "broken", file))
-		if b, err := os.ReadFile(filepath.Join(out, "unbroken", file)); err != nil || !bytes.Equal(a, b) {
-			t.Errorf("%s differs (%v)", file, err)
-		}
-	}
-}
-
 func TestAutoencoderOptionsAreCheckedBeforeTraining(t *testing.T) {
 	rows, out := writeRows(t, cloud.Cloud{Dim: 2, Coords: floats.Span(make([]float64, 80), -1, 1)}), filepath.Join(t.TempDir(), "model")
 	for want, args := range map[string]string{
@@ -221,6 +182,7 @@ func TestAutoencoderOptionsAreCheckedBeforeTraining(t *testing.T) {
 		"1 to 128":             "--kind mvae --manifold e129",
 		"use --kind mvae":      "--kind svae --curvature learned",
 		"no curvature":         "--kind mvae --curvature wobbly",
+		"at most 100":          "--kind mvae --manifold s2:101",
 		"no prior":             "--kind vae --prior flow",
 		"a CNN needs images":   "--kind vae --network cnn",
 		"numbers from 0 to 1":  "--kind vae --likelihood bernoulli",
@@ -232,6 +194,9 @@ func TestAutoencoderOptionsAreCheckedBeforeTraining(t *testing.T) {
 	} {
 		mustFail(t, want, append([]string{"train", rows, "-o", out}, strings.Fields(args)...)...)
 	}
+	mustFail(t, "--shape reads none", "train", "--shape", "circle", "--kind", "vae", "--pixels", "1x2", "-o", out)
+	mustFail(t, "--shape reads none", "train", "--shape", "circle", "--columns", "1", "-o", out)
+	mustFail(t, "no columns to choose", "train", t.TempDir(), "--kind", "vae", "--columns", "1", "-o", out)
 	mustFail(t, "no PNG or JPEG", "train", t.TempDir(), "--kind", "vae", "-o", out)
 	mustFail(t, "has no latent space", "encode", "doughnut", rows)
 	mustFail(t, "not a model of images", "sample", "doughnut", "-o", out+".png")

@@ -22,6 +22,8 @@ import (
 	"github.com/tubular/tubular/trainer"
 )
 
+var errPrior = errors.New("the prior")
+
 // trainLatentModel trains an autoencoder, freezes it, and trains a diffusion on its latents.
 func trainLatentModel(run *trainingRun) (trained *trainedModel, err error) {
 	options, priorBudget := run.options.autoencoder, run.budget
@@ -62,12 +64,12 @@ func trainAutoencoder(run *trainingRun) (*trainedModel, error) {
 	}
 	trained := &trainedModel{files: map[string][]byte{}}
 	if !network.Design.Bounded() {
-		units, axes, err := chooseUnits(data, false)
+		units, err := scaledUnits(data)
 		if err != nil {
 			return nil, err
 		}
 		trained.manifest.Units, data = units, units.FromData(data)
-		if err := checkOneScaleFits(run.table, tube.Data{Points: data, Axes: axes}, units); err != nil {
+		if err := checkOneScaleFits(run.table, tube.Data{Points: data, Axes: cloud.Axes{Spread: []float64{1}}}, units); err != nil {
 			return nil, err
 		}
 		network.Design.Variance /= units.Scale * units.Scale
@@ -81,8 +83,10 @@ func trainAutoencoder(run *trainingRun) (*trainedModel, error) {
 		}
 		finished = run.checkpoint
 		if options.prior != noPrior {
-			finished.State = nil
-			run.checkpoint = &trainer.Checkpoint{Recipe: finished.Recipe, Seed: finished.Seed, Earlier: finished}
+			run.startPrior(finished)
+			if err := run.save(run.checkpoint); err != nil {
+				return nil, err
+			}
 		}
 	}
 	trained.manifest.Training.Network = run.options.network
@@ -131,12 +135,15 @@ func trainPrior(run *trainingRun, autoencoder *trainedModel, budget trainer.Budg
 	} else {
 		stage.table.Points = design.Embed(points, latentAmbient(run.cmd, design.Latent))
 		stage.options.network, stage.shape = "mlp", latentSphere(design, stage.table.Points.Dim)
-		// The paper's DDPM sees the hypersphere as it is.
+		// The paper's DDPM sees the hypersphere as it is, where its schedule suits the latents' size.
 		stage.options.raw = run.options.kind == models.KindSVAE
+		if _, _, unfit := chooseUnits(stage.table.Points, stage.options.raw); unfit != nil {
+			stage.options.raw = false
+		}
 		trained, err = trainDDPM(&stage)
 	}
 	if run.checkpoint = stage.checkpoint; err != nil {
-		return nil, fmt.Errorf("the prior: %w", err)
+		return nil, fmt.Errorf("%w: %w", errPrior, err)
 	}
 	stage.describe(&trained.manifest, kind, stage.checkpoint)
 	trained.manifest.About = ""

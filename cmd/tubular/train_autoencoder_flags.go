@@ -21,6 +21,8 @@ const (
 	noPrior = "none"
 	// autoencoderMinutes is the default budget of both stages together.
 	autoencoderMinutes = 5
+	// mostWrappedCurvature bounds the laps of a sphere that training sums over.
+	mostWrappedCurvature = 100
 )
 
 // autoencoderKinds gives each kind's posterior, and its default space and prior.
@@ -154,6 +156,8 @@ func (o *autoencoderOptions) readDesign(kind, manifold string) (err error) {
 		return fmt.Errorf("--manifold: %w", err)
 	case kind == models.KindVAE && slices.ContainsFunc(parts, func(p space.Part) bool { return p.Kind != space.Euclidean }):
 		return errors.New("a vae's latent space is flat, such as e20; for a curved one use --kind svae or mvae")
+	case kind == models.KindMVAE && slices.ContainsFunc(parts, func(p space.Part) bool { return p.Curvature > mostWrappedCurvature }):
+		return fmt.Errorf("an mvae's prior, of deviation 1, would wrap dozens of times round a sphere that small; use a curvature of at most %d", mostWrappedCurvature)
 	case o.radius == "sqrt" && parts[0].Curvature != 1:
 		return errors.New("--radius and a curvature in --manifold both size the sphere; give one")
 	case o.radius == "sqrt":

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -70,7 +69,7 @@ func chooseUnits(points cloud.Cloud, raw bool) (models.Units, cloud.Axes, error)
 	}
 	widest := axes.Spread[0]
 	if widest == 0 {
-		return models.Units{}, axes, errors.New("all the points are the same, so there is nothing to learn")
+		return models.Units{}, axes, errOnePoint
 	}
 	if raw {
 		// The DDPM schedule runs from σ = 0.01 to 157, and the network computes in float32.

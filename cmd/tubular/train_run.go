@@ -1,23 +1,16 @@
 package main
 
 import (
-	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/shape"
-	"github.com/tubular/tubular/internal/atomicfile"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/trainer"
 )
@@ -45,6 +38,7 @@ type trainingRun struct {
 	shape *shape.Known
 	// drawn is the table that was drawn from --shape, or nil.
 	drawn      *pointfile.Table
+	recipes    recipes
 	checkpoint *trainer.Checkpoint
 	heldOut    int
 	// image is the size of the table's rows as images, or nil.
@@ -71,6 +65,11 @@ func startTrainingRun(cmd *cobra.Command, args []string, options trainOptions) (
 	}
 	if (run.shape == nil) == (len(args) == 0) {
 		return nil, errors.New("give either a file of points or --shape SPEC")
+	}
+	for _, flag := range []string{"pixels", "columns"} {
+		if run.shape != nil && cmd.Flags().Changed(flag) {
+			return nil, fmt.Errorf("--%s says how to read a file, and --shape reads none; leave one out", flag)
+		}
 	}
 	// The export at the end needs ONNX Runtime, so its absence must show before the training.
 	if _, err = models.LoadRuntime(); err != nil {
@@ -125,48 +124,6 @@ func (r *trainingRun) checkSize(args []string) error {
 	return nil
 }
 
-// resumeOrStart takes up the folder's checkpoint if it is this run's.
-func (r *trainingRun) resumeOrStart() error {
-	r.checkpoint = &trainer.Checkpoint{Recipe: r.recipe(), Seed: *r.options.seed}
-	saved, err := trainer.ReadCheckpoint(r.draft.CheckpointPath())
-	if err == nil && (saved.Recipe != r.checkpoint.Recipe || (r.cmd.Flags().Changed("seed") && saved.Seed != r.seed())) {
-		err = fmt.Errorf("%s holds an unfinished run with other data or settings", r.options.output)
-	}
-	switch {
-	case err == nil:
-		r.checkpoint = saved
-		notify(r.cmd, "resuming from the checkpoint at %s", stepOf(saved))
-	case !errors.Is(err, fs.ErrNotExist) && !r.options.overwrite:
-		return fmt.Errorf("%w; choose another folder, or add --overwrite to start again", err)
-	}
-	return nil
-}
-
-func stepOf(checkpoint *trainer.Checkpoint) string {
-	if checkpoint.Earlier != nil {
-		return fmt.Sprintf("step %d of the prior", checkpoint.Step)
-	}
-	return fmt.Sprint("step ", checkpoint.Step)
-}
-
-// recipe is a hash of the data and of every flag that shapes the model.
-func (r *trainingRun) recipe() string {
-	mayChange := []string{"output", "minutes", "steps", "prior-steps", "device", "overwrite", "about", "seed", "json", "help", "columns", "plot"}
-	hash := sha256.New()
-	r.cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if !slices.Contains(mayChange, flag.Name) {
-			fmt.Fprintf(hash, "%s=%q\n", flag.Name, flag.Value)
-		}
-	})
-	if r.table != nil {
-		fmt.Fprintln(hash, r.table.Points.Dim)
-		for block := range slices.Chunk(r.table.Points.Coords, 1<<16) {
-			_ = binary.Write(hash, binary.LittleEndian, block)
-		}
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil))
-}
-
 func (r *trainingRun) seed() uint64 { return r.checkpoint.Seed }
 
 // split shuffles the points, and holds out a tenth of them for validation.
@@ -178,17 +135,7 @@ func (r *trainingRun) split(points cloud.Cloud) (training, heldOut cloud.Cloud) 
 
 // fit trains the job for what is left of the budget, and returns the best weights.
 func (r *trainingRun) fit(job trainer.Job) (trainer.Weights, error) {
-	checkpoint, err := trainer.Train(r.cmd.Context(), r.device, job, *r.checkpoint, trainer.Run{
-		Budget:   r.budget,
-		Progress: r.progress.update,
-		Save: func(checkpoint *trainer.Checkpoint) error {
-			encoded, err := checkpoint.Encode()
-			if err != nil {
-				return err
-			}
-			return atomicfile.WriteBytes(r.draft.CheckpointPath(), encoded)
-		},
-	})
+	checkpoint, err := trainer.Train(r.cmd.Context(), r.device, job, *r.checkpoint, trainer.Run{Budget: r.budget, Progress: r.progress.update, Save: r.save})
 	if err != nil {
 		return nil, err
 	}
@@ -220,21 +167,6 @@ func (r *trainingRun) finish(trained *trainedModel) (err error) {
 		return err
 	}
 	return r.draft.Finish(trained.manifest, trained.files)
-}
-
-// explain adds to an error what became of the work so far.
-func (r *trainingRun) explain(err error) error {
-	saved, unreadable := trainer.ReadCheckpoint(r.draft.CheckpointPath())
-	kept := unreadable == nil && saved.Recipe == r.checkpoint.Recipe
-	switch {
-	case kept && errors.Is(err, context.Canceled):
-		return fmt.Errorf("%w; run the same command to go on from %s", err, stepOf(saved))
-	case kept:
-		return fmt.Errorf("%w; the checkpoint of %s is kept in %s", err, stepOf(saved), r.draft.CheckpointPath())
-	case errors.Is(err, trainer.ErrDiverged):
-		return fmt.Errorf("%w; check the data for extreme values, and leave out --raw", err)
-	}
-	return err
 }
 
 func (r *trainingRun) close() {

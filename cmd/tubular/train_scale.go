@@ -1,20 +1,58 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/tube"
+	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/models"
 )
 
+var errOnePoint = errors.New("all the points are the same, so there is nothing to learn")
+
+// scaledUnits is chooseUnits without the axes, which in thousands of dimensions take minutes to find.
+// It gets the widest spread by power iteration, to within a few percent where others are nearly as wide.
+func scaledUnits(points cloud.Cloud) (models.Units, error) {
+	const mostPasses, settled = 40, 1e-4
+	// Working in units of the largest offset keeps the squares within float64's range.
+	units, offset := models.Units{Center: points.Mean()}, make([]float64, points.Dim)
+	for _, point := range points.Rows() {
+		units.Scale = max(units.Scale, floats.Distance(point, units.Center, math.Inf(1)))
+	}
+	if units.Scale == 0 {
+		return units, errOnePoint
+	}
+	axis, random, variance := make([]float64, points.Dim), diffusion.Stream(0, 0), 0.0
+	for j := range axis {
+		axis[j] = random.NormFloat64()
+	}
+	floats.Scale(1/floats.Norm(axis, 2), axis)
+	for pass, last := 0, -1.0; pass < mostPasses && variance-last > settled*variance; pass++ {
+		next := make([]float64, points.Dim)
+		for _, point := range points.Rows() {
+			floats.Scale(1/units.Scale, floats.SubTo(offset, point, units.Center))
+			floats.AddScaled(next, floats.Dot(offset, axis)/float64(points.Len()), offset)
+		}
+		last, variance = variance, floats.Norm(next, 2)
+		floats.ScaleTo(axis, 1/variance, next)
+	}
+	if units.Scale *= math.Sqrt(variance); !(units.Scale > 0) {
+		return units, errors.New("the numbers are too large or too small to compute with; rescale them")
+	}
+	return units, nil
+}
+
 // checkOneScaleFits refuses data that a model with one scale for everything would get wrong.
+// Of the data's axes it needs only the widest spread.
 func checkOneScaleFits(table *pointfile.Table, data tube.Data, units models.Units) error {
-	if far, count := scaleSetters(data); count > 0 {
+	if far, count := scaleSetters(data.Points); count > 0 {
 		return fmt.Errorf("%d far-off points, the farthest at %s, make the data over ten times as wide as the rest is, and the model would blur the rest; correct or remove them, or take logarithms",
 			count, table.Where(far))
 	}
@@ -33,24 +71,24 @@ func checkOneScaleFits(table *pointfile.Table, data tube.Data, units models.Unit
 
 // scaleSetters looks for at most 1% of the points whose removal would shrink the data tenfold,
 // and returns the farthest of them and their number.
-func scaleSetters(data tube.Data) (farthest, count int) {
-	n := data.Points.Len()
+func scaleSetters(points cloud.Cloud) (farthest, count int) {
+	n, centre := points.Len(), points.Mean()
 	distances, order := make([]float64, n), make([]int, n)
 	for i := range n {
-		distances[i] = floats.Distance(data.Points.At(i), data.Axes.Mean, 2)
+		distances[i] = floats.Distance(points.At(i), centre, 2)
 	}
 	floats.Argsort(distances, order)
-	rest := data.Points.Pick(order[:n-max(1, n/100)])
+	rest := points.Pick(order[:n-max(1, n/100)])
 	mean, variance, reach := rest.Mean(), 0.0, 0.0
 	for i := range rest.Len() {
 		distance := floats.Distance(rest.At(i), mean, 2)
 		variance, reach = variance+distance*distance/float64(rest.Len()), max(reach, distance)
 	}
-	if variance == 0 || 100*variance > floats.Dot(data.Axes.Spread, data.Axes.Spread) {
+	if variance == 0 || 100*variance > floats.Dot(distances, distances)/float64(n) {
 		return 0, 0
 	}
 	for _, i := range slices.Backward(order[rest.Len():]) {
-		if floats.Distance(data.Points.At(i), mean, 2) > 2*reach {
+		if floats.Distance(points.At(i), mean, 2) > 2*reach {
 			count++
 		}
 	}

@@ -3,12 +3,10 @@ package picture
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"image/color"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,11 +47,11 @@ func IsName(path string) bool {
 // zero, the size is the commonest, shrunk to 64 pixels a side at most; where only its channels are,
 // they are 1 if every pixel is grey.
 func Read(ctx context.Context, root string, want models.Image) (*Set, error) {
-	set := &Set{Size: want}
-	paths, err := set.list(root)
+	found, err := list(root)
 	if err != nil {
 		return nil, err
 	}
+	set, paths := &Set{Size: want, Folders: found.folders, Skipped: found.skipped}, found.paths
 	bounds, grey := make([]image.Point, len(paths)), make([]bool, len(paths))
 	if err := eachFile(ctx, paths, func(i int, file *os.File) error { return measure(file, &bounds[i], &grey[i]) }); err != nil {
 		return nil, err
@@ -81,31 +79,6 @@ func Read(ctx context.Context, root string, want models.Image) (*Set, error) {
 		set.dropUnusedColour()
 	}
 	return set, nil
-}
-
-// list leaves out hidden files and folders, where systems keep thumbnails and the like.
-func (s *Set) list(root string) (paths []string, err error) {
-	if root, err = filepath.EvalSymlinks(root); err != nil {
-		return nil, err
-	}
-	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch hidden := path != root && strings.HasPrefix(filepath.Base(path), "."); {
-		case hidden && entry.IsDir():
-			return filepath.SkipDir
-		case err != nil || hidden || entry.IsDir():
-			return err
-		case IsName(path) || path == root:
-			folder, _ := filepath.Rel(root, filepath.Dir(path))
-			paths, s.Folders = append(paths, path), append(s.Folders, folder)
-		default:
-			s.Skipped++
-		}
-		return nil
-	})
-	if err == nil && len(paths) == 0 {
-		err = errors.New("the folder holds no PNG or JPEG file; name one that does, or a file of images such as IDX or .npy")
-	}
-	return paths, err
 }
 
 func eachFile(ctx context.Context, paths []string, work func(i int, file *os.File) error) error {

@@ -109,3 +109,20 @@ func FuzzParseSize(f *testing.F) {
 		}
 	})
 }
+
+func TestLinksAreFollowedOnce(t *testing.T) {
+	dot := plain(2, 2, color.Black)
+	root, elsewhere := folderOf(t, map[string]image.Image{"cats/a.png": dot}), folderOf(t, map[string]image.Image{"b.png": dot, "c.png": dot})
+	for link, target := range map[string]string{"dogs": elsewhere, "hounds": elsewhere, "cats/circle": root, "d.png": filepath.Join(elsewhere, "b.png")} {
+		if err := os.Symlink(target, filepath.Join(root, link)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	set, err := Read(t.Context(), root, models.Image{})
+	if err != nil || !slices.Equal(set.Folders, []string{"cats", ".", "dogs", "dogs"}) || set.Skipped != 0 {
+		t.Errorf("read as %+v, %v", set, err)
+	}
+	if !Reads(root, filepath.Join(elsewhere, "c.png")) || Reads(elsewhere, filepath.Join(root, "cats", "a.png")) {
+		t.Error("a file behind a link is not known to be read, or one elsewhere is")
+	}
+}
