@@ -109,7 +109,7 @@ copy_licences() {
   while read -r file; do
     mkdir -p "$2/$(dirname "$file")"
     install -m 644 "$1/$file" "$2/$file"
-  done < <(cd "$1" && find . -type f ! -path '*/testdata/*' ! -name '*.go' \( -ipath '*licen[cs]e*' \
+  done < <(cd "$1" && find . -type f ! -path '*/testdata/*' ! -name '*.go' ! -name '*.sh' \( -ipath '*licen[cs]e*' \
     -o -iname 'notice*' -o -iname 'copying*' -o -name PATENTS -o -path '*/gofont/ttfs/README' \))
   [[ -d $2 ]] || fail "$1 has no licence file, so it cannot be shipped"
 }
@@ -146,7 +146,7 @@ dist() {
   cp -R "bin/$library" README.md CHANGELOG.md LICENSE docs "$stage"
   cp serve/deploy/{nginx.conf,kubernetes.yaml} "$stage/deploy"
 
-  cp -R site/static dist/site
+  go run ./site/write dist/site
   mkdir dist/site/licenses
   cp LICENSE dist/site/licenses
   cp -R "$stage/licenses/go" dist/site/licenses

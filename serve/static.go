@@ -52,16 +52,16 @@ func compress(plain []byte) []byte {
 	return out.Bytes()
 }
 
-// send has browsers ask again each time, so that a new release shows at once and an old one costs a 304.
+// send lets browsers keep the files of a release, whose folder is named after its contents. For the
+// others they ask again each time, so that a new release shows at once and an old one costs a 304.
 func (f staticFile) send(c echo.Context) error {
 	header, content := c.Response().Header(), f.plain
 	header.Set("Cache-Control", "no-cache")
+	if strings.HasPrefix(f.name, "release-") {
+		header.Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
 	header.Add("Vary", "Accept-Encoding")
 	header.Set("ETag", `W/"`+f.digest()+`"`)
-	if strings.HasSuffix(f.name, ".webmanifest") {
-		// Go knows this type only where the system's table has it.
-		header.Set("Content-Type", "application/manifest+json")
-	}
 	if request := c.Request().Header; strings.Contains(request.Get("Accept-Encoding"), "gzip") && request.Get("Range") == "" {
 		header.Set("Content-Encoding", "gzip")
 		content = f.zipped()
