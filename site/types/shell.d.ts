@@ -67,3 +67,11 @@ declare const tubular: {
   maxBytes: number;
   run(job: string, file: Uint8Array, options: string, emit: (kind: keyof Findings, json: string, arrays: Record<string, Float32Array>) => void): string | null;
 };
+
+/** What service-worker.js uses of its scope. TypeScript's own types for it cannot be loaded beside the page's. */
+interface ServiceWorkerScope {
+  clients: { claim(): Promise<void> };
+  skipWaiting(): Promise<void>;
+  addEventListener(type: "install" | "activate", listener: (event: { waitUntil(work: Promise<void>): void }) => void): void;
+  addEventListener(type: "fetch", listener: (event: { request: Request; respondWith(response: Promise<Response>): void }) => void): void;
+}

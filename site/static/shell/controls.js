@@ -7,13 +7,15 @@ import { make } from "./page.js";
  * @param {HTMLElement} host
  * @param {{label: string, min: number, max: number, step: number, format?: (value: number) => string}} range
  * @param {(value: number) => void} onInput
- * @returns {(value: number) => void} shows a value
+ * @returns {(value: number, label?: string) => void} shows a value, and perhaps another label
  */
 export function slider(host, { label, min, max, step, format = String }, onInput) {
   const input = make("input", { type: "range", min: String(min), max: String(max), step: String(step) });
   const shown = make("span", { className: "value", ariaHidden: "true" });
-  host.replaceChildren(make("label", { className: "slider" }, make("span", {}, label), shown, input));
-  const show = (/** @type {number} */ value) => {
+  const name = make("span", {}, label);
+  host.replaceChildren(make("label", { className: "slider" }, name, shown, input));
+  const show = (/** @type {number} */ value, /** @type {string | undefined} */ newLabel = undefined) => {
+    if (newLabel) name.textContent = newLabel;
     input.valueAsNumber = value;
     input.ariaValueText = shown.textContent = format(value);
     input.style.setProperty("--filled", `${(100 * (value - min)) / (max - min)}%`);

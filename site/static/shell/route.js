@@ -91,7 +91,7 @@ export class Settings {
   /** @param {URLSearchParams} query */
   #take(query) {
     this.values = this.#read(query);
-    linkTo(this.#view).hash = this.#fragment(this.values);
+    linkTo(this.#view).setAttribute("href", this.#fragment(this.values));
     this.#render(this.values);
   }
 

@@ -1,0 +1,94 @@
+import { Engine } from "../shell/engine.js";
+
+// The first batch is small, so that a dragged slider is answered at once.
+const BATCHES = [200, 400, 400, 500, 500];
+const ARROWS_ACROSS = 22;
+
+/** Films experiments in short jobs. A new experiment takes over after the job in hand, so the worker is never restarted. */
+export class Camera {
+  #engine = new Engine();
+  /** @type {Experiment | undefined} */
+  #wanted;
+  #busy = false;
+  #onNews;
+
+  /** @param {(footage: Footage) => void} onNews is called whenever there is more to show */
+  constructor(onNews) {
+    this.#onNews = onNews;
+  }
+
+  /** @param {Experiment} experiment */
+  async film(experiment) {
+    this.#wanted = experiment;
+    if (this.#busy) return;
+    this.#busy = true;
+    try {
+      for (let filmed; filmed !== this.#wanted; ) await this.#shoot((filmed = this.#wanted));
+    } finally {
+      this.#busy = false;
+    }
+  }
+
+  /** @param {Experiment} experiment */
+  async #shoot(experiment) {
+    /** @type {Footage} */
+    const footage = { experiment, sketch: await this.#ask("sketch", experiment), films: [] };
+    let first = 0;
+    for (const particles of BATCHES) {
+      footage.films.push(await this.#ask("film", { ...experiment, first, particles }));
+      this.#onNews(footage);
+      if (this.#wanted !== experiment) return;
+      first += particles;
+    }
+    const reach = floorRadius(footage.sketch);
+    footage.arrows = await this.#ask("arrows", { ...experiment, reach, spacing: (2 * reach) / ARROWS_ACROSS });
+    this.#onNews(footage);
+  }
+
+  /**
+   * Runs a job that has one finding, of its own name.
+   * @template {"sketch" | "film" | "arrows"} Name
+   * @param {Name} name
+   * @param {object} options
+   */
+  async #ask(name, options) {
+    /** @type {Findings[Name][]} */
+    const found = [];
+    await this.#engine.run({ name, options }, { [name]: found.push.bind(found) });
+    return found[0];
+  }
+}
+
+/**
+ * How far from the origin the picture reaches: past the tube, and past most of the noise.
+ * @param {Sketch} sketch
+ */
+export function floorRadius(sketch) {
+  return Math.max(1.08 * sketch.extent, 2.8);
+}
+
+/**
+ * Finds a step between two frames.
+ * @param {number[]} steps the frames' steps, which fall
+ * @param {number} step
+ * @returns {[number, number, number]} the frame before, the frame after, and the way from one to the other
+ */
+export function between(steps, step) {
+  const after = steps.findIndex((frame) => frame <= step);
+  if (after <= 0) return after === 0 ? [0, 0, 0] : [steps.length - 1, steps.length - 1, 0];
+  return [after - 1, after, (steps[after - 1] - step) / (steps[after - 1] - steps[after])];
+}
+
+/** @param {Film} film */
+export function countOf(film) {
+  return film.particles.length / film.steps.length / 4;
+}
+
+/**
+ * The share of the filmed particles outside the tube, at each frame.
+ * @param {Footage} footage
+ */
+export function sharesOutside({ films }) {
+  const total = films.reduce((sum, film) => sum + countOf(film), 0);
+  return films[0].steps.map((_, frame) => films.reduce((sum, film) => sum + film.outside[frame], 0) / total);
+}

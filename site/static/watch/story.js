@@ -1,0 +1,54 @@
+// Says in words what the picture and the curves show.
+
+import { formatLength } from "../shell/page.js";
+import { between, sharesOutside } from "./footage.js";
+
+/** @typedef {import("../shell/curves.js").Curves} Curves */
+
+/**
+ * @param {Footage} footage
+ * @param {Curves} curves
+ * @param {number} step
+ * @returns {[string, string]} a headline, and the sentences after it
+ */
+export function narrate(footage, curves, step) {
+  const { start } = footage.experiment;
+  if (step > start) return ["Skipped.", `This run leaves out the early steps. Its particles appear at step ${start}, as plain noise.`];
+  const shares = sharesOutside(footage);
+  const outside = shares[between(footage.films[0].steps, step)[1]];
+  const transition = curves.transitions?.find(({ onset, end }) => step <= onset.step && step >= end.step);
+  const late = lateStart(curves, start, step);
+  if (step < 1) return ["Done.", `Every particle lies on the shape. ${late}`];
+  if (outside < 0.05) return ["Inside the tube.", `Each particle now has one nearest point on the shape, and the score leads it there. ${late}`];
+  if (outside < 0.9 * shares[0]) {
+    return ["Entering the tube.", `The noise has shrunk to the tube’s size, and particles cross its edge. ${late}`];
+  }
+  if (transition) {
+    return ["The transition.", "The particles are sharing themselves out along the shape. A run that starts after this has missed its chance, and gives some parts too many."];
+  }
+  if (step > 450) return ["Noise.", `The shape is hidden, so the score points to the centre from everywhere. ${late}`];
+  return ["The shape shows through.", `The score turns away from the centre, towards the shape. ${late}`];
+}
+
+/**
+ * @param {Curves} curves
+ * @param {number} start
+ * @param {number} step
+ */
+function lateStart({ transitions }, start, step) {
+  if (!transitions) return "";
+  if (transitions.length === 0) return "No late start does measurable harm here: plain noise already shares itself out evenly over this shape.";
+  const { onset, middle } = transitions[0];
+  if (start < middle.step) return `This run began after the transition at step ${middle.step}, so some parts of the shape get too many particles.`;
+  if (step > onset.step) return `Little has been decided: a run could start as late as step ${onset.step} and do almost as well.`;
+  return `How they are spread along it was settled earlier, in the transition round step ${middle.step} (σ = ${formatLength(middle.sigma, 2)}).`;
+}
+
+/** @param {Footage} footage */
+export function describeProjection({ sketch, experiment: { ambient } }) {
+  if (ambient <= 3) return `The picture shows all ${ambient} dimensions, so it hides nothing.`;
+  if (sketch.planar) {
+    return `The shape lies in 2 of ${ambient} dimensions, which make the floor. A particle’s height is its distance from the floor in the other ${ambient - 2}, so its distance from the shape is drawn truly.`;
+  }
+  return `The picture shows 3 of ${ambient} dimensions. Inside and outside are judged in all of them, so a particle can seem to lie in the tube and be far from it.`;
+}

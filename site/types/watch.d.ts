@@ -1,0 +1,47 @@
+// What the Watch view's jobs send. The sources are wasm/watch.go, geometry/shape/sketch.go and diffusion/phase/film.go.
+
+type Polyline = [number, number, number][];
+
+interface Sketch {
+  lines: Polyline[];
+  core: Polyline[];
+  thickness: number;
+  ribs: Polyline[];
+  extent: number;
+  planar: boolean;
+  radius: number;
+}
+
+interface Film {
+  steps: number[];
+  outside: number[];
+  particles: Float32Array;
+}
+
+interface Arrows {
+  steps: number[];
+  places: Float32Array;
+  pulls: Float32Array;
+}
+
+interface Findings {
+  sketch: Sketch;
+  film: Film;
+  arrows: Arrows;
+}
+
+/** What to run: a shape as the command names it, and where and how its particles start. */
+interface Experiment {
+  spec: string;
+  ambient: number;
+  start: number;
+  seed: number;
+}
+
+/** What has been computed of an experiment so far. The particles come in several films. */
+interface Footage {
+  experiment: Experiment;
+  sketch: Sketch;
+  films: Film[];
+  arrows?: Arrows;
+}
