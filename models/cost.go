@@ -8,6 +8,8 @@ const (
 	// The costs of one product in a dense layer, of writing or moving one number, and of one coordinate of
 	// one component of a mixture.
 	productCost, numberCost, componentCost Cost = 4e-11, 2e-8, 5e-9
+	// transportCost is that of one pair of points in an exact Wasserstein distance.
+	transportCost Cost = 2e-8
 	// A convolutional network makes about so many products for each number of the data, at the speed of dense ones.
 	unetProducts, cnnProducts = 16_000, 4_000
 	// likelihoodCalls is the usual number of calls in one exact likelihood, or one bound under a DDPM.
@@ -38,4 +40,13 @@ func (m *Model) DensityCost(draws int) (cost Cost) {
 		cost += Cost(draws+1) * m.CallCost()
 	}
 	return cost
+}
+
+// PhaseCost is that of a phase analysis with so many particles, laws to start from, and tubes.
+func (m *Model) PhaseCost(particles, starts, tubes int) Cost {
+	// Each start has so many runs of so many calls. The other measurements follow one chain, and some fixed points.
+	const runs, runCalls, chainCalls, fixedCalls = 27, 30, 1000, 600_000
+	diffuser, n := m.Diffuser(), Cost(particles)
+	transport := 2 * n * n * (transportCost + Cost(diffuser.Dimension)*10*productCost)
+	return Cost(starts*runs)*(n*runCalls*diffuser.CallCost()+transport) + (n*chainCalls+fixedCalls)*diffuser.CallCost() + Cost(tubes)*n*chainCalls*5*numberCost
 }

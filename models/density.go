@@ -3,11 +3,13 @@ package models
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/diffusion/riemann"
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
 )
 
 // DefaultDraws is the usual number of importance samples in an autoencoder's bounds, and MostGains the
@@ -103,4 +105,13 @@ func (m *Model) SomeGains(ctx context.Context, latents cloud.Cloud, seed uint64,
 	rows = diffusion.Stream(seed, -2).Perm(latents.Len())[:min(latents.Len(), MostGains)]
 	gains, err = m.PriorGain(ctx, latents.Pick(rows), diffusion.Streams(seed, latents.Len(), len(rows)), progress)
 	return rows, gains, err
+}
+
+// Check refuses rows that a Bernoulli likelihood cannot take as chances.
+func (l Likelihood) Check(table *pointfile.Table) error {
+	values := table.Points.Coords
+	if k := slices.IndexFunc(values, func(v float64) bool { return v < 0 || v > 1 }); l == Bernoulli && k >= 0 {
+		return fmt.Errorf("%s holds %g, and a Bernoulli likelihood needs numbers from 0 to 1; rescale them, or train with --pixels HxW or --likelihood squared", table.Where(k/table.Points.Dim), values[k])
+	}
+	return nil
 }

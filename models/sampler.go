@@ -33,7 +33,7 @@ type Request struct {
 	Start int
 }
 
-// A RequestError says which argument cannot be met: "sampler", "steps", "start" or "sigma".
+// A RequestError says which field of a Request cannot be met: "sampler", "steps" or "start".
 type RequestError struct {
 	Param, Problem string
 }

@@ -26,11 +26,8 @@ func (m *Model) NoiseRange() (low, high float64) {
 	return m.Scale * min(m.Sampler.Finest, diffusion.SigmaAt(1)), m.Scale * diffusion.SigmaAt(diffusion.Steps)
 }
 
-// Score evaluates a model of kind ddpm or rdm at points of its space. A level outside NoiseRange is a *RequestError.
+// Score evaluates a model of kind ddpm or rdm at points of its space, for a level in its NoiseRange.
 func (m *Model) Score(points cloud.Cloud, sigma float64) (Score, error) {
-	if low, high := m.NoiseRange(); !(sigma >= low && sigma <= high) {
-		return Score{}, badRequest("sigma", "must be from %v to %v, the noise levels that the model has learned", low, high)
-	}
 	if m.Riemannian != nil {
 		whole, _, err := m.Diffusion()
 		if err != nil {

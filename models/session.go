@@ -12,6 +12,9 @@ import (
 	"github.com/tubular/tubular/internal/parallel"
 )
 
+// ErrRuntime is wrapped by a failure to run a network, which no input is to blame for.
+var ErrRuntime = errors.New("ONNX Runtime")
+
 // A Port is an input or output of an ONNX file: float32, of shape [batch, Width].
 type Port struct {
 	Name  string
@@ -156,7 +159,7 @@ func (s *Session) runBatch(worker int, batch []piece) error {
 		buffers.gather(p, batch, rows)
 	}
 	if err := s.session.Run(tensors[:s.inputs], tensors[s.inputs:]); err != nil {
-		return fmt.Errorf("ONNX Runtime: %w", err)
+		return fmt.Errorf("%w: %w", ErrRuntime, err)
 	}
 	for p := s.inputs; p < len(s.ports); p++ {
 		buffers.scatter(p, batch)

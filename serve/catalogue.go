@@ -1,8 +1,8 @@
 package serve
 
 import (
+	"context"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"os"
@@ -15,8 +15,8 @@ import (
 )
 
 // OpenModels opens the ready-trained models and the model folders in dir, or dir itself if it is
-// one, and loads their networks. A model that fails is reported to skip and left out.
-func OpenModels(dir string, skip func(error)) (map[string]*models.Model, error) {
+// one, and loads their networks on the device. A model that fails is reported to skip and left out.
+func OpenModels(ctx context.Context, dir string, device models.Device, skip func(error)) (map[string]*models.Model, error) {
 	folders, err := modelFolders(dir)
 	if err != nil {
 		return nil, err
@@ -27,7 +27,8 @@ func OpenModels(dir string, skip func(error)) (map[string]*models.Model, error) 
 	opened := map[string]*models.Model{}
 	add := func(m *models.Model, err error) {
 		if err == nil {
-			if _, err = m.NewSampler(models.Request{}); err == nil {
+			m.Device = device
+			if err = m.Load(ctx); err == nil {
 				opened[m.Name] = m
 				return
 			}
@@ -68,30 +69,6 @@ func modelFolders(dir string) ([]string, error) {
 		}
 	}
 	return folders, nil
-}
-
-func (s *Server) listModels(c echo.Context) error {
-	list := ModelList{Models: []ModelInfo{}}
-	for _, name := range slices.Sorted(maps.Keys(s.config.Models)) {
-		list.Models = append(list.Models, describe(s.config.Models[name]))
-	}
-	return c.JSON(http.StatusOK, list)
-}
-
-func (s *Server) describeModel(c echo.Context) error {
-	m, err := s.findModel(c)
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, describe(m))
-}
-
-func describe(m *models.Model) ModelInfo {
-	info := ModelInfo{Name: m.Name, Kind: m.Kind, About: m.About, Digest: m.Digest, Dimension: m.Dimension, Columns: m.Columns, Geometry: m.Geometry}
-	if m.Autoencoder != nil {
-		info.Image = m.Autoencoder.Image
-	}
-	return info
 }
 
 func (s *Server) findModel(c echo.Context) (*models.Model, error) {

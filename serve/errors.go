@@ -7,8 +7,11 @@ import (
 	"net/http"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/tubular/tubular/models"
 )
 
 // statusClientLeft is nginx's status for the log; nobody is there to receive it.
@@ -24,6 +27,10 @@ func (r *refusal) Error() string { return r.body.Message }
 
 // refuse makes an error for the client. param is the field at fault, or "".
 func refuse(status int, code, param, format string, args ...any) error {
+	return newRefusal(status, code, param, format, args...)
+}
+
+func newRefusal(status int, code, param, format string, args ...any) *refusal {
 	r := &refusal{status, Error{Message: fmt.Sprintf(format, args...), Code: code}}
 	if param != "" {
 		r.body.Param = &param
@@ -31,11 +38,15 @@ func refuse(status int, code, param, format string, args ...any) error {
 	return r
 }
 
+func invalid(param, format string, args ...any) error {
+	return refuse(http.StatusBadRequest, "invalid_value", param, format, args...)
+}
+
 func (s *Server) sendError(err error, c echo.Context) {
 	if c.Response().Committed {
 		return
 	}
-	r, _ := errors.AsType[*refusal](s.explain(err))
+	r := s.explain(err)
 	if r.status == http.StatusServiceUnavailable {
 		c.Response().Header().Set("Retry-After", "1")
 	}
@@ -43,24 +54,27 @@ func (s *Server) sendError(err error, c echo.Context) {
 }
 
 // explain turns any error into a refusal. One that is not the client's doing goes only to the log.
-func (s *Server) explain(err error) error {
-	if _, ok := errors.AsType[*refusal](err); ok {
-		return err
+func (s *Server) explain(err error) *refusal {
+	if r, ok := errors.AsType[*refusal](err); ok {
+		return r
+	}
+	if bad, ok := errors.AsType[*models.RequestError](err); ok {
+		return newRefusal(http.StatusBadRequest, "invalid_value", bad.Param, "%v", bad)
 	}
 	switch {
 	case errors.Is(err, echo.ErrNotFound):
-		return refuse(http.StatusNotFound, "not_found", "", "there is no such route; the API has /v1/models, /v1/models/{name}/sample and /v1/radius")
+		return newRefusal(http.StatusNotFound, "not_found", "", "there is no such route; /openapi.json lists them")
 	case errors.Is(err, echo.ErrMethodNotAllowed):
-		return refuse(http.StatusMethodNotAllowed, "method_not_allowed", "", "this route takes another method; see the Allow header")
+		return newRefusal(http.StatusMethodNotAllowed, "method_not_allowed", "", "this route takes another method; see the Allow header")
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return refuse(http.StatusRequestTimeout, "timeout", "", "the body took too long to arrive; compress it with gzip")
+		return newRefusal(http.StatusRequestTimeout, "timeout", "", "the body took too long to arrive; compress it with gzip")
 	case errors.Is(err, context.DeadlineExceeded):
-		return refuse(http.StatusUnprocessableEntity, "timeout", "", "the work took longer than the limit of %v; ask for less, or use the command", s.config.Limits.Work)
+		return newRefusal(http.StatusUnprocessableEntity, "timeout", "", "the work took longer than the limit of %v; ask for less, or use the command", s.config.Limits.Work)
 	case errors.Is(err, context.Canceled):
-		return refuse(statusClientLeft, "cancelled", "", "the client left")
+		return newRefusal(statusClientLeft, "cancelled", "", "the client left")
 	}
 	s.config.Log.Error("request failed", "error", err)
-	return refuse(http.StatusInternalServerError, "internal", "", "the server failed; its log has the cause")
+	return newRefusal(http.StatusInternalServerError, "internal", "", "the server failed; its log has the cause")
 }
 
 // recoverPanic turns a bug into a 500 in the usual form, where net/http would drop the connection.
@@ -75,10 +89,18 @@ func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// blameClient puts an error down to the request's content, unless time ran out or the client left.
+// flagsAsFields rewords the cures of the packages that the commands share.
+var flagsAsFields = strings.NewReplacer("--columns", "?columns=", "--tube RADIUS", "tube_radii")
+
+// blameClient puts an error down to the request's content, unless it has another cause.
 func blameClient(err error, status int, code, param string) error {
-	if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+	if _, ok := errors.AsType[*refusal](err); ok {
 		return err
 	}
-	return refuse(status, code, param, "%v", err)
+	for _, cause := range []error{os.ErrDeadlineExceeded, context.DeadlineExceeded, context.Canceled, models.ErrRuntime} {
+		if errors.Is(err, cause) {
+			return err
+		}
+	}
+	return refuse(status, code, param, "%s", flagsAsFields.Replace(err.Error()))
 }

@@ -32,7 +32,7 @@ func (s *Server) shareWithOrigins(next echo.HandlerFunc) echo.HandlerFunc {
 	if len(s.policy.origins) == 0 {
 		return next
 	}
-	exposed := "Tubular-Digest, Tubular-Seed, Tubular-Sampler, Tubular-Evaluations, Tubular-Distance, Server-Timing, Retry-After"
+	exposed := strings.Join(exposedHeaders, ", ")
 	return func(c echo.Context) error {
 		request, header := c.Request(), c.Response().Header()
 		header.Add("Vary", "Origin")

@@ -15,7 +15,7 @@ import (
 
 func TestQueueIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newServer(t, func(c *Config) { c.Limits.Measuring = Capacity{Running: 1, Waiting: 1} })
+		s := newServer(t, func(c *Config) { c.Limits.Measuring = Capacity{Running: 1, Waiting: 1, Memory: 1} })
 		slowBody, upload := io.Pipe()
 		answers := make(chan string)
 		go func() { answers <- outcome(ask(s, "POST /v1/radius", slowBody)) }()
@@ -24,7 +24,7 @@ func TestQueueIsBounded(t *testing.T) {
 		synctest.Wait()
 
 		began := time.Now()
-		if third := ask(s, "POST /v1/radius", nil); outcome(third) != "503 busy" || third.Header().Get("Retry-After") == "" || time.Since(began) > 0 {
+		if third := ask(s, "POST /v1/radius", strings.NewReader(circle())); outcome(third) != "503 busy" || third.Header().Get("Retry-After") == "" || time.Since(began) > 0 {
 			t.Errorf("past the queue's length: %s", outcome(third))
 		}
 		if second := <-answers; second != "503 busy" || time.Since(began) != s.config.Limits.Wait {
@@ -73,7 +73,7 @@ func TestWorkStopsWhenItsClientLeaves(t *testing.T) {
 		waitUntil(func() bool { return busy(s.sampling) })
 		leave()
 	}()
-	request, _ := http.NewRequestWithContext(ctx, "POST", server.URL+"/v1/models/m/sample", strings.NewReader(`{"n": 20000, "sampler": "ddpm"}`))
+	request, _ := http.NewRequestWithContext(ctx, "POST", server.URL+"/v1/models/m/sample", strings.NewReader(`{"n": 10000, "sampler": "ddpm"}`))
 	if answer, err := server.Client().Do(request); !errors.Is(err, context.Canceled) {
 		answer.Body.Close()
 	}

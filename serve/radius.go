@@ -1,76 +1,87 @@
 package serve
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io"
 	"net/http"
-	"net/url"
-	"slices"
-	"strings"
 
-	"github.com/labstack/echo/v4"
-
+	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
+	"github.com/tubular/tubular/geometry/tubemetrics"
 )
 
-func (s *Server) radius(c echo.Context) error {
-	request, limits := c.Request(), s.config.Limits
-	query, err := parseQuery(request, "columns")
-	switch {
-	case err != nil:
-		return err
-	case request.ContentLength > limits.FileBytes:
-		return refuse(http.StatusRequestEntityTooLarge, "too_large", "", "the file is larger than the limit of %d bytes; send a random subset, or use the command", limits.FileBytes)
-	case strings.HasPrefix(request.Header.Get("Content-Type"), "multipart/"):
-		return refuse(http.StatusUnsupportedMediaType, "invalid_file", "", "send the file itself as the body, not a form: curl --data-binary @FILE")
-	}
-	columns := strings.FieldsFunc(strings.Join(query["columns"], ","), func(r rune) bool { return r == ',' })
-	return s.measuring.run(request.Context(), limits, cost{bytes: 24 * int64(limits.Values)}, func(ctx context.Context) error {
-		table, err := s.readCloud(request.Body, columns)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		result, err := reach.Measure(ctx, table.Points, reach.Options{})
-		if err != nil {
-			return blameClient(err, http.StatusUnprocessableEntity, "unmeasurable", "")
-		}
-		return c.JSON(http.StatusOK, RadiusResponse{result, table.Account})
-	})
-}
-
-func (s *Server) readCloud(body io.Reader, columns []string) (*pointfile.Table, error) {
-	limits := s.config.Limits
-	table, err := pointfile.Read(body, pointfile.Options{Columns: columns, MaxBytes: limits.FileBytes, MaxPoints: limits.Points, MaxValues: limits.Values})
-	if err == nil {
-		// net/http notices that a client has left only once the body has been read to its end.
-		_, err = io.Copy(io.Discard, io.LimitReader(body, limits.FileBytes))
-	}
-	switch {
-	case errors.Is(err, pointfile.ErrTooLarge):
-		return nil, blameClient(err, http.StatusRequestEntityTooLarge, "too_large", "")
-	case errors.Is(err, pointfile.ErrNoSuchColumn):
-		return nil, blameClient(err, http.StatusBadRequest, "invalid_value", "columns")
-	case err != nil:
-		return nil, blameClient(err, http.StatusBadRequest, "invalid_file", "")
-	case table.Points.Dim > limits.Columns:
-		return nil, refuse(http.StatusRequestEntityTooLarge, "too_large", "", "the file has %d columns, and the limit is %d; use the command", table.Points.Dim, limits.Columns)
-	}
-	return table, nil
-}
-
-// parseQuery refuses every parameter but the known ones, so that a misspelt one is not ignored.
-func parseQuery(request *http.Request, known ...string) (url.Values, error) {
-	query, err := url.ParseQuery(request.URL.RawQuery)
+func radius(c *call, request *RadiusRequest) (job, error) {
+	table, err := c.read(request.Points, "points", request.Columns)
 	if err != nil {
-		return nil, blameClient(err, http.StatusBadRequest, "invalid_value", "")
+		return job{}, err
 	}
-	for name := range query {
-		if !slices.Contains(known, name) {
-			return nil, refuse(http.StatusBadRequest, "unknown_field", name, "this route takes no parameter %q in its address", name)
+	return measuringJob(table.Points, func(ctx context.Context) (answer, error) {
+		result, err := measure(ctx, table.Points, "points")
+		return answer{json: RadiusResponse{result, table.Account}}, err
+	}), nil
+}
+
+func measuringJob(points cloud.Cloud, work func(context.Context) (answer, error)) job {
+	return job{cost: price{values: points.Dim}.of(points.Len(), points.Len()), long: true, work: work}
+}
+
+func measure(ctx context.Context, points cloud.Cloud, field string) (*reach.Result, error) {
+	result, err := reach.Measure(ctx, points, reach.Options{})
+	if err != nil {
+		return nil, blameClient(err, http.StatusUnprocessableEntity, "unmeasurable", field)
+	}
+	return result, nil
+}
+
+func tube(c *call, request *TubeRequest) (job, error) {
+	if request.Data.given() == (request.Shape != "") {
+		return job{}, invalid("data", "give either data or a shape beside the queries, as in curl -F data=@FILE -F queries=@FILE")
+	}
+	queries, err := c.read(request.Queries, "queries", request.Columns)
+	if err != nil {
+		return job{}, err
+	}
+	findTube, err := c.tubeFinder(request, queries)
+	if err != nil {
+		return job{}, err
+	}
+	return measuringJob(queries.Points, func(ctx context.Context) (answer, error) {
+		found, err := findTube(ctx)
+		if err != nil {
+			return answer{}, err
 		}
+		metrics, err := found.Measure(ctx, queries.Points, nil)
+		if err != nil {
+			return answer{}, err
+		}
+		if c.format != asJSON {
+			return answer{table: tableOf(metrics.Table(queries.Columns))}, nil
+		}
+		return answer{json: TubeResponse{metrics.Summary, metrics.Distances, [][]float64{}}, endsInTable: true, table: tableOf(nil, metrics.Nearest)}, nil
+	}), nil
+}
+
+// tubeFinder checks the shape or the data against the queries, whose columns it puts in the data's order.
+func (c *call) tubeFinder(request *TubeRequest, queries *pointfile.Table) (func(context.Context) (tubemetrics.Tube, error), error) {
+	if request.Shape != "" {
+		known, err := tubemetrics.OfSpec(request.Shape, queries.Points.Dim)
+		if err != nil {
+			return nil, blameClient(err, http.StatusBadRequest, "invalid_value", "shape")
+		}
+		return func(context.Context) (tubemetrics.Tube, error) { return known, nil }, nil
 	}
-	return query, nil
+	data, err := c.read(request.Data, "data", request.Columns)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := queries.Align("queries", data.Points.Dim, data.Columns, "data"); err != nil {
+		return nil, blameClient(err, http.StatusBadRequest, "invalid_value", "queries")
+	}
+	return func(ctx context.Context) (tubemetrics.Tube, error) {
+		result, err := measure(ctx, data.Points, "data")
+		if err != nil {
+			return tubemetrics.Tube{}, err
+		}
+		return tubemetrics.OfCloud(result), nil
+	}, nil
 }

@@ -2,14 +2,80 @@ package serve
 
 import (
 	"net/http"
+	"reflect"
+	"sync"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/tubular/tubular/models"
 )
+
+// A route is a POST under /v1. The router, the models' descriptions and the OpenAPI document all read this table.
+type route struct {
+	name, summary string
+	// applies is nil for a route that needs no model, and else says why a model cannot answer it.
+	applies func(*models.Model) error
+	// formats begins with the default.
+	formats []format
+	handler
+	response any
+}
+
+// A handler turns a call's body into a job, or refuses it.
+type handler struct {
+	requestType reflect.Type
+	request     form
+	prepare     func(*call) (job, error)
+}
+
+func handle[Request any](prepare func(*call, *Request) (job, error)) handler {
+	fields := formOf(reflect.TypeFor[Request]())
+	return handler{reflect.TypeFor[Request](), fields, func(c *call) (job, error) {
+		var request Request
+		if err := fields.fill(&request, c); err != nil {
+			return job{}, err
+		}
+		return prepare(c, &request)
+	}}
+}
+
+func routes() []route {
+	tables, pictures := []format{asJSON, asCSV, asNPY}, []format{asJSON, asCSV, asNPY, asPNG}
+	always, autoencoder := func(*models.Model) error { return nil }, (*models.Model).NeedAutoencoder
+	return []route{
+		{"sample", "Draw samples, or stream the particles that become them", always, append(pictures, asNDJSON), handle(sample), SampleResponse{}},
+		{"log-density", "The log-density of points, or a bound on it", needDensity, tables, handle(logDensity), LogDensityResponse{}},
+		{"density-grid", "The log-density all over a sphere or a torus", needSurface, pictures, handle(densityGrid), DensityGridResponse{}},
+		{"score", "The score of the noised data, at points or on a grid", needDiffusion, tables, handle(score), ScoreResponse{}},
+		{"phase", "The phase curves of `tubular phase`", (*models.Model).NeedPhase, []format{asJSON}, handle(phaseCurves), PhaseResponse{}},
+		{"encode", "The latent points of images or rows", autoencoder, tables, handle(encode), EncodeResponse{}},
+		{"decode", "The images or rows of latent points", autoencoder, pictures, handle(decodeLatents), DecodeResponse{}},
+		{"interpolate", "Decode the geodesic between two latent points", autoencoder, pictures, handle(interpolate), InterpolateResponse{}},
+		{"radius", "The injectivity radius of a cloud, as `tubular radius` gives it", nil, []format{asJSON}, handle(radius), RadiusResponse{}},
+		{"tube", "Each query's nearest point on a shape, and the share inside its tube", nil, tables, handle(tube), TubeResponse{}},
+	}
+}
+
+func (r route) path() string {
+	if r.applies == nil {
+		return "/v1/" + r.name
+	}
+	return "/v1/models/:name/" + r.name
+}
+
+// api is a server and what its routes remember, which is only what they would compute again.
+type api struct {
+	*Server
+	// densities holds each model's *view.Density of the default size.
+	densities sync.Map
+}
 
 // addAPI registers the routes under /v1, each behind the guards.
 func (s *Server) addAPI(router *echo.Echo, guards ...echo.MiddlewareFunc) {
+	a := &api{Server: s}
 	router.Match(reads, "/v1/models", s.listModels, guards...)
 	router.Match(reads, "/v1/models/:name", s.describeModel, guards...)
-	router.Add(http.MethodPost, "/v1/models/:name/sample", s.sample, guards...)
-	router.Add(http.MethodPost, "/v1/radius", s.radius, guards...)
+	for _, r := range routes() {
+		router.Add(http.MethodPost, r.path(), func(c echo.Context) error { return a.answer(c, r) }, guards...)
+	}
 }

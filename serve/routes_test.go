@@ -53,10 +53,10 @@ func TestBadSampleRequestsNameTheirField(t *testing.T) {
 		`{"n": 9223372036854775807}`:       "422 too_large n",
 		`{"n": 100000, "sampler": "ddpm"}`: "422 too_large n",
 		`{"n": 1} {"n": 2}`:                "400 invalid_json",
-		`{"n": 1, "n": 2}`:                 "400 invalid_json",
+		`{"n": 1, "n": 2}`:                 "400 invalid_json n",
 		`[1]`:                              "400 invalid_json",
 		`n=3`:                              "400 invalid_json",
-		strings.Repeat(" ", 5000):          "413 too_large",
+		strings.Repeat(" ", shortBody+1):   "413 too_large",
 	} {
 		if got := outcome(ask(s, "POST /v1/models/m/sample", strings.NewReader(body))); got != want {
 			t.Errorf("%.40s: %s, want %s", body, got, want)
@@ -95,12 +95,12 @@ func TestRadius(t *testing.T) {
 	if got.Radius == nil || math.Abs(*got.Radius-2) > 0.1 || !slices.Equal(got.Used, []string{"y", "x"}) {
 		t.Errorf("got %+v from columns %v", got.Result, got.Used)
 	}
-	for body, want := range map[string]string{"": "400 invalid_file", "1,2\n3,nan\n": "400 invalid_file", "1,2\n3,4\n": "422 unmeasurable"} {
+	for body, want := range map[string]string{"": "400 invalid_file points", "1,2\n3,nan\n": "400 invalid_file points", "1,2\n3,4\n": "422 unmeasurable points"} {
 		if got := outcome(ask(s, "POST /v1/radius", strings.NewReader(body))); got != want {
 			t.Errorf("%q: %s, want %s", body, got, want)
 		}
 	}
-	if got := outcome(ask(s, "POST /v1/radius", nil, "Content-Type", "multipart/form-data; boundary=x")); got != "415 invalid_file" {
+	if got := outcome(ask(s, "POST /v1/radius", nil, "Content-Type", "multipart/form-data; boundary=x")); got != "400 invalid_file" {
 		t.Errorf("a form: %s", got)
 	}
 }
@@ -116,7 +116,7 @@ func TestUploadLimits(t *testing.T) {
 		for form, body := range map[string]io.Reader{
 			"plain": strings.NewReader(file), "chunked": io.MultiReader(strings.NewReader(file)), "gzipped": bytes.NewReader(compress([]byte(file))),
 		} {
-			if got := outcome(ask(newServer(t, tighten), "POST /v1/radius", body)); got != "413 too_large" {
+			if got := outcome(ask(newServer(t, tighten), "POST /v1/radius", body)); !strings.HasPrefix(got, "413 too_large") {
 				t.Errorf("%s, %s: %s", name, form, got)
 			}
 		}
@@ -149,7 +149,7 @@ func TestABadFolderStopsNoOtherAndIsNotStoodInFor(t *testing.T) {
 	}
 	for folder, wantSkipped := range map[string]int{dir: 1, filepath.Join(dir, "mine"): 0} {
 		var skipped []error
-		opened, err := OpenModels(folder, func(err error) { skipped = append(skipped, err) })
+		opened, err := OpenModels(t.Context(), folder, models.Device{}, func(err error) { skipped = append(skipped, err) })
 		if err != nil || opened["mine"] == nil || len(skipped) != wantSkipped || len(opened) != len(models.Ready())+1-wantSkipped {
 			t.Errorf("%s: opened %d models, skipped %v: %v", folder, len(opened), skipped, err)
 		}

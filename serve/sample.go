@@ -1,112 +1,87 @@
 package serve
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/json/v2"
-	"errors"
-	"io"
-	"math/rand/v2"
-	"net/http"
+	"strconv"
+	"time"
 
-	"github.com/labstack/echo/v4"
-
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
 )
 
 const (
-	defaultSamples  = 1000
-	maxRequestBytes = 4096
+	defaultSamples, defaultImages, defaultFrames = 1000, 100, 50
+	// frameValues bounds the numbers in one frame of a stream, whose particles are all in memory at once.
+	frameValues = 200_000
 )
 
-func (s *Server) sample(c echo.Context) error {
-	m, err := s.findModel(c)
-	if err != nil {
-		return err
-	}
-	request, err := readSampleRequest(c.Request())
-	if err != nil {
-		return err
-	}
+func sample(c *call, request *SampleRequest) (job, error) {
+	m := c.model
 	sampler, err := m.NewSampler(models.Request{Sampler: request.Sampler, Steps: valueOr(request.Steps, 0), Start: valueOr(request.Start, 0)})
-	if bad, ok := errors.AsType[*models.RequestError](err); ok {
-		return blameClient(err, http.StatusBadRequest, "invalid_value", bad.Param)
-	} else if err != nil {
+	if err != nil {
+		return job{}, err
+	}
+	if request.Frames != nil && c.format != asNDJSON {
+		return job{}, invalid("frames", "frames applies to a stream; send Accept: %s, or leave it out", asNDJSON)
+	}
+	each, usual, frames := samplePrice(m, sampler), defaultSamples, sampler.Frames(valueOr(request.Frames, defaultFrames))
+	if imageOf(m) != nil {
+		usual = defaultImages
+	}
+	most := c.mostShown(each)
+	if c.format == asNDJSON {
+		// Each of an autoencoder's frames is decoded.
+		each.work, each.values = each.work+models.Cost(frames)*m.CallCost(), frames*m.Dimension
+		most = min(c.limits.most(each), frameValues/m.Dimension)
+		each.values = m.Dimension
+	}
+	n := valueOr(request.N, min(usual, max(most, 1)))
+	if err := cmp.Or(checkCount("n", n, most), c.checkAcross(request.Across)); err != nil {
+		return job{}, err
+	}
+	about := Sampling{c.seed(request.Seed), sampler.Name, sampler.Evaluations, m.Digest, m.Columns, sampler.StartSigma}
+	c.setHeader(samplerHeader, sampler.Name)
+	c.setHeader(evaluationsHeader, strconv.Itoa(sampler.Evaluations))
+	return job{cost: c.shownCost(each, n, 2*sampler.BatchRows()), work: func(ctx context.Context) (answer, error) {
+		samples := c.dataTable(n, func(emit func(cloud.Cloud) error) error { return sampler.Stream(ctx, about.Seed, n, emit) })
+		return answer{
+			json: SampleResponse{about, [][]float64{}}, endsInTable: true, table: samples,
+			png:    func() ([]byte, error) { return c.picture(samples, valueOr(request.Across, picture.Across(n))) },
+			ndjson: func() error { return c.trace(ctx, sampler, StartRecord{"start", about, n, frames}) },
+		}, nil
+	}}, nil
+}
+
+func samplePrice(m *models.Model, sampler *models.Sampler) price {
+	return price{sampler.Cost, sampler.Evaluations, m.Dimension}
+}
+
+// dataTable is n rows in the model's columns.
+func (c *call) dataTable(n int, produce func(emit func(cloud.Cloud) error) error) table {
+	m := c.model
+	return table{columns: m.Columns, rows: n, dim: m.Dimension, single: m.Autoencoder != nil && m.Autoencoder.Bounded(), produce: produce}
+}
+
+// trace sends each record as soon as it is known.
+func (c *call) trace(ctx context.Context, sampler *models.Sampler, start StartRecord) error {
+	if err := c.writeJSON(start); err != nil {
 		return err
 	}
-	limits := s.config.Limits
-	most := min(limits.Values/m.Dimension, limits.Evaluations/max(sampler.Evaluations, 1))
-	n := valueOr(request.N, min(defaultSamples, max(most, 1)))
-	if n > most {
-		return refuse(http.StatusUnprocessableEntity, "too_large", "n", "n can be at most %d for this model at %d network calls a sample; split the request, with a new seed for each part",
-			most, sampler.Evaluations)
-	}
-	// A drawn seed is small enough to survive JavaScript's numbers.
-	seed := valueOr(request.Seed, uint64(rand.Uint32()))
-	return s.sampling.run(c.Request().Context(), limits, cost{rows: n * sampler.Evaluations, bytes: 8 * int64(n*(m.Dimension+3))}, func(ctx context.Context) error {
-		samples, err := sampler.Sample(ctx, seed, n)
-		if err != nil {
+	var computing time.Duration
+	resumed := time.Now()
+	err := sampler.Trace(ctx, start.Seed, start.N, max(start.Frames, 2), func(frame models.Frame) error {
+		computing += time.Since(resumed)
+		defer func() { resumed = time.Now() }()
+		particles := c.dataTable(start.N, func(emit func(cloud.Cloud) error) error { return emit(frame.Particles) })
+		if err := particles.writeInside(ctx, &c.outlet, FrameRecord{"frame", frame.Call, frame.Sigma, [][]float64{}}); err != nil {
 			return err
 		}
-		return sendJSON(c, SampleResponse{
-			Seed: seed, Sampler: sampler.Name, Evaluations: sampler.Evaluations, Digest: m.Digest, Columns: m.Columns, Samples: samples.Rows(),
-		})
+		return offTurn(ctx, c.flush)
 	})
-}
-
-// sendJSON streams its answer, where echo's would first build all of it in memory.
-func sendJSON(c echo.Context, answer any) error {
-	c.Response().Header().Set("Content-Type", echo.MIMEApplicationJSON)
-	return json.MarshalWrite(c.Response(), answer)
-}
-
-func valueOr[T any](value *T, fallback T) T {
-	if value == nil {
-		return fallback
+	if err != nil {
+		return err
 	}
-	return *value
-}
-
-// readSampleRequest takes the body as JSON whatever its Content-Type, so that a plain curl -d works.
-func readSampleRequest(r *http.Request) (SampleRequest, error) {
-	var request SampleRequest
-	if _, err := parseQuery(r); err != nil {
-		return request, err
-	}
-	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBytes+1))
-	switch {
-	case err != nil:
-		return request, blameClient(err, http.StatusBadRequest, "invalid_json", "")
-	case len(body) > maxRequestBytes:
-		return request, refuse(http.StatusRequestEntityTooLarge, "too_large", "", "the body is longer than %d bytes; send only n, seed, sampler, steps and start", maxRequestBytes)
-	case len(bytes.TrimSpace(body)) == 0:
-		return request, nil
-	}
-	if err := json.Unmarshal(body, &request, json.RejectUnknownMembers(true)); err != nil {
-		return request, explainJSON(err)
-	}
-	for _, field := range []struct {
-		name  string
-		value *int
-	}{{"n", request.N}, {"steps", request.Steps}, {"start", request.Start}} {
-		if valueOr(field.value, 1) < 1 {
-			return request, refuse(http.StatusBadRequest, "invalid_value", field.name, "%s must be at least 1", field.name)
-		}
-	}
-	return request, nil
-}
-
-func explainJSON(err error) error {
-	semantic, ok := errors.AsType[*json.SemanticError](err)
-	if !ok || semantic.JSONPointer == "" {
-		return refuse(http.StatusBadRequest, "invalid_json", "", `the body must be one JSON object with each field once, such as {"n": 100, "seed": 1}`)
-	}
-	switch field := semantic.JSONPointer.LastToken(); {
-	case errors.Is(err, json.ErrUnknownName):
-		return refuse(http.StatusBadRequest, "unknown_field", field, "there is no field %q; use n, seed, sampler, steps or start", field)
-	case field == "sampler":
-		return refuse(http.StatusBadRequest, "invalid_value", field, "sampler must be a string")
-	default:
-		return refuse(http.StatusBadRequest, "invalid_value", field, "%s must be a whole number in digits alone, not negative and within 64 bits", field)
-	}
+	return c.writeJSON(DoneRecord{"done", start.Seed, start.Digest, start.Evaluations, computing.Seconds()})
 }

@@ -103,6 +103,7 @@ func (s *Server) newRouter(site map[string]staticFile) *echo.Echo {
 	router.Match(reads, "/healthz", func(c echo.Context) error { return c.JSON(http.StatusOK, Health{Status: "ok"}) })
 	router.Match(reads, "/readyz", s.readiness)
 	router.Match(reads, "/metrics", echo.WrapHandler(s.metrics.handler), s.checkOrigin, s.checkOperator)
+	router.Match(reads, "/openapi.json", sendOpenAPI, s.checkOrigin)
 	s.addAPI(router, s.checkOrigin, s.limitClient, s.checkToken, s.connections.hold)
 	for _, route := range router.Routes() {
 		s.routeNames[route.Path] = route.Path

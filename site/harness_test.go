@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/tubular/tubular/internal/browser"
+	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/serve"
 	"github.com/tubular/tubular/site"
 )
@@ -78,9 +79,9 @@ func (p page) release() fs.FS {
 
 // server returns the real server, with the ready-trained models.
 func (p page) server(adjust func(*serve.Config)) http.Handler {
-	models, err := serve.OpenModels(p.TempDir(), func(err error) { p.Error(err) })
+	served, err := serve.OpenModels(p.Context(), p.TempDir(), models.Device{}, func(err error) { p.Error(err) })
 	p.must(err)
-	config := serve.Config{Models: models, Site: p.release(), Limits: serve.DefaultLimits(), Log: slog.New(slog.DiscardHandler)}
+	config := serve.Config{Models: served, Site: p.release(), Limits: serve.DefaultLimits(), Log: slog.New(slog.DiscardHandler)}
 	adjust(&config)
 	server, err := serve.New(config)
 	p.must(err)

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -73,13 +72,10 @@ func readFor(cmd *cobra.Command, model *models.Model, path string) (data dataset
 
 // checkChances refuses rows that a Bernoulli likelihood cannot take as chances.
 func checkChances(data dataset, likelihood models.Likelihood) error {
-	if likelihood != models.Bernoulli || data.image != nil {
+	if data.image != nil {
 		return nil
 	}
-	if k := slices.IndexFunc(data.Points.Coords, func(v float64) bool { return v < 0 || v > 1 }); k >= 0 {
-		return fmt.Errorf("%s holds %g, and a Bernoulli likelihood needs numbers from 0 to 1; rescale them, or train with --pixels HxW or --likelihood squared", data.Where(k/data.Points.Dim), data.Points.Coords[k])
-	}
-	return nil
+	return likelihood.Check(data.Table)
 }
 
 // checkNotAmongImages fails where path is one of the images that are read from a file or a folder.

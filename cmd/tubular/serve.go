@@ -85,7 +85,7 @@ func runServe(cmd *cobra.Command, config serve.Config, address, folder string) e
 	if config.Device, err = openDevice(cmd); err != nil {
 		return err
 	}
-	config.Models, err = serve.OpenModels(folder, func(err error) { config.Log.Warn("a model is not served", "error", err) })
+	config.Models, err = serve.OpenModels(cmd.Context(), folder, config.Device, func(err error) { config.Log.Warn("a model is not served", "error", err) })
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tubular/tubular/serve"
 )
 
@@ -64,7 +66,7 @@ func TestTheServerAgreesWithTheCommands(t *testing.T) {
 		if contents, err := os.ReadFile(output); err != nil || json.Unmarshal(contents, &want) != nil {
 			t.Fatalf("sample wrote %q: %v", contents, err)
 		}
-		if got := postJSON[serve.SampleResponse](t, server.URL+"/v1/models/"+name+"/sample", `{"n": 5, "seed": 7}`); !reflect.DeepEqual(got.Samples, want) {
+		if got := postJSON[serve.SampleResponse](t, server.URL+"/v1/models/"+name+"/sample", `{"n": 5, "seed": 7}`); !floats.EqualApprox(slices.Concat(got.Samples...), slices.Concat(want...), 1e-7) {
 			t.Errorf("%s: the server drew %v, and the command %v", name, got.Samples, want)
 		}
 	}

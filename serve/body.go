@@ -1,0 +1,103 @@
+package serve
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+
+	"github.com/tubular/tubular/internal/picture"
+)
+
+// shortBody is the most bytes that are read before a request has its place in a queue, and all that a
+// route without files takes. smallImage is the same for the pixels of an image.
+const shortBody, smallImage = 64 << 10, 256 * 256
+
+// readStart reads the start of the body. If there may be more to it than a short body's numbers, it
+// returns a function that reads the rest.
+func (c *call) readStart(takesFiles bool) (rest func() error, err error) {
+	limit := int64(shortBody)
+	if takesFiles {
+		limit = c.limits.FileBytes
+	}
+	if c.request.ContentLength > limit {
+		return nil, tooLong(limit)
+	}
+	source, err := c.decompressed(limit)
+	if err != nil {
+		return nil, err
+	}
+	readUpTo := func(most int64) error {
+		var err error
+		c.body, err = io.ReadAll(io.MultiReader(bytes.NewReader(c.body), io.LimitReader(source, most+1-int64(len(c.body)))))
+		if int64(len(c.body)) > limit {
+			return tooLong(limit)
+		}
+		return explainRead(err)
+	}
+	if !takesFiles || c.request.ContentLength >= 0 {
+		if err := readUpTo(min(shortBody, limit)); err != nil || !takesFiles || len(c.body) <= shortBody && !c.expands() {
+			return nil, err
+		}
+	}
+	return func() error { return readUpTo(limit) }, nil
+}
+
+func (c *call) decompressed(limit int64) (io.Reader, error) {
+	switch strings.ToLower(c.request.Header.Get("Content-Encoding")) {
+	case "", "identity":
+		return c.request.Body, nil
+	case "gzip", "x-gzip":
+		source, err := gzip.NewReader(http.MaxBytesReader(nil, c.request.Body, limit))
+		return source, explainRead(err)
+	}
+	return nil, refuse(http.StatusUnsupportedMediaType, "unsupported_encoding", "", "the body's Content-Encoding is unknown; use gzip, or none")
+}
+
+func tooLong(limit int64) error {
+	return refuse(http.StatusRequestEntityTooLarge, "too_large", "", "the body is longer than this route's limit of %d bytes, as sent or decompressed; send less, or use the command", limit)
+}
+
+func explainRead(err error) error {
+	if long, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return tooLong(long.Limit)
+	} else if err != nil {
+		return blameClient(fmt.Errorf("the body is damaged or cut short (%w); check its Content-Encoding", err), http.StatusBadRequest, "invalid_file", "")
+	}
+	return nil
+}
+
+// expands reports whether the body may hold far more numbers than bytes.
+func (c *call) expands() bool {
+	if isImage(c.body) {
+		pixels, err := picture.Pixels(c.body)
+		return err != nil || pixels > smallImage
+	}
+	return bytes.HasPrefix(c.body, []byte("\x1f\x8b")) || c.boundary() != ""
+}
+
+func isImage(file []byte) bool {
+	return bytes.HasPrefix(file, []byte("\x89PNG")) || bytes.HasPrefix(file, []byte("\xff\xd8\xff"))
+}
+
+// boundary is that of a multipart form, or else empty.
+func (c *call) boundary() string {
+	if kind, parameters, _ := mime.ParseMediaType(c.request.Header.Get("Content-Type")); kind == "multipart/form-data" {
+		return parameters["boundary"]
+	}
+	return ""
+}
+
+// uploadCost is the most that a body can take which has not been read yet.
+func (c *call) uploadCost() cost {
+	const bytesPerValue, growth = 24, 100
+	most := bytesPerValue * int64(c.limits.Values)
+	if sent := c.request.ContentLength; sent > 0 && c.request.Header.Get("Content-Encoding") == "" && !c.expands() {
+		most = min(most, growth*sent)
+	}
+	return cost{rows: c.limits.Evaluations, bytes: most}
+}

@@ -1,0 +1,135 @@
+package serve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/tubular/tubular/models"
+)
+
+// The headers that carry what CSV, .npy and PNG have no room for. None holds a user's text.
+const (
+	digestHeader      = "Tubular-Digest"
+	seedHeader        = "Tubular-Seed"
+	samplerHeader     = "Tubular-Sampler"
+	evaluationsHeader = "Tubular-Evaluations"
+	distanceHeader    = "Tubular-Distance"
+	timingHeader      = "Server-Timing"
+)
+
+// exposedHeaders are those that a page of another origin must be let read.
+var exposedHeaders = []string{digestHeader, seedHeader, samplerHeader, evaluationsHeader, distanceHeader, timingHeader, "Retry-After"}
+
+// A call is one request to a route.
+type call struct {
+	api     *api
+	request *http.Request
+	limits  Limits
+	// model is nil on a route that needs none.
+	model *models.Model
+	body  []byte
+	outlet
+}
+
+// A job is a request that has passed every check.
+type job struct {
+	cost cost
+	// long jobs go to the measuring queue.
+	long bool
+	work func(context.Context) (answer, error)
+}
+
+// answer reads a short body at once, so that a bad request is refused without a wait. A long one is
+// read only when there is memory for it.
+func (a *api) answer(e echo.Context, r route) error {
+	c := &call{api: a, request: e.Request(), limits: a.config.Limits}
+	c.outlet = outlet{response: e.Response()}
+	if err := c.accept(e, r); err != nil {
+		return err
+	}
+	rest, err := c.readStart(r.request.takesFiles())
+	if err != nil {
+		return err
+	}
+	if rest != nil {
+		return c.run(a.measuring, c.uploadCost(), func(ctx context.Context) (answer, error) {
+			if err := offTurn(ctx, rest); err != nil {
+				return answer{}, err
+			}
+			j, err := r.prepare(c)
+			if err != nil {
+				return answer{}, err
+			}
+			return j.work(ctx)
+		})
+	}
+	j, err := r.prepare(c)
+	switch {
+	case err != nil:
+		return err
+	case j.long:
+		return c.run(a.measuring, j.cost, j.work)
+	}
+	return c.run(a.sampling, j.cost, j.work)
+}
+
+// accept finds the model and the format.
+func (c *call) accept(e echo.Context, r route) (err error) {
+	if r.applies != nil {
+		if c.model, err = c.api.findModel(e); err != nil {
+			return err
+		}
+		if err := r.applies(c.model); err != nil {
+			return blameClient(err, http.StatusUnprocessableEntity, "not_applicable", "name")
+		}
+		c.setHeader(digestHeader, c.model.Digest)
+	}
+	c.response.Header().Add("Vary", "Accept")
+	c.format, err = negotiate(c.request.Header.Values("Accept"), r.formats)
+	return err
+}
+
+// errSent ends a job without queueing for another turn.
+var errSent = errors.New("the answer is sent")
+
+func (c *call) run(q *queue, needs cost, work func(context.Context) (answer, error)) error {
+	err := q.run(c.request.Context(), c.limits, needs, func(ctx context.Context) error {
+		c.began = time.Now()
+		a, err := work(ctx)
+		if err == nil {
+			err = a.write(ctx, &c.outlet)
+		}
+		if err != nil {
+			return blameClient(err, http.StatusUnprocessableEntity, "not_computable", "")
+		}
+		return offTurn(ctx, func() error { return cmp.Or(c.finish(), errSent) })
+	})
+	if errors.Is(err, errSent) {
+		return nil
+	}
+	if c.response.Committed {
+		c.abandon(c.api.explain(err).body)
+	}
+	return err
+}
+
+// seed gives the seed asked for, or draws one that is small enough to survive JavaScript's numbers.
+func (c *call) seed(asked *uint64) uint64 {
+	seed := valueOr(asked, uint64(rand.Uint32()))
+	c.setHeader(seedHeader, strconv.FormatUint(seed, 10))
+	return seed
+}
+
+func valueOr[T any](value *T, fallback T) T {
+	if value == nil {
+		return fallback
+	}
+	return *value
+}

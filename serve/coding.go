@@ -1,0 +1,123 @@
+package serve
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/internal/picture"
+	"github.com/tubular/tubular/models"
+)
+
+const (
+	defaultWaypoints, mostInStrip = 12, 32
+	// codingBatch is the most rows that go through a network between two looks at the client.
+	codingBatch = 512
+)
+
+// inBatches hands over the rows a few at a time, until the context ends.
+func inBatches(ctx context.Context, rows cloud.Cloud, work func(cloud.Cloud) error) error {
+	for from := 0; from < rows.Len(); from += codingBatch {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := work(rows.Slice(from, min(from+codingBatch, rows.Len()))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func extend(rows *cloud.Cloud, more cloud.Cloud) {
+	rows.Dim, rows.Coords = more.Dim, append(rows.Coords, more.Coords...)
+}
+
+// codingPrice is that of a row through either half of an autoencoder.
+func codingPrice(m *models.Model) price {
+	return price{m.CallCost(), 1, max(m.Dimension, 2*m.Autoencoder.Space.Width())}
+}
+
+func encode(c *call, request *EncodeRequest) (job, error) {
+	m, each := c.model, codingPrice(c.model)
+	data, _, err := c.readFor(m, request.Points, request.Columns)
+	if err != nil {
+		return job{}, err
+	}
+	return job{cost: each.of(data.Len(), data.Len()), work: func(ctx context.Context) (answer, error) {
+		var latents, spreads cloud.Cloud
+		err := inBatches(ctx, data, func(batch cloud.Cloud) error {
+			posteriors, err := m.Encode(batch)
+			extend(&latents, posteriors.Centres)
+			extend(&spreads, posteriors.Spreads)
+			return err
+		})
+		if err != nil {
+			return answer{}, err
+		}
+		return answer{json: EncodeResponse{m.Digest, latents.Rows(), spreads.Rows()}, table: tableOf(nil, latents)}, nil
+	}}, checkCount("points", data.Len(), c.limits.most(each))
+}
+
+func decodeLatents(c *call, request *DecodeRequest) (job, error) {
+	m, each := c.model, codingPrice(c.model)
+	table, err := c.read(request.Latents, "latents", request.Columns)
+	if err != nil {
+		return job{}, err
+	}
+	latents, err := c.onLatentSpace(table.Points, "latents")
+	n := table.Points.Len()
+	return job{cost: c.shownCost(each, n, codingBatch), work: func(ctx context.Context) (answer, error) {
+		return c.decoded(ctx, DecodeResponse{m.Digest, m.Columns, [][]float64{}}, latents, valueOr(request.Across, picture.Across(n))), nil
+	}}, cmp.Or(err, checkCount("latents", n, c.mostShown(each)), c.checkAcross(request.Across))
+}
+
+// decoded is the answer whose JSON is the object, with the decoded latents as its last field.
+func (c *call) decoded(ctx context.Context, object any, latents cloud.Cloud, across int) answer {
+	means := c.dataTable(latents.Len(), func(emit func(cloud.Cloud) error) error {
+		return inBatches(ctx, latents, func(batch cloud.Cloud) error {
+			means, err := c.model.Decode(batch)
+			if err != nil {
+				return err
+			}
+			return emit(means)
+		})
+	})
+	return answer{json: object, endsInTable: true, table: means, png: func() ([]byte, error) { return c.picture(means, across) }}
+}
+
+func interpolate(c *call, request *InterpolateRequest) (job, error) {
+	m, each, n := c.model, codingPrice(c.model), valueOr(request.N, defaultWaypoints)
+	response := InterpolateResponse{Digest: m.Digest, Columns: m.Columns, Samples: [][]float64{}}
+	ends := [2][]float64{request.From, request.To}
+	for k, name := range []string{"from", "to"} {
+		if ends[k] == nil {
+			continue
+		}
+		point, err := c.onLatentSpace(cloud.Cloud{Dim: len(ends[k]), Coords: ends[k]}, name)
+		if err != nil {
+			return job{}, err
+		}
+		ends[k] = point.Coords
+	}
+	if ends[0] == nil || ends[1] == nil {
+		response.Seed = new(c.seed(request.Seed))
+	}
+	return job{cost: c.shownCost(each, n, n), work: func(ctx context.Context) (answer, error) {
+		if response.Seed != nil {
+			drawn, err := m.SampleLatents(ctx, *response.Seed, len(ends))
+			if err != nil {
+				return answer{}, err
+			}
+			for k := range ends {
+				if ends[k] == nil {
+					ends[k] = drawn.At(k)
+				}
+			}
+		}
+		latents := m.Autoencoder.Geodesic(ends[0], ends[1], n)
+		response.Distance, response.Latents = m.Autoencoder.Space.Distance(ends[0], ends[1]), latents.Rows()
+		c.setHeader(distanceHeader, strconv.FormatFloat(response.Distance, 'g', -1, 64))
+		return c.decoded(ctx, response, latents, valueOr(request.Across, mostInStrip)), nil
+	}}, cmp.Or(checkCount("n", n, c.mostShown(each)), c.checkAcross(request.Across))
+}

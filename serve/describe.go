@@ -1,0 +1,71 @@
+package serve
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/tubular/tubular/geometry/reach"
+	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/models"
+)
+
+func (s *Server) listModels(c echo.Context) error {
+	list := ModelList{Models: []ModelInfo{}}
+	for _, name := range slices.Sorted(maps.Keys(s.config.Models)) {
+		list.Models = append(list.Models, s.describe(s.config.Models[name]))
+	}
+	return c.JSON(http.StatusOK, list)
+}
+
+func (s *Server) describeModel(c echo.Context) error {
+	m, err := s.findModel(c)
+	if err != nil {
+		return err
+	}
+	c.Response().Header().Set(digestHeader, m.Digest)
+	return c.JSON(http.StatusOK, s.describe(m))
+}
+
+func (s *Server) describe(m *models.Model) ModelInfo {
+	info := ModelInfo{
+		Name: m.Name, Kind: m.Kind, About: m.About, Digest: m.Digest, Dimension: m.Dimension, Columns: m.Columns,
+		Geometry: m.Geometry, Image: imageOf(m), Center: m.Center, Scale: m.Scale, Samplers: []SamplerInfo{},
+	}
+	if rdm := m.Riemannian; rdm != nil {
+		info.Manifold, info.Angles, info.LongitudeFirst = describeSpace(rdm.Space), rdm.Angles, rdm.LongitudeFirst
+	}
+	if m.Autoencoder != nil {
+		info.Latent = describeSpace(m.Autoencoder.Space)
+	}
+	if m.Prior != nil {
+		info.Prior = m.Prior.Kind
+	}
+	for _, name := range m.Samplers() {
+		if sampler, err := m.NewSampler(models.Request{Sampler: name}); err == nil {
+			_, err := m.NewSampler(models.Request{Sampler: name, Start: 1})
+			info.Samplers = append(info.Samplers, SamplerInfo{name, sampler.Evaluations, err == nil, s.config.Limits.most(samplePrice(m, sampler))})
+		}
+	}
+	for _, r := range routes() {
+		if r.applies != nil && r.applies(m) == nil {
+			info.Routes = append(info.Routes, r.name)
+		}
+	}
+	return info
+}
+
+var factorKinds = map[space.Kind]string{
+	space.Euclidean: "euclidean", space.Torus: "torus", space.Sphere: "sphere", space.Hyperboloid: "hyperboloid",
+	space.PoincareBall: "poincare-ball", space.ProjectedSphere: "projected-sphere", space.SignFree: "sign-free",
+}
+
+func describeSpace(s space.Space) *Space {
+	described := &Space{Signature: s.String(), Dimension: s.Dim(), Coordinates: s.Width()}
+	for _, part := range s.Parts() {
+		described.Factors = append(described.Factors, Factor{factorKinds[part.Kind], part.Dim, part.Curvature, reach.Finite(part.Radius())})
+	}
+	return described
+}

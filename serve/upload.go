@@ -1,0 +1,157 @@
+package serve
+
+import (
+	"bytes"
+	"encoding/json/jsontext"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/picture"
+	"github.com/tubular/tubular/models"
+)
+
+// An Upload is points as they were sent: a JSON list of rows, or a file.
+type Upload struct {
+	contents []byte
+	isFile   bool
+}
+
+// UnmarshalJSON keeps the text, to be read under the server's limits.
+func (u *Upload) UnmarshalJSON(text []byte) error {
+	if *u = (Upload{}); string(text) != "null" {
+		u.contents = bytes.Clone(text)
+	}
+	return nil
+}
+
+func (u Upload) given() bool { return u.isFile || u.contents != nil }
+
+// read gives the points of the field called name. columns picks them from a file.
+func (c *call) read(u Upload, name, columns string) (table *pointfile.Table, err error) {
+	limits := c.limits
+	options := pointfile.Options{
+		Columns:  strings.FieldsFunc(columns, func(r rune) bool { return r == ',' }),
+		MaxBytes: limits.FileBytes, MaxPoints: limits.Points, MaxValues: limits.Values,
+	}
+	code := "invalid_file"
+	switch {
+	case u.isFile:
+		table, err = pointfile.Read(bytes.NewReader(u.contents), options)
+	case columns != "":
+		return nil, invalid("columns", "columns picks from a file, and %s is a list; leave it out", name)
+	default:
+		table, code = &pointfile.Table{}, "invalid_value"
+		table.Points, err = readRows(u.contents, limits.Sizes)
+	}
+	switch {
+	case errors.Is(err, pointfile.ErrTooLarge):
+		return nil, blameClient(err, http.StatusRequestEntityTooLarge, "too_large", name)
+	case errors.Is(err, pointfile.ErrNoSuchColumn):
+		return nil, blameClient(err, http.StatusBadRequest, "invalid_value", "columns")
+	case err != nil:
+		return nil, blameClient(err, http.StatusBadRequest, code, name)
+	case table.Points.Dim > limits.Columns && (c.model == nil || table.Points.Dim != c.model.Dimension):
+		return nil, refuse(http.StatusRequestEntityTooLarge, "too_large", name, "the points have %d columns, and the limit is %d; use the command", table.Points.Dim, limits.Columns)
+	}
+	return table, nil
+}
+
+// readRows reads valid JSON that should be a list of equally long lists of numbers.
+func readRows(text []byte, limits Sizes) (rows cloud.Cloud, _ error) {
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(text))
+	next := func(kind jsontext.Kind) bool {
+		if tokens.PeekKind() != kind {
+			return false
+		}
+		_, err := tokens.ReadToken()
+		return err == nil
+	}
+	if !next('[') || next(']') {
+		return rows, errors.New("the points must be a list of one or more rows, such as [[1, 2], [3, 4]]")
+	}
+	for n := 1; !next(']'); n++ {
+		opened := next('[')
+		for opened && tokens.PeekKind() == '0' {
+			digits, _ := tokens.ReadValue()
+			value, err := strconv.ParseFloat(string(digits), 64)
+			if err != nil {
+				return rows, fmt.Errorf("row %d holds a number that is too large; remove it", n)
+			}
+			if rows.Coords = append(rows.Coords, value); len(rows.Coords) > limits.Values || n > limits.Points {
+				return rows, fmt.Errorf("%w: the limits are %d points and %d numbers", pointfile.ErrTooLarge, limits.Points, limits.Values)
+			}
+		}
+		if n == 1 {
+			rows.Dim = len(rows.Coords)
+		}
+		if !opened || !next(']') || rows.Dim == 0 || len(rows.Coords) != n*rows.Dim {
+			return rows, fmt.Errorf("row %d is not a list of numbers as long as the others; send rows such as [[1, 2], [3, 4]]", n)
+		}
+	}
+	return rows, nil
+}
+
+// readFor reads rows in a model's columns. For a model of kind rdm it also gives them as points of its manifold.
+func (c *call) readFor(m *models.Model, u Upload, columns string) (rows, points cloud.Cloud, err error) {
+	if m.Autoencoder != nil && m.Autoencoder.Image != nil && isImage(u.contents) {
+		rows, err = c.readImage(u.contents, *m.Autoencoder.Image)
+		return rows, rows, err
+	}
+	table, err := c.read(u, "points", columns)
+	if err != nil {
+		return rows, points, err
+	}
+	if points, err = fit(m, table); err != nil {
+		return rows, points, blameClient(err, http.StatusBadRequest, "invalid_value", "points")
+	}
+	return table.Points, points, nil
+}
+
+func fit(m *models.Model, table *pointfile.Table) (cloud.Cloud, error) {
+	if m.Autoencoder != nil && m.Autoencoder.Image != nil {
+		_, err := picture.FromArray(table.Points, table.Shape, *m.Autoencoder.Image)
+		return table.Points, err
+	}
+	table.DropOthers(m.Columns)
+	switch _, err := table.Align("the request", m.Dimension, m.Columns, "the model"); {
+	case err != nil:
+		return cloud.Cloud{}, err
+	case m.Riemannian != nil:
+		return m.Riemannian.Named(table.Columns).Points(table.Points)
+	case m.Autoencoder != nil:
+		return table.Points, m.Autoencoder.Likelihood.Check(table)
+	}
+	return table.Points, nil
+}
+
+func (c *call) readImage(file []byte, size models.Image) (row cloud.Cloud, err error) {
+	pixels, err := picture.Pixels(file)
+	if err == nil && pixels > c.limits.Pixels {
+		return row, refuse(http.StatusRequestEntityTooLarge, "too_large", "points", "the image has %d pixels, and the limit is %d; shrink it", pixels, c.limits.Pixels)
+	} else if err == nil {
+		row, err = picture.Decode(file, size)
+	}
+	if err != nil {
+		return row, refuse(http.StatusBadRequest, "invalid_file", "points", "cannot read the image (%v); send it whole, as curl --data-binary @FILE does", err)
+	}
+	return row, nil
+}
+
+// onLatentSpace takes the rows of the field called name as latent points.
+func (c *call) onLatentSpace(rows cloud.Cloud, name string) (cloud.Cloud, error) {
+	latent := c.model.Autoencoder.Space
+	if rows.Dim != latent.Width() {
+		return rows, invalid(name, "a point of %s has %d numbers, not %d; send one that encode or interpolate gave", latent, latent.Width(), rows.Dim)
+	}
+	points, err := space.Units{Space: latent}.Points(rows)
+	if err != nil {
+		return points, blameClient(err, http.StatusBadRequest, "invalid_value", name)
+	}
+	return points, nil
+}

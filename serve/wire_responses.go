@@ -1,0 +1,196 @@
+package serve
+
+import (
+	"github.com/tubular/tubular/diffusion/phase"
+	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/reach"
+	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/geometry/tubemetrics"
+	"github.com/tubular/tubular/models"
+)
+
+// Sampling says how samples were drawn.
+type Sampling struct {
+	Seed        uint64   `json:"seed"`
+	Sampler     string   `json:"sampler"`
+	Evaluations int      `json:"evaluations" doc:"Network calls for each sample, with the decoder's."`
+	Digest      string   `json:"digest"`
+	Columns     []string `json:"columns,omitempty"`
+	StartSigma  float64  `json:"start_sigma,omitempty" doc:"The noise level of a late start, in the units of the data or its latents."`
+}
+
+// SampleResponse answers a SampleRequest. Here and below, a list that is streamed is the last field.
+type SampleResponse struct {
+	Sampling
+	Samples [][]float64 `json:"samples" doc:"In the data's units. An image is its pixels in [0, 1], row after row."`
+}
+
+// StartRecord opens a stream.
+type StartRecord struct {
+	Type string `json:"type" enum:"start"`
+	Sampling
+	N      int `json:"n"`
+	Frames int `json:"frames" doc:"The number of frames that follow."`
+}
+
+// FrameRecord is the particles at one moment.
+type FrameRecord struct {
+	Type      string      `json:"type" enum:"frame"`
+	Call      int         `json:"call" doc:"Network calls made so far."`
+	Sigma     float64     `json:"sigma" doc:"The noise level that is left, in the units that score takes. It is 0 in the last frame, which holds the samples."`
+	Particles [][]float64 `json:"particles" doc:"In the samples' columns."`
+}
+
+// DoneRecord ends a whole stream.
+type DoneRecord struct {
+	Type        string  `json:"type" enum:"done"`
+	Seed        uint64  `json:"seed"`
+	Digest      string  `json:"digest"`
+	Evaluations int     `json:"evaluations"`
+	Seconds     float64 `json:"seconds" doc:"The time spent computing, without that of queueing, writing and sending."`
+}
+
+// ErrorRecord ends a stream that failed.
+type ErrorRecord struct {
+	Type string `json:"type" enum:"error"`
+	Error
+}
+
+// LogDensityResponse answers a LogDensityRequest.
+type LogDensityResponse struct {
+	Digest     string               `json:"digest"`
+	Method     models.DensityMethod `json:"method" enum:"exact,lower-bound,latent"`
+	Seed       *uint64              `json:"seed,omitempty"`
+	Draws      int                  `json:"draws,omitempty"`
+	Mean       float64              `json:"mean" doc:"Of log_density. It is the log_likelihood of tubular evaluate."`
+	LogDensity []float64            `json:"log_density" doc:"In nats, against the manifold's volume. A lower bound is that under the plain prior."`
+	ELBO       []float64            `json:"elbo,omitempty"`
+	KL         []float64            `json:"kl,omitempty"`
+	Diffusion  []float64            `json:"diffusion_log_density,omitempty" doc:"Random numbers whose means are lower bounds with the diffusion as the prior."`
+}
+
+// DensityGridResponse answers a DensityGridRequest.
+type DensityGridResponse struct {
+	Digest     string      `json:"digest"`
+	X          Axis        `json:"x"`
+	Y          Axis        `json:"y"`
+	LogDensity [][]float64 `json:"log_density" doc:"A row for each value of y, in nats against steradians or square radians, to a few hundredths on average."`
+	Low        float64     `json:"low" doc:"With high, the range that is worth colouring."`
+	High       float64     `json:"high"`
+}
+
+// Axis is one side of a grid.
+type Axis struct {
+	Name   string    `json:"name" enum:"longitude,latitude,angle_1,angle_2"`
+	Values []float64 `json:"values" doc:"The cells' middles in degrees, rising."`
+}
+
+// ScoreResponse answers a ScoreRequest.
+type ScoreResponse struct {
+	Digest   string      `json:"digest"`
+	Sigma    float64     `json:"sigma"`
+	Columns  []string    `json:"columns,omitempty"`
+	Points   [][]float64 `json:"points"`
+	Score    [][]float64 `json:"score" doc:"The gradient of the noised data's log-density: in the data's units for a ddpm, and tangent to the standard space for an rdm."`
+	Denoised [][]float64 `json:"denoised" doc:"Each point moved by sigma² times its score, in the points' columns."`
+}
+
+// PhaseResponse answers a PhaseRequest with the JSON of `tubular phase`.
+type PhaseResponse struct {
+	Digest string `json:"digest"`
+	phase.Report
+}
+
+// EncodeResponse answers an EncodeRequest.
+type EncodeResponse struct {
+	Digest  string      `json:"digest"`
+	Latents [][]float64 `json:"latents" doc:"The centres of the posteriors."`
+	Spreads [][]float64 `json:"spreads,omitempty" doc:"Their deviations, which a plain autoencoder lacks."`
+}
+
+// DecodeResponse answers a DecodeRequest.
+type DecodeResponse struct {
+	Digest  string      `json:"digest"`
+	Columns []string    `json:"columns,omitempty"`
+	Samples [][]float64 `json:"samples"`
+}
+
+// InterpolateResponse answers an InterpolateRequest.
+type InterpolateResponse struct {
+	Digest   string      `json:"digest"`
+	Seed     *uint64     `json:"seed,omitempty"`
+	Distance float64     `json:"distance" doc:"The geodesic's length."`
+	Latents  [][]float64 `json:"latents"`
+	Columns  []string    `json:"columns,omitempty"`
+	Samples  [][]float64 `json:"samples"`
+}
+
+// RadiusResponse answers a RadiusRequest with the JSON of `tubular radius`.
+type RadiusResponse struct {
+	*reach.Result
+	pointfile.Account
+}
+
+// TubeResponse answers a TubeRequest with the JSON of `tubular tube`, and every query's answer.
+type TubeResponse struct {
+	tubemetrics.Summary
+	Distances []float64   `json:"distances"`
+	Nearest   [][]float64 `json:"nearest"`
+}
+
+// ModelList answers GET /v1/models, in order of name.
+type ModelList struct {
+	Models []ModelInfo `json:"models"`
+}
+
+// ModelInfo answers GET /v1/models/{name}.
+type ModelInfo struct {
+	Name           string           `json:"name"`
+	Kind           string           `json:"kind" enum:"ddpm,rdm,vae,svae,mvae,ae"`
+	About          string           `json:"about,omitempty"`
+	Digest         string           `json:"digest" doc:"The SHA-256 of model.json, which holds those of the other files."`
+	Dimension      int              `json:"dimension" doc:"The numbers in a sample."`
+	Columns        []string         `json:"columns,omitempty"`
+	Geometry       *models.Geometry `json:"geometry,omitempty"`
+	Image          *models.Image    `json:"image,omitempty"`
+	Center         []float64        `json:"center,omitempty" doc:"With scale, the model's units: data = center + scale·x."`
+	Scale          float64          `json:"scale,omitempty"`
+	Manifold       *Space           `json:"manifold,omitempty"`
+	Angles         space.Angles     `json:"angles,omitempty" enum:"latlon,degrees,radians"`
+	LongitudeFirst []int            `json:"longitude_first,omitempty" doc:"The columns, from 0, that hold a longitude ahead of its latitude."`
+	Latent         *Space           `json:"latent,omitempty"`
+	Prior          string           `json:"prior,omitempty" enum:"ddpm,rdm" doc:"The kind of the diffusion on an autoencoder's latents."`
+	Samplers       []SamplerInfo    `json:"samplers" doc:"The first is the default."`
+	Routes         []string         `json:"routes" doc:"The routes below this address that the model answers."`
+}
+
+// SamplerInfo describes a sampler at its usual number of steps.
+type SamplerInfo struct {
+	Name        string `json:"name"`
+	Evaluations int    `json:"evaluations"`
+	TakesStart  bool   `json:"takes_start"`
+	MaxN        int    `json:"max_n" doc:"The most samples in one answer as JSON, CSV or .npy."`
+}
+
+// Space is a product of spaces of constant curvature.
+type Space struct {
+	Signature   string   `json:"signature" doc:"As --manifold takes it."`
+	Dimension   int      `json:"dimension"`
+	Coordinates int      `json:"coordinates" doc:"The numbers in a point."`
+	Factors     []Factor `json:"factors"`
+}
+
+// Factor is one space of a product.
+type Factor struct {
+	Kind      string   `json:"kind" enum:"euclidean,torus,sphere,hyperboloid,poincare-ball,projected-sphere,sign-free"`
+	Dimension int      `json:"dimension"`
+	Curvature float64  `json:"curvature"`
+	Radius    *float64 `json:"radius" doc:"1/√|curvature|, or null where that is 0."`
+}
+
+// Error is the body of every answer with a status of 400 or more.
+type Error struct {
+	Message string  `json:"error" doc:"The cause and the cure."`
+	Code    string  `json:"code" doc:"Stable, for programs to match on."`
+	Param   *string `json:"param" doc:"The field at fault, where there is one."`
+}
