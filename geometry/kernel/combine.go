@@ -11,12 +11,14 @@ func Combine(dst, weights, rows []float64, stride int) { combine(dst, weights, r
 // Multiply sets dst[i] to a[i]·b[i]. a and b are at least as long as dst.
 func Multiply(dst, a, b []float64) { multiply(dst, a, b) }
 
-// AddSquares adds x[i]² to dst[i]. x is at least as long as dst.
-func AddSquares(dst, x []float64) { addSquares(dst, x) }
+// AddSquares adds to dst[i] the squares in column i of a matrix whose rows are as long as dst, a multiple of Lanes.
+func AddSquares(dst, rows []float64) { addSquares(dst, rows) }
 
-func plainAddSquares(dst, x []float64) {
-	for i, v := range x[:len(dst)] {
-		dst[i] += v * v
+func plainAddSquares(dst, rows []float64) {
+	for ; len(rows) > 0; rows = rows[len(dst):] {
+		for i, v := range rows[:len(dst)] {
+			dst[i] += v * v
+		}
 	}
 }
 

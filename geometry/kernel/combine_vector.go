@@ -35,14 +35,14 @@ func combine(dst, weights, rows []float64, stride int) {
 	}
 }
 
-func addSquares(dst, x []float64) {
+func addSquares(dst, rows []float64) {
 	var zero simd.Float64s
-	w, i := zero.Len(), 0
-	for ; i+w <= len(dst); i += w {
-		v := simd.LoadFloat64s(x[i : i+w])
-		v.MulAdd(v, simd.LoadFloat64s(dst[i:i+w])).Store(dst[i : i+w])
+	for w := zero.Len(); len(rows) > 0; rows = rows[len(dst):] {
+		for i := 0; i+w <= len(dst); i += w {
+			v := simd.LoadFloat64s(rows[i : i+w])
+			v.MulAdd(v, simd.LoadFloat64s(dst[i:i+w])).Store(dst[i : i+w])
+		}
 	}
-	plainAddSquares(dst[i:], x[i:])
 }
 
 func multiply(dst, a, b []float64) {

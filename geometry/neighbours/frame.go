@@ -33,7 +33,7 @@ func newFrame(points cloud.Cloud) frame {
 		return f
 	}
 	_, exponent := math.Frexp(max(floats.Max(points.Coords), -floats.Min(points.Coords)))
-	f.scale = math.Ldexp(1, min(-exponent, 1000))
+	f.scale = math.Ldexp(1, min(max(-exponent, -1000), 1000))
 	if points.Dim <= plainDim {
 		return f
 	}

@@ -36,10 +36,10 @@ func selectFirst(list []Neighbour, k int) {
 	insertionSort(list)
 }
 
-func sortNeighbours(list []Neighbour) {
+func quickSort(list []Neighbour) {
 	for len(list) > insertionSize {
 		pivot := partition(list)
-		sortNeighbours(list[:pivot])
+		quickSort(list[:pivot])
 		list = list[pivot+1:]
 	}
 	insertionSort(list)

@@ -1,6 +1,9 @@
 package neighbours
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Neighbour is a point of the indexed cloud and its distance, not squared, from a query.
 type Neighbour struct {
@@ -17,8 +20,8 @@ type Searcher struct {
 	slack              float64
 	k                  int
 	// During a search distances are squared, and found holds only points that come before limit.
-	found []Neighbour
-	limit Neighbour
+	found, spare []Neighbour
+	limit        Neighbour
 	// found is cut back to k points when it reaches trimAt.
 	trimAt int
 }
@@ -53,15 +56,17 @@ func (s *Searcher) NearestWithin(query []float64, k int, radius float64) []Neigh
 	reach := radius * x.frame.scale
 	s.limit = Neighbour{Index: math.MaxInt, Distance: reach * reach * (1 + 1e-14)}
 	s.visit(0, 0, x.Len())
-	s.trim()
-	sortNeighbours(s.found)
-	for i := range s.found {
-		s.found[i].Distance = math.Sqrt(s.found[i].Distance) / x.frame.scale
-		if s.found[i].Distance > radius {
-			return s.found[:i]
-		}
+	found, unit := s.found, 1/x.frame.scale
+	for i := range found {
+		found[i].Distance = math.Sqrt(found[i].Distance) * unit
 	}
-	return s.found
+	s.spare = slices.Grow(s.spare[:0], len(found))[:len(found)]
+	bucketSort(found, s.spare)
+	count := min(s.k, len(found))
+	for count > 0 && found[count-1].Distance > radius {
+		count--
+	}
+	return found[:count]
 }
 
 // visit searches the subtree of the n points from position from, nearer child first.
@@ -100,7 +105,7 @@ func (s *Searcher) scan(from, n int) {
 	var squared [leafSize]float64
 	s.index.points.Slice(from, from+n).SquaredDistances(squared[:], s.query)
 	count := len(s.found)
-	found := append(s.found, make([]Neighbour, n)...)
+	found := slices.Grow(s.found, n)[:count+n]
 	for p, i := range s.index.order[from : from+n] {
 		found[count] = Neighbour{Index: i, Distance: squared[p]}
 		count += beforeBit(found[count], s.limit)
@@ -113,9 +118,6 @@ func (s *Searcher) scan(from, n int) {
 
 // trim keeps the k best points found, and makes the last of them the limit.
 func (s *Searcher) trim() {
-	if len(s.found) < s.k {
-		return
-	}
 	selectFirst(s.found, s.k-1)
 	s.found, s.limit = s.found[:s.k], s.found[s.k-1]
 	s.trimAt = s.k + 1 + s.k/2

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/tubular/tubular/geometry/implicit"
+	"github.com/tubular/tubular/geometry/internal/unionfind"
 	"github.com/tubular/tubular/geometry/neighbours"
-	"github.com/tubular/tubular/geometry/reach/internal/atlas"
 )
 
 // narrowEnough is an interval's width, as a share of the radius, that leaves an equation nothing to add.
@@ -96,7 +96,7 @@ func fitEquation(ctx context.Context, local *Result) (*implicit.Fit, error) {
 func (f *fit) linkedComponents() (component func(point int) int, count int) {
 	linked := f.points.Slice(0, min(f.points.Len(), 5000, 200_000/f.points.Dim))
 	index := neighbours.New(linked)
-	pieces, search := atlas.NewUnionFind(linked.Len()), index.NewSearcher()
+	pieces, search := unionfind.New(linked.Len()), index.NewSearcher()
 	for i := range linked.Len() {
 		for _, neighbour := range search.Nearest(linked.At(i), 16) {
 			pieces.Join(i, neighbour.Index)

@@ -1,7 +1,6 @@
 package reach
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/geometry/neighbours"
 	"github.com/tubular/tubular/geometry/reach/internal/atlas"
 )
 
@@ -58,7 +58,7 @@ func newSample(input cloud.Cloud) (*sample, error) {
 		kernel.Axpy(mean, 1/float64(len(distinct)), scaled(x, i))
 	}
 	order := sortedBy(len(distinct), func(k int) float64 { return kernel.SquaredDistance(scaled(x, distinct[k]), mean) })
-	radius := math.Sqrt(order[len(order)-1].key)
+	radius := math.Sqrt(order[len(order)-1].Distance)
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 
 	s := &sample{points: cloud.New(len(distinct), input.Dim), position: position, origin: slices.Clone(centre), unit: halfWidth * radius}
@@ -66,8 +66,8 @@ func newSample(input cloud.Cloud) (*sample, error) {
 	s.rounding = roundingError(input) / s.unit
 	place := make([]int32, len(distinct))
 	for row, entry := range order {
-		place[entry.index] = int32(row)
-		floats.Sub(scaled(s.points.At(row), distinct[entry.index]), mean)
+		place[entry.Index] = int32(row)
+		floats.Sub(scaled(s.points.At(row), distinct[entry.Index]), mean)
 	}
 	floats.Scale(1/radius, s.points.Coords)
 	for i, k := range position {
@@ -100,22 +100,13 @@ func boundingBox(points cloud.Cloud) (centre []float64, halfWidth float64, err e
 	return low, halfWidth, nil
 }
 
-type keyed struct {
-	key   float64
-	index int
-}
-
-func sortedBy(n int, key func(i int) float64) []keyed {
-	order := make([]keyed, n)
+// sortedBy lists the indices below n in the order of a key, which it gives as their Distance.
+func sortedBy(n int, key func(i int) float64) []neighbours.Neighbour {
+	order := make([]neighbours.Neighbour, n)
 	for i := range order {
-		order[i] = keyed{key(i), i}
+		order[i] = neighbours.Neighbour{Index: i, Distance: key(i)}
 	}
-	slices.SortFunc(order, func(a, b keyed) int {
-		if a.key == b.key {
-			return a.index - b.index
-		}
-		return cmp.Compare(a.key, b.key)
-	})
+	neighbours.Sort(order)
 	return order
 }
 
@@ -131,13 +122,13 @@ func distinctPoints(input cloud.Cloud, scaled func(dst []float64, i int) []float
 	position = make([]int32, input.Len())
 	for _, entry := range sortedBy(input.Len(), func(i int) float64 { return kernel.Dot(scaled(x, i), direction) }) {
 		twin := len(distinct)
-		for k := twin - 1; k >= max(0, len(distinct)-16) && entry.key-keys[k] <= duplicateGap; k-- {
-			if kernel.SquaredDistance(scaled(x, entry.index), scaled(y, distinct[k])) <= duplicateGap*duplicateGap {
+		for k := twin - 1; k >= max(0, len(distinct)-16) && entry.Distance-keys[k] <= duplicateGap; k-- {
+			if kernel.SquaredDistance(scaled(x, entry.Index), scaled(y, distinct[k])) <= duplicateGap*duplicateGap {
 				twin = k
 			}
 		}
-		if position[entry.index] = int32(twin); twin == len(distinct) {
-			distinct, keys = append(distinct, entry.index), append(keys, entry.key)
+		if position[entry.Index] = int32(twin); twin == len(distinct) {
+			distinct, keys = append(distinct, entry.Index), append(keys, entry.Distance)
 		}
 	}
 	return distinct, position

@@ -77,7 +77,7 @@ func (g *grower) survey(d *draft, core float64) *claim {
 	if g.Dim == 1 {
 		members, chart.Edges = g.unbroken(d)
 	}
-	c := &claim{chart: chart, core: core, members: members, centrality: g.fitter.Centrality(nil, d.Patch, members)}
+	c := &claim{chart: chart, core: core, members: members, centrality: g.fitter.Centrality(make([]float64, 0, len(members)), d.Patch, members)}
 	c.centrality[0] = 0
 	chart.tangents = g.jet.Under(d.Patch, g.Points.At(chart.Seed)).Orient().Tangents.Clone()
 	chart.foreign = g.foreignPoints(d)
@@ -116,17 +116,15 @@ func (g *grower) foreignPoints(d *draft) []int {
 // outermost returns minus the members' mean position, which points to any side where they stop
 // short, and the member near the core that lies furthest that way.
 func (g *grower) outermost(c *claim) (outward []float64, member int) {
-	mean := make([]float64, g.Points.Dim)
-	for _, point := range c.members {
-		kernel.Axpy(mean, 1/float64(len(c.members)), g.Points.At(point))
-	}
+	points := g.fitter.Gather(c.members)
+	mean := points.Mean()
 	outward = slices.Clone(g.jet.Under(c.chart.Patch, mean).U)
 	floats.Scale(-1, outward)
 	clear(mean)
 	kernel.Combine(mean, outward, c.chart.tangents.Coords, g.Points.Dim)
 	furthest := math.Inf(-1)
 	for i, point := range c.members {
-		if along := kernel.Dot(mean, g.Points.At(point)); c.centrality[i] <= c.core && along > furthest {
+		if along := kernel.Dot(mean, points.At(i)); c.centrality[i] <= c.core && along > furthest {
 			member, furthest = point, along
 		}
 	}

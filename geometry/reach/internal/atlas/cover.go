@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tubular/tubular/geometry/internal/unionfind"
 	"github.com/tubular/tubular/internal/parallel"
 )
 
@@ -24,7 +25,7 @@ type covering struct {
 	tried   []int32
 	// vagueness ranks the owner against other charts.
 	vagueness []float32
-	pieces    UnionFind
+	pieces    unionfind.Sets
 	// suspects are the small charts that started from a point which no chart held.
 	suspects       []*claim
 	done, failures int
@@ -37,7 +38,7 @@ func (a *Atlas) Cover(ctx context.Context, progress func(done float64)) error {
 	n := a.Points.Len()
 	a.owner = slices.Repeat([]int32{none}, n)
 	c := &covering{
-		Atlas: a, covered: make([]bool, n), tried: slices.Repeat([]int32{untried}, n), pieces: NewUnionFind(n),
+		Atlas: a, covered: make([]bool, n), tried: slices.Repeat([]int32{untried}, n), pieces: unionfind.New(n),
 		vagueness: slices.Repeat([]float32{math.MaxFloat32}, n), progress: progress,
 	}
 	if err := c.sweep(ctx); err != nil {

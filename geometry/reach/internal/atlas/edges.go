@@ -1,7 +1,6 @@
 package atlas
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -9,6 +8,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/geometry/neighbours"
 	"github.com/tubular/tubular/geometry/reach/internal/patch"
 )
 
@@ -122,34 +122,29 @@ func (g *grower) spacingAt(point int) float64 {
 
 // unbroken returns the members of a curve's patch that no break parts from the seed, and the edges at any break.
 func (g *grower) unbroken(d *draft) ([]int, []Edge) {
-	type stop struct {
-		at    float64
-		point int
-	}
-	stops, at := make([]stop, len(d.members)), make([]float64, len(d.members))
+	at, stops := g.fitter.Abscissas(d.Patch, d.members), make([]neighbours.Neighbour, len(d.members))
 	for i, point := range d.members {
-		at[i] = g.jet.Under(d.Patch, g.Points.At(point)).U[0]
-		stops[i] = stop{at[i], point}
+		stops[i] = neighbours.Neighbour{Index: point, Distance: at[i]}
 	}
-	slices.SortFunc(stops, func(a, b stop) int { return cmp.Compare(a.at, b.at) })
+	neighbours.Sort(stops)
 	var left, right []Edge
 	low, high := math.Inf(-1), math.Inf(1)
-	edge := func(s stop, sign float64) []Edge {
-		tangent := g.jet.Under(d.Patch, g.Points.At(s.point)).Orient().Tangents.At(0)
-		return []Edge{{s.point, floats.ScaleTo(make([]float64, len(tangent)), sign, tangent)}}
+	edge := func(s neighbours.Neighbour, sign float64) []Edge {
+		tangent := g.jet.Under(d.Patch, g.Points.At(s.Index)).Orient().Tangents.At(0)
+		return []Edge{{s.Index, floats.ScaleTo(make([]float64, len(tangent)), sign, tangent)}}
 	}
 	for i := breakSpacings / 2; i+1+breakSpacings/2 < len(stops) && right == nil; i++ {
 		first, last := max(i-breakSpacings, 0), min(i+1+breakSpacings, len(stops)-1)
-		spacing := max((stops[i].at-stops[first].at)/float64(i-first), (stops[last].at-stops[i+1].at)/float64(last-i-1))
+		spacing := max((stops[i].Distance-stops[first].Distance)/float64(i-first), (stops[last].Distance-stops[i+1].Distance)/float64(last-i-1))
 		switch {
-		case stops[i+1].at-stops[i].at <= breakFactor*spacing:
-		case stops[i].at < at[0]:
-			low, left = stops[i+1].at, edge(stops[i+1], -1)
+		case stops[i+1].Distance-stops[i].Distance <= breakFactor*spacing:
+		case stops[i].Distance < at[0]:
+			low, left = stops[i+1].Distance, edge(stops[i+1], -1)
 		default:
-			high, right = stops[i].at, edge(stops[i], 1)
+			high, right = stops[i].Distance, edge(stops[i], 1)
 		}
 	}
-	var members []int
+	members := make([]int, 0, len(d.members))
 	for i, point := range d.members {
 		if low <= at[i] && at[i] <= high {
 			members = append(members, point)

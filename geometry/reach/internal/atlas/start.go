@@ -38,7 +38,7 @@ func (g *grower) inherit(seed int, parent *Chart) *draft {
 	if least := 2 * g.startSize(); len(near) < least {
 		near = g.search.Nearest(g.Points.At(seed), least)
 	}
-	members := g.fitter.Holding(nil, parent.Patch, indicesOf(near))
+	members := g.fitter.Holding(make([]int, 0, len(near)), parent.Patch, indicesOf(near))
 	if len(members) < g.startSize()*2/3 {
 		return nil
 	}

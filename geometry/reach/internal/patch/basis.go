@@ -19,19 +19,29 @@ const MaxDim = 10
 type Basis struct {
 	dim, degree int
 	terms       []term
-	// products lists a pair of terms for each distinct product, and productOf finds it for terms i and j
-	// at i·len(terms) + j. A Gram matrix has far fewer distinct entries than cells.
-	products  [][2]int
+	// slopes[a][i] is the derivative of term i in variable a.
+	slopes [][]slope
+	// A Gram matrix has far fewer distinct entries than cells. runs lists those products of two terms,
+	// and productOf holds the number of that of terms i and j at i·len(terms) + j.
+	products  int
+	runs      []run
 	productOf []int
 }
+
+// slope is power times the term lower.
+type slope struct {
+	power float64
+	lower int
+}
+
+// run stands for the products of one term with count others in a row.
+type run struct{ factor, first, count int }
 
 type term struct {
 	powers [MaxDim]uint8
 	degree int
 	// The term is terms[parent] times a variable.
 	parent, variable int
-	// lower[a] is the term with one power of variable a less, or 0 if there is none.
-	lower [MaxDim]int
 	// multinomial counts the orderings of the factors. As a prior variance it favours no direction.
 	multinomial float64
 }
@@ -54,11 +64,13 @@ func NewBasis(dim, degree int) *Basis {
 			b.terms = append(b.terms, t)
 		}
 	}
-	for i := range b.terms {
-		for a := range dim {
-			powers := b.terms[i].powers
-			powers[a]--
-			b.terms[i].lower[a] = max(0, slices.IndexFunc(b.terms, func(t term) bool { return t.powers == powers }))
+	b.slopes = make([][]slope, dim)
+	for a := range dim {
+		for _, t := range b.terms {
+			power := float64(t.powers[a])
+			t.powers[a]--
+			lower := slices.IndexFunc(b.terms, func(other term) bool { return other.powers == t.powers })
+			b.slopes[a] = append(b.slopes[a], slope{power, max(0, lower)})
 		}
 	}
 	b.listProducts()
@@ -75,8 +87,12 @@ func (b *Basis) listProducts() {
 				powers[a] += b.terms[j].powers[a]
 			}
 			if _, known := seen[powers]; !known {
-				seen[powers] = len(b.products)
-				b.products = append(b.products, [2]int{i, j})
+				seen[powers] = b.products
+				b.products++
+				if last := len(b.runs) - 1; last < 0 || b.runs[last].factor != i || b.runs[last].first+b.runs[last].count != j {
+					b.runs = append(b.runs, run{factor: i, first: j})
+				}
+				b.runs[len(b.runs)-1].count++
 			}
 			b.productOf[i*len(b.terms)+j], b.productOf[j*len(b.terms)+i] = seen[powers], seen[powers]
 		}
@@ -85,6 +101,9 @@ func (b *Basis) listProducts() {
 
 // QuadraticTerms is the number of monomials of degree at most 2 in dim variables.
 func QuadraticTerms(dim int) int { return (dim + 1) * (dim + 2) / 2 }
+
+// lowerTerms is the number of terms below the highest degree.
+func (b *Basis) lowerTerms() int { return b.terms[len(b.terms)-1].parent + 1 }
 
 // evaluate sets dst to the monomials at u.
 func (b *Basis) evaluate(dst, u []float64) {
@@ -96,14 +115,14 @@ func (b *Basis) evaluate(dst, u []float64) {
 
 // differentiate turns the monomials' values, or any derivative of them, into its derivative in variable a.
 func (b *Basis) differentiate(dst, values []float64, a int) {
-	for i := range b.terms {
-		t := &b.terms[i]
-		dst[i] = float64(t.powers[a]) * values[t.lower[a]]
+	dst = dst[:len(b.slopes[a])]
+	for i, s := range b.slopes[a] {
+		dst[i] = s.power * values[s.lower]
 	}
 }
 
-// truncation is the typical residual that the first omitted degree leaves: Chebyshev's polynomial
+// slack is the typical residual that the first omitted degree leaves: Chebyshev's polynomial
 // of that degree shows that the others absorb all but 2^−degree of it.
-func (b *Basis) truncation(roughness float64) float64 {
-	return amplitude * math.Pow(roughness/2, float64(b.degree))
+func (b *Basis) slack(radius, roughness float64) float64 {
+	return radius * math.Hypot(precisionFloor, amplitude*math.Pow(roughness/2, float64(b.degree)))
 }

@@ -1,6 +1,8 @@
 package patch
 
 import (
+	"slices"
+
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/kernel"
 )
@@ -8,22 +10,27 @@ import (
 // steepestSlope bounds the slopes that weigh the points, which are wild where a patch is extrapolated.
 const steepestSlope = 6
 
+var ones = slices.Repeat([]float64{1}, blockSize)
+
 // block holds up to blockSize points in a patch's coordinates, one row a coordinate or monomial.
 type block struct {
 	basis *Basis
 	// width is the padded length of a row.
 	width            int
 	local, monomials []float64
-	// along and across hold each point's squared tangent and normal distance from the origin.
+	// along and across are the results of offsets.
 	along, across []float64
 	// cosine turns a point's height residual into a distance from the surface.
 	cosine, turn, scratch, coefficients []float64
 }
 
+// panelRows is the number of rows in a matrix that has one for each term, in whole panels.
+func (b *Basis) panelRows() int { return panels(len(b.terms)) * kernel.Panel }
+
 func newBlock(basis *Basis, ambient int) block {
 	row := func() []float64 { return make([]float64, blockSize) }
 	return block{
-		basis: basis, local: make([]float64, ambient*blockSize), monomials: make([]float64, len(basis.terms)*blockSize),
+		basis: basis, local: make([]float64, ambient*blockSize), monomials: make([]float64, basis.panelRows()*blockSize),
 		along: row(), across: row(), cosine: row(), turn: row(), scratch: row(), coefficients: make([]float64, len(basis.terms)),
 	}
 }
@@ -38,32 +45,48 @@ func (b *block) monomial(j int) []float64 { return b.monomials[j*b.width : (j+1)
 // one more row.
 func (b *block) columns(count int) (matrix, row []float64) {
 	b.width = padded(count)
-	matrix = b.monomials[:len(b.basis.terms)*b.width]
+	matrix = b.monomials[:b.basis.panelRows()*b.width]
 	clear(matrix)
 	return matrix, b.scratch[:b.width]
 }
 
-// load puts the members in the patch's coordinates. With weighted set, their heights and monomials
-// are multiplied by the cosine of the slope, so that residuals are distances.
-func (b *block) load(p *Patch, points cloud.Cloud, members []int, weighted bool) {
-	b.width = padded(len(members))
-	p.localRows(b.local, b.scratch[:b.width], b.width, points, members, p.Radius)
-	b.sumSquares(b.along, 0, b.basis.dim)
-	b.sumSquares(b.across, b.basis.dim, points.Dim)
+// monomialsFrom returns the monomials from number first on.
+func (b *block) monomialsFrom(first int) kernel.Matrix {
+	return kernel.Matrix{Cells: b.monomials[first*b.width:], Width: b.width, Stride: b.width}
+}
+
+// place puts the points in the patch's coordinates.
+func (b *block) place(p *Patch, points cloud.Cloud) {
+	b.width = padded(points.Len())
+	p.localRows(b.local, b.scratch[:b.width], b.width, points, p.Radius)
+}
+
+// load places the points, and finds their monomials and cosines.
+func (b *block) load(p *Patch, points cloud.Cloud) {
+	b.place(p, points)
 	first := b.monomial(0)
-	clear(first)
-	for i := range members {
-		first[i] = 1
-	}
+	clear(first[copy(first, ones[:points.Len()]):])
 	b.raise()
 	b.findCosines(p)
-	if weighted && p.Noise > 0 && p.heights.Len() > 0 {
-		kernel.Multiply(first, first, b.cosine)
-		for side := range p.heights.Len() {
-			kernel.Multiply(b.height(side), b.height(side), first)
-		}
+}
+
+// weigh multiplies the heights and monomials by the cosines, so that residuals are distances.
+func (b *block) weigh(p *Patch) {
+	if b.weighHeights(p) {
+		kernel.Multiply(b.monomial(0), b.monomial(0), b.cosine)
 		b.raise()
 	}
+}
+
+// weighHeights multiplies the heights by the cosines, and reports whether any differs from 1.
+func (b *block) weighHeights(p *Patch) bool {
+	if p.Noise == 0 {
+		return false
+	}
+	for side := range p.heights.Len() {
+		kernel.Multiply(b.height(side), b.height(side), b.cosine)
+	}
+	return p.heights.Len() > 0
 }
 
 // raise fills in the monomials from the first.
@@ -79,9 +102,7 @@ func (b *block) raise() {
 func (b *block) findCosines(p *Patch) {
 	squared, slope := b.cosine[:b.width], b.scratch[:b.width]
 	if p.Noise == 0 || p.heights.Len() == 0 {
-		for i := range squared {
-			squared[i] = 1
-		}
+		copy(squared, ones)
 		return
 	}
 	clear(squared)
@@ -89,11 +110,11 @@ func (b *block) findCosines(p *Patch) {
 		for a := range b.basis.dim {
 			clear(b.coefficients)
 			for j, coefficient := range p.heights.At(side) {
-				t := &b.basis.terms[j]
-				b.coefficients[t.lower[a]] += float64(t.powers[a]) * coefficient
+				s := b.basis.slopes[a][j]
+				b.coefficients[s.lower] += s.power * coefficient
 			}
 			clear(slope)
-			kernel.Combine(slope, b.coefficients, b.monomials, b.width)
+			kernel.Combine(slope, b.coefficients[:b.basis.lowerTerms()], b.monomials, b.width)
 			kernel.AddSquares(squared, slope)
 		}
 	}
@@ -120,23 +141,34 @@ func (b *block) turns(p *Patch) []float64 {
 	return turns
 }
 
-// sumSquares sets dst to each point's sum of squares over coordinates from to to−1.
-func (b *block) sumSquares(dst []float64, from, to int) {
+// sumSquares returns, in dst, each point's sum of squares over coordinates from to to−1.
+func (b *block) sumSquares(dst []float64, from, to int) []float64 {
 	dst = dst[:b.width]
 	clear(dst)
-	for j := from; j < to; j++ {
-		kernel.AddSquares(dst, b.coordinate(j))
-	}
+	kernel.AddSquares(dst, b.local[from*b.width:to*b.width])
+	return dst
+}
+
+// offsets returns each point's squared tangent and normal distance from the origin.
+func (b *block) offsets(p *Patch) (along, across []float64) {
+	return b.sumSquares(b.along, 0, b.basis.dim), b.sumSquares(b.across, b.basis.dim, len(p.Origin))
 }
 
 // residuals subtracts the patch from the heights, and returns the squared length of what is left.
 func (b *block) residuals(p *Patch) []float64 {
+	b.subtract(p)
+	return b.squaredHeights(p)
+}
+
+func (b *block) subtract(p *Patch) {
 	for side := range p.heights.Len() {
 		for j, coefficient := range p.heights.At(side) {
 			b.coefficients[j] = -coefficient
 		}
 		kernel.Combine(b.height(side), b.coefficients, b.monomials, b.width)
 	}
-	b.sumSquares(b.scratch, b.basis.dim, b.basis.dim+p.heights.Len())
-	return b.scratch[:b.width]
+}
+
+func (b *block) squaredHeights(p *Patch) []float64 {
+	return b.sumSquares(b.scratch, b.basis.dim, len(p.Origin))
 }

@@ -2,7 +2,6 @@ package patch
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/kernel"
@@ -39,6 +38,9 @@ type Fitter struct {
 	basis  *Basis
 	points cloud.Cloud
 	block  block
+	// copies holds the points that gathered names.
+	gathered []int
+	copies   []float64
 	// The normal equations: distinct Gram entries, a right-hand side a height, and the products
 	// of the heights y and the round terms r.
 	moments    []float64
@@ -56,7 +58,7 @@ func NewFitter(basis *Basis, points cloud.Cloud) *Fitter {
 	terms, codim := len(basis.terms), points.Dim-basis.dim
 	return &Fitter{
 		Normals: float64(codim), basis: basis, points: points, block: newBlock(basis, points.Dim),
-		moments: make([]float64, len(basis.products)), sides: cloud.New(codim, terms), gram: newSystem(terms, 2*codim),
+		moments: make([]float64, basis.products), sides: cloud.New(codim, terms), gram: newSystem(terms, 2*codim),
 		prior: make([]float64, terms), powers: make([]float64, basis.degree+1),
 	}
 }
@@ -145,17 +147,18 @@ func (f *Fitter) accumulate(p *Patch, members []int) {
 	clear(f.sides.Coords)
 	f.yy = 0
 	b := &f.block
-	for part := range slices.Chunk(members, blockSize) {
-		b.load(p, f.points, part, true)
-		for k, pair := range f.basis.products {
-			f.moments[k] += kernel.Dot(b.monomial(pair[0]), b.monomial(pair[1]))
+	for _, points := range f.blocks(members) {
+		b.load(p, points)
+		b.weigh(p)
+		moments := f.moments
+		for _, run := range f.basis.runs {
+			b.monomialsFrom(run.first).AddDots(moments[:run.count], b.monomial(run.factor))
+			moments = moments[run.count:]
 		}
 		for side := range f.sides.Len() {
 			height := b.height(side)
 			f.yy += kernel.Dot(height, height)
-			for j := range f.sides.Dim {
-				f.sides.At(side)[j] += kernel.Dot(height, b.monomial(j))
-			}
+			b.monomialsFrom(0).AddDots(f.sides.At(side), height)
 		}
 	}
 	terms := f.gram.size
@@ -187,7 +190,7 @@ func (f *Fitter) setRoundTerms(round cloud.Cloud) {
 
 // deviance factorises the posterior at a roughness, and returns −2·log of the marginal likelihood.
 func (f *Fitter) deviance(p *Patch, roughness float64) float64 {
-	p.Roughness, p.Slack = roughness, p.Radius*math.Hypot(precisionFloor, f.basis.truncation(roughness))
+	p.Roughness, p.Slack = roughness, f.basis.slack(p.Radius, roughness)
 	variance := square(p.Scatter() / p.Radius)
 	deviation := amplitude * roughness
 	for degree := range f.powers {

@@ -50,17 +50,17 @@ func (f Frame) turnBack(v []float64) {
 	}
 }
 
-// localRows sets row j of dst to local coordinate j of the points that members names, divided by
-// unit. Rows are width long, and padded with zeros. scratch is as long as a row.
-func (f Frame) localRows(dst, scratch []float64, width int, points cloud.Cloud, members []int, unit float64) {
-	// A loop this tight has many loads from memory under way at once, which counts in a large cloud.
-	dim, scale := points.Dim, 1/unit
+// localRows sets row j of dst to local coordinate j of the points, divided by unit.
+// Rows are width long, and padded with zeros. scratch is as long as a row.
+func (f Frame) localRows(dst, scratch []float64, width int, points cloud.Cloud, unit float64) {
+	n, scale := points.Len(), 1/unit
 	for j, origin := range f.Origin {
-		row, column := dst[j*width:][:len(members)], points.Coords[j:]
-		for i, member := range members {
-			row[i] = (column[member*dim] - origin) * scale
+		row, coords, at := dst[j*width:][:n], points.Coords, j
+		for i := range row {
+			row[i] = (coords[at] - origin) * scale
+			at += len(f.Origin)
 		}
-		clear(dst[j*width+len(members) : (j+1)*width])
+		clear(dst[j*width+n : (j+1)*width])
 	}
 	for a := range f.mirrors.Len() {
 		clear(scratch)

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/kernel"
 )
 
 func TestSystemMatchesGonum(t *testing.T) {
@@ -18,17 +19,17 @@ func TestSystemMatchesGonum(t *testing.T) {
 	root.Apply(func(int, int, float64) float64 { return random.NormFloat64() }, root)
 	var matrix mat.SymDense
 	matrix.SymOuterK(1, root)
-	s, column := newSystem(size, 1), make([]float64, size)
+	s, column := newSystem(size, 1), make([]float64, panels(size)*kernel.Panel*kernel.Lanes)
 	for i := range size {
 		side.SetVec(i, random.NormFloat64())
 		mat.Row(s.row(i)[:size], i, &matrix)
-		s.row(i)[size], column[i] = side.AtVec(i), side.AtVec(i)
+		s.row(i)[size], column[i*kernel.Lanes] = side.AtVec(i), side.AtVec(i)
 	}
 	var want mat.VecDense
 	if err := want.SolveVec(&matrix, side); err != nil {
 		t.Fatal(err)
 	}
-	logDet, got, form := s.factorise(), make([]float64, size), []float64{0}
+	logDet, got, form := s.factorise(), make([]float64, size), make([]float64, kernel.Lanes)
 	s.solve(got, 0)
 	s.quadraticForms(form, column)
 	if !floats.EqualApprox(got, want.RawVector().Data, 1e-10) || math.Abs(logDet-math.Log(mat.Det(&matrix))) > 1e-9 || math.Abs(form[0]-mat.Dot(side, &want)) > 1e-10 {

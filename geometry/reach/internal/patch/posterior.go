@@ -58,8 +58,11 @@ func (s *posterior) variances(dst, columns []float64) {
 func (s *posterior) fitRoundness(yy, yr, rr, variance float64) float64 {
 	codim := s.round.Len()
 	for j := range s.size {
-		y, r := s.row(j)[s.size:][:codim], s.row(j)[s.size+codim:][:codim]
-		yy, yr, rr = yy-kernel.Dot(y, y), yr-kernel.Dot(y, r), rr-kernel.Dot(r, r)
+		sides := s.row(j)[s.size:]
+		for h, y := range sides[:codim] {
+			r := sides[codim+h]
+			yy, yr, rr = yy-y*y, yr-y*r, rr-r*r
+		}
 	}
 	prior := variance / square(roundDeviation)
 	s.roundVariance = 1 / (max(rr, 0) + prior)

@@ -2,7 +2,6 @@ package patch
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tubular/tubular/geometry/kernel"
 )
@@ -40,29 +39,31 @@ func (f *Fitter) Admit(dst []int, p *Patch, candidates []int) []int {
 	b, tail := &f.block, tailFactor(p.normals)
 	variance, margin := square(p.Scatter()/p.Radius), p.Tolerance()/p.Radius
 	var leverages [blockSize]float64
-	steepness := p.steepness()
-	for part := range slices.Chunk(candidates, blockSize) {
-		b.load(p, f.points, part, false)
+	steepest, chordSlope := square(p.steepness()*steepestTurn), p.steepness()*steepestChord
+	for part, points := range f.blocks(candidates) {
+		b.load(p, points)
+		along, across := b.offsets(p)
 		turns := b.turns(p)
 		residuals, leveraged := b.residuals(p), false
 		for i, candidate := range part {
-			if turns[i] > square(steepness*steepestTurn) || b.across[i] > square(steepness*steepestChord*math.Sqrt(b.along[i])+margin) {
+			// Most points pass without the cost of a root, or of the prediction's own variance.
+			if turns[i] > steepest || across[i] > square(chordSlope)*along[i] && across[i] > square(chordSlope*math.Sqrt(along[i])+margin) {
 				continue
 			}
-			allowed := variance / square(b.cosine[i])
-			// Most points pass without the cost of the prediction's own variance.
-			if residuals[i] > square(tail)*allowed && residuals[i] < square(tail)*(allowed+square(vaguestPrediction)) {
+			if residuals[i]*square(b.cosine[i]) > square(tail)*variance {
+				excess := residuals[i]/square(tail) - variance/square(b.cosine[i])
+				if excess >= square(vaguestPrediction) {
+					continue
+				}
 				if !leveraged {
 					p.posterior.variances(leverages[:b.width], b.monomials)
 					leveraged = true
 				}
-				if vagueness := p.deviation(leverages[i]) / p.Radius; vagueness < vaguestPrediction {
-					allowed += square(vagueness)
+				if vagueness := p.deviation(leverages[i]) / p.Radius; !(vagueness < vaguestPrediction && excess <= square(vagueness)) {
+					continue
 				}
 			}
-			if residuals[i] <= square(tail)*allowed {
-				dst = append(dst, candidate)
-			}
+			dst = append(dst, candidate)
 		}
 	}
 	return dst
@@ -72,7 +73,7 @@ func (f *Fitter) Admit(dst []int, p *Patch, candidates []int) []int {
 // whether that is more than the errors allow.
 func (f *Fitter) Miss(p *Patch, point int) (miss float64, refuted bool) {
 	b := &f.block
-	b.load(p, f.points, []int{point}, false)
+	b.load(p, f.points.Slice(point, point+1))
 	miss, leverage := math.Sqrt(b.residuals(p)[0])*p.Radius, b.along[:b.width]
 	p.posterior.variances(leverage, b.monomials)
 	return miss, miss > tailFactor(p.normals)*math.Hypot(p.Scatter()/b.cosine[0], p.deviation(leverage[0]))
@@ -82,10 +83,11 @@ func (f *Fitter) Miss(p *Patch, point int) (miss float64, refuted bool) {
 // released patch.
 func (f *Fitter) Holding(dst []int, p *Patch, candidates []int) []int {
 	b, limit := &f.block, square(p.Tolerance()/p.Radius)
-	for part := range slices.Chunk(candidates, blockSize) {
-		b.load(p, f.points, part, false)
+	for part, points := range f.blocks(candidates) {
+		b.load(p, points)
+		along, across := b.offsets(p)
 		for i, residual := range b.residuals(p)[:len(part)] {
-			if b.along[i]+b.across[i] <= 1+1e-9 && residual*square(b.cosine[i]) <= limit {
+			if along[i]+across[i] <= 1+1e-9 && residual*square(b.cosine[i]) <= limit {
 				dst = append(dst, part[i])
 			}
 		}
@@ -93,83 +95,12 @@ func (f *Fitter) Holding(dst []int, p *Patch, candidates []int) []int {
 	return dst
 }
 
-// Residuals sums up how a patch fits its members.
-type Residuals struct {
-	// Variance estimates that of a residual along one normal, on Freedom degrees of freedom.
-	Variance, Freedom float64
-	// Small is the share of squared residuals that are under a fifth of what the noise leads one to expect.
-	Small float64
-	// Overlap is the mean squared cosine between two residuals, weighted by their lengths: one over
-	// the number of directions that they spread in.
-	Overlap float64
-	// Strays counts the members beyond the patch's tolerance.
-	Strays int
-	// Patterned says that near points share their residuals, so the patch misses part of the shape.
-	Patterned bool
-}
-
-// Check examines the residuals of the members that the patch was fitted to.
-func (f *Fitter) Check(p *Patch, members []int) Residuals {
-	b, codim := &f.block, p.heights.Len()
-	axes := min(p.Dim(), 3)
-	// A cell should hold a few points, and be smaller than the polynomial's own wiggles if it can.
-	side := min(int(math.Pow(float64(len(members))/3, 1/float64(axes))), [...]int{0, 48, 16, 6}[axes])
-	side = max(side, 1)
-	f.cells = append(f.cells[:0], make([]float64, int(math.Pow(float64(side), float64(axes)))*(1+codim))...)
-	var result Residuals
-	overlap, lengths := 0.0, 0.0
-	sum, small, limit := 0.0, p.normals*square(p.Scatter()/p.Radius)/5, square(p.Tolerance()/p.Radius)
-	for part := range slices.Chunk(members, blockSize) {
-		b.load(p, f.points, part, true)
-		residuals := b.residuals(p)[:len(part)]
-		for i, residual := range residuals {
-			other, product := (i+len(part)/2)%len(part), 0.0
-			if sum += residual; residual < small {
-				result.Small += 1 / float64(len(members))
-			}
-			if residual > limit {
-				result.Strays++
-			}
-			cell := 0
-			for a := range axes {
-				cell = cell*side + min(max(int((b.coordinate(a)[i]+1)/2*float64(side)), 0), side-1)
-			}
-			f.cells[cell*(1+codim)]++
-			for h := range codim {
-				f.cells[cell*(1+codim)+1+h] += b.height(h)[i]
-				product += b.height(h)[i] * b.height(h)[other]
-			}
-			overlap, lengths = overlap+square(product), lengths+residual*residuals[other]
-		}
-	}
-	result.Overlap = overlap / max(lengths, math.SmallestNonzeroFloat64)
-	result.Freedom = p.normals * max(float64(p.Count)-p.Parameters, 1e-3)
-	result.Variance = sum * square(p.Radius) / result.Freedom
-	result.Patterned = patterned(f.cells, codim, p.normals, max(result.Variance, square(p.Noise))/square(p.Radius), p.Slack/p.Radius)
-	return result
-}
-
-// patterned tests the cells' mean residuals, one by one and together. A cell is a count, then a
-// sum for each height.
-func patterned(cells []float64, codim int, normals, variance, slack float64) bool {
-	total, freedom := 0.0, 0.0
-	for cell := range slices.Chunk(cells, 1+codim) {
-		if count := cell[0]; count > 0 {
-			statistic := kernel.Dot(cell[1:], cell[1:]) / (count*variance + square(2*count*slack))
-			if statistic > square(tailFactor(normals)) {
-				return true
-			}
-			total, freedom = total+statistic, freedom+normals
-		}
-	}
-	return total > freedom+3*math.Sqrt(2*freedom)
-}
-
 // Oddest returns the position in members, of at most 256, of the one that the others predict worst.
 func (f *Fitter) Oddest(p *Patch, members []int) int {
 	b := &f.block
 	members = members[:min(len(members), blockSize)]
-	b.load(p, f.points, members, true)
+	b.load(p, f.Gather(members))
+	b.weigh(p)
 	residuals := b.residuals(p)
 	leverages := b.along[:b.width]
 	p.posterior.variances(leverages, b.monomials)
@@ -186,15 +117,24 @@ func (f *Fitter) Oddest(p *Patch, members []int) int {
 // radius or at its steepest turn.
 func (f *Fitter) Centrality(dst []float64, p *Patch, members []int) []float64 {
 	b := &f.block
-	for part := range slices.Chunk(members, blockSize) {
-		b.width = padded(len(part))
-		p.localRows(b.local, b.scratch[:b.width], b.width, f.points, part, p.Radius)
-		b.sumSquares(b.along, 0, p.Dim())
+	for part, points := range f.blocks(members) {
+		b.place(p, points)
+		along, _ := b.offsets(p)
 		for i, turn := range b.turns(p)[:len(part)] {
-			dst = append(dst, math.Sqrt(max(b.along[i], turn/square(steepestTurn))))
+			dst = append(dst, math.Sqrt(max(along[i], turn/square(steepestTurn))))
 		}
 	}
 	return dst
+}
+
+// Abscissas returns the first coordinate of each member's position on the patch.
+func (f *Fitter) Abscissas(p *Patch, members []int) []float64 {
+	abscissas := make([]float64, 0, len(members))
+	for part, points := range f.blocks(members) {
+		f.block.place(p, points)
+		abscissas = append(abscissas, f.block.coordinate(0)[:len(part)]...)
+	}
+	return abscissas
 }
 
 // Centrality is that of a position, as for the members.

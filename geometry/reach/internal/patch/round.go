@@ -48,8 +48,8 @@ func (b *Basis) roundTerms(dst, heights cloud.Cloud, roundness float64) {
 // quadraticSlope sets dst to the linear form that is the derivative, in variable a, of a polynomial's quadratic part.
 func (b *Basis) quadraticSlope(dst, polynomial []float64, a int) {
 	for j := 1 + b.dim; j < QuadraticTerms(b.dim); j++ {
-		if t := &b.terms[j]; t.powers[a] > 0 {
-			dst[t.lower[a]-1] = float64(t.powers[a]) * polynomial[j]
+		if s := b.slopes[a][j]; s.power > 0 {
+			dst[s.lower-1] = s.power * polynomial[j]
 		}
 	}
 }
@@ -57,10 +57,10 @@ func (b *Basis) quadraticSlope(dst, polynomial []float64, a int) {
 // addProduct adds to dst the terms of one degree of a linear form times a polynomial.
 func (b *Basis) addProduct(dst, linear, polynomial []float64, degree int) {
 	for j := range b.terms {
-		if t := &b.terms[j]; t.degree == degree {
+		if b.terms[j].degree == degree {
 			for a, coefficient := range linear {
-				if t.powers[a] > 0 {
-					dst[j] += coefficient * polynomial[t.lower[a]]
+				if s := b.slopes[a][j]; s.power > 0 {
+					dst[j] += coefficient * polynomial[s.lower]
 				}
 			}
 		}

@@ -1,23 +1,24 @@
-package atlas
+// Package unionfind gathers items into connected sets.
+package unionfind
 
 import (
 	"cmp"
 	"slices"
 )
 
-// UnionFind gathers items into sets. Each entry leads towards its set's root.
-type UnionFind []int32
+// Sets holds an entry for each item, which leads towards its set's root.
+type Sets []int32
 
-// NewUnionFind returns n items, each in a set of its own.
-func NewUnionFind(n int) UnionFind {
-	u := make(UnionFind, n)
+// New returns n items, each in a set of its own.
+func New(n int) Sets {
+	u := make(Sets, n)
 	for i := range u {
 		u[i] = int32(i)
 	}
 	return u
 }
 
-func (u UnionFind) root(i int) int {
+func (u Sets) root(i int) int {
 	for int(u[i]) != i {
 		u[i] = u[u[i]]
 		i = int(u[i])
@@ -26,13 +27,13 @@ func (u UnionFind) root(i int) int {
 }
 
 // Join merges the sets of two items.
-func (u UnionFind) Join(a, b int) {
+func (u Sets) Join(a, b int) {
 	a, b = u.root(a), u.root(b)
 	u[max(a, b)] = int32(min(a, b))
 }
 
 // Number makes each entry its set's root, and numbers the roots of the items that count, largest set first.
-func (u UnionFind) Number(counts func(item int) bool) map[int32]int {
+func (u Sets) Number(counts func(item int) bool) map[int32]int {
 	sizes := map[int32]int{}
 	var roots []int32
 	for item := range u {
