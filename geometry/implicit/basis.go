@@ -118,15 +118,7 @@ func (b *basis) differentiate(dst, coefficients []float64, axis int) []float64 {
 	return dst
 }
 
-// derivative is a sum's derivative along an axis, at the point where the basis has the given terms.
-func (b *basis) derivative(coefficients, terms []float64, axis int) (sum float64) {
-	for _, s := range b.slopes[axis] {
-		sum += s.factor * coefficients[s.term] * terms[s.lower]
-	}
-	return sum
-}
-
-// expansion is a Function with one row of coefficients for each equation.
+// expansion holds equations in a basis, as a row of coefficients for each.
 type expansion struct {
 	*basis
 	coefficients []float64
@@ -134,25 +126,6 @@ type expansion struct {
 
 func (f expansion) Size() (equations, variables int) {
 	return len(f.coefficients) / f.size(), f.variables
-}
-
-func (f expansion) Evaluate(x []float64, jet *Jet, second bool) {
-	size, d := f.size(), f.variables
-	scratch := jet.Scratch(2 * size)
-	terms := f.expand(scratch[:size], x)
-	apply(jet.Value, f.coefficients, terms)
-	for i := range jet.Value {
-		coefficients := row(f.coefficients, i, size)
-		for a := range d {
-			jet.Jacobian[i*d+a] = f.derivative(coefficients, terms, a)
-			if second {
-				derived := f.differentiate(scratch[size:], coefficients, a)
-				for b := range d {
-					jet.Hessians[(i*d+a)*d+b] = f.derivative(derived, terms, b)
-				}
-			}
-		}
-	}
 }
 
 // blurred returns G + (σ²/2)·ΔG, the mean of each equation G under Gaussian noise of variance σ².

@@ -55,7 +55,7 @@ func (c candidate) name() string {
 }
 
 func (c candidate) manifold(f expansion) *Manifold {
-	return &Manifold{F: f, Dimension: c.dimension, Extent: spanExtent}
+	return &Manifold{F: f.tabulate(), Dimension: c.dimension, Extent: spanExtent}
 }
 
 // affords says whether there are enough points, and few enough terms, to fit all monomials up to a degree.

@@ -40,51 +40,67 @@ func guessChords(ctx context.Context, sites []*site) (guesses []chord, federer f
 
 // chordsFrom picks the most nearly normal chord from a in each octave of length. It adds the chord to the
 // point that first stops a ball growing from a, which finds gaps far narrower than the sites' spacing.
-func chordsFrom(a *site, sites []*site) (guesses []chord, ball float64) {
+func chordsFrom(a *site, sites []*site) (guesses []chord, radius float64) {
 	const mostSlant = 0.6
-	octaves := map[int]chord{}
+	octaves, ball := map[int]chord{}, touchingBall{}
 	for _, b := range sites {
 		squared, rise := squaredDistance(a.x, b.x), squaredRise(a, b.x)
-		if rise <= (1-mostSlant*mostSlant)*squared {
+		if ball.keepOut(b, squared, rise); rise <= (1-mostSlant*mostSlant)*squared {
 			continue
 		}
-		slant := math.Sqrt(max(0, 2-(rise+squaredRise(b, a.x))/squared))
-		_, octave := math.Frexp(math.Sqrt(squared))
-		if known, ok := octaves[octave]; slant < mostSlant && (!ok || slant < known.slant) {
-			octaves[octave] = chord{[2][]float64{a.x, b.x}, math.Sqrt(squared), slant}
+		if slant := 2 - (rise+squaredRise(b, a.x))/squared; slant < mostSlant*mostSlant {
+			slant = math.Sqrt(max(0, slant))
+			_, octave := math.Frexp(math.Sqrt(squared))
+			if known, ok := octaves[octave]; !ok || slant < known.slant {
+				octaves[octave] = chord{[2][]float64{a.x, b.x}, math.Sqrt(squared), slant}
+			}
 		}
 	}
-	ball, blocker := largestBall(a, sites)
-	if ball*a.curvature < 0.9 {
+	radius, blocker := ball.radius(), ball.blocker
+	if radius*a.curvature < 0.9 {
 		// The gap that it leads to may be as narrow as the ball, so it is queued by that width.
-		guesses = append(guesses, chord{[2][]float64{a.x, blocker.x}, min(2*ball, floats.Distance(a.x, blocker.x, 2)), mostSlant})
+		guesses = append(guesses, chord{[2][]float64{a.x, blocker.x}, min(2*radius, floats.Distance(a.x, blocker.x, 2)), mostSlant})
 	}
-	return slices.AppendSeq(guesses, maps.Values(octaves)), ball
+	return slices.AppendSeq(guesses, maps.Values(octaves)), radius
 }
 
-// largestBall is the radius of the largest ball that touches the manifold at a, from any side, and holds
-// none of the sites, with the site that stops it.
-func largestBall(a *site, sites []*site) (radius float64, blocker *site) {
-	bend := 0.0
-	for _, b := range sites {
-		squared, rise := squaredDistance(a.x, b.x), squaredRise(a, b.x)
-		if rise > bend*squared*squared && rise > 1e-16*squared {
-			bend, blocker = rise/(squared*squared), b
-		}
+// touchingBall is the largest ball that touches the manifold at a site, from any side, and holds none of
+// some others. The zero value is unbounded.
+type touchingBall struct {
+	// bend is one over its squared diameter, and blocker the site that stops it.
+	bend    float64
+	blocker *site
+}
+
+// keepOut shrinks the ball until it does not hold b, given the squares of its distance and rise.
+func (ball *touchingBall) keepOut(b *site, squared, rise float64) {
+	if rise > ball.bend*squared*squared && rise > 1e-16*squared {
+		ball.bend, ball.blocker = rise/(squared*squared), b
 	}
-	return 1 / (2 * math.Sqrt(bend)), blocker
+}
+
+func (ball *touchingBall) radius() float64 { return 1 / (2 * math.Sqrt(ball.bend)) }
+
+// largestBall is the radius of the touchingBall at a that holds none of the sites.
+func largestBall(a *site, sites []*site) float64 {
+	var ball touchingBall
+	for _, b := range sites {
+		ball.keepOut(b, squaredDistance(a.x, b.x), squaredRise(a, b.x))
+	}
+	return ball.radius()
 }
 
 // squaredRise is the squared distance from x to the site's tangent space.
-func squaredRise(s *site, x []float64) (sum float64) {
+func squaredRise(s *site, x []float64) (rise float64) {
+	from := s.x[:len(x)]
 	for normals := s.normals; len(normals) > 0; normals = normals[len(x):] {
 		dot := 0.0
-		for i, v := range x {
-			dot += normals[i] * (v - s.x[i])
+		for i, normal := range normals[:len(x)] {
+			dot += normal * (x[i] - from[i])
 		}
-		sum += dot * dot
+		rise += dot * dot
 	}
-	return sum
+	return rise
 }
 
 // straighten seeks, by Newton's method from the guess, a critical point of ½‖x − y‖² on M × M, and returns

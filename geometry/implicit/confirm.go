@@ -116,7 +116,7 @@ func (t *trial) measure(ctx context.Context, fit *Fit, c candidate, seeds cloud.
 		}
 		fit.Edges, m.Covers = covered.hasEdges(m, sites), covered.covers
 	}
-	return m.radiiFrom(ctx, sites, fitEffort)
+	return m.radiiAmong(ctx, sites, fit.landmarks, fitEffort)
 }
 
 // separate splits the whole cloud into inliers, in the span's coordinates, and strays, in its own.

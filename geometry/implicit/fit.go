@@ -110,7 +110,7 @@ func (f *Fit) Local(x []float64) (curvature, radius float64) {
 	if s == nil {
 		return 1 / f.R1, f.Radius()
 	}
-	ball, _ := largestBall(s, f.landmarks)
+	ball := largestBall(s, f.landmarks)
 	return s.curvature / f.span.unit, max(f.span.unit*min(1/s.curvature, ball), f.Radius())
 }
 

@@ -4,10 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack"
-	"gonum.org/v1/gonum/lapack/gonum"
 )
 
 // The matrices here are small and stored row by row in plain slices, so that hot loops allocate little.
@@ -63,42 +60,6 @@ func quantile(values []float64, share float64) float64 {
 	sorted := slices.Clone(values)
 	slices.Sort(sorted)
 	return sorted[int(share*float64(len(sorted)-1))]
-}
-
-// eigenSolver diagonalises symmetric matrices, reusing its memory.
-type eigenSolver struct{ values, vectors, work []float64 }
-
-// solve reads the upper triangle of an n × n matrix, and returns the eigenvalues in rising order with
-// an eigenvector in each row. They last until the next call. A matrix that is not finite gives NaNs.
-func (e *eigenSolver) solve(matrix []float64, n int) (values, vectors []float64) {
-	if len(e.values) < n {
-		e.values, e.vectors, e.work = vector(n), vector(n*n), vector(34*n)
-	}
-	values, vectors = e.values[:n], e.vectors[:n*n]
-	copy(vectors, matrix)
-	if !finite(vectors) || !(gonum.Implementation{}).Dsyev(lapack.EVCompute, blas.Upper, n, vectors, n, values, e.work, len(e.work)) {
-		for i := range values {
-			values[i] = math.NaN()
-		}
-	}
-	for i := range n {
-		for j := range i {
-			vectors[i*n+j], vectors[j*n+i] = vectors[j*n+i], vectors[i*n+j]
-		}
-	}
-	return values, vectors
-}
-
-// dampedSolve returns the x that minimises ‖Ax − b‖² + damping·‖x‖², for a symmetric A.
-// Directions in which A vanishes to rounding error are left alone.
-func (e *eigenSolver) dampedSolve(a, b []float64, damping float64) []float64 {
-	values, vectors := e.solve(a, len(b))
-	floor := 1e-14 * floats.Norm(values, math.Inf(1))
-	weights := apply(vector(len(b)), vectors, b)
-	for i, value := range values {
-		weights[i] *= value / (value*value + damping + floor*floor)
-	}
-	return combine(vector(len(b)), weights, vectors)
 }
 
 // complement returns orthonormal rows that span what the given orthonormal rows of width d leave out.

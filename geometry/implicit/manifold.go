@@ -95,7 +95,7 @@ func (m *Manifold) newProbe() *probe {
 	return &probe{
 		Manifold: *m, m: equations, d: d, n: m.Dimension, c: c, jet: NewJet(m.F),
 		mix: make([]float64, c*equations), normals: make([]float64, c*d),
-		offset: make([]float64, d), gram: make([]float64, equations*equations),
+		offset: make([]float64, d),
 	}
 }
 
@@ -139,18 +139,22 @@ func (p *probe) chooseEquations() {
 		setIdentity(p.mix, p.m)
 		return
 	}
-	_, vectors := p.gradientSpectrum()
-	copy(p.mix, vectors[(p.m-p.c)*p.m:])
+	// Those are J·v for the leading eigenvectors v of JᵀJ.
+	p.eigen.leadingSpan(p.normals, p.gradientGram(), p.d)
+	for k := range p.c {
+		apply(row(p.mix, k, p.m), p.jet.Jacobian, row(p.normals, k, p.d))
+	}
 }
 
-// gradientSpectrum diagonalises JJᵀ for the jet's Jacobian J.
-func (p *probe) gradientSpectrum() (values, vectors []float64) {
-	for i := range p.m {
-		for j := range i + 1 {
-			p.gram[j*p.m+i] = floats.Dot(row(p.jet.Jacobian, i, p.d), row(p.jet.Jacobian, j, p.d))
+// gradientGram is JᵀJ for the jet's Jacobian J.
+func (p *probe) gradientGram() []float64 {
+	p.gram = append(p.gram[:0], make([]float64, p.d*p.d)...)
+	for gradient := range slices.Chunk(p.jet.Jacobian, p.d) {
+		for a, slope := range gradient {
+			floats.AddScaled(row(p.gram, a, p.d), slope, gradient)
 		}
 	}
-	return p.eigen.solve(p.gram, p.m)
+	return p.gram
 }
 
 // project moves x onto the zero set by Newton's method, and says whether it got there.

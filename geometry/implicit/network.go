@@ -91,7 +91,7 @@ func (t *trial) halfSampleSpread(ctx context.Context, c candidate, fit *Fit, rad
 			return 0, err
 		}
 		m := *fit.manifold
-		m.F = again.clean()
+		m.F = again.clean().tabulate()
 		radii, err := m.Radii(ctx, seeds, fitEffort)
 		if errors.Is(err, ErrNoSeeds) {
 			err = ErrNoFit

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/neighbours"
 	"github.com/tubular/tubular/internal/parallel"
 )
@@ -100,6 +101,11 @@ func (m *Manifold) radiiFrom(ctx context.Context, sites []*site, effort Effort) 
 	if len(sites) == 0 {
 		return Radii{}, ErrNoSeeds
 	}
+	return m.radiiAmong(ctx, sites, m.spreadOut(sites, effort.Paired), effort)
+}
+
+// radiiAmong seeks the peak from all the sites, and chords between the landmarks.
+func (m *Manifold) radiiAmong(ctx context.Context, sites, landmarks []*site, effort Effort) (Radii, error) {
 	peak, err := m.highestCurvature(ctx, sites, effort)
 	if err != nil {
 		return Radii{}, err
@@ -109,7 +115,7 @@ func (m *Manifold) radiiFrom(ctx context.Context, sites []*site, effort Effort) 
 	if peak.curvature*m.Extent > 1e-11 {
 		radii.R1, radii.Peak = 1/peak.curvature, peak.x
 	}
-	guesses, federer, err := guessChords(ctx, m.spreadOut(sites, effort.Paired))
+	guesses, federer, err := guessChords(ctx, landmarks)
 	if err != nil {
 		return Radii{}, err
 	}
@@ -154,23 +160,26 @@ func (m *Manifold) highestCurvature(ctx context.Context, sites []*site, effort E
 func (m *Manifold) spreadOut(sites []*site, count int) (picked []*site) {
 	head := min(len(sites), 4*count)
 	sites = slices.Concat(sites[:head], evenSample(sites[head:], 8*count))
-	points, gaps := sitePoints(sites), slices.Repeat([]float64{math.Inf(1)}, len(sites))
+	points, gaps := kernel.NewBlock(sitePoints(sites)), slices.Repeat([]float64{math.Inf(1)}, len(sites))
+	weights, fromLast := vector(len(sites)), vector(len(sites))
+	for i, s := range sites {
+		weights[i] = math.Pow(s.curvature+4/m.Extent, 2)
+	}
 	for next := 0; len(picked) < count && next >= 0; {
 		picked = append(picked, sites[next])
-		last, widest := points.At(next), 0.0
+		points.SquaredDistances(fromLast, sites[next].x)
+		widest, byCurvature := 0.0, len(picked)%2 == 1
 		next = -1
-		for i, s := range sites {
-			gaps[i] = min(gaps[i], squaredDistance(points.At(i), last))
-			scale := s.curvature + 4/m.Extent
-			gap := gaps[i] * scale * scale
+		for i, gap := range gaps {
+			if fromLast[i] < gap {
+				gap, gaps[i] = fromLast[i], fromLast[i]
+			}
+			relative := gap * weights[i]
+			if byCurvature {
+				gap = relative
+			}
 			// Much closer than this, rounding error tilts the chord between two sites.
-			if gap < 1e-4 {
-				continue
-			}
-			if len(picked)%2 == 0 {
-				gap = gaps[i]
-			}
-			if gap > widest {
+			if gap > widest && relative >= 1e-4 {
 				next, widest = i, gap
 			}
 		}

@@ -80,9 +80,10 @@ func (r regression) strayDistance(distances []float64) float64 {
 // distances gives each point's ‖F‖/‖∇F‖, about its distance from the zero set along one normal, and ‖∇F‖².
 func (r regression) distances(points cloud.Cloud) (distances, steepness []float64) {
 	distances, steepness = vector(points.Len()), vector(points.Len())
-	jet := NewJet(r.raw)
+	f := r.raw.tabulate()
+	jet := NewJet(f)
 	for i := range distances {
-		r.raw.Evaluate(points.At(i), jet, false)
+		f.Evaluate(points.At(i), jet, false)
 		steepness[i] = floats.Dot(jet.Jacobian, jet.Jacobian) + math.SmallestNonzeroFloat64
 		distances[i] = math.Sqrt(floats.Dot(jet.Value, jet.Value) / steepness[i])
 	}
@@ -173,14 +174,14 @@ func (r regression) codimension(points cloud.Cloud) int {
 	if equations == 1 {
 		return 1
 	}
-	p := (&Manifold{F: r.raw}).newProbe()
+	p := (&Manifold{F: r.raw.tabulate()}).newProbe()
 	tried := min(points.Len(), 100)
 	votes := make([]float64, equations+1)
 	for i := range tried {
-		r.raw.Evaluate(points.At(i), p.jet, false)
-		values, _ := p.gradientSpectrum()
+		p.F.Evaluate(points.At(i), p.jet, false)
+		values, _ := p.eigen.solve(p.gradientGram(), d)
 		rank := 1
-		for rank < equations && values[equations-rank-1] > 0.02*values[equations-rank] {
+		for rank < min(equations, d) && values[d-rank-1] > 0.02*values[d-rank] {
 			rank++
 		}
 		votes[rank]++

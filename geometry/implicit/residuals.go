@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/kernel"
 )
 
 // residuals splits points into feet on a manifold and offsets from it, in c normal directions.
@@ -77,18 +78,22 @@ func (r residuals) independent() bool {
 	n := r.feet.Len()
 	var scores [octaves]pairScore
 	around := make([]pairScore, n*octaves)
+	feet, offsets := kernel.NewBlock(r.feet), kernel.NewBlock(r.offsets)
+	distances, products := vector(n), vector(n)
 	for i := range n {
-		foot, offset := r.feet.At(i), r.offsets.At(i)
-		for j := range i {
-			squared := squaredDistance(foot, r.feet.At(j))
-			if squared >= 1 {
-				continue
+		feet.Slice(0, i).SquaredDistances(distances, r.feet.At(i))
+		offsets.Slice(0, i).Dots(products, r.offsets.At(i))
+		own := around[i*octaves:][:octaves]
+		for j, squared := range distances[:i] {
+			// The octave is read from the float's exponent.
+			if halvings := 1022 - int(math.Float64bits(squared)>>52); halvings >= 0 {
+				octave := min(halvings/2, octaves-1)
+				own[octave].add(products[j])
+				around[j*octaves+octave].add(products[j])
 			}
-			_, exponent := math.Frexp(squared)
-			octave, product := min(-exponent/2, octaves-1), floats.Dot(offset, r.offsets.At(j))
-			scores[octave].add(product)
-			around[i*octaves+octave].add(product)
-			around[j*octaves+octave].add(product)
+		}
+		for octave, score := range own {
+			scores[octave] = pairScore{scores[octave].sum + score.sum, scores[octave].squares + score.squares}
 		}
 	}
 	for i := range n {

@@ -29,7 +29,7 @@ func (z *ZeroSet) Sample(ctx context.Context) (Sample, error) {
 	sample := Sample{Points: sitePoints(sites), Curvatures: vector(len(sites)), Radii: vector(len(sites))}
 	err := parallel.For(ctx, len(sites), 64, func(_, from, to int) {
 		for i := from; i < to; i++ {
-			ball, _ := largestBall(sites[i], sites)
+			ball := largestBall(sites[i], sites)
 			sample.Curvatures[i] = sites[i].curvature
 			sample.Radii[i] = min(max(min(1/sites[i].curvature, ball), z.Radius()), flatRadius*z.manifold.Extent)
 		}
