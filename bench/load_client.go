@@ -5,10 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -44,14 +42,13 @@ func (c crowd) press(ctx context.Context, servers []*server, duration time.Durat
 // askUntil writes the same bytes on one connection again and again. It shares the cores with the
 // server, and http.Client would take several times as much of them.
 func askUntil(ctx context.Context, s *server, n int, end time.Time) (milliseconds []float64, err error) {
-	address := strings.TrimPrefix(s.URL, "http://")
-	connection, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	connection, err := s.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer connection.Close()
 	body := fmt.Sprintf(`{"n": %d}`, n)
-	request := fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", loadRoute, address, len(body), body)
+	request := fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", loadRoute, connection.RemoteAddr(), len(body), body)
 	answers := bufio.NewReaderSize(connection, 64<<10)
 	for began := time.Now(); began.Before(end) && ctx.Err() == nil; began = time.Now() {
 		if _, err := connection.Write(request); err != nil {

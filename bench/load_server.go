@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/tubular/tubular/internal/testfiles"
@@ -20,13 +22,13 @@ type server struct {
 	cmd *exec.Cmd
 }
 
-// startTubular serves the ready-trained models. log may be nil.
-func startTubular(ctx context.Context, log io.Writer) (*server, error) {
+// startTubular serves the ready-trained models. Its log, a line for each request, is written and thrown away.
+func startTubular(ctx context.Context) (*server, error) {
 	empty, err := workFolder("no-models")
 	if err != nil {
 		return nil, err
 	}
-	return startServer(ctx, log, filepath.Join(testfiles.Root(), "bin", "tubular"), "serve", "--addr", "127.0.0.1:0", "--models", empty, "--json")
+	return startServer(ctx, nil, filepath.Join(testfiles.Root(), "bin", "tubular"), "serve", "--addr", "127.0.0.1:0", "--models", empty, "--json")
 }
 
 func startFastAPI(ctx context.Context, model string) (*server, error) {
@@ -55,4 +57,8 @@ func startServer(ctx context.Context, log io.Writer, program string, args ...str
 func (s *server) stop() error {
 	_ = s.cmd.Process.Signal(syscall.SIGTERM)
 	return s.cmd.Wait()
+}
+
+func (s *server) dial(ctx context.Context) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, "tcp", strings.TrimPrefix(s.URL, "http://"))
 }

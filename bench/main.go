@@ -26,6 +26,7 @@ func benchmarks() []benchmark {
 		{"sampler", "the tube sampler against diffusers; arguments name data sets, or speed", benchSampler},
 		{"train", "training steps a second against PyTorch; the argument may be cuda", benchTrain},
 		{"load", "the server under load, beside FastAPI and uvicorn", benchLoad},
+		{"soak", "ten minutes of overload, with disconnects and malformed requests; -minutes sets the time", benchSoak},
 		{"curved", "test NLL on curved data, beside a tuned kernel density; slow, and arguments name data sets", benchCurved},
 		{"curved-sampling", "the few-step ODE against the 1000-step SDE, on earthquakes", benchCurvedSampling},
 		{"curved-mixtures", "test NLL beside the entropy of known mixtures; arguments name manifolds", benchCurvedMixtures},
