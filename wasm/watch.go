@@ -32,7 +32,7 @@ func init() {
 		return r.emitArrays("film", film, map[string][]float32{"particles": film.Particles})
 	})
 	jobs["arrows"] = onShape(func(r request, known shape.Known, o watching) error {
-		arrows, err := phase.Point(context.Background(), known, o.Reach, o.Spacing)
+		arrows, err := phase.MapScore(context.Background(), known, o.Reach, o.Spacing)
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,8 @@ import (
 type Film struct {
 	// Steps falls from the start to 0.
 	Steps []int `json:"steps"`
+	// Noise is √(1 − θ²), the spread of a particle's noise, at each of Steps.
+	Noise []float64 `json:"noise"`
 	// Outside counts the particles outside the tube at each of Steps.
 	Outside []int `json:"outside"`
 	// Particles holds, for each step and then each particle, its three coordinates from
@@ -36,6 +38,7 @@ func Shoot(ctx context.Context, known shape.Known, seed uint64, start, first, n 
 	begun := diffusion.StandardStart(known.Dim()).Draw(streams, plan[0].Sigma)
 	_, err := plan.Run(ctx, OfShape(known).Denoiser, begun, streams, func(frame int, x cloud.Cloud) {
 		theta := math.Sqrt(diffusion.AlphaBar(film.Steps[frame]))
+		film.Noise = append(film.Noise, math.Sqrt(1-theta*theta))
 		for _, particle := range x.Rows() {
 			floats.ScaleTo(point, theta, particle)
 			place, distance := known.Place(point), known.Nearest(foot, point)
@@ -59,9 +62,9 @@ type Arrows struct {
 	Pulls []float32 `json:"-"`
 }
 
-// Point finds the score on a square grid of the given spacing, within reach of the origin.
+// MapScore finds the score on a square grid of the given spacing, within reach of the origin.
 // The shape must lie in at least two coordinates.
-func Point(ctx context.Context, known shape.Known, reach, spacing float64) (Arrows, error) {
+func MapScore(ctx context.Context, known shape.Known, reach, spacing float64) (Arrows, error) {
 	arrows, grid := Arrows{Steps: strides(diffusion.Steps)}, cloud.Cloud{Dim: known.Dim()}
 	// Places at half steps keep off the axes of symmetry, where the score jumps.
 	edge := (math.Ceil(reach/spacing) + 0.5) * spacing

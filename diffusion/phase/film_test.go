@@ -78,7 +78,7 @@ func TestTraceAndFilmAgreeWithAnalyse(t *testing.T) {
 }
 
 func TestArrowsPointAtTheCentreAndThenAtTheShape(t *testing.T) {
-	arrows, err := Point(t.Context(), knownShape(t, "circle:r=2", 5), 3, 0.5)
+	arrows, err := MapScore(t.Context(), knownShape(t, "circle:r=2", 5), 3, 0.5)
 	check(t, err)
 	last := arrows.Pulls[len(arrows.Pulls)-len(arrows.Places):]
 	if len(arrows.Places) < 200 {

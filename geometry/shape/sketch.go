@@ -66,9 +66,9 @@ func (k Known) Sketch() Sketch {
 	return s
 }
 
-// trace follows an angle from one value to another, in steps of at most 4°.
+// trace follows an angle from one value to another, in steps of at most 2°.
 func trace(from, to float64, at func(cos, sin float64) Place) []Place {
-	pieces := math.Ceil((to - from) * 45 / math.Pi)
+	pieces := math.Ceil((to - from) * 90 / math.Pi)
 	line := make([]Place, int(pieces)+1)
 	for i := range line {
 		sin, cos := math.Sincos(from + (to-from)*float64(i)/pieces)
@@ -80,7 +80,7 @@ func trace(from, to float64, at func(cos, sin float64) Place) []Place {
 func (s *Sketch) addCurve(e Ellipse, from, to float64) {
 	line := trace(from, to, func(cos, sin float64) Place { return Place{e.A * cos, e.B * sin} })
 	s.Lines, s.Core = append(s.Lines, line), append(s.Core, line)
-	for i := 0; i < len(line); i += 3 {
+	for i := 0; i < len(line); i += 5 {
 		x, y, _ := polar(line[i][0]/(e.A*e.A), line[i][1]/(e.B*e.B))
 		s.addRib(line[i], x, y)
 	}

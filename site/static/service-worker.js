@@ -15,7 +15,7 @@ const prefix = `tubular ${home} `;
 
 /** Stores the whole release or fails, and then the release before it stays in use. */
 async function install() {
-  const page = await fetch(home, { cache: "no-cache" });
+  const page = await fetch("index.html", { cache: "no-cache" });
   const text = await page.text();
   if (!page.ok || !text.includes(RELEASE)) throw new Error("the page belongs to another release");
   const store = await caches.open(prefix + RELEASE);
@@ -37,9 +37,10 @@ async function keep(store, name) {
 
 /** Drops the older releases but the last, which a tab may still be running. */
 async function activate() {
-  const stores = await Promise.all((await caches.keys()).filter((name) => name.startsWith(prefix) && name !== prefix + RELEASE).map(async (cacheName) => ({ cacheName, whole: await caches.match(home, { cacheName }) })));
-  const last = stores.findLast(({ whole }) => whole);
-  await Promise.all(stores.filter((store) => store !== last).map(({ cacheName }) => caches.delete(cacheName)));
+  const older = (await caches.keys()).filter((name) => name.startsWith(prefix) && name !== prefix + RELEASE);
+  const pages = await Promise.all(older.map((cacheName) => caches.match(home, { cacheName })));
+  const last = pages.findLastIndex(Boolean);
+  await Promise.all(older.filter((_, i) => i !== last).map((name) => caches.delete(name)));
   await scope.clients.claim();
 }
 

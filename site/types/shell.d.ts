@@ -37,7 +37,7 @@ interface Axis {
 }
 
 interface Series {
-  /** Written in the line's colour, above the plot. */
+  /** Its name in the key. */
   label?: string;
   x: ArrayLike<number>;
   y: ArrayLike<number>;
@@ -52,8 +52,15 @@ interface ChartContent {
   x: Axis;
   y: Axis;
   series: Series[];
-  /** Upright lines, each with a shaded span if it has one. A low one has its label at its foot. */
-  markers?: { x: number; label: string; span?: [number, number]; low?: boolean }[];
+  markers?: Marker[];
+}
+
+/** An upright line, with a shaded span if it has one. A low one has its label at its foot. */
+interface Marker {
+  x: number;
+  label: string;
+  span?: [number, number];
+  low?: boolean;
 }
 
 /** Set by wasm_exec.js. */

@@ -14,6 +14,7 @@ interface Sketch {
 
 interface Film {
   steps: number[];
+  noise: number[];
   outside: number[];
   particles: Float32Array;
 }
@@ -44,4 +45,13 @@ interface Footage {
   sketch: Sketch;
   films: Film[];
   arrows?: Arrows;
+}
+
+/** An orthographic view. The place (x, y, z) is drawn at centre + (x·right[0] + y·right[1], x·down[0] + y·down[1] + z·down[2]). */
+interface Lens {
+  centre: [number, number];
+  right: [number, number];
+  down: [number, number, number];
+  /** The pixels in a length of 1. */
+  unit: number;
 }

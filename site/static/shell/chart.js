@@ -59,14 +59,14 @@ export class Chart {
     const up = ruler(y, series.flatMap((line) => Array.from(line.y)), box.bottom, box.top, box.height / 40);
     drawAxes(pen, box, across, up, x.label);
     drawKey(pen, y.label, series);
-    drawMarkers(pen, box, across, markers);
+    for (const marker of markers) drawMarker(pen, box, across, marker);
     pen.beginPath();
     pen.rect(box.left - 5, box.top - 5, box.width + 10, box.height + 10);
     pen.clip();
     for (const line of series.toReversed()) drawSeries(pen, line, across, up);
-    if (this.#cursor === undefined) return;
-    pen.fillStyle = colour("ink");
-    pen.fillRect(across.place(this.#cursor) - 0.75, box.top - 4, 1.5, box.height + 8);
+    pen.fillStyle = colour("blue");
+    if (this.#cursor !== undefined) pen.fillRect(across.place(this.#cursor) - 0.75, box.top - 4, 1.5, box.height + 8);
+    markers.forEach((marker, row) => labelMarker(pen, box, across.place(marker.x), marker, row));
   }
 }
 
@@ -146,20 +146,30 @@ function drawKey(pen, title, series) {
  * @param {CanvasRenderingContext2D} pen
  * @param {DOMRect} box
  * @param {Ruler} across
- * @param {NonNullable<ChartContent["markers"]>} markers
+ * @param {Marker} marker
  */
-function drawMarkers(pen, box, across, markers) {
-  Object.assign(pen, { font: font(11, 500), textAlign: "right", fillStyle: colour("faint") });
-  markers.forEach(({ x, label, span, low }, row) => {
-    const at = Math.round(across.place(x));
-    pen.globalAlpha = 0.09;
-    if (span) pen.fillRect(across.place(span[0]), box.top, across.place(span[1]) - across.place(span[0]), box.height);
-    pen.globalAlpha = 1;
-    for (let y = box.top; y < box.bottom; y += 4) pen.fillRect(at, y, 1, 2);
-    const fitsLeft = at - pen.measureText(label).width - 6 > box.left;
-    pen.textAlign = fitsLeft ? "right" : "left";
-    pen.fillText(label, at + (fitsLeft ? -5 : 6), low ? box.bottom - 10 : box.top + 10 + 13 * row);
-  });
+function drawMarker(pen, box, across, { x, span }) {
+  Object.assign(pen, { fillStyle: colour("orange"), globalAlpha: 0.16 });
+  if (span) pen.fillRect(across.place(span[0]), box.top, across.place(span[1]) - across.place(span[0]), box.height);
+  Object.assign(pen, { fillStyle: colour("faint"), globalAlpha: 1 });
+  for (let y = box.top; y < box.bottom; y += 4) pen.fillRect(Math.round(across.place(x)), y, 1, 2);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {DOMRect} box
+ * @param {number} at
+ * @param {Marker} marker
+ * @param {number} row
+ */
+function labelMarker(pen, box, at, { label, low }, row) {
+  Object.assign(pen, { font: font(11, 550), fillStyle: colour("ink"), strokeStyle: colour("page"), lineWidth: 3 });
+  const fitsLeft = at - pen.measureText(label).width - 6 > box.left;
+  const [right, down] = [at + (fitsLeft ? -5 : 6), low ? box.bottom - 10 : box.top + 10 + 13 * row];
+  pen.textAlign = fitsLeft ? "right" : "left";
+  pen.setLineDash([]);
+  pen.strokeText(label, right, down);
+  pen.fillText(label, right, down);
 }
 
 /**

@@ -2,7 +2,7 @@ import { Engine } from "../shell/engine.js";
 
 // The first batch is small, so that a dragged slider is answered at once.
 const BATCHES = [200, 400, 400, 500, 500];
-const ARROWS_ACROSS = 22;
+const ARROWS_ACROSS = 24;
 
 /** Films experiments in short jobs. A new experiment takes over after the job in hand, so the worker is never restarted. */
 export class Camera {
@@ -60,11 +60,11 @@ export class Camera {
 }
 
 /**
- * How far from the origin the picture reaches: past the tube, and past most of the noise.
+ * How far from the origin the arrows reach: past the tube, and past most of the noise.
  * @param {Sketch} sketch
  */
 export function floorRadius(sketch) {
-  return Math.max(1.08 * sketch.extent, 2.8);
+  return Math.max(1.2 * sketch.extent, 3);
 }
 
 /**
@@ -77,6 +77,17 @@ export function between(steps, step) {
   const after = steps.findIndex((frame) => frame <= step);
   if (after <= 0) return after === 0 ? [0, 0, 0] : [steps.length - 1, steps.length - 1, 0];
   return [after - 1, after, (steps[after - 1] - step) / (steps[after - 1] - steps[after])];
+}
+
+/**
+ * Reads values that belong to a film's frames at any step.
+ * @param {Film} film
+ * @param {number[]} values
+ * @param {number} step
+ */
+export function valueAt(film, values, step) {
+  const [before, after, way] = between(film.steps, step);
+  return (1 - way) * values[before] + way * values[after];
 }
 
 /** @param {Film} film */

@@ -2,7 +2,7 @@ import { slider } from "../shell/controls.js";
 import { LAST_STEP } from "../shell/curves.js";
 import { byId } from "../shell/page.js";
 
-const RUN_SECONDS = 13;
+const RUN_SECONDS = 12;
 const REST_SECONDS = 3;
 
 // Time runs evenly in the square root of the step, as the charts do, since most happens near the end.
@@ -74,8 +74,9 @@ export class Player {
 
   /** @param {number} time */
   #moveTo(time) {
+    const restingAtEnd = this.playing && time > 1 && this.#time > 1;
     this.#time = time;
-    this.refresh();
+    if (!restingAtEnd) this.refresh();
   }
 
   refresh() {

@@ -1,7 +1,7 @@
 // Says in words what the picture and the curves show.
 
 import { formatLength } from "../shell/page.js";
-import { between, sharesOutside } from "./footage.js";
+import { sharesOutside, valueAt } from "./footage.js";
 
 /** @typedef {import("../shell/curves.js").Curves} Curves */
 
@@ -15,12 +15,13 @@ export function narrate(footage, curves, step) {
   const { start } = footage.experiment;
   if (step > start) return ["Skipped.", `This run leaves out the early steps. Its particles appear at step ${start}, as plain noise.`];
   const shares = sharesOutside(footage);
-  const outside = shares[between(footage.films[0].steps, step)[1]];
+  const outside = valueAt(footage.films[0], shares, step);
   const transition = curves.transitions?.find(({ onset, end }) => step <= onset.step && step >= end.step);
   const late = lateStart(curves, start, step);
   if (step < 1) return ["Done.", `Every particle lies on the shape. ${late}`];
-  if (outside < 0.05) return ["Inside the tube.", `Each particle now has one nearest point on the shape, and the score leads it there. ${late}`];
-  if (outside < 0.9 * shares[0]) {
+  if (outside < 0.02) return ["Inside the tube.", `Nearly every particle now has one nearest point on the shape, and the score leads it there. ${late}`];
+  // In few dimensions some of the noise lies in the tube from the start, and that share wavers.
+  if (outside < shares[0] - (shares[0] > 0.99 ? 0.03 : 0.1)) {
     return ["Entering the tube.", `The noise has shrunk to the tube’s size, and particles cross its edge. ${late}`];
   }
   if (transition) {
@@ -41,7 +42,7 @@ function lateStart({ transitions }, start, step) {
   const { onset, middle } = transitions[0];
   if (start < middle.step) return `This run began after the transition at step ${middle.step}, so some parts of the shape get too many particles.`;
   if (step > onset.step) return `Little has been decided: a run could start as late as step ${onset.step} and do almost as well.`;
-  return `How they are spread along it was settled earlier, in the transition round step ${middle.step} (σ = ${formatLength(middle.sigma, 2)}).`;
+  return `Their spread along the shape was settled earlier, in the transition round step ${middle.step} (σ = ${formatLength(middle.sigma, 2)}).`;
 }
 
 /** @param {Footage} footage */

@@ -97,7 +97,10 @@ function render() {
 
 function hide() {
   player.rest(Math.round(player.step));
-  if (!curves.transitions) stopCurves(true);
+  if (curves.transitions) return;
+  // They would slow the other views, so they begin again when this one is back.
+  stopCurves();
+  asked.curves = "";
 }
 
 function compute() {
@@ -111,24 +114,28 @@ function compute() {
     stopCurves();
     asked.curves = command();
     curves.clear();
+    showCurvesFound();
     curveTimer = setTimeout(traceCurves, CURVE_DELAY_MS);
   }
 }
 
-/** @param {boolean} [forNow] has them begin again when the view is next rendered */
-function stopCurves(forNow) {
+function stopCurves() {
   clearTimeout(curveTimer);
   curveEngine.cancel();
   progress.hide();
-  if (forNow) asked.curves = "";
 }
 
 async function traceCurves() {
   byId("watch-resume").hidden = true;
   progress.show({ stage: "measuring the curves" });
   const job = { name: "shapeCurves", options: { ...experiment(), particles: CURVE_PARTICLES } };
-  const finished = await curveEngine.run(job, { ...curves.listeners(() => player.refresh()), progress: progress.show }).catch(showProblem);
+  const finished = await curveEngine.run(job, { ...curves.listeners(showCurvesFound), progress: progress.show }).catch(showProblem);
   if (finished !== false) progress.hide();
+}
+
+function showCurvesFound() {
+  for (const format of ["json", "csv"]) find(`#watch-exports [data-format=${format}]`, HTMLButtonElement).disabled = !curves.transitions;
+  player.refresh();
 }
 
 /** @param {unknown} error */
