@@ -125,11 +125,11 @@ func (p page) do(steps ...chromedp.Action[chromedp.Void]) {
 	p.must(chromedp.Do(p.tab, steps...))
 }
 
-// value evaluates JavaScript once the next frame has been drawn.
+// value evaluates and awaits JavaScript once the next frame has been drawn.
 func (p page) value(expression string) string {
 	p.Helper()
 	value, err := chromedp.Run(p.tab, chromedp.Evaluate[string](
-		"new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame)).then(() => String("+expression+"))", chromedp.EvalAwaitPromise))
+		"new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame)).then(async () => String(await ("+expression+")))", chromedp.EvalAwaitPromise))
 	p.must(err)
 	return value
 }

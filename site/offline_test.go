@@ -1,9 +1,13 @@
 package site_test
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -94,6 +98,12 @@ const update = `navigator.serviceWorker.ready.then((kept) => kept.update()).then
 }))`
 
 func (p page) circleFile() string {
-	path, _ := p.save("circle.csv", nil, "circle:r=2", 300)
+	var text []byte
+	for i := range 300 {
+		sin, cos := math.Sincos(float64(i))
+		text = fmt.Appendln(text, 2*cos, 2*sin)
+	}
+	path := filepath.Join(p.TempDir(), "circle.txt")
+	p.must(os.WriteFile(path, text, 0o666))
 	return path
 }
