@@ -8,11 +8,12 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"syscall/js"
 	"time"
 	"unsafe"
+
+	"github.com/tubular/tubular/wasm/internal/slimjson"
 )
 
 const progressPeriod = 50 * time.Millisecond
@@ -24,7 +25,7 @@ func main() {
 	js.Global().Set("tubular", map[string]any{
 		"maxBytes": maxBytes,
 		"run": js.FuncOf(func(_ js.Value, args []js.Value) any {
-			if err := run(args[0].String(), args[1], args[2].String(), args[3]); err != nil {
+			if err := run(args[0].String(), args[1], args[2], args[3]); err != nil {
 				return err.Error()
 			}
 			return nil
@@ -33,7 +34,7 @@ func main() {
 	select {}
 }
 
-func run(name string, bytes js.Value, options string, listener js.Value) error {
+func run(name string, bytes, options, listener js.Value) error {
 	work, known := jobs[name]
 	if !known {
 		return fmt.Errorf("there is no job %q", name)
@@ -46,18 +47,16 @@ func run(name string, bytes js.Value, options string, listener js.Value) error {
 // request is one job's input, and its way back to the page.
 type request struct {
 	file     []byte
-	options  string
+	options  js.Value
 	listener js.Value
 }
-
-func (r request) decode(options any) error { return json.Unmarshal([]byte(r.options), options) }
 
 // emit sends a finding to the page.
 func (r request) emit(kind string, value any) error { return r.emitArrays(kind, value, nil) }
 
 // emitArrays sends a finding that is an object, with bulk data as Float32Array fields of it.
 func (r request) emitArrays(kind string, value any, arrays map[string][]float32) error {
-	encoded, err := json.Marshal(value)
+	encoded, err := slimjson.Marshal(value)
 	if err != nil {
 		return err
 	}
@@ -67,7 +66,7 @@ func (r request) emitArrays(kind string, value any, arrays map[string][]float32)
 		js.CopyBytesToJS(bytes, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values)))
 		fields[name] = js.Global().Get("Float32Array").New(bytes.Get("buffer"))
 	}
-	r.listener.Invoke(kind, string(encoded), fields)
+	r.listener.Invoke(kind, encoded, fields)
 	return nil
 }
 

@@ -72,7 +72,7 @@ declare class Go {
 /** Set by wasm/main.go. */
 declare const tubular: {
   maxBytes: number;
-  run(job: string, file: Uint8Array, options: string, emit: (kind: keyof Findings, json: string, arrays: Record<string, Float32Array>) => void): string | null;
+  run(job: string, file: Uint8Array, options: object, emit: (kind: keyof Findings, json: string, arrays: Record<string, Float32Array>) => void): string | null;
 };
 
 /** What service-worker.js uses of its scope. TypeScript's own types for it cannot be loaded beside the page's. */

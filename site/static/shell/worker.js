@@ -29,7 +29,7 @@ async function run({ name, file = new Blob(), options }) {
     return `the page takes files of up to ${tubular.maxBytes / 1e6} MB; measure this one with the command tubular radius`;
   }
   const bytes = new Uint8Array(await file.arrayBuffer());
-  const error = tubular.run(name, bytes, JSON.stringify(options), (kind, json, arrays) => {
+  const error = tubular.run(name, bytes, options, (kind, json, arrays) => {
     send({ kind, json, arrays }, Object.values(arrays).map((array) => array.buffer));
   });
   // A Go program that has died returns nothing at all.
