@@ -100,7 +100,7 @@ func (c *call) accept(e echo.Context, r route) (err error) {
 var errSent = errors.New("the answer is sent")
 
 func (c *call) run(q *queue, needs cost, work func(context.Context) (answer, error)) error {
-	err := q.run(c.request.Context(), c.limits, needs, func(ctx context.Context) error {
+	err := c.api.enqueue(c.request.Context(), q, needs, func(ctx context.Context) error {
 		c.began = time.Now()
 		a, err := work(ctx)
 		if err == nil {

@@ -1,12 +1,12 @@
 package serve
 
 import (
+	"context"
 	"maps"
 	"math"
 	"net/http"
 	"net/netip"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,11 +20,11 @@ const DefaultRate = 10
 const (
 	// burstSeconds is how much of its rate a client can save up.
 	burstSeconds = 5
-	// openRequests is how many requests a client may have in flight. All but its turns wait outside
-	// the server's queues.
-	openRequests                  = 8
-	samplingTurns, measuringTurns = 2, 1
-	mostClients                   = 1 << 15
+	// openRequests is how many requests a client may have in flight. Those beyond its places in
+	// the server's queues wait outside them.
+	openRequests                    = 8
+	samplingPlaces, measuringPlaces = 2, 1
+	mostClients                     = 1 << 15
 )
 
 // share is what one client has used.
@@ -83,14 +83,16 @@ func (cs *clients) find(client netip.Prefix, now time.Time) *share {
 	if cs.shares[client] == nil {
 		cs.shares[client] = &share{
 			bucket:    rate.NewLimiter(rate.Limit(cs.rate), int(math.Ceil(cs.rate*burstSeconds))),
-			sampling:  make(chan struct{}, samplingTurns),
-			measuring: make(chan struct{}, measuringTurns),
+			sampling:  make(chan struct{}, samplingPlaces),
+			measuring: make(chan struct{}, measuringPlaces),
 		}
 	}
 	return cs.shares[client]
 }
 
-// limitClient holds a client to its rate, and to so few places in the queues that others find room.
+type shareKey struct{}
+
+// limitClient holds a client to its rate and its number of open requests.
 func (s *Server) limitClient(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		request := c.Request()
@@ -102,29 +104,30 @@ func (s *Server) limitClient(next echo.HandlerFunc) echo.HandlerFunc {
 		}
 		share, wait := s.clients.admit(s.policy.client(request), time.Now())
 		if share == nil {
-			return s.tooMany(c, wait)
+			c.Response().Header().Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(wait.Seconds())))))
+			return refuse(http.StatusTooManyRequests, "rate_limited", "", "a client may send %g requests a second and have %d open; wait for the seconds in Retry-After", s.clients.rate, openRequests)
 		}
 		defer s.clients.release(share)
-		if request.Method != http.MethodPost {
-			return next(c)
-		}
-		turns := share.measuring
-		if strings.HasPrefix(c.Path(), "/v1/models/") {
-			turns = share.sampling
-		}
-		select {
-		case turns <- struct{}{}:
-			defer func() { <-turns }()
-			return next(c)
-		case <-time.After(s.config.Limits.Wait):
-			return s.tooMany(c, time.Second)
-		case <-request.Context().Done():
-			return request.Context().Err()
-		}
+		c.SetRequest(request.WithContext(context.WithValue(request.Context(), shareKey{}, share)))
+		return next(c)
 	}
 }
 
-func (s *Server) tooMany(c echo.Context, wait time.Duration) error {
-	c.Response().Header().Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(wait.Seconds())))))
-	return refuse(http.StatusTooManyRequests, "rate_limited", "", "a client may send %g requests a second and have %d open; wait for the seconds in Retry-After", s.clients.rate, openRequests)
+// enqueue runs a request's work in a queue, where a limited client has so few places that others find room.
+func (s *Server) enqueue(ctx context.Context, q *queue, needs cost, work func(context.Context) error) error {
+	if share, limited := ctx.Value(shareKey{}).(*share); limited {
+		places := share.sampling
+		if q == s.measuring {
+			places = share.measuring
+		}
+		select {
+		case places <- struct{}{}:
+			defer func() { <-places }()
+		case <-time.After(s.config.Limits.Wait):
+			return errBusy
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return q.run(ctx, s.config.Limits, needs, work)
 }

@@ -93,11 +93,16 @@ func TestOneClientCannotFillAQueue(t *testing.T) {
 		stalled, upload := io.Pipe()
 		outcomes := make(chan string, 30)
 		for range cap(outcomes) {
-			go func() { outcomes <- outcome(ask(s, "POST /v1/radius", stalled, "X-Forwarded-For", "192.0.2.1")) }()
+			// Each is long enough to be queued before its end, with half of the queue's memory.
+			body := io.MultiReader(strings.NewReader(strings.Repeat("x", 2<<20)), stalled)
+			go func() { outcomes <- outcome(ask(s, "POST /v1/radius", body, "X-Forwarded-For", "192.0.2.1")) }()
 		}
 		synctest.Wait()
 		if refused := len(outcomes); refused != cap(outcomes)-openRequests || <-outcomes != "429 rate_limited" {
 			t.Errorf("%d of %d uploads were refused at once", refused, cap(outcomes))
+		}
+		if running, waiting := s.measuring.depth(); running+waiting != measuringPlaces {
+			t.Errorf("the client has %d places in the queue", running+waiting)
 		}
 		began := time.Now()
 		if got := outcome(ask(s, "POST /v1/radius", strings.NewReader(circle()), "X-Forwarded-For", "192.0.2.2")); got != "200" || time.Since(began) > 0 {

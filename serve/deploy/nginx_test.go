@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"bufio"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
@@ -43,7 +44,7 @@ func startCluster(t *testing.T, secure bool, moreFlags ...string) cluster {
 	config, dir, address := contents(t, "nginx.conf"), t.TempDir(), freeAddress(t)
 	args := append(strings.Fields(regexp.MustCompile(`tubular (serve .*)`).FindStringSubmatch(config)[1]), moreFlags...)
 	transport := &http.Transport{
-		Dial:                func(network, _ string) (net.Conn, error) { return net.Dial(network, address) },
+		DialContext:         func(_ context.Context, network, _ string) (net.Conn, error) { return net.Dial(network, address) },
 		MaxIdleConnsPerHost: 16,
 		ForceAttemptHTTP2:   true,
 	}
@@ -93,10 +94,10 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// reports says whether a line of the replica's metrics starts so.
-func (r replica) reports(metric string) bool {
+// hasSampled reports whether the replica has finished a request for samples.
+func (r replica) hasSampled() bool {
 	_, metrics := fetch(http.DefaultClient, r.URL+"/metrics", "")
-	return strings.Contains(metrics, "\ntubular_"+metric)
+	return strings.Contains(metrics, `tubular_requests_total{route="/v1/models/:name/sample",status="200"}`)
 }
 
 // sameSamples compares two answers to float32's rounding, which differs with the batch.
@@ -128,7 +129,7 @@ func TestNoRequestIsLostWhenAReplicaStops(t *testing.T) {
 		eventually(t, "requests are answered", func() bool { return answered.Load() > enough || t.Failed() })
 	}
 	answerMore()
-	if !c.replicas[1].reports(`requests_total{route="/v1/models/:name/sample",status="200"}`) {
+	if !c.replicas[1].hasSampled() {
 		t.Error("the second replica was never asked")
 	}
 	c.replicas[1].stop()
@@ -150,11 +151,12 @@ func TestAStreamIsNotBufferedAndOutlivesSIGTERM(t *testing.T) {
 			t.Fatalf("status %d, %.300s: %v", response.StatusCode, line, err)
 		}
 	}
-	working := slices.IndexFunc(c.replicas[:], func(r replica) bool { return r.reports(`queue_running{queue="sampling"} 1`) })
-	if working < 0 {
+	if slices.ContainsFunc(c.replicas[:], replica.hasSampled) {
 		t.Fatal("the first frame came only once the work was over")
 	}
-	c.replicas[working].stop()
+	for _, r := range c.replicas {
+		r.stop()
+	}
 	if rest, err := io.ReadAll(stream); err != nil || !strings.Contains(string(rest), `"type":"done"`) {
 		t.Errorf("the stream ended in %s: %v", rest[max(0, len(rest)-200):], err)
 	}
