@@ -36,7 +36,11 @@ func (r radiusReport) writeRadius(w io.Writer) {
 	} else {
 		fmt.Fprintf(w, "verdict\t%s, by %s\n", r.Verdict, r.Method)
 		fmt.Fprintf(w, "radius\t%.5g (between %.5g and %.5g), limited by %s\n", *r.Radius, r.Interval.Low, r.Interval.High, r.LimitedBy)
-		fmt.Fprintf(w, "R1\t%s (least radius of curvature)\n", lengthText(r.R1))
+		r1 := "none that the points fix"
+		if r.R1 != nil {
+			r1 = lengthText(r.R1)
+		}
+		fmt.Fprintf(w, "R1\t%s (least radius of curvature)\n", r1)
 		fmt.Fprintf(w, "R2\t%s (half the narrowest bottleneck)\n", lengthText(r.R2))
 	}
 	label := "witness"

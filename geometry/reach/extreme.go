@@ -30,6 +30,14 @@ type extreme struct {
 	lowering float64
 }
 
+// width is that of the interval for the radius, 1/value, as a share of it.
+func (e extreme) width() float64 {
+	if e.low <= 0 {
+		return math.Inf(1)
+	}
+	return e.value/e.low - e.value/e.high
+}
+
 // largest allows for the largest of many noisy readings being too large. Each reading is lowered by
 // its own standard error times the median of the largest of N standard normals, where N counts the
 // independent readings that could be at the top: one at a sharp peak, and many on a plateau

@@ -63,12 +63,15 @@ func (v *survey) judge() *Result {
 		v.refuseAt(r, kinks, v.pairs.Contacts[0].Strength)
 	case binding.value == 0:
 		r.refuseFlat()
-	case binding.low <= 0 || binding.value/binding.low-binding.value/binding.high > v.widestInterval() || v.Noise*binding.value > loudestNoise ||
+	case binding.width() > v.widestInterval() || v.Noise*binding.value > loudestNoise ||
 		v.tipMayHide(binding) || v.besideLonePoint(binding.places[0], 1/binding.value):
 		v.refuseAt(r, binding.places, binding.value)
 	default:
 		r.Verdict, r.LimitedBy, r.Witness = Resolved, limit, binding.places
-		r.Radius, r.R1, r.R2 = Finite(1/binding.value), Finite(1/v.limits.curvature.value), Finite(1/v.limits.bottleneck.value)
+		r.Radius, r.R2 = Finite(1/binding.value), Finite(1/v.limits.bottleneck.value)
+		if limit == Curvature || v.fixesPeak() {
+			r.R1 = Finite(1 / v.limits.curvature.value)
+		}
 		r.Interval = Interval{1 / binding.high, 1 / binding.low}
 	}
 	return r
@@ -157,6 +160,9 @@ func (v *survey) tipMayHide(binding extreme) bool {
 	if peak.value <= binding.value/2 {
 		return false
 	}
+	if v.passesForCorner(peak) {
+		return true
+	}
 	gap := v.WidestGap() * v.walker.Spacing(peak.places[0])
 	// No corner is fitted as closely as a smooth tip that has points all over it.
 	if v.Dim == 1 && 0.6*gap*peak.value > 1 && peak.deviation > 0.012*peak.value {
@@ -164,6 +170,21 @@ func (v *survey) tipMayHide(binding extreme) bool {
 	}
 	standsOut := v.typicalRadius*peak.value > singularContrast
 	return standsOut && (v.Noise*peak.value > loudestNoise/3 || v.Dim > 1 && 1.25*gap*peak.value > 1)
+}
+
+// passesForCorner reports a vague peak so narrow that a corner would fit the points as well. An arc of
+// curvature κ and half-length s passes κs²/2 from the corner that it rounds off, so one that ends
+// within √(2σ/κ) stays within the noise σ of it.
+func (v *survey) passesForCorner(peak extreme) bool {
+	return v.Noise > 0 && peak.deviation > 0.03*peak.value &&
+		v.walker.FlankCurvature(peak.places[0], math.Sqrt(2*v.Noise/peak.value)) < 0.65*peak.value
+}
+
+// fixesPeak reports whether R1 is sure enough to be given where a bottleneck sets the radius, and so no
+// interval goes with it. Without noise, a wide interval means that the peak lies between the points.
+func (v *survey) fixesPeak() bool {
+	peak := v.limits.curvature
+	return peak.width() <= v.widestInterval() && (v.Noise*peak.value >= leastError || peak.width() <= 0.1)
 }
 
 // besideLonePoint reports a radius of about the points' spacing, at a place next to a point on no

@@ -251,6 +251,9 @@ func TestRealFiles(t *testing.T) {
 			if c.verdict != "" && result.Verdict != c.verdict || result.Dimension != c.dim || result.Components != c.components {
 				t.Fatalf("%s, dimension %d, %d components", result.Verdict, result.Dimension, result.Components)
 			}
+			if c.name == "gilbert_4_1_512.xyz" && result.R1 != nil {
+				t.Errorf("R1 is %g, though its peak of 0.5206 lies between the points", *result.R1)
+			}
 			if result.Radius != nil {
 				wantRadius(t, result, c.radius, 0.02)
 			} else if result.Interval.High < c.radius {

@@ -147,3 +147,14 @@ func FuzzMeasure(f *testing.F) {
 		}
 	})
 }
+
+func TestNoiseDoesNotRoundOffAShallowCorner(t *testing.T) {
+	for _, shape := range testshapes.Singular() {
+		noise := map[string]float64{"roof": 0.015, "twelve-sided polygon": 0.02}[shape.Name]
+		for seed := uint64(0); seed < 4 && noise > 0; seed++ {
+			if result := measure(t, shape.Sample(shape.Points, noise, seed)); result.Radius != nil {
+				t.Errorf("%s, seed %d: radius %g", shape.Name, seed, *result.Radius)
+			}
+		}
+	}
+}

@@ -165,3 +165,20 @@ func (w *Walker) Local(point int) (curvature, radius float64) {
 	}
 	return curvature, 1 / tightest
 }
+
+// FlankCurvature is the larger of the curvatures at a distance to either side of a place, in the
+// direction that bends most there. It is +Inf where no chart holds the place.
+func (w *Walker) FlankCurvature(place []float64, away float64) float64 {
+	chart := w.ChartOf(w.search.Nearest(place, 1)[0].Index)
+	if chart == nil {
+		return math.Inf(1)
+	}
+	across, highest := make([]float64, w.Dim), 0.0
+	w.x.under(chart, place).Bend().Curvature(across)
+	for _, shift := range [2]float64{away, -away} {
+		kernel.Axpy(w.x.under(chart, place).U, shift/chart.Radius, across)
+		w.settle(w.x)
+		highest = max(highest, w.x.Bend().Curvature(nil))
+	}
+	return highest
+}
