@@ -31,6 +31,9 @@ func (f *fitter) anneal(p plan) (*Mixture, error) {
 		if f.progress != nil {
 			f.progress(fmt.Sprintf("fitting a mixture of %d", p.size), done)
 		}
+		if err = f.pace.check(); err != nil {
+			break
+		}
 		var sums []moments
 		if sums, err = m.expect(f.ctx, p.lesson()); err != nil {
 			break

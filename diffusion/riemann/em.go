@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/internal/parallel"
 )
@@ -82,6 +83,11 @@ func (s *moments) include(local []float64, precision float64) {
 	for i, u := range local {
 		s.first[i] += precision * u
 		row := s.second[i*len(local):][:i+1]
+		if i >= kernel.Lanes {
+			// Only the lower triangle is read, so a row may be filled up to whole vectors.
+			kernel.Axpy(row[:min(padded(i+1), len(local))], precision*u, local)
+			continue
+		}
 		for j := range row {
 			row[j] += precision * u * local[j]
 		}

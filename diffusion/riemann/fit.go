@@ -39,6 +39,7 @@ type FitOptions struct {
 	// Components, if positive, lowers the cap on the mixture's size.
 	Components int
 	// Time, if positive, has the fit try no mixture after the first that it expects to end later.
+	// One that proves a fifth later still is given up.
 	Time time.Duration
 	// Trials, if positive, stands in for Time: with the Trials of an earlier fit, that fit is repeated.
 	Trials   int
@@ -72,7 +73,7 @@ func Fit(ctx context.Context, standard space.Space, training, heldOut cloud.Clou
 	if err != nil {
 		return nil, err
 	}
-	f := fitter{source: source, pace: pace, ctx: ctx, heldOut: heldOut, random: diffusion.Stream(options.Seed, -1), progress: options.Progress}
+	f := fitter{source: source, pace: pace, ctx: ctx, heldOut: heldOut, seed: options.Seed, random: diffusion.Stream(options.Seed, -1), progress: options.Progress}
 	f.most = max(1, min(training.Len()/PointsPerComponent, mostComponents, mostCovariances/(standard.Width()*standard.Width())))
 	if options.Components > 0 {
 		f.most = min(f.most, options.Components)
@@ -93,6 +94,7 @@ type fitter struct {
 	source
 	ctx      context.Context
 	heldOut  cloud.Cloud
+	seed     uint64
 	random   *rand.Rand
 	progress func(stage string, done float64)
 	most     int
@@ -151,7 +153,9 @@ func (f *fitter) climb() (ladder []candidate, err error) {
 	best, patience := math.Inf(-1), 2
 	for size := 1; size == 1 || patience > 0 && size < min(f.most, 100) && f.pace.allows(size); size *= 2 {
 		rung, err := f.judge(f.fitSize(size))
-		if err != nil {
+		if errors.Is(err, errOverdue) {
+			break
+		} else if err != nil {
 			return nil, err
 		}
 		if ladder = append(ladder, rung); rung.merit() > best+worthwhile {
@@ -174,7 +178,9 @@ func (f *fitter) committee(ladder []candidate) (candidate, error) {
 	all, err := f.merge(members)
 	for err == nil && all.size()+best.size() <= f.most && f.pace.allows(best.size()) {
 		var member, more candidate
-		if member, err = f.judge(f.fitSize(best.size())); err != nil {
+		if member, err = f.judge(f.fitSize(best.size())); errors.Is(err, errOverdue) {
+			return all, nil
+		} else if err != nil {
 			break
 		}
 		if more, err = f.merge(append(members, member)); err != nil || more.merit() < all.merit()+worthwhile {
@@ -206,24 +212,33 @@ func (f *fitter) merge(members []candidate) (candidate, error) {
 // fitSize fits heavy-tailed components to the points themselves.
 func (f *fitter) fitSize(size int) (*Mixture, error) {
 	defer f.pace.record(size, time.Now())
-	points := f.draw(min(f.points.Len(), mostFitted), f.random)
-	return f.anneal(plan{size: size, start: 5 * size / 2, passes: 28, weights: [layers]float64{1, 1, 1}, lesson: func() cloud.Cloud { return points }})
+	points, passes := f.draw(min(f.points.Len(), mostFitted), f.random), 28
+	if size == 1 {
+		passes = 8 // It has no poor optimum to escape.
+	}
+	return f.anneal(plan{size: size, start: 5 * size / 2, passes: passes, weights: [layers]float64{1, 1, 1}, lesson: func() cloud.Cloud { return points }})
 }
 
-// fitBlurred fits as many components as are allowed to ever new blurred points. They have one
-// layer each, which is quicker to run: the network will add the detail.
+// fitBlurred fits as many components as are allowed, or else fewer than the ladder had time for.
 func (f *fitter) fitBlurred(ladder []candidate) (*Mixture, error) {
-	background, size := ladder[0], min(f.most-1, mostBlurredComponents)
-	switch {
-	case size < 2:
-	case f.pace.allows(size):
-		defer f.pace.record(size, time.Now())
-	default:
-		size = ladder[len(ladder)-1].size() / 2
+	size := min(f.most-1, mostBlurredComponents)
+	if size < 2 || f.pace.allows(size) {
+		if mixture, err := f.fitBlurredSize(ladder[0], size); !errors.Is(err, errOverdue) {
+			return mixture, err
+		}
 	}
+	// A trial that was given up has drawn numbers that a repeated fit will not.
+	f.random = diffusion.Stream(f.seed, -2)
+	return f.fitBlurredSize(ladder[0], ladder[len(ladder)-1].size()/2)
+}
+
+// fitBlurredSize fits components to ever new blurred points. They have one layer each, which is
+// quicker to run: the network will add the detail.
+func (f *fitter) fitBlurredSize(background candidate, size int) (*Mixture, error) {
 	if size < 2 {
 		return background.Mixture, nil
 	}
+	defer f.pace.record(size, time.Now())
 	lesson := func() cloud.Cloud { return f.draw(min(100*size, mostFitted), f.random) }
 	body, err := f.judge(f.anneal(plan{size: size, start: 4 * size, passes: 50, weights: [layers]float64{1: 1}, lesson: lesson}))
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
@@ -67,7 +68,25 @@ func TestAFitThatWasCutShortCanBeRepeated(t *testing.T) {
 		if full.Hurried || full.Trials < 3 || !instant.Hurried || instant.Trials != 1 {
 			t.Errorf("%s: %d trials with no limit, and %d with no time", signature, full.Trials, instant.Trials)
 		}
-		for _, first := range []*Fitted{full, instant, fit(FitOptions{Time: 20 * time.Millisecond})} {
+		fits := []*Fitted{full, instant}
+		for _, slowFrom := range []int{2, full.Trials} {
+			// The machine slows down in one trial, on a clock that only these sleeps move.
+			synctest.Test(t, func(t *testing.T) {
+				began, trial := time.Now(), 0
+				slowed := fit(FitOptions{Time: time.Minute, Progress: func(_ string, done float64) {
+					if done == 0 {
+						trial++
+					}
+					if trial == slowFrom && time.Since(began) < 80*time.Second {
+						time.Sleep(10 * time.Second)
+					}
+				}})
+				if fits = append(fits, slowed); !slowed.Hurried || slowed.Trials != slowFrom-1 {
+					t.Errorf("%s: trial %d was overdue, and %d were finished", signature, slowFrom, slowed.Trials)
+				}
+			})
+		}
+		for _, first := range fits {
 			if again := fit(FitOptions{Trials: first.Trials, Time: 1}); again.Hurried != first.Hurried || !reflect.DeepEqual(again.Mixture.Components(), first.Mixture.Components()) {
 				t.Errorf("%s: %d trials gave another mixture the second time", signature, first.Trials)
 			}
