@@ -33,8 +33,9 @@ type recipe struct {
 }
 
 var (
-	hypersphere = recipe{"s10", "--kind svae --manifold s10", 4000}
-	smallMixed  = recipe{"mixed6", "--kind mvae --manifold " + smallProduct, 4000}
+	hypersphere  = recipe{"s10", "--kind svae --manifold s10", 4000}
+	smallMixed   = recipe{"mixed6", "--kind mvae --manifold " + smallProduct, 4000}
+	defaultMixed = recipe{"default", "--kind mvae", 4000}
 	// largeMixed is the ready-trained model mnist, and fashionSphere is fashion.
 	largeMixed    = recipe{"mixed32", "--kind mvae --curvature learned --manifold " + largeProduct, 4000}
 	fashionSphere = recipe{"fashion-s20", "--kind svae --manifold s20 --likelihood squared", 4000}
@@ -66,6 +67,7 @@ func likelihoodTable(lab imageLab) error {
 		{hypersphere, "random", "500", "log-likelihood −93.16"},
 		{smallMixed, "threshold", "500", "log-likelihood −96.81"},
 		{smallMixed, "random", "50", "ELBO −111.45"},
+		{defaultMixed, "random", "50", "ELBO −98.23"},
 		{largeMixed, "random", "50", "ELBO −98.23"},
 	} {
 		model, err := lab.autoencoder(row.recipe, lab.mnist)

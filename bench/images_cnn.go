@@ -16,7 +16,7 @@ import (
 
 // benchCNN times whole training steps of the convolutional VAE on 28×28 images, as benchTrain does the MLP's.
 func benchCNN(ctx context.Context, args []string) error {
-	const rounds, steps, warmUp, latentDim = 3, 88, 8, 20
+	const rounds, steps, latentDim = 3, 88, 20
 	device, err := trainer.OpenDevice(append(args, "cpu")[0])
 	if err != nil {
 		return err
@@ -43,13 +43,13 @@ func benchCNN(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		if _, err := runPeer(ctx, &peer, "cnn.py", device.Name, strconv.Itoa(latentDim), strconv.Itoa(trainer.AutoencoderBatch), strconv.Itoa(steps-warmUp)); err != nil {
+		if _, err := runPeer(ctx, &peer, "cnn.py", device.Name, strconv.Itoa(latentDim), strconv.Itoa(trainer.AutoencoderBatch), strconv.Itoa(steps-untimedSteps)); err != nil {
 			return err
 		}
 		if peer.Weights != last.Best.Count() {
 			return fmt.Errorf("the peer's network has %d weights, and ours %d", peer.Weights, last.Best.Count())
 		}
-		ours, theirs = append(ours, 1000*last.Seconds/(steps-warmUp)), append(theirs, 1000*peer.Seconds/(steps-warmUp))
+		ours, theirs = append(ours, 1000*last.Seconds/(steps-untimedSteps)), append(theirs, 1000*peer.Seconds/(steps-untimedSteps))
 	}
 	slices.Sort(ours)
 	slices.Sort(theirs)

@@ -24,7 +24,7 @@ func benchmarks() []benchmark {
 		{"wasm", "the radius in the browser, beside one native thread", benchWASM},
 		{"implicit", "radii of equations, global fits and AEIR, beside closed forms and the paper", benchImplicit},
 		{"sampler", "the tube sampler against diffusers; arguments name data sets, or speed", benchSampler},
-		{"train", "training steps a second against PyTorch; the argument may be cuda", benchTrain},
+		{"train", "a training step, and the time to equal held-out loss, against PyTorch; the argument may be cuda", benchTrain},
 		{"load", "the server under load, beside FastAPI and uvicorn", benchLoad},
 		{"soak", "ten minutes of overload, with disconnects and malformed requests; -minutes sets the time", benchSoak},
 		{"curved", "test NLL on curved data, beside a tuned kernel density; slow, and arguments name data sets", benchCurved},

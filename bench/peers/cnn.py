@@ -24,10 +24,9 @@ def time_steps(
     latent: int, batch: int, steps: int, layout: torch.memory_format
 ) -> tuple[float, int]:
     encoder = nn.Sequential(
-        nn.PixelUnshuffle(2),
-        *convolution(4, 16),
-        nn.PixelUnshuffle(2),
-        *convolution(64, 32),
+        nn.PixelUnshuffle(4),
+        *convolution(16, 32),
+        *convolution(32, 32),
         *convolution(32, 32),
         nn.Flatten(),
         nn.Linear(7 * 7 * 32, 256),
@@ -42,9 +41,8 @@ def time_steps(
         nn.Unflatten(1, (32, 7, 7)),
         *convolution(32, 32),
         *convolution(32, 64),
-        nn.PixelShuffle(2),
-        nn.Conv2d(16, 4, 3, padding=1),
-        nn.PixelShuffle(2),
+        nn.Conv2d(64, 16, 1),
+        nn.PixelShuffle(4),
     )
     weights = [*encoder.parameters(), *decoder.parameters()]
     for weight in weights:

@@ -1,36 +1,64 @@
-"""Times training steps of Tubular's default network in PyTorch, with fused AdamW.
+"""Trains Tubular's default network by its recipe in PyTorch, with fused AdamW.
 
-Usage: train.py DEVICE DIM WIDTH BATCH STEPS
+It reports the median time and the mean held-out loss over some seeds.
+
+Usage: train.py DEVICE POINTS HELD_OUT FINEST STEPS SEEDS
 """
 
 import json
+import math
+import statistics
 import sys
 import time
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import silu
+from torch.nn.functional import normalize, silu
 
 WAVES = 32
+BATCH = 512
 AVERAGE_PERIOD = 8
+AVERAGE_WINDOW = 0.03
+WARMUP = 100
+
+
+def layer(inputs: int, outputs: int, gain: float) -> nn.Linear:
+    linear = nn.Linear(inputs, outputs)
+    nn.init.normal_(linear.weight, std=gain / inputs**0.5)
+    nn.init.zeros_(linear.bias)
+    return linear
 
 
 class Corrector:
     """The Gaussian denoiser in principal axes, corrected by a residual MLP."""
 
-    def __init__(self, dim: int, width: int) -> None:
-        sizes = [(dim + WAVES + 5, width), *[(width, width)] * 4, (width, dim)]
-        self.layers = nn.ModuleList(nn.Linear(*size) for size in sizes)
-        self.mean = torch.zeros(dim)
-        self.directions = torch.eye(dim)
-        self.variances = torch.ones(dim)
-        self.waves = 4 * torch.randn(dim, WAVES) / dim**0.5
-        self.offsets = 6 * torch.rand(WAVES)
-        self.fades = -self.waves.square().sum(0) / 4
+    def __init__(self, points: Tensor, finest: float) -> None:
+        dim = points.shape[1]
+        variances, axes = torch.linalg.eigh(points.T.cov(correction=0))
+        self.unit = float(variances.max().sqrt())
+        self.variances = variances / self.unit**2
+        self.mean = points.mean(0)
+        self.inward, self.outward = axes / self.unit, axes.T * self.unit
+        self.floor = 2.5 * finest / self.unit
+
+        gaps = torch.cdist(points[:128], points).kthvalue(5).values
+        top = min(24, 0.8 * self.unit / float(gaps.median()))
+        ends = math.log10(min(1.5, top / 2)), math.log10(top)
+        frequencies = torch.logspace(*ends, WAVES)
+        directions = torch.randn(dim, WAVES) * self.variances.sqrt()[:, None]
+        self.waves = normalize(directions, dim=0) * frequencies
+        self.offsets = 2 * math.pi * torch.rand(WAVES)
+        self.fades = -frequencies.square() / 4
         self.harmonics = torch.tensor([1.0, 2.0])
 
+        self.width = width = 128 if dim <= 12 else 256
+        blocks = [layer(width, width, gain) for gain in (1, 0.5**0.5) * 2]
+        first, last = layer(dim + WAVES + 5, width, 2), layer(width, dim, 0)
+        self.layers = nn.ModuleList([first, *blocks, last])
+
     def denoise(self, x: Tensor, sigma: Tensor) -> Tensor:
-        along = (x - self.mean) @ self.directions.T
+        along, sigma = (x - self.mean) @ self.inward, sigma / self.unit
         noise = sigma.square()
         total = self.variances + noise
         trust = self.variances / total
@@ -43,41 +71,66 @@ class Corrector:
         hidden = self.layers[0](features)
         for first in (1, 3):
             hidden = hidden + self.layers[first + 1](silu(self.layers[first](hidden)))
-        correction = self.layers[5](hidden) * (trust * (noise + 0.025**2)).sqrt()
-        return torch.addmm(self.mean, along * trust + correction, self.directions)
+        correction = self.layers[5](hidden) * (trust * (noise + self.floor**2)).sqrt()
+        return torch.addmm(self.mean, along * trust + correction, self.outward)
+
+    def loss(self, x: Tensor, sigma: Tensor, clean: Tensor) -> Tensor:
+        squares = (self.denoise(x, sigma) - clean).square().sum(1, keepdim=True)
+        return (squares * (sigma**-2 + self.unit**-2)).mean()
+
+
+def draw_levels(count: int, low: float, high: float) -> Tensor:
+    share = torch.rand(count, 1)
+    rare = torch.rand(count, 1) < 0.05
+    return torch.where(rare, high * 100**share, low * (high / low) ** share)
+
+
+def train(network: Corrector, points: Tensor, finest: float, steps: int) -> float:
+    """Leaves the weights' moving average in the network, and returns the seconds."""
+    weights: list[Tensor] = list(network.layers.parameters())
+    average = [weight.detach().clone() for weight in weights]
+    optimiser = torch.optim.AdamW(weights, betas=(0.9, 0.99), fused=True)
+    began = time.perf_counter()
+    levels = draw_levels(steps * BATCH, 0.8 * finest, 3 * network.unit).split(BATCH)
+    for step, sigma in enumerate(levels, 1):
+        done = (step - 1) / steps
+        rate = 0.4 / network.width * min(0.01 + done / 0.02, 1 - done)
+        optimiser.param_groups[0]["lr"] = rate * min(1, step / (WARMUP + 1))
+        clean = points[torch.randint(len(points), (BATCH,))]
+        loss = network.loss(clean + sigma * torch.randn_like(clean), sigma, clean)
+        optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        optimiser.step()
+        if step % AVERAGE_PERIOD == 0:
+            share = min(1, AVERAGE_PERIOD / (AVERAGE_WINDOW * step))
+            with torch.no_grad():
+                torch._foreach_lerp_(average, weights, share)
+            loss.item()
+    seconds = time.perf_counter() - began
+    for weight, mean in zip(weights, average, strict=True):
+        weight.data = mean
+    return seconds
 
 
 def main() -> None:
     torch.set_default_device(sys.argv[1])
     torch.set_flush_denormal(True)
-    dim, width, batch, steps = map(int, sys.argv[2:])
-    points = nn.functional.normalize(torch.randn(50_000, dim)) * dim**0.5
-    network = Corrector(dim, width)
-    weights = list(network.layers.parameters())
-    average = [weight.detach().clone() for weight in weights]
-    optimiser = torch.optim.AdamW(weights, lr=1e-3, betas=(0.9, 0.99), fused=True)
-
-    def train(count: int) -> None:
-        for step in range(1, count + 1):
-            clean = points[torch.randint(len(points), (batch,))]
-            sigma = 0.008 * 375 ** torch.rand(batch, 1)
-            miss = (
-                network.denoise(clean + sigma * torch.randn_like(clean), sigma) - clean
-            )
-            loss = (miss.square().sum(1, keepdim=True) * (sigma**-2 + 1)).mean()
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            if step % AVERAGE_PERIOD == 0:
-                with torch.no_grad():
-                    torch._foreach_lerp_(average, weights, 0.1)
-                loss.item()
-
-    train(6 * AVERAGE_PERIOD)
-    began = time.perf_counter()
-    train(steps)
-    seconds = time.perf_counter() - began
-    print(json.dumps({"seconds": seconds, "weights": sum(w.numel() for w in weights)}))
+    points, held_out = (torch.tensor(np.load(path)).float() for path in sys.argv[2:4])
+    finest, steps, seeds = float(sys.argv[4]), int(sys.argv[5]), int(sys.argv[6])
+    dim = points.shape[1]
+    train(Corrector(points, finest), points, finest, 6 * AVERAGE_PERIOD)
+    seconds, losses = [], []
+    for seed in range(seeds):
+        torch.manual_seed(seed)
+        network = Corrector(points, finest)
+        seconds.append(train(network, points, finest, steps))
+        losses.append(network.loss(*held_out.split([dim, 1, dim], 1)).item())
+    result = {
+        "seconds": statistics.median(seconds),
+        "loss": statistics.mean(losses),
+        "weights": sum(weight.numel() for weight in network.layers.parameters()),
+    }
+    print(json.dumps(result))
 
 
 if __name__ == "__main__":
