@@ -2,7 +2,9 @@ package reach
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
+	"strconv"
 )
 
 // Verdict says whether a cloud supports a radius, and if not, why.
@@ -36,7 +38,7 @@ func (l Limit) MarshalJSON() ([]byte, error) {
 	if l == "" {
 		return []byte("null"), nil
 	}
-	return json.Marshal(string(l))
+	return strconv.AppendQuote(nil, string(l)), nil
 }
 
 // Interval holds the radius with a confidence of about 95%. In JSON it is [low, high], with a null
@@ -45,7 +47,10 @@ type Interval struct{ Low, High float64 }
 
 // MarshalJSON implements json.Marshaler.
 func (i Interval) MarshalJSON() ([]byte, error) {
-	return json.Marshal([2]*float64{&i.Low, Finite(i.High)})
+	if Finite(i.High) == nil {
+		return fmt.Appendf(nil, "[%v,null]", i.Low), nil
+	}
+	return fmt.Appendf(nil, "[%v,%v]", i.Low, i.High), nil
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
