@@ -3,11 +3,13 @@ package serve
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -45,6 +47,32 @@ func TestWorkStopsAtItsTimeLimit(t *testing.T) {
 		if got := outcome(ask(s, route, strings.NewReader(body))); got != "422 timeout" {
 			t.Errorf("%s: %s", route, got)
 		}
+	}
+}
+
+func TestAnswersAreTheSameAloneAndInACrowd(t *testing.T) {
+	s := newServer(t, serving(readyModel(t), "m"))
+	sample := func(client int) *httptest.ResponseRecorder {
+		// Every eighth client asks for enough to go in the large requests' line.
+		n := 1 + client%20
+		if client%8 == 0 {
+			n = 1500
+		}
+		return ask(s, "POST /v1/models/m/sample", strings.NewReader(fmt.Sprintf(`{"n": %d, "seed": %d, "steps": %d}`, n, client, 3+client%3)))
+	}
+	together := make([]*httptest.ResponseRecorder, 64)
+	var clients sync.WaitGroup
+	for client := range together {
+		clients.Go(func() { together[client] = sample(client) })
+	}
+	clients.Wait()
+	for client, answer := range together {
+		if answer.Code != http.StatusOK || answer.Body.String() != sample(client).Body.String() {
+			t.Errorf("client %d got %s, or other samples than alone", client, outcome(answer))
+		}
+	}
+	if busy(s.sampling) {
+		t.Error("a request kept its place")
 	}
 }
 
