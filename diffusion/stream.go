@@ -4,17 +4,17 @@ import "math/rand/v2"
 
 // Stream returns the random numbers of sample number index under a seed. Each sample has its own
 // stream, so it comes out the same however the samples are batched.
-func Stream(seed uint64, index int) *rand.Rand {
-	high := scramble(seed)
-	low := scramble(high + uint64(index))
-	return rand.New(rand.NewPCG(scramble(high^low), low))
-}
+func Stream(seed uint64, index int) *rand.Rand { return Streams(seed, index, 1)[0] }
 
 // Streams returns the streams of the n samples from number first on.
 func Streams(seed uint64, first, n int) []*rand.Rand {
-	streams := make([]*rand.Rand, n)
+	sources, generators, streams := make([]rand.PCG, n), make([]rand.Rand, n), make([]*rand.Rand, n)
+	high := scramble(seed)
 	for i := range streams {
-		streams[i] = Stream(seed, first+i)
+		low := scramble(high + uint64(first+i))
+		sources[i].Seed(scramble(high^low), low)
+		generators[i] = *rand.New(&sources[i])
+		streams[i] = &generators[i]
 	}
 	return streams
 }

@@ -110,6 +110,13 @@ func (s *Sampler) BatchRows() int { return blockRows * min(max(512/s.dim, 2), 16
 // Stream hands n samples to emit, in order, a batch at a time, so memory does not grow with n.
 // The next batch is drawn while emit works on the last.
 func (s *Sampler) Stream(ctx context.Context, seed uint64, n int, emit func(cloud.Cloud) error) error {
+	if n > 0 && n <= s.BatchRows() {
+		batch, err := s.draw(ctx, seed, 0, n)
+		if err != nil {
+			return err
+		}
+		return emit(batch)
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	batches := make(chan cloud.Cloud)
@@ -136,9 +143,6 @@ func (s *Sampler) Stream(ctx context.Context, seed uint64, n int, emit func(clou
 
 // Sample returns the samples of Stream in one cloud.
 func (s *Sampler) Sample(ctx context.Context, seed uint64, n int) (cloud.Cloud, error) {
-	if n > 0 && n <= s.BatchRows() {
-		return s.draw(ctx, seed, 0, n)
-	}
 	samples := cloud.Cloud{Dim: s.dim, Coords: make([]float64, 0, max(n, 0)*s.dim)}
 	err := s.Stream(ctx, seed, n, func(batch cloud.Cloud) error {
 		samples.Coords = append(samples.Coords, batch.Coords...)

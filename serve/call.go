@@ -46,11 +46,21 @@ type job struct {
 	work func(context.Context) (answer, error)
 }
 
-// answer reads a short body at once, so that a bad request is refused without a wait. A long one is
-// read only when there is memory for it.
 func (a *api) answer(e echo.Context, r route) error {
-	c := &call{api: a, request: e.Request(), limits: a.config.Limits}
-	c.outlet = outlet{response: e.Response()}
+	c := &call{api: a, request: e.Request(), limits: a.config.Limits, outlet: outlet{response: e.Response()}}
+	err := recoverPanic(func(e echo.Context) error { return c.serve(e, r) })(e)
+	if errors.Is(err, errSent) {
+		return nil
+	}
+	if c.response.Committed {
+		c.abandon(a.explain(err).body)
+	}
+	return err
+}
+
+// serve reads a short body at once, so that a bad request is refused without a wait. A long one is
+// read only when there is memory for it.
+func (c *call) serve(e echo.Context, r route) error {
 	if err := c.accept(e, r); err != nil {
 		return err
 	}
@@ -59,7 +69,7 @@ func (a *api) answer(e echo.Context, r route) error {
 		return err
 	}
 	if rest != nil {
-		return c.run(a.measuring, c.uploadCost(), func(ctx context.Context) (answer, error) {
+		return c.run(c.api.measuring, c.uploadCost(), func(ctx context.Context) (answer, error) {
 			if err := offTurn(ctx, rest); err != nil {
 				return answer{}, err
 			}
@@ -75,9 +85,9 @@ func (a *api) answer(e echo.Context, r route) error {
 	case err != nil:
 		return err
 	case j.long:
-		return c.run(a.measuring, j.cost, j.work)
+		return c.run(c.api.measuring, j.cost, j.work)
 	}
-	return c.run(a.sampling, j.cost, j.work)
+	return c.run(c.api.sampling, j.cost, j.work)
 }
 
 // accept finds the model and the format.
@@ -96,11 +106,11 @@ func (c *call) accept(e echo.Context, r route) (err error) {
 	return err
 }
 
-// errSent ends a job without queueing for another turn.
+// errSent is how a call ends well. As an error, it spares offTurn the wait for another turn.
 var errSent = errors.New("the answer is sent")
 
 func (c *call) run(q *queue, needs cost, work func(context.Context) (answer, error)) error {
-	err := c.api.enqueue(c.request.Context(), q, needs, func(ctx context.Context) error {
+	return c.api.enqueue(c.request.Context(), q, needs, func(ctx context.Context) error {
 		c.began = time.Now()
 		a, err := work(ctx)
 		if err == nil {
@@ -111,13 +121,6 @@ func (c *call) run(q *queue, needs cost, work func(context.Context) (answer, err
 		}
 		return offTurn(ctx, func() error { return cmp.Or(c.finish(), errSent) })
 	})
-	if errors.Is(err, errSent) {
-		return nil
-	}
-	if c.response.Committed {
-		c.abandon(c.api.explain(err).body)
-	}
-	return err
 }
 
 // seed gives the seed asked for, or draws one that is small enough to survive JavaScript's numbers.

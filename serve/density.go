@@ -2,11 +2,9 @@ package serve
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/plot/vg"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/internal/figure"
@@ -14,11 +12,8 @@ import (
 	"github.com/tubular/tubular/models"
 )
 
-const (
-	defaultGridRows = 90
-	// sketchCalls is the usual number of network calls for each cell of a density's grid.
-	sketchCalls = 30
-)
+// sketchCalls is the usual number of network calls for each cell of a density's grid.
+const sketchCalls = 30
 
 func needDensity(m *models.Model) error {
 	_, err := m.DensityMethod()
@@ -61,62 +56,51 @@ func logDensity(c *call, request *LogDensityRequest) (job, error) {
 	}}, checkCount("points", n, most)
 }
 
-// surfaceOf is the map of a model on a sphere or a torus of two dimensions.
-func surfaceOf(m *models.Model) (view.View, bool) {
-	if m.Riemannian == nil {
-		return view.View{}, false
-	}
-	return view.Whole(m.Riemannian.Space)
-}
-
 func needSurface(m *models.Model) error {
-	if _, ok := surfaceOf(m); !ok {
-		return fmt.Errorf("%s is not a model of kind rdm on s2 or t2, so has no map; ask for the log-density of points", m.Name)
-	}
-	return nil
+	_, err := view.SurfaceOf(m)
+	return err
 }
 
+// densityGrid remembers the grid of the usual size, which every visitor of the site asks for.
 func densityGrid(c *call, request *DensityGridRequest) (job, error) {
-	m, rows := c.model, valueOr(request.Rows, defaultGridRows)
-	surface, _ := surfaceOf(m)
-	columns, each := rows*int(surface.Aspect), price{work: sketchCalls * m.CallCost(), values: 3}
-	if known, ok := c.api.densities.Load(m); ok && rows == defaultGridRows {
-		each.work = 0
-		return job{cost: withPlot(each.of(rows*columns, rows*columns)), work: func(context.Context) (answer, error) {
-			return c.densityAnswer(surface, known.(*view.Density)), nil
-		}}, nil
+	surface, _ := view.SurfaceOf(c.model)
+	each := price{work: sketchCalls * c.model.CallCost(), values: 3}
+	most := mostGridRows(c.limits.most(each), surface.Aspect)
+	usual := min(view.DefaultRows, max(most, 2))
+	rows := valueOr(request.Rows, usual)
+	recall := func() (*view.Density, bool) {
+		known, _ := c.api.densities.Load(c.model)
+		density, ok := known.(*view.Density)
+		return density, ok && rows == usual
 	}
-	return job{cost: withPlot(each.of(rows*columns, rows*columns)), long: true, work: func(ctx context.Context) (answer, error) {
-		whole, _, err := m.Diffusion()
-		if err != nil {
-			return answer{}, err
+	_, known := recall()
+	if known {
+		each.work = 0
+	}
+	cells := rows * surface.Columns(rows)
+	return job{cost: withPlot(each.of(cells, cells)), long: !known, work: func(ctx context.Context) (_ answer, err error) {
+		density, known := recall()
+		if !known {
+			if density, err = surface.Sketch(ctx, rows, nil); err != nil {
+				return answer{}, err
+			}
 		}
-		density, err := surface.Density(ctx, whole, rows, columns, nil)
-		if err != nil {
-			return answer{}, err
-		}
-		if rows == defaultGridRows {
-			c.api.densities.Store(m, density)
+		if rows == usual {
+			c.api.densities.Store(c.model, density)
 		}
 		return c.densityAnswer(surface, density), nil
-	}}, checkCount("rows", rows, mostGridRows(c.limits.most(each), surface.Aspect))
+	}}, checkCount("rows", rows, most)
 }
 
 // mostGridRows is the height of the largest grid of so many cells and these proportions.
 func mostGridRows(cells int, aspect float64) int { return int(math.Sqrt(float64(cells) / aspect)) }
 
-func (c *call) densityAnswer(surface view.View, d *view.Density) answer {
-	x, y, size := Axis{"angle_1", d.X}, Axis{"angle_2", d.Y}, [2]vg.Length{480, 400}
-	if surface.Aspect > 1 {
-		x.Name, y.Name, size = "longitude", "latitude", [2]vg.Length{720, 360}
-	}
-	cells := cloud.Cloud{Dim: 3}
-	for cell, value := range d.Values {
-		cells.Coords = append(cells.Coords, d.X[cell%len(d.X)], d.Y[cell/len(d.X)], value)
-	}
+func (c *call) densityAnswer(surface view.Surface, d *view.Density) answer {
+	x, y, values := Axis{surface.Axes[0], d.X}, Axis{surface.Axes[1], d.Y}, cloud.Cloud{Dim: len(d.X), Coords: d.Values}
+	width, height := surface.Size()
 	return answer{
-		json:  DensityGridResponse{c.model.Digest, x, y, cloud.Cloud{Dim: len(d.X), Coords: d.Values}.Rows(), d.Low, d.High},
-		table: tableOf([]string{x.Name, y.Name, "log_density"}, cells),
-		png:   func() ([]byte, error) { return figure.PNG(d.Map(), size[0], size[1]), nil },
+		json:  DensityGridResponse{c.model.Digest, x, y, values.Rows(), d.Low, d.High},
+		table: tableOf(surface.Table(d)),
+		png:   func() ([]byte, error) { return figure.PNG(d.Map(), width, height), nil },
 	}
 }

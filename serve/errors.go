@@ -33,7 +33,7 @@ func refuse(status int, code, param, format string, args ...any) error {
 func newRefusal(status int, code, param, format string, args ...any) *refusal {
 	r := &refusal{status, Error{Message: fmt.Sprintf(format, args...), Code: code}}
 	if param != "" {
-		r.body.Param = &param
+		r.body.Param = new(fmt.Sprintf("%.100s", param))
 	}
 	return r
 }

@@ -56,7 +56,7 @@ func (fields form) fill(request any, c *call) error {
 		return err
 	}
 	var err error
-	switch text, first := bytes.TrimSpace(c.body), fields[0]; {
+	switch text, first := bytes.TrimSpace(bytes.TrimPrefix(c.body, []byte("\ufeff"))), fields[0]; {
 	case len(text) == 0 && !first.isUpload():
 	case first.isUpload() && c.boundary() != "":
 		err = fields.fillFromParts(wire, multipart.NewReader(bytes.NewReader(c.body), c.boundary()))

@@ -110,11 +110,13 @@ func (s schemas) reads() object {
 		return object{"description": description, "content": object{mediaType: object{"schema": object{"type": kind}}}}
 	}
 	guarded := []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests}
+	model := s.response("The model.", ModelInfo{})
+	model["headers"] = object{digestHeader: header(headerMeanings[digestHeader])}
 	readiness := responses(s.response("Ready.", Health{}))
 	readiness["503"] = s.response("Draining, before it stops.", Health{})
 	return object{
 		"/v1/models":        get("models", "Every model", responses(s.response("The models.", ModelList{}), guarded...)),
-		"/v1/models/{name}": get("model", "What a model is, and what it answers", responses(s.response("The model.", ModelInfo{}), append(guarded, http.StatusNotFound)...), modelName),
+		"/v1/models/{name}": get("model", "What a model is, and what it answers", responses(model, append(guarded, http.StatusNotFound)...), modelName),
 		"/healthz":          get("health", "Whether the server is alive", responses(s.response("Alive.", Health{}))),
 		"/readyz":           get("readiness", "Whether the server should be sent requests", readiness),
 		"/metrics":          get("metrics", "Metrics for Prometheus", responses(text("The metrics.", "text/plain", "string"), guarded[:2]...)),

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/internal/view"
 	"github.com/tubular/tubular/models"
 )
 
@@ -54,7 +55,7 @@ func score(c *call, request *ScoreRequest) (job, error) {
 
 // scorePoints gives the places that a request asks about, in the model's columns and on its space.
 func (c *call) scorePoints(m *models.Model, request *ScoreRequest, most int) (rows, points cloud.Cloud, err error) {
-	surface, mapped := surfaceOf(m)
+	surface, unmapped := view.SurfaceOf(m)
 	side := valueOr(request.Grid, defaultScoreGrid)
 	switch {
 	case request.Points.given() && request.Grid != nil:
@@ -63,11 +64,11 @@ func (c *call) scorePoints(m *models.Model, request *ScoreRequest, most int) (ro
 		if _, points, err = c.readFor(m, request.Points, request.Columns); err == nil {
 			err = checkCount("points", points.Len(), most)
 		}
-	case m.Riemannian != nil && !mapped:
+	case m.Riemannian != nil && unmapped != nil:
 		err = invalid("points", "points is needed, since %s has no grid", m.Riemannian.Space)
 	case side > mostGridRows(most, 1):
 		err = checkCount("grid", side, mostGridRows(most, 1))
-	case mapped:
+	case m.Riemannian != nil:
 		points = surface.Grid(side, side, m.Riemannian.Space.Width()).Points
 	default:
 		points = flatGrid(m.Units, side)

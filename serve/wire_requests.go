@@ -37,7 +37,7 @@ type LogDensityRequest struct {
 
 // DensityGridRequest is the body of POST /v1/models/{name}/density-grid.
 type DensityGridRequest struct {
-	Rows *int `json:"rows,omitempty" min:"2" max:"360" doc:"By default 90. A torus gets as many columns, and a sphere twice as many."`
+	Rows *int `json:"rows,omitempty" min:"2" max:"360" doc:"By default 90, or the most that the limits allow. A torus gets as many columns, and a sphere twice as many."`
 }
 
 // ScoreRequest is the body of POST /v1/models/{name}/score.

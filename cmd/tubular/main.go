@@ -64,6 +64,7 @@ func commands() []*cobra.Command {
 		trainCommand(),
 		sampleCommand(),
 		evaluateCommand(),
+		densityCommand(),
 		encodeCommand(),
 		decodeCommand(),
 		reconstructCommand(),

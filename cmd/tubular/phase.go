@@ -46,6 +46,7 @@ func phaseCommand() *cobra.Command {
 	flags.StringSliceVar(&run.starts, "starts", nil, "laws to start late from: standard, scaled, gaussian (default: all)")
 	flags.BoolVar(&run.Options.EveryStep, "every-step", false, "take every DDPM step in the late starts, as the paper does; about ten times the calls")
 	columnsFlag(cmd)
+	deviceFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return run.execute(args) }
 	return cmd
 }
@@ -69,7 +70,7 @@ func (r *phaseRun) execute(args []string) error {
 		r.UseShape(*known)
 	case namesModel(args[0]):
 		var model *models.Model
-		if model, err = models.Open(args[0]); err == nil {
+		if model, err = openModel(r.cmd, args[0]); err == nil {
 			defer model.Close()
 			err = r.useModel(model)
 		}

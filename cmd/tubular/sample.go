@@ -46,6 +46,7 @@ func sampleCommand() *cobra.Command {
 	flags.IntVar(&options.request.Steps, "steps", 0, "network calls for each sample (default: the sampler's own)")
 	flags.IntVar(&options.request.Start, "start", 0, "start late, from N(0, I) at this DDPM step, 1 to 1000; the default sampler is then ddpm")
 	options.seed = seedFlag(cmd)
+	deviceFlag(cmd)
 	return cmd
 }
 
@@ -61,7 +62,7 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 			return fmt.Errorf("--%s must be at least 1", flag)
 		}
 	}
-	model, err := models.Open(name)
+	model, err := openModel(cmd, name)
 	if err != nil {
 		return err
 	}

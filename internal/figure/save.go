@@ -35,9 +35,14 @@ func Grid(columns int, drawings ...Drawer) Drawer {
 	})
 }
 
+// IsName reports whether Save knows the path's extension.
+func IsName(path string) bool {
+	return slices.Contains([]string{".png", ".svg", ".pdf"}, strings.ToLower(filepath.Ext(path)))
+}
+
 // CheckPath reports, before long work, whether Save knows the path's extension and has its folder.
 func CheckPath(path string) error {
-	if !slices.Contains([]string{".png", ".svg", ".pdf"}, strings.ToLower(filepath.Ext(path))) {
+	if !IsName(path) {
 		return fmt.Errorf("cannot tell the picture format of %s; end its name with .png, .svg or .pdf", path)
 	}
 	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {

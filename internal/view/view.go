@@ -51,18 +51,6 @@ func Of(s space.Space, points cloud.Cloud) (views []View) {
 	return views[:min(len(views), mostViews)]
 }
 
-// Whole is the view of all of a space that is one sphere or torus of two dimensions.
-func Whole(s space.Space) (View, bool) {
-	switch part := s.Parts()[0]; {
-	case s.Dim() != 2 || part.Dim != 2 || !part.Compact():
-		return View{}, false
-	case part.Kind == space.Torus:
-		return torusView(part, 0), true
-	default:
-		return globeView(part), true
-	}
-}
-
 func torusView(part space.Part, first int) View {
 	return View{
 		title: part.String(), xLabel: fmt.Sprintf("angle %d (°)", first+1), yLabel: fmt.Sprintf("angle %d (°)", first+2),

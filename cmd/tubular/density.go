@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular/internal/figure"
+	"github.com/tubular/tubular/internal/view"
+)
+
+type densityResult struct {
+	Rows    int    `json:"rows"`
+	Columns int    `json:"columns"`
+	Output  string `json:"output"`
+}
+
+func densityCommand() *cobra.Command {
+	var result densityResult
+	cmd := &cobra.Command{
+		Use:   "density MODEL -o FILE",
+		Short: "Map an rdm model's log-density all over its sphere or torus",
+		Long: "Find the log-density of a model on s2 or t2 at the middles of a grid's cells, to a few hundredths of a nat\n" +
+			"on average. 'tubular evaluate' gives exact values at chosen points.",
+		Example: "  tubular density earthquakes -o map.png\n  tubular density earthquakes --rows 45 -o grid.csv",
+		Args:    argumentCount(1, 1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return mapDensity(cmd, args[0], result) },
+	}
+	cmd.Flags().IntVar(&result.Rows, "rows", view.DefaultRows, "the grid's rows; a torus gets as many columns, and a sphere twice as many")
+	cmd.Flags().StringVarP(&result.Output, "output", "o", standardStream, "a map as .png, .svg or .pdf, or a file of points: each cell's angles in degrees and its log-density")
+	deviceFlag(cmd)
+	return cmd
+}
+
+func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
+	if result.Rows < 2 || result.Rows > view.MostRows {
+		return fmt.Errorf("--rows must be from 2 to %d", view.MostRows)
+	}
+	drawn := figure.IsName(result.Output)
+	if err := checkMapPath(cmd, result.Output, drawn); err != nil {
+		return err
+	}
+	model, err := openModel(cmd, name)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	surface, err := view.SurfaceOf(model)
+	if err != nil {
+		return err
+	}
+	progress := newProgress(cmd)
+	density, err := surface.Sketch(cmd.Context(), result.Rows, progress.update)
+	if progress.clear(); err != nil {
+		return err
+	}
+	if width, height := surface.Size(); drawn {
+		err = figure.Save(result.Output, density.Map(), width, height)
+	} else {
+		columns, rows := surface.Table(density)
+		err = writePoints(cmd, result.Output, columns, rows)
+	}
+	if err != nil {
+		return err
+	}
+	result.Columns = surface.Columns(result.Rows)
+	return report(cmd, result, func(w io.Writer) { fmt.Fprintf(w, "the log-density of %d×%d cells\n", result.Rows, result.Columns) })
+}
+
+func checkMapPath(cmd *cobra.Command, path string, drawn bool) error {
+	if drawn {
+		return figure.CheckPath(path)
+	}
+	return checkPointsPath(cmd, path, 3)
+}

@@ -1,0 +1,144 @@
+package serve
+
+import (
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tubular/tubular/models"
+)
+
+func TestBadRequestsNameTheirField(t *testing.T) {
+	s := newServer(t, servingTiny)
+	for _, c := range [][]string{
+		{"ddpm-mlp/sample", `{"frames": 5}`, "400 invalid_value frames"},
+		{"ddpm-mlp/sample", `{"frames": 1}`, "400 invalid_value frames", "Accept", string(asNDJSON)},
+		{"ddpm-mlp/sample", `{"n": 100001}`, "422 too_large n", "Accept", string(asNDJSON)},
+		{"ddpm-mlp/sample", `{"n": 10001}`, "422 too_large n", "Accept", string(asPNG)},
+		{"ddpm-mlp/sample", `{"across": 2}`, "400 invalid_value across", "Accept", string(asPNG)},
+		{"ddpm-mlp/sample", ``, "406 not_acceptable", "Accept", "text/html"},
+		{"ddpm-mlp/sample", `{}`, "415 unsupported_encoding", "Content-Encoding", "br"},
+		{"ddpm-mlp/sample", `{}`, "400 invalid_file", "Content-Encoding", "gzip"},
+		{"ddpm-mlp/sample", string(compress(make([]byte, shortBody+1))), "413 too_large", "Content-Encoding", "gzip"},
+		{"ddpm-mlp/sample", "\ufeff" + `{"n": 1, "seed": null}`, "200"},
+		{"rdm-sphere/sample", `{"start": 5}`, "400 invalid_value start"},
+		{"ddpm-mlp/log-density", `{"points": [[1, 2]]}`, "422 not_applicable name"},
+		{"ddpm-mlp/encode", `{"points": [[1, 2]]}`, "422 not_applicable name"},
+		{"rdm-product/density-grid", ``, "422 not_applicable name"},
+		{"rdm-sphere/phase", ``, "422 not_applicable name"},
+		{"mvae-none/score", `{"sigma": 1}`, "422 not_applicable name"},
+		{"rdm-sphere/log-density", `{}`, "400 invalid_value points"},
+		{"rdm-sphere/log-density", ``, "400 invalid_file points"},
+		{"rdm-sphere/log-density", `{"points": []}`, "400 invalid_value points"},
+		{"rdm-sphere/log-density", `{"points": [[]]}`, "400 invalid_value points"},
+		{"rdm-sphere/log-density", `{"points": [1, 2]}`, "400 invalid_value points"},
+		{"rdm-sphere/log-density", `{"points": [[1, 2], [3]]}`, "400 invalid_value points"},
+		{"rdm-sphere/log-density", `{"points": [[1, null]]}`, "400 invalid_value points"},
+		{"rdm-sphere/log-density", `{"points": [[1, 2, 3]]}`, "400 invalid_value points"},
+		{"rdm-sphere/log-density", `{"points": [[1, 95]]}`, "400 invalid_value points"},
+		{"rdm-sphere/log-density", `{"points": [[1, 1e999]]}`, "400 invalid_value points"},
+		{"rdm-sphere/log-density", `{"points": [[1, NaN]]}`, "400 invalid_json points"},
+		{"rdm-sphere/log-density", `{"points": [[1, 2]], "draws": 5}`, "400 invalid_value draws"},
+		{"rdm-sphere/log-density?columns=1,2", `{"points": [[1, 2]]}`, "400 invalid_value columns"},
+		{"rdm-sphere/log-density?points=1", "1.5,2\n", "400 unknown_field points"},
+		{"vae-ddpm/log-density?seed=x", "1.5,2,3,4\n", "400 invalid_value seed"},
+		{"vae-ddpm/log-density?draws=0", "1.5,2,3,4\n", "400 invalid_value draws"},
+		{"vae-ddpm/log-density", strings.Repeat("1.5,2,3,4\n", models.MostGains+1), "422 too_large points"},
+		{"vae-ddpm/encode", `{"points": [[1e308, 0, 0, 0]]}`, "422 not_computable"},
+		{"svae-ddpm/encode", `{"points": [[0.5, 0.5]]}`, "400 invalid_value points"},
+		{"svae-ddpm/encode", "\x89PNG\r\n", "400 invalid_file points"},
+		{"svae-ddpm/decode", `{"latents": [[1, 1, 1]]}`, "400 invalid_value latents"},
+		{"svae-ddpm/interpolate", `{"from": []}`, "400 invalid_value from"},
+		{"svae-ddpm/interpolate", `{"to": [1, "0", 0]}`, "400 invalid_value to"},
+		{"svae-ddpm/interpolate", `{"n": 1}`, "400 invalid_value n"},
+		{"rdm-sphere/density-grid", `{"rows": 361}`, "400 invalid_value rows"},
+		{"ddpm-mlp/score", ``, "400 invalid_value sigma"},
+		{"ddpm-mlp/score", `{"sigma": 0}`, "400 invalid_value sigma"},
+		{"ddpm-mlp/score", `{"sigma": 1, "grid": 3, "points": [[1, 2]]}`, "400 invalid_value grid"},
+		{"ddpm-mlp/score", `{"sigma": 1, "points": [[1e308, -1e308]]}`, "422 not_computable"},
+		{"rdm-product/score", `{"sigma": 1}`, "400 invalid_value points"},
+		{"ddpm-mlp/phase", `{"particles": 20000}`, "422 too_large particles"},
+		{"ddpm-mlp/phase", `{"starts": ["early"]}`, "400 invalid_value starts"},
+		{"ddpm-mlp/phase", `{"tube_radii": [-1]}`, "400 invalid_value tube_radii"},
+		{"/v1/tube", `{"queries": [[1, 2]]}`, "400 invalid_value data"},
+		{"/v1/tube", `{"queries": [[1, 2]], "shape": "cube"}`, "400 invalid_value shape"},
+		{"/v1/tube", `{"queries": [[1]], "data": [[1, 2]]}`, "400 invalid_value queries"},
+		{"/v1/tube", `{"queries": [[1, 2]], "data": [[1, 2]]}`, "422 unmeasurable data"},
+		{"/v1/tube", `{"queries": [[1.7e308, 1.7e308]], "shape": "circle"}`, "422 not_computable"},
+	} {
+		answer := post(s, c[0], c[1], c[3:]...)
+		if got := outcome(answer); got != c[2] {
+			t.Errorf("%s %.50q: %s, want %s; %.200s", c[0], c[1], got, c[2], answer.Body)
+		}
+	}
+}
+
+func TestListsAndImagesHaveTheLimitsOfFiles(t *testing.T) {
+	plain := newServer(t, servingTiny)
+	list, image := `{"points": `+samplesOf(t, plain, "svae-ddpm", 3)+`}`, post(plain, "svae-ddpm/sample", `{"n": 1}`, "Accept", "image/png").Body.String()
+	for name, c := range map[string]struct {
+		tighten func(*Sizes)
+		request []string
+	}{
+		"points":   {func(s *Sizes) { s.Points = 2 }, []string{list}},
+		"values":   {func(s *Sizes) { s.Values = 3*36 - 1 }, []string{list}},
+		"pixels":   {func(s *Sizes) { s.Pixels = 35 }, []string{image}},
+		"unzipped": {func(s *Sizes) { s.FileBytes = 3 * shortBody }, []string{string(compress([]byte(strings.Repeat(" ", 3*shortBody) + list))), "Content-Encoding", "gzip"}},
+	} {
+		tight := newServer(t, func(config *Config) { servingTiny(config); c.tighten(&config.Limits.Sizes) })
+		if usual, got := post(plain, "svae-ddpm/encode", c.request[0], c.request[1:]...), post(tight, "svae-ddpm/encode", c.request[0], c.request[1:]...); usual.Code != http.StatusOK || got.Code != http.StatusRequestEntityTooLarge {
+			t.Errorf("%s: %s under the usual limits, and %s under a tight one", name, outcome(usual), outcome(got))
+		}
+	}
+}
+
+func TestTheStatedMostSamplesIsTheLimitAndFollowsTheCost(t *testing.T) {
+	s := newServer(t, func(c *Config) { servingTiny(c); c.Limits.Cost = 0.002 })
+	most := map[string]int{}
+	for _, name := range []string{"ddpm-mlp", "mvae-rdm"} {
+		most[name] = decode[ModelInfo](t, ask(s, "GET /v1/models/"+name, nil)).Samplers[0].MaxN
+		for n, want := range map[int]string{most[name]: "200", most[name] + 1: "422 too_large n"} {
+			if got := outcome(post(s, name+"/sample", asText(SampleRequest{N: &n}))); got != want {
+				t.Errorf("%d of %s: %s", n, name, got)
+			}
+		}
+	}
+	if most["ddpm-mlp"] < 100*most["mvae-rdm"] {
+		t.Errorf("the limits are %v", most)
+	}
+}
+
+// Whatever is sent to any route gets a whole answer or a refusal.
+func FuzzRequests(f *testing.F) {
+	names, all := slices.Sorted(maps.Keys(tinyModels())), slices.DeleteFunc(routes(), func(r route) bool { return r.name == "phase" })
+	for route := range all {
+		for model, name := range names {
+			m := tinyModels()[name]
+			for _, value := range []string{"0.5", "-1e308", "1e30"} {
+				row := func(width int) string { return "[" + strings.Repeat(value+",", width-1) + value + "]" }
+				point, latent := row(m.Dimension), row(2)
+				if m.Autoencoder != nil {
+					latent = row(m.Autoencoder.Space.Width())
+				}
+				f.Add(uint8(route), uint8(model), uint8(model), "", map[string]string{
+					"sample": `{"n": 2, "steps": 1}`, "density-grid": `{"rows": 2}`, "decode": `{"latents": [` + latent + `]}`,
+					"interpolate": `{"n": 3, "from": ` + latent + `}`, "score": `{"sigma": 0.5, "points": [` + point + `]}`,
+					"tube": `{"shape": "ellipse", "queries": [` + point + `]}`, "radius": "x,y\n1," + value,
+					"log-density": `{"points": [` + point + `]}`, "encode": "[" + point + "]",
+				}[all[route].name])
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, route, model, accept uint8, query, body string) {
+		s := newServer(t, func(c *Config) { servingTiny(c); c.Limits.Cost, c.Limits.Values = 0.02, 2000 })
+		r := all[int(route)%len(all)]
+		path := strings.Replace(r.path(), ":name", names[int(model)%len(names)], 1) + "?" + strings.ReplaceAll(url.QueryEscape(query), "%3D", "=")
+		answer := post(s, path, body, "Accept", string(r.formats[int(accept)%len(r.formats)]))
+		if answer.Code >= http.StatusInternalServerError || answer.Body.Len() == 0 {
+			t.Errorf("%s %q: %s", path, body, outcome(answer))
+		}
+	})
+}
