@@ -1,112 +1,248 @@
 package site_test
 
 import (
-	"errors"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"image/png"
 	"math"
-	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
-	"github.com/tubular/tubular/geometry/reach"
-	"github.com/tubular/tubular/geometry/shape"
 	"github.com/tubular/tubular/internal/browser"
 )
 
 func TestMeasure(t *testing.T) {
-	p := openPage(t, "#measure")
-	p.step("measures as the command does", measuresAsTheCommandDoes)
-	p.step("turns by keyboard", turnsByKeyboard)
-	p.step("looks right", func(p page) { p.looksRight("measure") })
-	p.step("keeps files and names to itself", keepsFilesAndNamesToItself)
-	p.step("gives no number that it lacks", givesNoNumberThatItLacks)
-	p.step("cancels", cancels)
+	d := newDesk(openPage(t, "#measure?example=torus"))
+	d.step("a file wins over the example", aFileWinsOverTheExample)
+	d.step("turns by keyboard", turnsByKeyboard)
+	d.step("keeps files and names to itself", keepsFilesAndNamesToItself)
+	d.step("sets other points beside the tube", setsOtherPointsBesideTheTube)
+	d.step("traces the phase curves", tracesThePhaseCurves)
+	d.step("gives no number that it lacks", givesNoNumberThatItLacks)
+	d.step("measures pasted numbers", measuresPastedNumbers)
+	d.step("measures equations", measuresEquations)
+	d.step("measures a drawing", measuresADrawing)
+	d.step("cancels", cancels)
+	d.step("examples follow the link", examplesFollowTheLink)
 }
 
-// save writes n points of a known shape to a file.
-func (p page) save(name string, columns []string, spec string, n int) (string, cloud.Cloud) {
-	known, err := shape.Parse(spec)
-	p.must(err)
-	points, path := known.Sample(n, rand.New(rand.NewPCG(1, 1))), filepath.Join(p.TempDir(), name)
-	file, err := os.Create(path)
-	p.must(err)
-	p.must(errors.Join(pointfile.Write(file, name, columns, points), file.Close()))
-	return path, points
+func (d desk) choose(name string, content []byte) {
+	d.Helper()
+	d.do(browser.Choose(d.write(name, content)), browser.Idle())
 }
 
-func (p page) saveText(name, text string) string {
-	path := filepath.Join(p.TempDir(), name)
-	p.must(os.WriteFile(path, []byte(text), 0o666))
-	return path
+func (d desk) pick(group, value string) {
+	d.Helper()
+	d.do(chromedp.Click(chromedp.CSS("#"+group+" [value="+value+"]")), browser.Idle())
 }
 
-func measuresAsTheCommandDoes(p page) {
-	path, points := p.save("torus.csv", []string{"x", "y", "z"}, "torus:R=3,r=1", 2000)
-	p.do(browser.Choose(path), browser.Idle())
-	native, err := reach.Measure(p.Context(), points, reach.Options{})
-	p.must(err)
-	for expression, tolerance := range map[string]float64{"textContent": 1e-3, "dataset.value": 1e-6} {
-		shown, err := strconv.ParseFloat(p.value(`document.querySelector("output#radius").`+expression), 64)
-		if err != nil || native.Radius == nil || math.Abs(shown / *native.Radius - 1) > tolerance {
-			p.Errorf("%s is %v, and the native result %+v: %v", expression, shown, native, err)
-		}
-	}
-	p.mustShow("#columns-used", "x, y, z")
-	p.mustShow("#legend", "Local radius")
+// enter replaces a field's text, and submits its form.
+func (d desk) enter(field, text string) {
+	d.Helper()
+	d.value(fmt.Sprintf(`(document.getElementById(%q).value = %q, document.getElementById(%[1]q).form.requestSubmit())`, field, text))
+	d.do(browser.Idle())
 }
 
-func turnsByKeyboard(p page) {
-	before := p.picture("measure-figure")
-	p.do(chromedp.Focus(chromedp.CSS("#measure-figure canvas")), chromedp.KeyEvent(kb.ArrowLeft))
-	if !p.pictureChanges("measure-figure", before) {
-		p.Error("the cloud did not turn")
+func (d desk) mustHaveRadius(want, tolerance float64) {
+	d.Helper()
+	shown := d.value(`document.querySelector("output#radius").textContent`)
+	if radius, err := strconv.ParseFloat(shown, 64); err != nil || math.Abs(radius/want-1) > tolerance {
+		d.Errorf("the radius is %q, want %v; the page says %s", shown, want, d.value(`document.querySelector("#measure-view .stack").innerText`))
 	}
 }
 
-func keepsFilesAndNamesToItself(p page) {
-	path, _ := p.save("<b>bold.csv", []string{"<i>a", "b"}, "ellipse", 500)
-	before := p.requests.Load()
-	p.do(browser.Choose(path), browser.Idle())
-	p.mustShow("#file-name", "<b>bold.csv")
-	p.mustShow("#columns-used", "<i>a, b")
-	p.do(chromedp.SendKeys(chromedp.CSS("#columns"), "2,1"+kb.Enter), browser.Idle())
-	p.mustShow("#columns-used", "b, <i>a")
-	if sent := p.requests.Load() - before; sent > 0 {
-		p.Errorf("measuring sent %d requests", sent)
+func (d desk) mustHaveNoRadius() {
+	d.Helper()
+	if shown := d.value(`document.getElementById("radius").textContent`); shown != "" {
+		d.Errorf("the radius is %s, want none", shown)
 	}
 }
 
-func givesNoNumberThatItLacks(p page) {
+// matchesTable compares the exported CSV file with one that the command has written.
+func (d desk) matchesTable(name string) {
+	d.Helper()
+	var tables [2]any
+	for i, content := range [][]byte{d.download("#measure-exports [data-format=csv]"), d.read(name)} {
+		table, err := pointfile.Read(bytes.NewReader(content), pointfile.Options{Columns: []string{"1-"}})
+		d.must(err)
+		encoded, err := json.Marshal([]any{table.Columns, table.Points.Coords})
+		d.must(err)
+		d.must(json.Unmarshal(encoded, &tables[i]))
+	}
+	if where := difference(tables[0], tables[1]); where != "" {
+		d.Errorf("the CSV file differs from the command's at %s", where)
+	}
+}
+
+func aFileWinsOverTheExample(d desk) {
+	d.choose("ring.csv", d.shell("tubular shape torus:R=2,r=0.6 -n 2000 --seed 1"))
+	d.mustHaveRadius(0.6, 1e-3)
+	d.matchesCommand("measure", "-o local.csv")
+	d.matchesTable("local.csv")
+	d.matchesCommand("tube", "")
+	if _, err := png.Decode(bytes.NewReader(d.download("#measure-exports [data-format=png]"))); err != nil {
+		d.Error(err)
+	}
+	if inputs := d.value(`document.querySelectorAll("input[type=file]").length`); inputs != "1" {
+		d.Errorf("the page has %s file inputs", inputs)
+	}
+}
+
+func turnsByKeyboard(d desk) {
+	before := d.picture("measure-figure")
+	d.do(chromedp.Focus(chromedp.CSS("#measure-figure canvas")), chromedp.KeyEvent(kb.ArrowLeft))
+	if !d.pictureChanges("measure-figure", before) {
+		d.Error("the cloud did not turn")
+	}
+}
+
+func keepsFilesAndNamesToItself(d desk) {
+	const name = "-<b>it's $HOME.csv"
+	points := d.shell("tubular shape ellipse --ambient 3 -n 600 --noise 0.002 --seed 1")
+	// By then the service worker has fetched its copy of the site.
+	d.until(`!document.getElementById("offline").hidden`)
+	before := d.requests.Load()
+	d.choose(name, append([]byte("<i>a,b's,c\n"), points...))
+	d.mustShow("#file-name", name)
+	d.mustShow("#columns-used", "<i>a, b's, c")
+	d.enter("columns", "b's, 1")
+	d.mustShow("#columns-used", "b's, <i>a.")
+	d.mustHaveRadius(0.5, 0.02)
+	d.matchesCommand("measure", "")
+	if sent := d.requests.Load() - before; sent > 0 {
+		d.Errorf("measuring sent %d requests", sent)
+	}
+	if link := d.value("location.hash"); link != "#measure?source=file&example=torus&columns=b%27s%2C+1" {
+		d.Errorf("the link is %s", link)
+	}
+}
+
+func setsOtherPointsBesideTheTube(d desk) {
+	const queries = "<i>a,b's\n0,1.25\n0,3\n2.1,0\n"
+	d.enter("queries", queries)
+	d.until(`document.getElementById("tube-working").hidden`)
+	d.mustShow("#tube-facts", "2 of 3")
+	d.write("queries.txt", []byte(queries))
+	d.matchesCommand("tube", "")
+}
+
+func tracesThePhaseCurves(d desk) {
+	d.value(`document.getElementById("phase-part").scrollIntoView()`)
+	d.until(`!document.getElementById("phase-takeaway").hidden || document.getElementById("phase-problem").textContent`)
+	d.matchesCommand("phase", "")
+	d.picture("phase-curves")
+	if rows := bytes.Count(d.download("#phase-exports [data-format=csv]"), []byte("\n")); rows != 1002 {
+		d.Errorf("the curves have %d rows", rows)
+	}
+	d.looksRight("measure-file")
+	d.value("scrollTo(0, 0)")
+}
+
+func givesNoNumberThatItLacks(d desk) {
 	var line strings.Builder
 	for i := range 200 {
-		line.WriteString(strconv.Itoa(i) + " " + strconv.Itoa(2*i) + "\n")
+		fmt.Fprintln(&line, i, 2*i)
 	}
 	for _, c := range []struct{ name, text, selector, want string }{
 		{"line.txt", line.String(), "#verdict", "Flat"},
 		{"typo.csv", "1.5,2\n3,oops\n4.5,5\n", "#measure-problem", "ine 2, column 2"},
+		{"few.csv", "1.5,2\n3,1\n4.5,5\n", "#measure-problem", "few points"},
 	} {
-		p.do(browser.Choose(p.saveText(c.name, c.text)), browser.Idle())
-		p.mustShow(c.selector, c.want)
-		if shown := p.value(`document.getElementById("radius").textContent`); shown != "" {
-			p.Errorf("%s has the radius %s", c.name, shown)
-		}
+		d.choose(c.name, []byte(c.text))
+		d.mustShow(c.selector, c.want)
+		d.mustHaveNoRadius()
+	}
+	huge := d.write("huge.csv", nil)
+	d.must(os.Truncate(huge, 3e9))
+	d.do(browser.Choose(huge), browser.Idle())
+	d.mustShow("#measure-problem", "tubular radius")
+}
+
+func measuresPastedNumbers(d desk) {
+	// The second is too long for the box to show.
+	for _, count := range []int{300, 3000} {
+		numbers := strings.ReplaceAll(string(d.shell(fmt.Sprintf("tubular shape circle:r=%d -n %[1]d --seed 1", count))), ",", "\t")
+		d.value(fmt.Sprintf(`((clipboardData) => {
+			clipboardData.setData("text", %q);
+			document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+		})(new DataTransfer())`, numbers))
+		d.do(browser.Idle())
+		d.mustHaveRadius(float64(count), 1e-4)
+		d.write("pasted.txt", d.download("#measure-points"))
+		d.matchesCommand("measure", "")
+	}
+	d.do(chromedp.SendKeys(chromedp.CSS("#paste"), "1"))
+	d.mustHaveNoRadius()
+}
+
+func measuresEquations(d desk) {
+	d.pick("measure-source", "equation")
+	d.matchesCommand("measure", "")
+	d.looksRight("measure-equation")
+	d.enter("equation", "x^2/4 + y^2 = 1; z = 0")
+	d.mustHaveRadius(0.5, 1e-6)
+	d.matchesCommand("measure", "")
+	d.matchesTable("equation.csv")
+	for equation, want := range map[string]string{"y^2 = x^3": "Singular", "x^2 + y^2": "Singular", "x^2 + y^2 + 1": "empty", "x +* <b>": "*"} {
+		d.enter("equation", equation)
+		d.mustShow("#measure-view .stack", want)
+		d.mustHaveNoRadius()
 	}
 }
 
-func cancels(p page) {
-	large, _ := p.save("large.npy", nil, "torus", 300_000)
-	p.do(browser.Choose(large), chromedp.Click(chromedp.CSS("#cancel")), browser.Idle())
-	if p.value(`document.getElementById("result").hidden`) != "true" {
-		p.Error("a cancelled measurement has a result")
+func measuresADrawing(d desk) {
+	d.pick("measure-source", "draw")
+	var pad struct{ X, Y, Width, Height float64 }
+	d.must(json.Unmarshal([]byte(d.value(`JSON.stringify(document.querySelector("canvas.pad").getBoundingClientRect())`)), &pad))
+	touch := func(kind input.DispatchTouchEventType, points ...*input.TouchPoint) {
+		_, err := chromedp.Call(d.tab, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: append([]*input.TouchPoint{}, points...)})
+		d.must(err)
 	}
-	small, _ := p.save("small.npy", nil, "circle:r=2", 200)
-	p.do(browser.Choose(small), browser.Idle())
-	p.mustShow("#facts", "Points used\n200")
+	// An ellipse of half-axes 2 and 1.3 in the pad's units, whose radius is 0.845.
+	kind := input.DispatchTouchEventTypeTouchStart
+	for angle := 0.0; angle < 6.2; angle += 0.1 {
+		touch(kind, &input.TouchPoint{X: math.Round(pad.X + pad.Width*(0.4+0.2*math.Cos(angle))), Y: math.Round(pad.Y + pad.Height/2 + 0.13*pad.Width*math.Sin(angle))})
+		kind = input.DispatchTouchEventTypeTouchMove
+	}
+	touch(input.DispatchTouchEventTypeTouchEnd)
+	d.until(`!document.getElementById("measure-more").hidden`)
+	d.mustHaveRadius(0.845, 0.08)
+	d.mustShow("#measure-smoothing", "closed and smoothed")
+	d.write("drawing.csv", d.download("#measure-points"))
+	d.matchesCommand("measure", "")
+	d.screenshot("measure-drawing")
+}
+
+func cancels(d desk) {
+	d.shell("tubular shape torus -n 500000 --noise 0.01 --seed 1 -o large.npy")
+	d.do(browser.Choose(d.write("large.npy", d.read("large.npy"))))
+	d.mustHaveNoRadius()
+	d.do(chromedp.Click(chromedp.CSS("#working button")), browser.Idle())
+	d.mustShow("#measure-again", "Cancelled")
+	d.mustHaveNoRadius()
+	d.choose("small.csv", d.shell("tubular shape circle:r=2 -n 200 --seed 1"))
+	d.mustHaveRadius(2, 1e-4)
+}
+
+func examplesFollowTheLink(d desk) {
+	d.open("#measure?example=ellipse&seed=7")
+	d.until(`!document.getElementById("measure-more").hidden`)
+	d.mustHaveRadius(0.5, 0.02)
+	d.matchesCommand("measure", "")
+	for example, verdict := range map[string]string{"sparse": "Too sparse", "noisy": "Too noisy", "crossing": "Singular"} {
+		d.pick("measure-failure", example)
+		d.mustShow("#verdict", verdict)
+		d.mustHaveNoRadius()
+	}
+	d.pick("measure-example", "peanut")
+	d.mustHaveRadius(0.25, 0.02)
+	d.looksRight("measure")
 }

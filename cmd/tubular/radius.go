@@ -65,7 +65,8 @@ func runRadius(cmd *cobra.Command, args []string, flags radiusFlags) error {
 	if flags.equation.given() {
 		return runEquations(cmd, args, flags)
 	}
-	if err := flags.checkOutputs(cmd, len(localColumns)); err != nil {
+	columns, _ := reach.LocalTable(nil)
+	if err := flags.checkOutputs(cmd, len(columns)); err != nil {
 		return err
 	}
 	points, summary, err := radiusInput(cmd, args, flags)
@@ -135,8 +136,6 @@ func measureCloud(cmd *cobra.Command, points cloud.Cloud) (*reach.Result, error)
 	return reach.Measure(cmd.Context(), points, reach.Options{Progress: bar.update})
 }
 
-var localColumns = []string{"local_radius", "curvature", "dimension", "component"}
-
 // writeLocals writes the files that -o and --plot ask for.
 func writeLocals(cmd *cobra.Command, points cloud.Cloud, summary radiusReport, flags radiusFlags) error {
 	if flags.output == "" && flags.plot == "" {
@@ -154,9 +153,6 @@ func writeLocals(cmd *cobra.Command, points cloud.Cloud, summary radiusReport, f
 	if flags.output == "" {
 		return nil
 	}
-	rows := cloud.New(len(locals), len(localColumns))
-	for i, local := range locals {
-		copy(rows.At(i), []float64{local.Radius, local.Curvature, float64(local.Dimension), float64(local.Component)})
-	}
-	return writePoints(cmd, flags.output, localColumns, rows)
+	columns, rows := reach.LocalTable(locals)
+	return writePoints(cmd, flags.output, columns, rows)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/implicit"
 	"github.com/tubular/tubular/geometry/reach"
 )
@@ -75,15 +74,9 @@ func writeZeroSetPoints(cmd *cobra.Command, set *implicit.ZeroSet, result *reach
 		notify(cmd, "no regular point of the zero set was found, so -o and --plot write nothing")
 		return nil
 	}
-	var columns []string
-	for axis := range points.Dim {
-		columns = append(columns, "x"+strconv.Itoa(axis+1))
-	}
-	columns = append(columns, localColumns[:2]...)
-	locals, rows := make([]reach.Local, points.Len()), cloud.Cloud{Dim: len(columns)}
+	locals := make([]reach.Local, points.Len())
 	for i := range locals {
 		locals[i].Radius = sample.Radii[i]
-		rows.Coords = append(append(rows.Coords, points.At(i)...), sample.Radii[i], sample.Curvatures[i])
 	}
 	if flags.plot != "" {
 		if err := plotRadius(flags.plot, points, locals, radiusReport{Result: result}); err != nil {
@@ -93,6 +86,7 @@ func writeZeroSetPoints(cmd *cobra.Command, set *implicit.ZeroSet, result *reach
 	if flags.output == "" {
 		return nil
 	}
+	columns, rows := reach.SampleTable(sample)
 	return writePoints(cmd, flags.output, columns, rows)
 }
 

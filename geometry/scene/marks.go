@@ -12,7 +12,8 @@ import (
 const (
 	circleSegments = 180
 	// Balls a fifth of their radius apart leave a ripple of half a percent of it in their union's outline.
-	ballSpacing = 0.2
+	// On a surface the balls before and behind fill that in, so they can be further apart.
+	curveSpacing, surfaceSpacing = 0.2, 0.5
 	// bendStep is the share of the radius over which a fitted shape's bend is read.
 	bendStep = 0.3
 )
@@ -42,7 +43,7 @@ func (s *Scene) MarkCloud(result *reach.Result, locals []reach.Local) Marks {
 			inliers = append(inliers, point)
 		}
 	}
-	fitted, spine := result.Shape(), s.thin(s.points.Pick(inliers), *result.Radius)
+	fitted, spine := result.Shape(), s.thin(s.points.Pick(inliers), result)
 	foot := make([]float64, s.Dim)
 	for _, point := range spine {
 		fitted.Nearest(foot, point)
@@ -66,7 +67,7 @@ func (s *Scene) MarkZeroSet(result *reach.Result, set *implicit.ZeroSet) Marks {
 	along, toward := set.Bend()
 	marks := Marks{
 		Radius: *result.Radius / s.Unit,
-		Spine:  s.Place(s.thin(s.points.Pick(s.shown), *result.Radius)),
+		Spine:  s.Place(s.thin(s.points.Pick(s.shown), result)),
 		Circle: s.trace(circle{set.Peak, along, toward, set.R1}),
 	}
 	if result.R2 != nil {
@@ -75,8 +76,12 @@ func (s *Scene) MarkZeroSet(result *reach.Result, set *implicit.ZeroSet) Marks {
 	return marks
 }
 
-// thin keeps those of the points that are needed to draw a tube of the radius.
-func (s *Scene) thin(points cloud.Cloud, radius float64) (kept [][]float64) {
+// thin keeps those of the points that are needed to draw the result's tube.
+func (s *Scene) thin(points cloud.Cloud, result *reach.Result) (kept [][]float64) {
+	spacing := curveSpacing
+	if result.Dimension > 1 {
+		spacing = surfaceSpacing
+	}
 	seen := cloud.Cloud{Dim: s.axes.Len()}
 	for _, point := range points.Rows() {
 		seen.Coords = append(seen.Coords, s.project(point)...)
@@ -87,7 +92,7 @@ func (s *Scene) thin(points cloud.Cloud, radius float64) (kept [][]float64) {
 			continue
 		}
 		kept = append(kept, points.At(i))
-		for _, near := range search.Within(seen.At(i), ballSpacing/2*radius) {
+		for _, near := range search.Within(seen.At(i), spacing/2**result.Radius) {
 			covered[near.Index] = true
 		}
 	}

@@ -35,8 +35,9 @@ type Scene struct {
 	Dim    int `json:"dim"`
 	// Variance is the share of the cloud's variance that the view holds: 1 up to three dimensions.
 	Variance float64 `json:"variance"`
-	// Unit is the length, in the cloud's units, of 1 in the scene.
-	Unit float64 `json:"unit"`
+	// Unit is the length, in the cloud's units, of 1 in the scene, and Origin is where its space has its origin.
+	Unit   float64  `json:"unit"`
+	Origin Position `json:"origin"`
 
 	points cloud.Cloud
 	shown  []int
@@ -67,6 +68,7 @@ func New(points cloud.Cloud) (*Scene, error) {
 	}
 	s.frame(subset)
 	s.Positions = s.Place(subset.Rows())
+	s.Origin = s.Place(cloud.New(1, s.Dim).Rows())[0]
 	return s, nil
 }
 

@@ -1,144 +1,155 @@
-// The Measure view: a file goes to the worker, and what it finds goes on the page.
+// The Measure view: its controls and its URL say what to measure. The user's data stays out of the URL.
 
-import { Engine } from "../shell/engine.js";
-import { byId, find, formatCount, formatLength, messageOf, showFacts } from "../shell/page.js";
-import { Plot } from "../shell/plot.js";
+import { segmented } from "../shell/controls.js";
+import { byId, find } from "../shell/page.js";
+import { Settings, choice, integer, number, randomSeed, text } from "../shell/route.js";
+import { FAILING, GOOD, NOTES } from "./examples.js";
+import { Figure } from "./figure.js";
+import { Measuring } from "./measuring.js";
+import { pasteBox } from "./paste.js";
+import { items } from "./subject.js";
 
-const VERDICTS = {
-  resolved: "Injectivity radius, in the file’s units",
-  sparse: "Too sparse for a radius",
-  noisy: "Too noisy for a radius",
-  singular: "Singular, so there is no radius",
-  flat: "Flat, so the radius is infinite",
+const SOURCES = { example: "Examples", file: "File", paste: "Paste", draw: "Draw", equation: "Equation" };
+const PROMPTS = { example: "", file: "Choose a file, or drop it here", paste: "Paste your numbers", draw: "Draw a curve here", equation: "" };
+
+/** @typedef {keyof typeof SOURCES} Source */
+
+const SCHEMA = {
+  source: choice(/** @type {Source[]} */ (Object.keys(SOURCES))),
+  example: choice(/** @type {(keyof typeof NOTES)[]} */ (Object.keys(NOTES))),
+  seed: integer(1),
+  columns: text(),
+  equation: text("(x^2 + y^2)^2 - 2(x^2 - y^2) = 0.1"),
+  low: number(-3, -1e100, 1e100),
+  high: number(3, -1e100, 1e100),
 };
-const LIMITS = {
-  curvature: "Resolved. The tightest bend, ringed in the picture, limits the tube.",
-  bottleneck: "Resolved. The narrowest gap, between the two rings in the picture, limits the tube.",
+
+const view = byId("measure-view");
+const [chooser, columns, equation, low, high] = ["file", "columns", "equation", "box-low", "box-high"].map((id) => find(`#${id}`, HTMLInputElement));
+
+/** The user's data, by source, and the columns last picked for it. */
+const own = {
+  /** @type {{file?: File, paste?: File}} */
+  files: {},
+  /** @type {Partial<Record<Source, string>>} */
+  columns: {},
+  /** @type {Position[]} */
+  stroke: [],
 };
+/** @type {unknown[]} All that the findings on the page depend on. */
+let shown = [];
 
-const engine = new Engine();
-const plot = new Plot(byId("measure-figure"));
-const chooser = find("#file", HTMLInputElement);
-const columns = find("#columns", HTMLInputElement);
-const progress = find("#progress", HTMLProgressElement);
-/** @type {File | undefined} */
-let chosen;
+const settings = new Settings("measure", SCHEMA, { render });
+const figure = new Figure(find("#measure-figure canvas", HTMLCanvasElement), {
+  began: forget,
+  ended: (stroke) => {
+    own.stroke = stroke;
+    measureAfresh({ source: "draw" });
+  },
+});
+const measuring = new Measuring(figure);
+const showSource = segmented(byId("measure-source"), "What to measure", SOURCES, (source) => settings.set({ source, columns: own.columns[source] ?? "" }));
+const showGood = segmented(byId("measure-example"), "Examples", GOOD, (example) => settings.set({ example }));
+const showFailing = segmented(byId("measure-failure"), "Examples where estimates fail", FAILING, (example) => settings.set({ example }));
 
-/** @param {File | undefined} file */
-function choose(file) {
-  if (!file) return;
-  chosen = file;
-  columns.value = "";
-  byId("file-name").textContent = file.name;
-  byId("columns-form").hidden = false;
-  void measure(file);
-}
-
-/** @param {File} file */
-async function measure(file) {
-  clear();
-  showProgress("Reading the file");
-  const options = { columns: columns.value.split(",").filter((name) => name.trim() !== "") };
-  try {
-    const finished = await engine.run({ name: "measure", file, options }, {
-      progress: ({ stage, done }) => showProgress(stage, done),
-      cloud: showCloud,
-      radius: showRadius,
-      shading: showShading,
-    });
-    if (!finished) return;
-  } catch (error) {
-    byId("measure-problem").textContent = messageOf(error).replace("with --columns", "below");
-  }
-  byId("working").hidden = true;
-}
-
-function clear() {
-  plot.show(null);
-  for (const id of ["radius", "measure-problem", "columns-used"]) byId(id).textContent = "";
-  for (const id of ["result", "legend"]) byId(id).hidden = true;
-  delete byId("radius").dataset.value;
+/** @param {ValuesOf<typeof SCHEMA>} values */
+function render(values) {
+  const { source } = values;
+  const file = source === "file" || source === "paste" ? own.files[source] : undefined;
+  const wanted = [JSON.stringify(values), file];
+  measuring.warm();
+  if (wanted.every((part, i) => part === shown[i])) return;
+  forget();
+  shown = wanted;
+  showControls(values, Boolean(file));
+  const waiting = !file && (source !== "draw" || own.stroke.length === 0);
+  figure.clear(waiting ? PROMPTS[source] : "", source === "draw" ? own.stroke : undefined);
+  measuring.seed = values.seed;
+  if (source === "example") void measuring.example(values.example);
+  else if (source === "equation") void measuring.equations(items(values.equation, ";"), values.low, values.high);
+  else if (file) void measuring.file(file, items(values.columns, ","), source === "file");
+  else if (!waiting) void measuring.drawing(own.stroke);
 }
 
 /**
- * @param {string} stage
- * @param {number} [done]
+ * @param {ValuesOf<typeof SCHEMA>} values
+ * @param {boolean} hasColumns
  */
-function showProgress(stage, done) {
-  byId("working").hidden = false;
-  byId("progress-stage").textContent = stage;
-  if (done === undefined) progress.removeAttribute("value");
-  else progress.value = done;
+function showControls(values, hasColumns) {
+  showSource(values.source);
+  showGood(/** @type {keyof typeof GOOD} */ (values.example));
+  showFailing(/** @type {keyof typeof FAILING} */ (values.example));
+  for (const inputs of view.querySelectorAll("[data-source]")) inputs.toggleAttribute("hidden", !inputs.matches(`[data-source=${values.source}]`));
+  byId("measure-note").textContent = NOTES[values.example];
+  byId("file-name").textContent = own.files.file?.name ?? "No file yet. A link holds settings, but never data.";
+  byId("columns-form").hidden = !hasColumns;
+  columns.value = own.columns[values.source] = values.columns;
+  [equation.value, low.value, high.value] = [values.equation, String(values.low), String(values.high)];
 }
 
-/** @param {Findings["cloud"]} found */
-function showCloud({ scene, file: { columns_used: used, left_out: leftOut = [] } }) {
-  plot.show(scene);
-  const omissions = leftOut.map(({ part, reason }) => `${part} (${reason})`);
-  byId("columns-used").textContent = `Columns used: ${abridged(used)}.${leftOut.length ? ` Left out: ${abridged(omissions)}.` : ""}`;
-  showProgress("Measuring");
+/** Takes the findings off the page, as what they describe has changed. */
+function forget() {
+  shown = [];
+  measuring.clear();
 }
 
-/** @param {string[]} items */
-function abridged(items) {
-  return items.length > 9 ? `${items.slice(0, 7).join(", ")} … ${items.at(-1)} (${items.length} in all)` : items.join(", ");
+/** @param {Partial<ValuesOf<typeof SCHEMA>>} changes */
+function measureAfresh(changes) {
+  forget();
+  settings.set(changes);
 }
 
-/** @param {Findings["radius"]} found */
-function showRadius({ result, witness }) {
-  const { verdict, radius, limited_by: limit, interval: [low, high] } = result;
-  plot.mark(witness, limit === "bottleneck" && witness.length === 2);
-  byId("result").hidden = false;
-  byId("verdict").textContent = VERDICTS[verdict];
-  byId("explanation").textContent = radius !== null && limit ? LIMITS[limit] : (result.reason ?? "");
-  if (radius === null) {
-    byId("interval").textContent = high === null ? "" : `It is at most ${formatLength(high)}, in the file’s units.`;
-  } else {
-    // A narrow interval gets the digits that tell its ends apart.
-    const digits = [4, 5, 6].find((count) => formatLength(low, count) !== formatLength(high ?? Infinity, count)) ?? 7;
-    byId("radius").textContent = formatLength(radius, digits);
-    byId("radius").dataset.value = String(radius);
-    byId("interval").textContent = `Between ${formatLength(low, digits)} and ${formatLength(high ?? Infinity, digits)}`;
-  }
-  const lengthOrNone = (/** @type {number | null} */ value) => (value === null ? null : formatLength(value));
-  showFacts(byId("facts"), {
-    "Dimension of the shape": String(result.dimension),
-    "Tightest bend, R1": lengthOrNone(result.r1),
-    "Half the narrowest gap, R2": lengthOrNone(result.r2),
-    "Median local radius": radius === null ? lengthOrNone(result.local_radius?.p50 ?? null) : null,
-    "Noise": formatLength(result.noise, 2),
-    "Pieces": result.components > 1 ? String(result.components) : null,
-    "Edges": result.edges ? "yes" : null,
-    "Points used": formatCount(result.points_used),
+/**
+ * @param {"file" | "paste"} source
+ * @param {File | undefined} file
+ */
+function take(source, file) {
+  if (!file) return;
+  // The columns in a link are meant for the first data that follows it.
+  const linked = settings.values.source === source && !own.files[source];
+  own.files[source] = file;
+  measureAfresh({ source, columns: linked ? settings.values.columns : "" });
+}
+
+/**
+ * @param {string} form
+ * @param {() => Partial<ValuesOf<typeof SCHEMA>>} changes
+ */
+function onSubmit(form, changes) {
+  byId(form).addEventListener("submit", (event) => {
+    event.preventDefault();
+    measureAfresh(changes());
   });
-  showProgress("Colouring the points");
 }
 
-/** @param {Scale | null} scale */
-function showShading(scale) {
-  plot.shade(scale);
-  if (!scale) return;
-  byId("legend").hidden = false;
-  byId("legend-low").textContent = formatLength(scale.low, 3);
-  byId("legend-high").textContent = `${formatLength(scale.high, 3)} or more`;
+onSubmit("columns-form", () => ({ columns: columns.value }));
+onSubmit("equation-form", () => ({ equation: equation.value, low: low.valueAsNumber, high: high.valueAsNumber }));
+for (const form of ["paste-form", "equation-form"]) {
+  byId(form).addEventListener("input", () => {
+    forget();
+    figure.clear("Press Measure when you are ready");
+  });
 }
+byId("measure-reseed").addEventListener("click", () => settings.set({ seed: randomSeed() }));
+byId("measure-again").addEventListener("click", () => measureAfresh({}));
 
-chooser.addEventListener("change", () => choose(chooser.files?.[0]));
+const paste = pasteBox(find("#paste", HTMLTextAreaElement), (numbers) => take("paste", new File([numbers], "pasted.txt")));
+addEventListener("paste", ({ target, clipboardData }) => {
+  const numbers = clipboardData?.getData("text");
+  const typing = target instanceof Element && target.matches("textarea, input:not([type=radio], [type=file])");
+  if (settings.shown && numbers && !typing) paste(numbers);
+});
+
+chooser.addEventListener("change", () => take("file", chooser.files?.[0]));
 // Otherwise choosing a file again, after correcting it, would do nothing.
 chooser.addEventListener("click", () => (chooser.value = ""));
-addEventListener("dragover", (event) => event.preventDefault());
-addEventListener("drop", (event) => {
-  event.preventDefault();
-  choose(event.dataTransfer?.files[0]);
-});
-byId("columns-form").addEventListener("submit", (event) => {
-  event.preventDefault();
-  if (chosen) void measure(chosen);
-});
-byId("cancel").addEventListener("click", () => {
-  engine.cancel();
-  byId("working").hidden = true;
-  chooser.focus();
-});
-// A file may have been chosen before this module was loaded.
-choose(chooser.files?.[0]);
+for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
+  addEventListener(type, (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    view.classList.toggle("dropping", type === "dragover");
+    if (type === "drop") take("file", event.dataTransfer.files[0]);
+  });
+}
+// A file may have been chosen before this module was loaded. By then the settings have read the URL.
+queueMicrotask(() => take("file", chooser.files?.[0]));

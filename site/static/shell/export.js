@@ -8,13 +8,13 @@ import { make } from "./page.js";
 /**
  * Fills host with a button for each format that it is given. They are found by [data-format=json] and so on.
  * @param {HTMLElement} host
- * @param {{name: () => string, json?: () => unknown, csv?: () => Rows, png?: () => HTMLCanvasElement[]}} sources
- *   csv gives the header first, and png gives canvases, which are put together as they lie on the page
+ * @param {{name: () => string, json?: () => unknown, csv?: () => Rows | Blob, png?: () => HTMLCanvasElement[]}} sources
+ *   csv gives the header first, or a finished file, and png gives canvases, which are put together as they lie on the page
  */
 export function exportButtons(host, { name, json, csv, png }) {
   const makers = {
     json: json && (() => new Blob([JSON.stringify(json(), listed)], { type: "application/json" })),
-    csv: csv && (() => new Blob(Array.from(csv(), (row) => `${row.map(cell).join(",")}\n`), { type: "text/csv" })),
+    csv: csv && (() => table(csv())),
     png: png && (() => picture(png())),
   };
   host.classList.add("exports");
@@ -43,6 +43,11 @@ export function save(blob, name) {
  */
 function listed(_, value) {
   return value instanceof Float32Array ? Array.from(value) : value;
+}
+
+/** @param {Rows | Blob} rows */
+function table(rows) {
+  return new Blob(rows instanceof Blob ? [rows] : Array.from(rows, (row) => `${row.map(cell).join(",")}\n`), { type: "text/csv" });
 }
 
 /** @param {string | number | boolean | null | undefined} value */

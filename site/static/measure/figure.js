@@ -1,0 +1,147 @@
+import { colour, onTurn, surface } from "../shell/canvas.js";
+import { PAD_WIDTH, flatCamera, padCamera, solidCamera } from "./camera.js";
+import { drawKey, drawLegend, drawRuler, write } from "./key.js";
+import { MARKS, drawDots, drawTube, polygon } from "./layers.js";
+
+const FIRST_TURN = { yaw: 0.45, pitch: 0.85 };
+/** A shorter press, in the pad's units, is a click and not a drawing. */
+const LEAST_STROKE = 0.2;
+
+/** The picture of a measurement. It can be turned, or drawn on as a pad. */
+export class Figure {
+  #canvas;
+  #redraw;
+  /** @type {Scene | undefined} */
+  #scene;
+  /** @type {Findings["picture"]} */
+  #picture = { scale: null, marks: {} };
+  #prompt = "";
+  #turn = { ...FIRST_TURN };
+  /** @type {Position[] | undefined} The stroke on the pad, if it is one. */
+  #stroke;
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {{began: () => void, ended: (stroke: Position[]) => void}} drawing
+   */
+  constructor(canvas, drawing) {
+    this.#canvas = canvas;
+    this.#redraw = surface(canvas, (pen, width, height) => this.#draw(pen, width, height));
+    onTurn(canvas, (right, down) => {
+      if (!canvas.classList.contains("turnable")) return;
+      this.#turn.yaw += right;
+      this.#turn.pitch += down;
+      this.#redraw();
+    });
+    this.#followPen(drawing);
+  }
+
+  /**
+   * Empties the picture.
+   * @param {string} prompt is written in its place
+   * @param {Position[]} [stroke] makes it a pad, with this on it
+   */
+  clear(prompt, stroke) {
+    this.#prompt = prompt;
+    this.#stroke = stroke;
+    this.#canvas.classList.toggle("pad", Boolean(stroke));
+    this.show(undefined);
+  }
+
+  /** @param {Scene | undefined} scene */
+  show(scene) {
+    const turnable = scene?.flat === false;
+    this.#scene = scene;
+    this.#turn = { ...FIRST_TURN };
+    this.#canvas.tabIndex = turnable ? 0 : -1;
+    this.#canvas.classList.toggle("turnable", turnable);
+    this.mark({ scale: null, marks: {} });
+  }
+
+  /** @param {Findings["picture"]} picture */
+  mark(picture) {
+    this.#picture = picture;
+    this.#redraw();
+  }
+
+  /** @param {{began: () => void, ended: (stroke: Position[]) => void}} drawing */
+  #followPen({ began, ended }) {
+    const canvas = this.#canvas;
+    /** @type {{pointer: number, stroke: Position[]} | undefined} */
+    let press;
+    canvas.addEventListener("pointerdown", (event) => {
+      if (this.#stroke && event.isPrimary && event.button === 0) press = { pointer: event.pointerId, stroke: [this.#onPad(event)] };
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      if (event.pointerId !== press?.pointer) return;
+      const [[x, y], here] = [press.stroke[0], this.#onPad(event)];
+      press.stroke.push(here);
+      if (this.#stroke !== press.stroke && Math.hypot(here[0] - x, here[1] - y) > LEAST_STROKE) {
+        began();
+        this.clear("", press.stroke);
+      }
+      this.#redraw();
+    });
+    canvas.addEventListener("lostpointercapture", (event) => {
+      if (event.pointerId !== press?.pointer) return;
+      if (this.#stroke === press.stroke) ended(press.stroke);
+      press = undefined;
+    });
+  }
+
+  /**
+   * @param {PointerEvent} event
+   * @returns {Position}
+   */
+  #onPad({ clientX, clientY }) {
+    const { left, top, width, height } = this.#canvas.getBoundingClientRect();
+    return [((clientX - left - width / 2) * PAD_WIDTH) / width, ((top + height / 2 - clientY) * PAD_WIDTH) / width, 0];
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {number} width
+   * @param {number} height
+   */
+  #draw(pen, width, height) {
+    const [scene, { scale, marks }] = [this.#scene, this.#picture];
+    if (!scene) {
+      this.#drawStroke(pen, width, height);
+      write(pen, this.#prompt, width / 2, height / 2, "center", 15);
+      return;
+    }
+    const camera = this.#camera(scene, width, height);
+    if (marks.spine) drawTube(pen, camera, marks);
+    this.#drawStroke(pen, width, height);
+    drawDots(pen, camera, scene, scale);
+    for (const name of /** @type {const} */ (["circle", "pair", "singular"])) {
+      if (marks[name]) MARKS[name](pen, marks[name].map(camera.place));
+    }
+    drawKey(pen, marks, width);
+    if (scale) drawLegend(pen, scale, height);
+    drawRuler(pen, scene.unit / camera.zoom, width, height);
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {number} width
+   * @param {number} height
+   */
+  #camera(scene, width, height) {
+    // The tube round a nearly straight piece is far wider than the piece, and is let run off the canvas.
+    const padding = Math.min(this.#picture.marks.radius ?? 0, 1) + 0.04;
+    if (this.#stroke) return padCamera(scene, width, height);
+    return scene.flat ? flatCamera(scene, padding, width, height) : solidCamera(this.#turn, padding, width, height);
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {number} width
+   * @param {number} height
+   */
+  #drawStroke(pen, width, height) {
+    if (!this.#stroke) return;
+    Object.assign(pen, { strokeStyle: colour(this.#scene ? "faint" : "blue"), lineWidth: this.#scene ? 1 : 2.5, lineJoin: "round", lineCap: "round" });
+    pen.stroke(polygon(this.#stroke.map(padCamera({ unit: 1, origin: [0, 0, 0] }, width, height).place)));
+  }
+}

@@ -1,0 +1,91 @@
+// The picture's key and legend. They are on the canvas, so that a saved picture explains itself.
+
+import { colour, font, ramp } from "../shell/canvas.js";
+import { formatLength } from "../shell/page.js";
+import { MARKS, drawTube } from "./layers.js";
+
+/** @typedef {CanvasRenderingContext2D} Pen */
+
+const INSET = 14;
+const RAMP_WIDTH = 140;
+
+/**
+ * Names each mark that the picture has, along its top.
+ * @param {Pen} pen
+ * @param {Marks} marks
+ * @param {number} width
+ */
+export function drawKey(pen, marks, width) {
+  const ring = Array.from({ length: 24 }, (_, i) => /** @type {Position} */ ([7 * Math.cos(i * Math.PI / 12), 7 * Math.sin(i * Math.PI / 12), 0]));
+  const entries = [
+    { shown: marks.spine, label: "Tube", draw: () => drawTube(pen, { zoom: 1, place: (position) => position }, { spine: [[0, 0, 0]], radius: 7 }) },
+    { shown: marks.circle, label: "Osculating circle", draw: () => MARKS.circle(pen, ring) },
+    { shown: marks.pair, label: "Bottleneck", draw: () => MARKS.pair(pen, [[-6, 3, 0], [6, -3, 0]]) },
+    { shown: marks.singular, label: "Singular place", draw: () => MARKS.singular(pen, [[0, 0, 0]], 6) },
+  ];
+  pen.save();
+  pen.translate(INSET + 8, INSET + 6);
+  for (const { label, draw } of entries.filter(({ shown }) => shown)) {
+    draw();
+    write(pen, label, 15, 0, "left");
+    pen.translate(pen.measureText(label).width + (width < 400 ? 34 : 44), 0);
+  }
+  pen.restore();
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Scale} scale
+ * @param {number} height
+ */
+export function drawLegend(pen, { low, high }, height) {
+  const top = height - INSET - 19;
+  const gradient = pen.createLinearGradient(INSET, 0, INSET + RAMP_WIDTH, 0);
+  for (let stop = 0; stop <= 8; stop++) gradient.addColorStop(stop / 8, resolved(pen, ramp(stop / 8)));
+  pen.fillStyle = gradient;
+  pen.beginPath();
+  pen.roundRect(INSET, top, RAMP_WIDTH, 6, 3);
+  pen.fill();
+  write(pen, "Local radius", INSET, top - 10, "left");
+  write(pen, formatLength(low, 3), INSET, top + 16, "left");
+  write(pen, `≥ ${formatLength(high, 3)}`, INSET + RAMP_WIDTH, top + 16, "right");
+}
+
+/**
+ * Draws a bar of a round length.
+ * @param {Pen} pen
+ * @param {number} pixel the length of one, in the data's units
+ * @param {number} width
+ * @param {number} height
+ */
+export function drawRuler(pen, pixel, width, height) {
+  const power = 10 ** Math.floor(Math.log10(100 * pixel));
+  const length = power * ([5, 2].find((factor) => factor * power <= 100 * pixel) ?? 1);
+  const [left, top] = [width - INSET - length / pixel, height - INSET - 17];
+  pen.fillStyle = colour("faint");
+  pen.fillRect(left, top, length / pixel, 1);
+  for (const end of [left, width - INSET - 1]) pen.fillRect(end, top - 3, 1, 7);
+  write(pen, String(Number(length.toPrecision(1))), left + length / pixel / 2, top + 14, "center");
+}
+
+/**
+ * @param {Pen} pen
+ * @param {string} text
+ * @param {number} x
+ * @param {number} y
+ * @param {CanvasTextAlign} textAlign
+ */
+export function write(pen, text, x, y, textAlign, pixels = 12) {
+  Object.assign(pen, { font: font(pixels), fillStyle: colour("faint"), textAlign, textBaseline: "middle" });
+  pen.fillText(text, x, y);
+}
+
+/**
+ * A gradient's stops take no color-mix(), but a fill reads one back as a plain colour.
+ * @param {Pen} pen
+ * @param {string} mixed
+ */
+function resolved(pen, mixed) {
+  pen.fillStyle = mixed;
+  return pen.fillStyle;
+}

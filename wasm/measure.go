@@ -1,0 +1,137 @@
+//go:build js && wasm
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/reach"
+	"github.com/tubular/tubular/geometry/scene"
+	"github.com/tubular/tubular/geometry/tubemetrics"
+)
+
+// A browser gives WASM 4 GB at most, and a phone far less.
+const (
+	maxBytes  = 200_000_000
+	maxPoints = 1_000_000
+	maxValues = 20_000_000
+)
+
+func init() {
+	jobs["measure"] = measureFile
+	jobs["tube"] = measureQueries
+}
+
+// measured is a file and what was found in it.
+type measured struct {
+	file    []byte
+	columns []string
+	table   *pointfile.Table
+	result  *reach.Result
+}
+
+// latest spares the jobs that follow a measurement from repeating it, unless the worker was ended in between.
+var latest measured
+
+func readPoints(file []byte, columns []string) (*pointfile.Table, error) {
+	table, err := pointfile.Read(bytes.NewReader(file), pointfile.Options{Columns: columns, MaxBytes: maxBytes, MaxPoints: maxPoints, MaxValues: maxValues})
+	if errors.Is(err, pointfile.ErrTooLarge) {
+		return nil, fmt.Errorf("%w, or run the command tubular radius, which takes far more", err)
+	}
+	return table, err
+}
+
+// measure reads and measures the request's file. onRead, if set, gets the table before the long work.
+func (r request) measure(onRead func(*pointfile.Table) error) (measured, error) {
+	var options struct{ Columns []string }
+	if err := r.decode(&options); err != nil {
+		return measured{}, err
+	}
+	if onRead == nil && latest.result != nil && bytes.Equal(latest.file, r.file) && slices.Equal(latest.columns, options.Columns) {
+		return latest, nil
+	}
+	latest = measured{}
+	table, err := readPoints(r.file, options.Columns)
+	if err == nil && onRead != nil {
+		err = onRead(table)
+	}
+	if err != nil {
+		return measured{}, err
+	}
+	result, err := reach.Measure(context.Background(), table.Points, reach.Options{Progress: r.progress()})
+	latest = measured{r.file, options.Columns, table, result}
+	return latest, err
+}
+
+// measureFile does the work of `tubular radius FILE -o FILE`, and of `tubular tube` for the file's own points.
+// It emits "cloud", "radius", "picture", "csv" and "tube".
+func measureFile(r request) error {
+	var view *scene.Scene
+	m, err := r.measure(func(table *pointfile.Table) (err error) {
+		if view, err = scene.New(table.Points); err != nil {
+			return err
+		}
+		return r.emit("cloud", map[string]any{"scene": view, "file": table.Account})
+	})
+	if err != nil {
+		return err
+	}
+	report := struct {
+		*reach.Result
+		pointfile.Account
+	}{m.result, m.table.Account}
+	if err := r.emit("radius", report); err != nil {
+		return err
+	}
+	locals, err := m.result.PerPoint(context.Background())
+	if err != nil {
+		return err
+	}
+	if err := r.emitPicture(view.Shade(func(point int) float64 { return locals[point].Radius }), view.MarkCloud(m.result, locals)); err != nil {
+		return err
+	}
+	if err := r.emitCSV(reach.LocalTable(locals)); err != nil {
+		return err
+	}
+	return r.emitTube(m.result, m.table)
+}
+
+func (r request) emitPicture(scale *scene.Scale, marks scene.Marks) error {
+	return r.emit("picture", map[string]any{"scale": scale, "marks": marks})
+}
+
+// measureQueries does the work of `tubular tube FILE QUERIES`, and emits "tube".
+func measureQueries(r request) error {
+	var options struct {
+		Columns []string
+		Queries string
+	}
+	if err := r.decode(&options); err != nil {
+		return err
+	}
+	queries, err := readPoints([]byte(options.Queries), options.Columns)
+	if err != nil {
+		return err
+	}
+	m, err := r.measure(nil)
+	if err != nil {
+		return err
+	}
+	if _, err := queries.Align("the pasted table", m.table.Points.Dim, m.table.Columns, "the data"); err != nil {
+		return err
+	}
+	return r.emitTube(m.result, queries)
+}
+
+func (r request) emitTube(result *reach.Result, queries *pointfile.Table) error {
+	metrics, err := tubemetrics.OfCloud(result).Measure(context.Background(), queries.Points, r.progress())
+	if err != nil {
+		return err
+	}
+	return r.emit("tube", metrics.Summary)
+}
