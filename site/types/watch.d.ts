@@ -45,6 +45,7 @@ interface Footage {
   sketch: Sketch;
   films: Film[];
   arrows?: Arrows;
+  complete: boolean;
 }
 
 /** An orthographic view. The place (x, y, z) is drawn at centre + (x·right[0] + y·right[1], x·down[0] + y·down[1] + z·down[2]). */

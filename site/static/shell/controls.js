@@ -96,7 +96,8 @@ export function commandLine(host) {
   });
   host.classList.add("command");
   host.replaceChildren(code, button);
-  return (command) => void (code.textContent = command);
+  // A browser would break a flag after its hyphens.
+  return (command) => code.replaceChildren(...command.split(/(\s+)/).map((word) => (/^-[\w-]+$/.test(word) ? make("span", {}, word) : word)));
 }
 
 /**

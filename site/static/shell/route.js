@@ -26,7 +26,10 @@ export function followLocation() {
     }
     document.title = `${linkTo(shown).textContent} · Tubular`;
   };
-  addEventListener("hashchange", show);
+  addEventListener("hashchange", () => {
+    if (byId(`${readLocation().view}-view`).hidden) scrollTo(0, 0);
+    show();
+  });
   show();
 }
 

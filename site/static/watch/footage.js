@@ -32,17 +32,17 @@ export class Camera {
   /** @param {Experiment} experiment */
   async #shoot(experiment) {
     /** @type {Footage} */
-    const footage = { experiment, sketch: await this.#ask("sketch", experiment), films: [] };
+    const footage = { experiment, sketch: await this.#ask("sketch", experiment), films: [], complete: false };
+    const reach = floorRadius(footage.sketch);
     let first = 0;
     for (const particles of BATCHES) {
       footage.films.push(await this.#ask("film", { ...experiment, first, particles }));
+      footage.complete = footage.films.length === BATCHES.length;
       this.#onNews(footage);
       if (this.#wanted !== experiment) return;
+      footage.arrows ??= await this.#ask("arrows", { ...experiment, reach, spacing: (2 * reach) / ARROWS_ACROSS });
       first += particles;
     }
-    const reach = floorRadius(footage.sketch);
-    footage.arrows = await this.#ask("arrows", { ...experiment, reach, spacing: (2 * reach) / ARROWS_ACROSS });
-    this.#onNews(footage);
   }
 
   /**

@@ -38,11 +38,12 @@ export function narrate(footage, curves, step) {
  */
 function lateStart({ transitions }, start, step) {
   if (!transitions) return "";
-  if (transitions.length === 0) return "No late start does measurable harm here: plain noise already shares itself out evenly over this shape.";
-  const { onset, middle } = transitions[0];
+  if (transitions.length === 0) return "No late start does measurable harm here: plain noise already shares itself out about evenly over this shape.";
+  const { onset, middle, end } = transitions[0];
   if (start < middle.step) return `This run began after the transition at step ${middle.step}, so some parts of the shape get too many particles.`;
   if (step > onset.step) return `Little has been decided: a run could start as late as step ${onset.step} and do almost as well.`;
-  return `Their spread along the shape was settled earlier, in the transition round step ${middle.step} (σ = ${formatLength(middle.sigma, 2)}).`;
+  const when = step < end.step ? "was settled earlier" : "is being settled now";
+  return `Their spread along the shape ${when}, in the transition round step ${middle.step} (σ\u00a0=\u00a0${formatLength(middle.sigma, 2)}).`;
 }
 
 /** @param {Footage} footage */

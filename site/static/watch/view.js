@@ -147,7 +147,7 @@ function showProblem(error) {
 function showFootage(filmed) {
   const isFirst = !footage;
   footage = filmed;
-  canvas.dataset.complete = String(Boolean(filmed.arrows));
+  canvas.dataset.complete = String(filmed.complete);
   byId("watch-projection").textContent = describeProjection(filmed);
   curves.setBeside([{ label: "these particles", x: filmed.films[0].steps, y: sharesOutside(filmed), colour: "ink", dashed: true }]);
   if (isFirst && settings.shown) render();
