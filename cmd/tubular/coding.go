@@ -25,6 +25,8 @@ type codingResult struct {
 	// Distance is an interpolation's length in the latent space.
 	Distance            *float64 `json:"distance,omitempty"`
 	ReconstructionError *float64 `json:"reconstruction_error,omitempty"`
+	// Seed is given where an interpolation's ends were drawn.
+	Seed *uint64 `json:"seed,omitempty"`
 }
 
 // codingCommand completes a command that takes an autoencoder and a file, and writes another.
@@ -40,17 +42,24 @@ func codingCommand(cmd *cobra.Command, work func(model *models.Model, path strin
 			return err
 		}
 		defer model.Close()
-		if err := cmp.Or(model.NeedAutoencoder(), checkNotAmongImages(result.Output, args[1])); err != nil {
+		path := ""
+		if len(args) > 1 {
+			path = args[1]
+		}
+		if err := cmp.Or(model.NeedAutoencoder(), checkNotAmongImages(result.Output, path)); err != nil {
 			return err
 		}
 		result.Manifold = model.Autoencoder.Space
-		if err := work(model, args[1], &result); err != nil {
+		if err := work(model, path, &result); err != nil {
 			return err
 		}
 		return report(cmd, result, func(w io.Writer) {
 			fmt.Fprintf(w, "%d rows, through %s\n", result.N, result.Manifold)
 			if result.Distance != nil {
 				fmt.Fprintf(w, "the geodesic's length is %.4g\n", *result.Distance)
+			}
+			if result.Seed != nil {
+				fmt.Fprintf(w, "its ends are the first two samples of seed %d\n", *result.Seed)
 			}
 			if result.ReconstructionError != nil {
 				fmt.Fprintf(w, "the mean squared error of one number is %.4g\n", *result.ReconstructionError)
@@ -132,31 +141,49 @@ func writeDecoded(cmd *cobra.Command, model *models.Model, path string, points c
 func interpolateCommand() *cobra.Command {
 	const mostFrames, mostAcross = 10_000, 32
 	cmd := &cobra.Command{
-		Use:     "interpolate MODEL FILE -o FILE",
-		Short:   "Decode the geodesic between the latents of two images or rows",
-		Example: "  tubular interpolate fashion images.npy --from 1 --to 7 -n 12 -o strip.png",
+		Use:     "interpolate MODEL [FILE] -o FILE",
+		Short:   "Decode the geodesic between the latents of two images or rows, or of two samples",
+		Example: "  tubular interpolate fashion images.npy --from 1 --to 7 -n 12 -o strip.png\n  tubular interpolate fashion --seed 3 -o strip.png",
 	}
 	from, to := cmd.Flags().Int("from", 1, "the image to start at, counted from 1"), cmd.Flags().Int("to", 2, "the image to end at")
 	frames := cmd.Flags().IntP("count", "n", 12, "the number of images on the geodesic, with its ends")
-	return codingCommand(cmd, func(model *models.Model, path string, result *codingResult) error {
+	seed := seedFlag(cmd)
+	codingCommand(cmd, func(model *models.Model, path string, result *codingResult) (err error) {
 		if result.N = *frames; *frames < 2 || *frames > mostFrames {
 			return fmt.Errorf("-n must be from 2 to %d", mostFrames)
 		}
-		data, err := readFor(cmd, model, path)
+		var ends cloud.Cloud
+		switch {
+		case path != "":
+			ends, err = encodeTwo(cmd, model, path, *from, *to)
+		case cmd.Flags().Changed("from") || cmd.Flags().Changed("to"):
+			err = errors.New("--from and --to count the rows of a file; name one, or leave them out to go between two samples")
+		default:
+			result.Seed = seed
+			ends, err = model.SampleLatents(cmd.Context(), *seed, 2)
+		}
 		if err != nil {
 			return err
 		}
-		if n := data.Points.Len(); min(*from, *to) < 1 || max(*from, *to) > n {
-			return fmt.Errorf("--from and --to must be from 1 to %d, the number of rows in %s", n, path)
-		}
-		ends, err := model.Encode(data.Points.Pick([]int{*from - 1, *to - 1}))
-		if err != nil {
-			return err
-		}
-		start, end := ends.Centres.At(0), ends.Centres.At(1)
+		start, end := ends.At(0), ends.At(1)
 		result.Distance = new(result.Manifold.Distance(start, end))
 		return writeDecoded(cmd, model, result.Output, model.Autoencoder.Geodesic(start, end, *frames), mostAcross)
 	})
+	cmd.Args = argumentCount(1, 2)
+	return cmd
+}
+
+// encodeTwo returns the latents of two rows of a file, counted from 1.
+func encodeTwo(cmd *cobra.Command, model *models.Model, path string, from, to int) (cloud.Cloud, error) {
+	data, err := readFor(cmd, model, path)
+	if err != nil {
+		return cloud.Cloud{}, err
+	}
+	if n := data.Points.Len(); min(from, to) < 1 || max(from, to) > n {
+		return cloud.Cloud{}, fmt.Errorf("--from and --to must be from 1 to %d, the number of rows in %s", n, path)
+	}
+	ends, err := model.Encode(data.Points.Pick([]int{from - 1, to - 1}))
+	return ends.Centres, err
 }
 
 func reconstructCommand() *cobra.Command {
