@@ -1,82 +1,45 @@
-// The Generate view: samples from the server's models.
+// The Generate view: what the server's models make. Each model gets the results that apply to it.
 
-import { Engine } from "../shell/engine.js";
-import { byId, find, formatCount, messageOf, showFacts } from "../shell/page.js";
-import { Plot } from "../shell/plot.js";
+import { byId } from "../shell/page.js";
+import { chosenColumns, describeModel, offerModels, showChoices } from "./chooser.js";
+import { servedModels, stopConnecting } from "./connection.js";
+import { showCurvature } from "./curvature.js";
+import { showDensity } from "./density.js";
+import { showGeodesic } from "./geodesic.js";
+import { showLateStart } from "./late-start.js";
+import { abandonRequests, clearResults } from "./result.js";
+import { reactions, settings } from "./settings.js";
+import { showOwnSampler, showRival } from "./trajectories.js";
+import { viewpoint } from "./viewpoint.js";
 
-const SAMPLES = 3000;
+/** @type {ModelInfo[] | undefined} */
+let offered;
 
-const engine = new Engine();
-const plot = new Plot(byId("generate-figure"));
-const model = find("#model", HTMLSelectElement);
-const token = find("#token", HTMLInputElement);
-const problem = byId("generate-problem");
-
-/**
- * Calls the API, and returns the text of its answer.
- * @param {string} path
- * @param {object} [body]
- */
-async function call(path, body) {
-  const headers = new Headers({ "Content-Type": "application/json" });
-  if (token.value) headers.set("Authorization", `Bearer ${token.value}`);
-  const response = await fetch(path, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) }).catch(() => null);
-  if (!response?.headers.get("Content-Type")?.includes("json")) {
-    throw new Error("no server answers, and sampling needs one; start it with tubular serve");
+function render() {
+  const { values } = settings;
+  const models = servedModels(render);
+  if (!models) return;
+  if (models !== offered) offerModels((offered = models));
+  const named = models.find(({ name }) => name === values.model);
+  const model = named ?? models[0];
+  byId("generate-unknown").textContent = named || !values.model ? "" : `This server has no model “${values.model}”, so here is ${model.name}.`;
+  if (model !== viewpoint.model) {
+    describeModel(model);
+    clearResults();
   }
-  byId("token-form").hidden = response.status !== 401;
-  if (!response.ok) throw new Error((await response.json()).error);
-  return response.text();
+  const columns = chosenColumns(model);
+  showChoices(columns);
+  viewpoint.look(model, columns, values.sphere === "map");
+
+  // The two samplers' times are compared, so each has the server to itself.
+  const first = showOwnSampler(model, values.seed);
+  const others = [showDensity(model, values, first), showLateStart(model, values, first), showGeodesic(model, values, first)];
+  showRival(model, values.seed, Promise.all([first, ...others]));
+  showCurvature(model);
 }
 
-async function listModels() {
-  /** @type {{models: {name: string, about?: string, image?: object}[]}} */
-  const served = JSON.parse(await call("v1/models"));
-  // This view draws clouds, and pictures drawn as a cloud would show nothing.
-  const models = served.models.filter(({ image }) => !image);
-  if (models.length === 0) throw new Error("the server has no models; train one with tubular train, and start it again");
-  model.replaceChildren(...models.map(({ name }) => new Option(name, name)));
-  const describe = () => (byId("about").textContent = models[model.selectedIndex].about ?? "");
-  model.onchange = describe;
-  describe();
-  byId("sample-form").hidden = false;
-}
-
-async function drawSamples() {
-  const path = `v1/models/${encodeURIComponent(model.value)}/sample`;
-  const began = performance.now();
-  const answer = await call(path, { n: SAMPLES });
-  const milliseconds = Math.round(performance.now() - began);
-  await engine.run({ name: "show", file: new Blob([answer]), options: {} }, { cloud: ({ scene }) => plot.show(scene) });
-  /** @type {{seed: number, evaluations: number}} */
-  const { seed, evaluations } = JSON.parse(answer);
-  showFacts(byId("sample-facts"), {
-    "Network calls a sample": formatCount(evaluations),
-    "Time": `${formatCount(milliseconds)} ms`,
-    "Seed": String(seed),
-  });
-  const address = new URL(path, location.href).href.replaceAll("'", "%27");
-  const authorization = token.value ? ' -H "Authorization: Bearer $TUBULAR_TOKEN"' : "";
-  byId("curl").textContent = `curl -d '${JSON.stringify({ n: SAMPLES, seed })}' \\\n  '${address}'${authorization}`;
-  byId("sampled").hidden = false;
-}
-
-/**
- * Does one piece of work at a time, and shows what goes wrong.
- * @param {() => Promise<void>} work
- * @param {Event} [submission]
- */
-async function attempt(work, submission) {
-  submission?.preventDefault();
-  const button = byId("draw");
-  if (button.ariaDisabled === "true") return;
-  // Unlike disabled, this keeps the keyboard's focus on the button.
-  button.ariaDisabled = "true";
-  problem.textContent = "";
-  await work().catch((error) => (problem.textContent = messageOf(error)));
-  button.ariaDisabled = "false";
-}
-
-byId("sample-form").addEventListener("submit", (event) => attempt(drawSamples, event));
-byId("token-form").addEventListener("submit", (event) => attempt(listModels, event));
-void attempt(listModels);
+reactions.render = render;
+reactions.hide = () => {
+  stopConnecting();
+  abandonRequests();
+};

@@ -1,0 +1,153 @@
+// One sampler's trajectories: streamed, played as they arrive, and timed.
+
+import { slider } from "../shell/controls.js";
+import { find, formatCount, formatLength } from "../shell/page.js";
+import { sampleRows } from "./coordinates.js";
+import { trajectoriesOrder } from "./orders.js";
+import { drawSamples } from "./picture.js";
+import { Playback } from "./playback.js";
+import { fetchRecords } from "./request.js";
+import { Result } from "./result.js";
+import { viewpoint } from "./viewpoint.js";
+
+/** @typedef {Samples & {seconds: number, frames: SampleFrame[]}} Run */
+
+/** @type {Record<string, string | undefined>} */
+const TITLES = { tube: "The tube sampler", ddpm: "DDPM", ode: "The probability flow", plain: "The plain prior" };
+
+/** @param {number} seconds */
+export function formatTime(seconds) {
+  const rounded = Number(seconds.toPrecision(2));
+  return rounded < 1 ? `${Number((1000 * rounded).toPrecision(2))} ms` : `${rounded} s`;
+}
+
+export class Lane {
+  #host;
+  #leads;
+  #onChange;
+  #redraw;
+  #button;
+  #playback = new Playback(() => this.#showMoment());
+  /** @type {SampleFrame[]} */
+  #frames = [];
+  /** @type {((frame: number) => void) | undefined} */
+  #showSlider;
+  /** @type {Result<Run>} */
+  result;
+
+  /**
+   * @param {HTMLElement} host
+   * @param {{leads: boolean, onChange: () => void}} role the lane that leads frames the pictures of all
+   */
+  constructor(host, { leads, onChange }) {
+    host.append(find("#generate-lane", HTMLTemplateElement).content.cloneNode(true));
+    this.#host = host;
+    this.#leads = leads;
+    this.#onChange = onChange;
+    this.#redraw = viewpoint.attach(find("canvas", HTMLCanvasElement, host), (pen, area) => {
+      const { moment, length } = this.#playback;
+      if (this.#frames.length > 0) drawSamples(pen, area, this.#frames.map(({ particles }) => particles), moment, length);
+    });
+    this.#button = find(".play", HTMLButtonElement, host);
+    this.#button.onclick = () => (this.#playback.playing ? this.#playback.seek(Math.round(this.#playback.moment)) : this.#playback.play());
+    this.result = new Result(host, {
+      load: (order, signal) =>
+        this.#load(order, signal).catch((error) => {
+          this.#playback.seek(Infinity);
+          throw error;
+        }),
+      show: (run) => this.#show(run),
+      name: () => `${viewpoint.model?.name}-${this.result.answer?.sampler}`,
+      csv: ({ samples }) => (viewpoint.model ? sampleRows(viewpoint.model, samples) : []),
+    });
+  }
+
+  /**
+   * @param {ModelInfo} model
+   * @param {SamplerInfo | undefined} sampler none hides the lane
+   * @param {number} seed
+   * @param {Promise<unknown>} [turn]
+   */
+  want(model, sampler, seed, turn) {
+    this.#host.hidden = !sampler;
+    if (!sampler) return;
+    this.#write("h3", TITLES[sampler.name] ?? sampler.name);
+    this.#write(".calls", `${formatCount(sampler.evaluations)} ${sampler.evaluations === 1 ? "call" : "calls"}`);
+    this.result.want(trajectoriesOrder(model, { seed, sampler: sampler.name }), turn);
+  }
+
+  /**
+   * @param {Order} order
+   * @param {AbortSignal} signal
+   * @returns {Promise<Run>}
+   */
+  async #load(order, signal) {
+    let [heading, seconds] = [/** @type {Omit<Samples, "samples">} */ ({}), 0];
+    this.result.answer = undefined;
+    this.#show(undefined);
+    for await (const record of fetchRecords(order, signal)) {
+      if (record.type === "start") {
+        const { seed, sampler, evaluations, digest, columns } = record;
+        heading = { seed, sampler, evaluations, digest, columns };
+        this.#begin(record.frames);
+      } else if (record.type === "frame") {
+        this.#take(record, heading.evaluations);
+      } else {
+        seconds = record.seconds;
+      }
+    }
+    return { ...heading, seconds, samples: this.#frames[this.#frames.length - 1].particles, frames: this.#frames };
+  }
+
+  /** @param {number} length */
+  #begin(length) {
+    const range = { label: "Progress", min: 0, max: Math.max(1, length - 1), step: 1, format: (/** @type {number} */ i) => this.#describe(i) };
+    this.#showSlider = slider(find(".scrub", HTMLElement, this.#host), range, (frame) => this.#playback.seek(frame));
+    this.#playback.begin(length);
+  }
+
+  /**
+   * @param {SampleFrame} frame
+   * @param {number} calls
+   */
+  #take({ call, sigma, particles }, calls) {
+    this.#frames.push({ call, sigma, particles });
+    this.result.report("sampling", call / calls);
+    if (this.#leads) viewpoint.frame(particles);
+    this.#playback.arrive();
+  }
+
+  /** @param {Run | undefined} run */
+  #show(run) {
+    if (!run) {
+      this.#frames = [];
+      this.#begin(0);
+      this.#playback.seek(0);
+    } else if (this.#leads) {
+      viewpoint.faceSamples();
+    }
+    this.#write(".time", run ? formatTime(run.seconds) : "…");
+    this.#onChange();
+  }
+
+  #showMoment() {
+    this.#showSlider?.(Math.round(this.#playback.moment));
+    this.#button.textContent = this.#playback.playing ? "Pause" : "Play";
+    this.#host.classList.toggle("still", this.#playback.length < 2);
+    this.#redraw();
+  }
+
+  /** @param {number} index */
+  #describe(index) {
+    const frame = this.#frames.at(index);
+    return frame ? `call ${formatCount(frame.call)}, noise σ = ${formatLength(frame.sigma, 3)}` : "";
+  }
+
+  /**
+   * @param {string} selector
+   * @param {string} text
+   */
+  #write(selector, text) {
+    find(selector, HTMLElement, this.#host).textContent = text;
+  }
+}

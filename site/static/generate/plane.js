@@ -1,0 +1,99 @@
+// Two coordinates on ruled axes.
+
+import { colour, font } from "../shell/canvas.js";
+
+const MARGIN = { left: 58, right: 18, top: 16, bottom: 42 };
+
+/** @implements {Projection} */
+export class Plane {
+  /**
+   * @param {Area} area
+   * @param {Extent} across
+   * @param {Extent} up
+   * @param {{proportional: boolean, wraps: boolean}} options
+   */
+  constructor(area, across, up, { proportional, wraps }) {
+    const room = [area.width - MARGIN.left - MARGIN.right, area.height - MARGIN.top - MARGIN.bottom];
+    // A shape keeps its proportions, unless that would leave a sliver.
+    const aspect = proportional ? Math.min(4, Math.max(1 / 4, (across.high - across.low) / (up.high - up.low))) : room[0] / room[1];
+    this.width = Math.min(room[0], room[1] * aspect);
+    this.height = this.width / aspect;
+    this.left = area.left + MARGIN.left + (room[0] - this.width) / 2;
+    this.top = area.top + MARGIN.top + (room[1] - this.height) / 2;
+    this.across = across;
+    this.up = up;
+    this.leap = wraps ? Math.min(this.width, this.height) / 2 : Infinity;
+  }
+
+  /**
+   * @param {number[]} point
+   * @returns {[number, number, number]}
+   */
+  place([x, y]) {
+    const { across, up } = this;
+    return [this.left + (this.width * (x - across.low)) / (across.high - across.low), this.top + (this.height * (up.high - y)) / (up.high - up.low), 0.5];
+  }
+
+  /**
+   * The point under a pixel.
+   * @param {number} x
+   * @param {number} y
+   */
+  lift(x, y) {
+    const { across, up } = this;
+    return [across.low + ((across.high - across.low) * (x - this.left)) / this.width, up.high - ((up.high - up.low) * (y - this.top)) / this.height];
+  }
+
+  outline() {
+    const path = new Path2D();
+    path.rect(this.left, this.top, this.width, this.height);
+    return path;
+  }
+
+  /** @param {CanvasRenderingContext2D} pen */
+  drawGuides(pen) {
+    const [path, bottom] = [this.outline(), this.top + this.height];
+    pen.save();
+    Object.assign(pen, { fillStyle: colour("faint"), font: font(11), textAlign: "right", textBaseline: "middle" });
+    for (const value of ticks(this.up, this.height / 45)) {
+      const y = this.place([0, value])[1];
+      path.rect(this.left, y, this.width, 0);
+      pen.fillText(signed(value), this.left - 6, y, MARGIN.left - 26);
+    }
+    pen.textAlign = "center";
+    for (const value of ticks(this.across, this.width / 60)) {
+      const x = this.place([value, 0])[0];
+      path.rect(x, this.top, 0, this.height);
+      pen.fillText(signed(value), x, bottom + 12);
+    }
+    pen.fillText(this.across.name, this.left + this.width / 2, bottom + 29, this.width);
+    pen.save();
+    pen.translate(this.left - MARGIN.left + 13, this.top + this.height / 2);
+    pen.rotate(-Math.PI / 2);
+    pen.fillText(this.up.name, 0, 0, this.height);
+    pen.restore();
+    Object.assign(pen, { strokeStyle: colour("faint"), lineWidth: 0.75, globalAlpha: 0.3 });
+    pen.stroke(path);
+    pen.restore();
+  }
+}
+
+/**
+ * Round values in a range.
+ * @param {{low: number, high: number}} range
+ * @param {number} most
+ */
+export function ticks({ low, high }, most) {
+  const least = (high - low) / Math.max(most, 2);
+  const gap = [1, 2, 5, 10].map((digit) => digit * 10 ** Math.floor(Math.log10(least))).find((round) => round >= least) ?? least;
+  const first = Math.ceil(low / gap);
+  return Array.from({ length: Math.floor(high / gap) - first + 1 }, (_, i) => (first + i) * gap);
+}
+
+/**
+ * Writes a number with a true minus sign.
+ * @param {number} value
+ */
+export function signed(value, digits = 12) {
+  return String(Number(value.toPrecision(digits))).replace("-", "−");
+}

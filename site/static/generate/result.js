@@ -1,0 +1,156 @@
+// What every result has round its picture: one request at a time, its progress or failure, its commands and its files.
+
+import { commandLine, progressBar } from "../shell/controls.js";
+import { exportButtons } from "../shell/export.js";
+import { find, make, messageOf } from "../shell/page.js";
+import { askForToken } from "./connection.js";
+import { curlLine, tubularLine } from "./orders.js";
+import { NeedsToken } from "./request.js";
+
+/** The least time between two of a result's requests, however fast a slider moves. */
+const REQUEST_GAP_MS = 250;
+
+/** @type {Result<unknown>[]} */
+const results = [];
+
+/** Gives up all unfinished requests. They are made again when next wanted. */
+export function abandonRequests() {
+  for (const result of results) result.abandon();
+}
+
+/** Empties all results, as for another model. */
+export function clearResults() {
+  for (const result of results) result.clear();
+}
+
+/** @template Answer */
+export class Result {
+  #host;
+  #load;
+  #show;
+  #progress;
+  #showCurl;
+  #showTubular;
+  #exports = make("div");
+  #problem = make("p", { className: "problem", role: "alert" });
+  #retry = make("button", { type: "button", className: "small", onclick: () => this.#start() }, "Try again");
+  #controller = new AbortController();
+  #sentAt = -Infinity;
+  /** @type {Order | undefined} */
+  #order;
+  /** @type {Answer | undefined} The last whole answer. */
+  answer;
+  /** Resolves when the newest request has ended, in whatever way. */
+  settled = Promise.resolve();
+
+  /**
+   * @param {HTMLElement} host holds a canvas, and an empty .status and .sources. Its data-state is waiting, working, done or failed.
+   * @param {object} kind
+   * @param {(order: Order, signal: AbortSignal) => Promise<Answer>} kind.load
+   * @param {(answer: Answer | undefined) => void} kind.show
+   * @param {() => string} kind.name of the exported files
+   * @param {(answer: Answer) => Iterable<(string | number | null)[]>} kind.csv
+   */
+  constructor(host, { load, show, name, csv }) {
+    this.#host = host;
+    this.#load = load;
+    this.#show = show;
+    const [working, curl, tubular] = [make("div"), make("div", { className: "curl" }), make("div", { className: "tubular" })];
+    find(".status", HTMLElement, host).append(working, make("div", { className: "failure" }, this.#problem, this.#retry));
+    find(".sources", HTMLElement, host).append(curl, tubular, this.#exports);
+    this.#progress = progressBar(working, () => this.#fail(new Error("Cancelled.")));
+    this.#showCurl = commandLine(curl);
+    this.#showTubular = commandLine(tubular);
+    exportButtons(this.#exports, {
+      name,
+      json: () => this.answer,
+      csv: () => (this.answer ? csv(this.answer) : []),
+      png: () => [find("canvas", HTMLCanvasElement, host)],
+    });
+    results.push(/** @type {Result<unknown>} */ (this));
+  }
+
+  /**
+   * Asks for this order in place of any other, unless it is the one in hand.
+   * @param {Order} order
+   * @param {Promise<unknown>} [turn] is waited for first
+   */
+  want(order, turn) {
+    if (JSON.stringify(order) === JSON.stringify(this.#order)) return;
+    this.#order = order;
+    this.#start(turn);
+  }
+
+  /**
+   * @param {string} stage
+   * @param {number} [done] the share
+   */
+  report(stage, done) {
+    this.#progress.show({ stage, done });
+  }
+
+  abandon() {
+    if (this.#host.dataset.state === "done") return;
+    this.#controller.abort();
+    this.#order = undefined;
+  }
+
+  clear() {
+    this.#controller.abort();
+    this.#order = this.answer = undefined;
+    delete this.#host.dataset.state;
+    this.#show(undefined);
+  }
+
+  /** @param {Promise<unknown>} [turn] */
+  #start(turn) {
+    if (!this.#order) return;
+    this.#controller.abort();
+    this.#controller = new AbortController();
+    this.#showCurl(curlLine(this.#order));
+    this.#showTubular(tubularLine(this.#order));
+    this.#enter("waiting");
+    this.report("waiting for its turn");
+    this.settled = this.#run(this.#order, this.#controller.signal, turn);
+  }
+
+  /**
+   * @param {Order} order
+   * @param {AbortSignal} signal
+   * @param {Promise<unknown>} [turn]
+   */
+  async #run(order, signal, turn) {
+    try {
+      await turn;
+      await new Promise((resolve) => setTimeout(resolve, this.#sentAt + REQUEST_GAP_MS - performance.now()));
+      signal.throwIfAborted();
+      this.#sentAt = performance.now();
+      this.#host.dataset.state = "working";
+      this.report("asking the server");
+      const answer = await this.#load(order, signal);
+      signal.throwIfAborted();
+      this.answer = answer;
+      this.#show(answer);
+      this.#enter("done");
+    } catch (error) {
+      if (!signal.aborted) this.#fail(error);
+    }
+  }
+
+  /** @param {unknown} error */
+  #fail(error) {
+    this.#controller.abort();
+    this.#enter("failed", messageOf(error));
+    if (error instanceof NeedsToken) askForToken();
+  }
+
+  /** @param {"waiting" | "done" | "failed"} state */
+  #enter(state, problem = "") {
+    this.#host.dataset.state = state;
+    this.#problem.textContent = problem;
+    this.#retry.hidden = state !== "failed";
+    this.#progress.hide();
+    // Until then the picture is not the one that the commands give.
+    for (const button of this.#exports.querySelectorAll("button")) button.disabled = state !== "done";
+  }
+}
