@@ -53,6 +53,8 @@ interface Lens {
   centre: [number, number];
   right: [number, number];
   down: [number, number, number];
+  /** The unit vector towards the viewer. */
+  near: [number, number, number];
   /** The pixels in a length of 1. */
   unit: number;
 }

@@ -56,7 +56,8 @@ export function surface(canvas, draw) {
   };
   new ResizeObserver(([{ contentRect }]) => {
     ({ width, height } = contentRect);
-    redraw();
+    // Waiting for the next frame would show the old picture, stretched.
+    paint();
   }).observe(canvas);
   darkness.addEventListener("change", redraw);
   return redraw;

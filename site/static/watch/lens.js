@@ -32,11 +32,11 @@ export function focus(footage, step, turn, width, height) {
   const depth = sketch.core.flat().reduce((most, place) => Math.max(most, Math.abs(place[0] * y + place[1] * x)), 0);
   const tube = depth * sin + sketch.thickness + 0.25;
   const below = isLifted(footage) ? tube : Math.max(tube, NOISE_REACH * noise);
-  const above = isLifted(footage) ? Math.max(tube, noise * (Math.sqrt(experiment.ambient - 2) * cos + 1.7)) : below;
+  const above = isLifted(footage) ? Math.max(tube, noise * (Math.sqrt(experiment.ambient - 2) * cos + 2.2)) : below;
   const across = Math.max(1.04 * sketch.extent, NOISE_REACH * noise, 1.6);
   const unit = Math.min((height - 2 * MARGIN) / (above + below), (width - MARGIN) / (2 * across));
   const centre = /** @type {[number, number]} */ ([width / 2, height / 2 + (unit * (above - below)) / 2]);
-  return { centre, unit, right: [unit * x, -unit * y], down: [-unit * y * sin, -unit * x * sin, -unit * cos] };
+  return { centre, unit, right: [unit * x, -unit * y], down: [-unit * y * sin, -unit * x * sin, -unit * cos], near: [-y * cos, -x * cos, sin] };
 }
 
 /**

@@ -95,12 +95,16 @@ function drawParticles(pen, lens, { films, sketch }, step) {
     const size = 4 * countOf(film);
     const at = (/** @type {number} */ i) => (1 - way) * film.particles[before * size + i] + way * film.particles[after * size + i];
     for (let i = 0; i < size; i += 4) {
-      const [x, y] = pixel(lens, at(i), at(i + 1), at(i + 2));
+      const [u, v, w] = [at(i), at(i + 1), at(i + 2)];
+      const [x, y] = pixel(lens, u, v, w);
+      // The far side of a solid shape fades.
+      if (!sketch.planar) pen.globalAlpha = 0.65 + 0.35 * Math.tanh((4 * (u * lens.near[0] + v * lens.near[1] + w * lens.near[2])) / sketch.extent);
       const inside = Number(at(i + 3) <= sketch.radius);
       pen.drawImage(pictures[inside], x - side / 2, y - side / 2, side, side);
       counts[inside]++;
     }
   }
+  pen.globalAlpha = 1;
   return counts;
 }
 

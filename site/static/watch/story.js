@@ -27,8 +27,18 @@ export function narrate(footage, curves, step) {
   if (transition) {
     return ["The transition.", "The particles are sharing themselves out along the shape. A run that starts after this has missed its chance, and gives some parts too many."];
   }
-  if (step > 450) return ["Noise.", `The shape is hidden, so the score points to the centre from everywhere. ${late}`];
+  if (isHidden(footage, step)) return ["Noise.", `The shape is hidden, so the score points to the centre from everywhere. ${late}`];
   return ["The shape shows through.", `The score turns away from the centre, towards the shape. ${late}`];
+}
+
+/**
+ * Whether the noise is wider than the shape, which shrinks as the noise grows.
+ * @param {Footage} footage
+ * @param {number} step
+ */
+function isHidden({ films, sketch }, step) {
+  const noise = valueAt(films[0], films[0].noise, step);
+  return noise > Math.sqrt(1 - noise ** 2) * (sketch.extent - sketch.radius);
 }
 
 /**
