@@ -17,7 +17,7 @@ type benchmark struct {
 
 func benchmarks() []benchmark {
 	return []benchmark{
-		{"files", "reading and writing CSV, beside NumPy", benchFiles},
+		{"files", "reading and writing each format, beside NumPy", benchFiles},
 		{"distance", "exact Wasserstein distances, beside POT and SciPy; the arguments may be sizes", benchDistance},
 		{"radius", "the radius of a cloud, beside NumPy and SciPy; the arguments may be sizes", benchRadius},
 		{"radius-accuracy", "errors and intervals on shapes of known radius; the argument may be a number of seeds", benchRadiusAccuracy},

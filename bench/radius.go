@@ -12,9 +12,6 @@ import (
 	"github.com/tubular/tubular/internal/testshapes"
 )
 
-// largestPeerCloud is the most points given to the baseline, whose time grows with their square.
-const largestPeerCloud = 100_000
-
 // benchRadius times the whole command, reading included, beside the baseline's whole process,
 // and beside its arithmetic alone.
 func benchRadius(ctx context.Context, args []string) error {
@@ -30,7 +27,9 @@ func benchRadius(ctx context.Context, args []string) error {
 	for _, c := range []struct {
 		name  string
 		noise float64
-	}{{"uneven torus", 0}, {"potato", 0.01}, {"trefoil", 0}} {
+		// peerPoints is the most given to the baseline, whose time grows with their square.
+		peerPoints int
+	}{{"uneven torus", 0, 100_000}, {"potato", 0.01, 100_000}, {"trefoil", 0, 10_000}} {
 		shape := testshapes.Named(c.name)
 		truth := shape.Radius()
 		for _, size := range args {
@@ -47,7 +46,7 @@ func benchRadius(ctx context.Context, args []string) error {
 				return err
 			}
 			peer := []any{"", "", "", "", ""}
-			if n <= largestPeerCloud {
+			if n <= c.peerPoints {
 				var theirs timedRadius
 				whole, err := runPeer(ctx, &theirs, "radius.py", path, strconv.Itoa(shape.Dim))
 				if err != nil {

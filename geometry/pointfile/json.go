@@ -10,7 +10,7 @@ import (
 )
 
 // jsonStart tells JSON from a table whose first heading is in brackets.
-var jsonStart = regexp.MustCompile(`^\s*(\[\s*([-\d\[\]{"]|$)|\{\s*["}])`)
+var jsonStart = regexp.MustCompile(`^\s*(\[\s*([-\d\[\]{"]|$)|\{\s*(["}]|$))`)
 
 var errJSONForm = errors.New(`JSON points are an array of rows, as in [[1, 2], [3, 4]] or [{"x": 1, "y": 2}], alone or under "points", "samples" or "data"`)
 

@@ -172,7 +172,7 @@ func quotedLength(text string) int {
 }
 
 func cutCommentMark(content string) (comment string, isComment bool) {
-	for _, mark := range [...]string{"#", "%", "//"} {
+	for _, mark := range [...]string{"#", "%", "//", "```"} {
 		if rest, found := strings.CutPrefix(content, mark); found && !spreadsheetError.MatchString(content) {
 			return strings.TrimSpace(rest), true
 		}

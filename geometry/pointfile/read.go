@@ -123,6 +123,8 @@ func readText(text *bufio.Reader, options Options) (*Table, error) {
 		return nil, cmp.Or(lines.err, errNoPoints)
 	case offKeyword.MatchString(sample[0].text):
 		return readOFF(lines, options)
+	case sample[0].number > 1 && jsonStart.MatchString(sample[0].text):
+		return nil, fmt.Errorf("the JSON starts only on line %d; remove the comments or code marks round it", sample[0].number)
 	case isOBJ(sample):
 		return readOBJ(lines, options)
 	}

@@ -74,5 +74,9 @@ func totalsError(line int) error {
 }
 
 func raggedError(where string, cells, width int) error {
-	return fmt.Errorf("%s has %d columns where the other rows have %d; correct or remove it", where, cells, width)
+	columns := fmt.Sprint(cells, " columns")
+	if cells == 1 {
+		columns = "1 column"
+	}
+	return fmt.Errorf("%s has %s where the other rows have %d; correct or remove it", where, columns, width)
 }
