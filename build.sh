@@ -200,7 +200,7 @@ check() {
   fi
   export TUBULAR_ONNXRUNTIME=${TUBULAR_ONNXRUNTIME:-$root/bin/$library}
   go test -timeout 20m ./...
-  go test -race -short -timeout 20m ./serve ./models
+  go test -race -timeout 20m ./serve ./models
 }
 
 case ${1:-build} in

@@ -94,7 +94,7 @@ func TestOneClientCannotFillAQueue(t *testing.T) {
 		outcomes := make(chan string, 30)
 		for range cap(outcomes) {
 			// Each is long enough to be queued before its end, with half of the queue's memory.
-			body := io.MultiReader(strings.NewReader(strings.Repeat("x", 2<<20)), stalled)
+			body := io.MultiReader(strings.NewReader(strings.Repeat("x", 2*shortBody)), stalled)
 			go func() { outcomes <- outcome(ask(s, "POST /v1/radius", body, "X-Forwarded-For", "192.0.2.1")) }()
 		}
 		synctest.Wait()
@@ -108,7 +108,7 @@ func TestOneClientCannotFillAQueue(t *testing.T) {
 		if got := outcome(ask(s, "POST /v1/radius", strings.NewReader(circle()), "X-Forwarded-For", "192.0.2.2")); got != "200" || time.Since(began) > 0 {
 			t.Errorf("another client got %s after %v", got, time.Since(began))
 		}
-		upload.Close()
+		upload.CloseWithError(io.ErrUnexpectedEOF)
 		synctest.Wait()
 		if n, _ := burst(s, "X-Forwarded-For", "192.0.2.1"); n == 0 {
 			t.Error("the first client's places were not given back")

@@ -40,7 +40,11 @@ func servePipes(t *testing.T, s *Server) (listener pipes, stop func(), stopped <
 	ctx, stop := context.WithCancel(t.Context())
 	listener, result := make(pipes), make(chan error, 1)
 	go func() { result <- s.Serve(ctx, listener); close(result) }()
-	t.Cleanup(func() { <-result })
+	t.Cleanup(func() {
+		if err := <-result; err != nil {
+			t.Error(err)
+		}
+	})
 	return listener, stop, result
 }
 
