@@ -82,7 +82,7 @@ func Source(ctx context.Context) (fstest.MapFS, error) {
 
 // Until waits for a JavaScript condition to hold.
 func Until(condition string) chromedp.Action[chromedp.Void] {
-	return chromedp.Poll[chromedp.Void](condition, chromedp.WithPollingInterval(50*time.Millisecond), chromedp.WithPollingTimeout(100*time.Second))
+	return chromedp.Poll[chromedp.Void](condition, chromedp.WithPollingInterval(50*time.Millisecond), chromedp.WithPollingTimeout(3*time.Minute))
 }
 
 // Choose picks a file in the page's Measure view.

@@ -27,6 +27,20 @@ export function slider(host, { label, min, max, step, format = String }, onInput
   return show;
 }
 
+/**
+ * Makes an empty button a round one that plays and pauses.
+ * @param {HTMLButtonElement} button
+ * @param {() => void} onPress
+ * @returns {(playing: boolean) => void} shows the state
+ */
+export function playButton(button, onPress) {
+  button.classList.add("play", "primary");
+  button.addEventListener("click", onPress);
+  const show = (/** @type {boolean} */ playing) => void (button.ariaLabel = playing ? "Pause" : "Play");
+  show(false);
+  return show;
+}
+
 let groups = 0;
 
 /**

@@ -1,6 +1,6 @@
-import { slider } from "../shell/controls.js";
+import { playButton, slider } from "../shell/controls.js";
 import { LAST_STEP } from "../shell/curves.js";
-import { byId } from "../shell/page.js";
+import { byId, find } from "../shell/page.js";
 
 const RUN_SECONDS = 12;
 const REST_SECONDS = 3;
@@ -15,7 +15,7 @@ export class Player {
   first = LAST_STEP;
   #time = 0;
   #frame = 0;
-  #button = byId("watch-play");
+  #showPlaying;
   #showTime;
   #onStep;
 
@@ -28,7 +28,7 @@ export class Player {
     this.#onStep = onStep;
     const range = { label: "Time", min: 0, max: 1, step: 0.002, format: (/** @type {number} */ time) => describe(Math.round(stepAt(time))) };
     this.#showTime = slider(byId("watch-time"), range, (time) => onRequest(this.#stepTowards(time)));
-    this.#button.addEventListener("click", () => onRequest(this.playing ? Math.round(this.step) : undefined));
+    this.#showPlaying = playButton(find("#watch-play", HTMLButtonElement), () => onRequest(this.playing ? Math.round(this.step) : undefined));
   }
 
   get step() {
@@ -53,13 +53,13 @@ export class Player {
   rest(step) {
     cancelAnimationFrame(this.#frame);
     this.#frame = 0;
-    this.#button.ariaLabel = "Play";
+    this.#showPlaying(false);
     this.#moveTo(timeAt(step));
   }
 
   play() {
     if (this.playing) return;
-    this.#button.ariaLabel = "Pause";
+    this.#showPlaying(true);
     if (this.#time >= 1) this.#time = 0;
     let last = performance.now();
     const tick = (/** @type {number} */ now) => {
