@@ -8,6 +8,7 @@ import (
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/geometry/tubemetrics"
+	"github.com/tubular/tubular/models"
 )
 
 func radius(c *call, request *RadiusRequest) (job, error) {
@@ -82,6 +83,15 @@ func (c *call) tubeFinder(request *TubeRequest, queries *pointfile.Table) (func(
 		if err != nil {
 			return tubemetrics.Tube{}, err
 		}
-		return tubemetrics.OfCloud(result), nil
+		return tubemetrics.OfCloud(result), checkCount("queries", queries.Points.Len(), int(c.limits.Cost/queryCost(result, data.Points)))
 	}, nil
+}
+
+// queryCost is that of one nearest point. In many dimensions, data with no shape must be searched whole.
+func queryCost(measured *reach.Result, data cloud.Cloud) models.Cost {
+	const onShape, eachPoint, eachNumber, mostIndexed = 1.5e-5, 6e-9, 4e-10, 6
+	if measured.Radius != nil || data.Dim <= mostIndexed {
+		return onShape
+	}
+	return onShape + models.Cost(data.Len())*(eachPoint+eachNumber*models.Cost(data.Dim))
 }

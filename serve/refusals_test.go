@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/models"
 )
 
@@ -108,6 +109,16 @@ func TestTheStatedMostSamplesIsTheLimitAndFollowsTheCost(t *testing.T) {
 	}
 	if most["ddpm-mlp"] < 100*most["mvae-rdm"] {
 		t.Errorf("the limits are %v", most)
+	}
+}
+
+func TestQueriesOfShapelessDataCostMore(t *testing.T) {
+	s := newServer(t, func(c *Config) { c.Limits.Cost = 0.0032 })
+	noise := diffusion.StandardStart(30).Draw(diffusion.Streams(1, 0, 200), 0).Rows()
+	shapeless, formType := formBody("data", asText(noise), "queries", asText(noise))
+	round, roundType := formBody("data", circle(), "queries", circle())
+	if a, b := outcome(post(s, "/v1/tube", shapeless, "Content-Type", formType)), outcome(post(s, "/v1/tube", round, "Content-Type", roundType)); a != "422 too_large queries" || b != "200" {
+		t.Errorf("200 queries of noise: %s; of a circle: %s", a, b)
 	}
 }
 

@@ -164,6 +164,7 @@ func failingRoute(failure func() error) route {
 }
 
 func TestAFailureMidwayNeverLooksComplete(t *testing.T) {
+	audit := newAuditor(t)
 	for code, failure := range map[string]func() error{"timeout": func() error { return context.DeadlineExceeded }, "internal": func() error { panic("a fault") }} {
 		a, router, r := &api{Server: newServer(t, nil)}, echo.New(), failingRoute(failure)
 		router.POST("/", func(e echo.Context) error { return a.answer(e, r) })
@@ -179,6 +180,8 @@ func TestAFailureMidwayNeverLooksComplete(t *testing.T) {
 				if records := recordsIn(t, text); cut != nil || len(records) != 2 || records[1].Type != "error" || records[1].Code != code {
 					t.Errorf("%s: the stream is %s (%v)", code, text, cut)
 				}
+				_, last, _ := strings.Cut(text, "\n")
+				audit.conforms("the error record", audit.document.Components.Schemas["ErrorRecord"], last)
 			case cut == nil, accept == asCSV && !strings.HasSuffix(text, "\nerror: this table is incomplete ("+code+")\n"):
 				t.Errorf("%s as %s: ends in %q (%v)", code, accept, text[len(text)-50:], cut)
 			}

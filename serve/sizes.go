@@ -16,7 +16,7 @@ type Sizes struct {
 	Values int
 	// Evaluations bounds samples × network calls.
 	Evaluations int
-	// Cost bounds a model's work. Sixteen such requests on two cores still end within the time limit.
+	// Cost bounds the work of a model, or of a tube's queries. Sixteen such requests on two cores still end within the time limit.
 	Cost models.Cost
 }
 
@@ -39,7 +39,7 @@ func (s Sizes) most(each price) int {
 // checkCount refuses a field that asks for more rows than the most.
 func checkCount(field string, n, most int) error {
 	if n > most {
-		return refuse(http.StatusUnprocessableEntity, "too_large", field, "%s asks for %d, and with this model and these settings the limit is %d; split the request, or use the command", field, n, most)
+		return refuse(http.StatusUnprocessableEntity, "too_large", field, "%s asks for %d, and with these settings the limit is %d; split the request, or use the command", field, n, most)
 	}
 	return nil
 }
