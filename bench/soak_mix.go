@@ -105,36 +105,36 @@ func (e errand) run(ctx context.Context, client *http.Client, s *server) (outcom
 		defer leave()
 	case waits:
 	}
-	answer, err := e.ask(ctx, client, s)
+	status, retry, err := e.ask(ctx, client, s)
 	switch {
 	case ctx.Err() != nil:
 		return clientLeft, nil
-	case err != nil && answer == nil && len(e.body) > 256<<10:
+	case err != nil && status == 0 && len(e.body) > 256<<10:
 		return uploadCut, nil
 	case err != nil:
 		return "broken", fmt.Errorf("%s: %w", e.route, err)
-	case answer.StatusCode != e.want && (answer.StatusCode != http.StatusServiceUnavailable || answer.Header.Get("Retry-After") == ""):
-		err = fmt.Errorf("%s %.40q: %s, in place of %d", e.route, e.body, answer.Status, e.want)
+	case status != e.want && (status != http.StatusServiceUnavailable || retry == ""):
+		err = fmt.Errorf("%s %.40q: status %d in place of %d", e.route, e.body, status, e.want)
 	}
-	return strconv.Itoa(answer.StatusCode), err
+	return strconv.Itoa(status), err
 }
 
-// ask returns the answer with its body read and closed.
-func (e errand) ask(ctx context.Context, client *http.Client, s *server) (*http.Response, error) {
+// ask reads the whole answer, and gives its status and Retry-After.
+func (e errand) ask(ctx context.Context, client *http.Client, s *server) (status int, retry string, err error) {
 	method, path, _ := strings.Cut(e.route, " ")
 	request, err := http.NewRequestWithContext(ctx, method, s.URL+path, strings.NewReader(e.body))
 	if err != nil {
-		return nil, err
+		return 0, "", err
 	}
 	if e.accept != "" {
 		request.Header.Set("Accept", e.accept)
 	}
 	answer, err := client.Do(request)
 	if err != nil {
-		return nil, err
+		return 0, "", err
 	}
 	_, err = io.Copy(io.Discard, answer.Body)
-	return answer, errors.Join(err, answer.Body.Close())
+	return answer.StatusCode, answer.Header.Get("Retry-After"), errors.Join(err, answer.Body.Close())
 }
 
 func (e errand) breakOff(ctx context.Context, s *server) error {
