@@ -78,12 +78,15 @@ func TestOfflineOnAStaticHost(t *testing.T) {
 	}
 	mustRunOffline("first")
 
-	publish(p.marked("second"))
+	second := p.marked("second")
+	second["v1/models"] = &fstest.MapFile{Data: []byte("{}")}
+	publish(second)
 	p.open("#measure")
 	if got := p.value(releaseMark); got != "second" {
 		t.Errorf("after a new release, the page runs %q", got)
 	}
 	p.value(update)
+	p.value(`fetch("v1/models")`)
 	mustRunOffline("second")
 	stored := p.value(`Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).keys())).then((all) => all.flat().map(({url}) => url))`)
 	if len(strings.Split(stored, ",")) != 2*(len(p.marked("second"))-1) {

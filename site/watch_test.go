@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"image/png"
 	"math"
+	"net/http"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -15,6 +17,7 @@ import (
 
 	"github.com/tubular/tubular/diffusion/phase"
 	"github.com/tubular/tubular/geometry/shape"
+	"github.com/tubular/tubular/serve"
 )
 
 const (
@@ -24,7 +27,16 @@ const (
 )
 
 func TestWatch(t *testing.T) {
-	p := openPage(t, "")
+	p := newPage(t)
+	var down atomic.Bool
+	server := p.server(func(*serve.Config) {})
+	p.url = p.host(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if down.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		server.ServeHTTP(w, r)
+	}))
+	p.open("")
 	p.step("moves on arrival, until it is paused", movesUntilPaused)
 	p.step("exports what the command finds", exportsWhatTheCommandFinds)
 	p.step("tells the story of each moment", tellsTheStory)
@@ -32,7 +44,9 @@ func TestWatch(t *testing.T) {
 	p.step("works by keyboard, with a history", worksByKeyboard)
 	p.step("draws every shape", drawsEveryShape)
 	p.step("survives any link", survivesAnyLink)
-	p.step("keeps still when asked to", keepsStill)
+	p.until(saved)
+	down.Store(true)
+	p.step("reloads offline, and keeps still when asked to", keepsStill)
 }
 
 // watch follows a link within the page.

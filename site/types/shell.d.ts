@@ -31,7 +31,7 @@ interface Axis {
   /** The ends, which by default are round numbers that hold the data. from may exceed to. */
   from?: number;
   to?: number;
-  scale?: "linear" | "root" | "log";
+  scale?: "linear" | "root";
   ticks?: number[];
   format?: (value: number) => string;
 }

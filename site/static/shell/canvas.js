@@ -60,6 +60,8 @@ export function surface(canvas, draw) {
     paint();
   }).observe(canvas);
   darkness.addEventListener("change", redraw);
+  // Zooming changes the pixels' size, though perhaps not the canvas's.
+  addEventListener("resize", redraw);
   return redraw;
 }
 

@@ -2,7 +2,7 @@ import { colour, font, surface } from "./canvas.js";
 
 const MARGIN = { left: 40, right: 14, top: 44, bottom: 36 };
 /** @type {Record<NonNullable<Axis["scale"]>, ((value: number) => number)[]>} each with its inverse */
-const SCALES = { linear: [Number, Number], root: [Math.sqrt, (root) => root ** 2], log: [Math.log10, (power) => 10 ** power] };
+const SCALES = { linear: [Number, Number], root: [Math.sqrt, (root) => root ** 2] };
 
 /** @typedef {{place: (value: number) => number, valueAt: (pixel: number) => number, ticks: number[], format: (value: number) => string}} Ruler */
 
@@ -84,7 +84,7 @@ function ruler({ from, to, scale = "linear", ticks, format = (value) => String(N
   let start = from === undefined ? seen.reduce((a, b) => Math.min(a, b), seen[0] ?? 0) : warp(from);
   let end = to === undefined ? seen.reduce((a, b) => Math.max(a, b), seen[0] ?? 1) : warp(to);
   if (start === end) end += Math.abs(end) || 1;
-  const gap = Math.max(roundGap(Math.abs(end - start) / Math.max(room, 2)), scale === "log" ? 1 : 0);
+  const gap = roundGap(Math.abs(end - start) / Math.max(room, 2));
   if (from === undefined) start = Math.floor(start / gap) * gap;
   if (to === undefined) end = Math.ceil(end / gap) * gap;
   const lowest = Math.ceil(Math.min(start, end) / gap - 1e-9);

@@ -34,7 +34,7 @@ export function slider(host, { label, min, max, step, format = String }, onInput
  * @returns {(playing: boolean) => void} shows the state
  */
 export function playButton(button, onPress) {
-  button.classList.add("play", "primary");
+  button.classList.add("round", "primary");
   button.addEventListener("click", onPress);
   const show = (/** @type {boolean} */ playing) => void (button.ariaLabel = playing ? "Pause" : "Play");
   show(false);

@@ -69,8 +69,9 @@ function drawVault(pen, lens, { core, thickness, ribs }) {
  * @param {Lens} lens
  * @param {Footage} footage
  * @param {number} step
+ * @param {number} height the canvas's, at whose top and bottom the arrows give way to the notes
  */
-export function drawArrows(pen, lens, { arrows, sketch }, step) {
+export function drawArrows(pen, lens, { arrows, sketch }, step, height) {
   if (!arrows) return;
   const { steps, places, pulls } = arrows;
   const [before, after, way] = between(steps, step);
@@ -87,7 +88,9 @@ export function drawArrows(pen, lens, { arrows, sketch }, step) {
     pen.lineTo(...tip);
     pen.lineTo(...pixel(lens, x + 0.15 * u + 0.2 * v, y + 0.15 * v - 0.2 * u, 0));
   }
-  Object.assign(pen, { strokeStyle: colour("faint"), lineWidth: 1, globalAlpha: 0.4 });
+  const fade = pen.createLinearGradient(0, 26, 0, height - 22);
+  for (const stop of [0, 0.14, 0.88, 1]) fade.addColorStop(stop, colour(stop % 1 ? "faint" : "panel"));
+  Object.assign(pen, { strokeStyle: fade, lineWidth: 1, globalAlpha: 0.42 });
   pen.stroke();
   pen.globalAlpha = 1;
 }

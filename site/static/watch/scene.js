@@ -50,7 +50,7 @@ export class Scene {
     const [footage, step] = [this.#footage, this.#step];
     if (!footage) return write(pen, "Loading the model…", width / 2, height / 2, "center");
     const lens = focus(footage, step, this.#turn, width, height);
-    drawArrows(pen, lens, footage, step);
+    drawArrows(pen, lens, footage, step, height);
     drawTube(pen, lens, footage);
     drawCounts(pen, step <= footage.experiment.start ? drawParticles(pen, lens, footage, step) : [0, 0]);
     drawNotes(pen, width, height, footage);
@@ -151,5 +151,4 @@ function drawNotes(pen, width, height, footage) {
   pen.globalAlpha = 1;
   const shown = isLifted(footage) ? `Height is the distance in the other ${ambient - 2} dimensions` : `The first 3 of ${ambient} dimensions`;
   if (ambient > 3) write(pen, shown, 16, height - 18, "left");
-  if (ambient > 2 && width > 440) write(pen, "Drag to turn", width - 16, height - 18, "right");
 }
