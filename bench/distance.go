@@ -51,12 +51,22 @@ func benchDistance(ctx context.Context, args []string) error {
 	return benchLargeDistance(ctx, paths)
 }
 
-func compareDistance(ctx context.Context, paths [2]string, name, about, size string, order int) error {
-	var peer struct {
-		Distance, POT float64
-		// SciPy is nil where it does not apply, or was stopped for being slower than POT.
-		SciPy *float64
+// distanceTimes are what peers/distance.py prints. Both is the time that it spent on the two peers together.
+type distanceTimes struct {
+	Distance, POT, Both float64
+	// SciPy is nil where it does not apply, or was stopped for being slower than POT.
+	SciPy *float64
+}
+
+func (t distanceTimes) best() float64 {
+	if t.SciPy == nil {
+		return t.POT
 	}
+	return min(t.POT, *t.SciPy)
+}
+
+func compareDistance(ctx context.Context, paths [2]string, name, about, size string, order int) error {
+	var peer distanceTimes
 	if _, err := runPeer(ctx, &peer, "distance.py", paths[0], paths[1], name, size, strconv.Itoa(order)); err != nil {
 		return err
 	}
@@ -78,12 +88,12 @@ func compareDistance(ctx context.Context, paths [2]string, name, about, size str
 	if err != nil {
 		return err
 	}
-	seconds, best := time.Since(began).Seconds(), peer.POT
+	seconds := time.Since(began).Seconds()
 	var scipy any = "–"
 	if peer.SciPy != nil {
-		scipy, best = *peer.SciPy, min(best, *peer.SciPy)
+		scipy = *peer.SciPy
 	}
-	printRow(about, size, order, seconds, peer.POT, scipy, best/seconds, fmt.Sprintf("%.0e", math.Abs(distance/peer.Distance-1)))
+	printRow(about, size, order, seconds, peer.POT, scipy, peer.best()/seconds, fmt.Sprintf("%.0e", math.Abs(distance/peer.Distance-1)))
 	return nil
 }
 

@@ -29,7 +29,7 @@ const (
 // benchLoad serves one ONNX file from Tubular, and from a FastAPI worker for each core. The clients
 // are dealt out to the workers evenly, which uvicorn's own --workers does not manage.
 func benchLoad(ctx context.Context, _ []string) error {
-	ours, err := startTubular(ctx)
+	ours, err := startTubular(ctx, "")
 	if err != nil {
 		return err
 	}

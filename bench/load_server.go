@@ -22,19 +22,18 @@ type server struct {
 	cmd *exec.Cmd
 }
 
-// startTubular serves the ready-trained models. Its log, a line for each request, is written and thrown away.
-func startTubular(ctx context.Context) (*server, error) {
+// startTubular serves the ready-trained models, and those in dir unless that is empty.
+// Its log, a line for each request, is written and thrown away.
+func startTubular(ctx context.Context, dir string) (*server, error) {
 	empty, err := workFolder("no-models")
 	if err != nil {
 		return nil, err
 	}
-	return startServer(ctx, nil, filepath.Join(testfiles.Root(), "bin", "tubular"), "serve", "--addr", "127.0.0.1:0", "--models", empty, "--json")
+	return startServer(ctx, nil, filepath.Join(testfiles.Root(), "bin", "tubular"), "serve", "--addr", "127.0.0.1:0", "--models", cmp.Or(dir, empty), "--json")
 }
 
 func startFastAPI(ctx context.Context, model string) (*server, error) {
-	root := testfiles.Root()
-	python := filepath.Join(cmp.Or(os.Getenv("TUBULAR_PEERS"), filepath.Join(root, ".cache", "peers")), "bin", "python")
-	return startServer(ctx, os.Stderr, python, filepath.Join(root, "bench", "peers", "server.py"), filepath.Join(root, "models", "ready", model))
+	return startServer(ctx, os.Stderr, peerPython(), peerScript("server.py"), readyFolder(model))
 }
 
 func startServer(ctx context.Context, log io.Writer, program string, args ...string) (*server, error) {

@@ -17,6 +17,7 @@ type benchmark struct {
 
 func benchmarks() []benchmark {
 	return []benchmark{
+		{"overview", "every feature through every interface; the arguments may name features", benchOverview},
 		{"files", "reading and writing each format, beside NumPy", benchFiles},
 		{"distance", "exact Wasserstein distances, beside POT and SciPy; the arguments may be sizes", benchDistance},
 		{"radius", "the radius of a cloud, beside NumPy and SciPy; the arguments may be sizes", benchRadius},
@@ -48,24 +49,18 @@ func main() {
 	}
 }
 
-// runNamed runs the benchmark that args names, or all of them.
+// runNamed runs the benchmark that args names, or else the overview.
 func runNamed(ctx context.Context, args []string) error {
+	if len(args) == 0 {
+		args = []string{"overview"}
+	}
 	known := ""
 	for _, b := range benchmarks() {
-		known += fmt.Sprintf("\n  %-10s %s", b.name, b.about)
-		if len(args) > 0 && args[0] != b.name {
-			continue
-		}
-		fmt.Printf("\n## %s: %s\n", b.name, b.about)
-		if len(args) > 0 {
+		if b.name == args[0] {
+			fmt.Printf("\n## %s: %s\n", b.name, b.about)
 			return b.run(ctx, args[1:])
 		}
-		if err := b.run(ctx, nil); err != nil {
-			return fmt.Errorf("%s: %w", b.name, err)
-		}
+		known += fmt.Sprintf("\n  %-16s %s", b.name, b.about)
 	}
-	if len(args) > 0 {
-		return fmt.Errorf("there is no benchmark %q; choose from:%s", args[0], known)
-	}
-	return nil
+	return fmt.Errorf("there is no benchmark %q; choose from:%s", args[0], known)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -29,10 +28,13 @@ func runTubular(ctx context.Context, result any, args ...string) (cost, error) {
 
 // runPeer runs a script of bench/peers, and decodes the JSON that it prints into result, unless that is nil.
 func runPeer(ctx context.Context, result any, script string, args ...string) (cost, error) {
-	peers := cmp.Or(os.Getenv("TUBULAR_PEERS"), filepath.Join(testfiles.Root(), ".cache", "peers"))
-	script = filepath.Join(testfiles.Root(), "bench", "peers", script)
-	return runProcess(ctx, result, filepath.Join(peers, "bin", "python"), append([]string{script}, args...)...)
+	return runProcess(ctx, result, peerPython(), append([]string{peerScript(script)}, args...)...)
 }
+
+// peerPython is in the environment that build.sh installs.
+func peerPython() string { return filepath.Join(os.Getenv("TUBULAR_PEERS"), "bin", "python") }
+
+func peerScript(name string) string { return filepath.Join(testfiles.Root(), "bench", "peers", name) }
 
 func runProcess(ctx context.Context, result any, program string, args ...string) (cost, error) {
 	var stdout, stderr bytes.Buffer
@@ -44,6 +46,7 @@ func runProcess(ctx context.Context, result any, program string, args ...string)
 			cmd.Env = append(cmd.Env, variable)
 		}
 	}
+	forgetOwnPeak()
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)

@@ -47,7 +47,7 @@ func benchSoak(ctx context.Context, args []string) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	server, err := startTubular(ctx)
+	server, err := startTubular(ctx, "")
 	if err != nil {
 		return err
 	}

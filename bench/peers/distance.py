@@ -78,6 +78,7 @@ def compare(a: Array, b: Array, order: int) -> dict[str, float | None]:
     return {
         "distance": float(cost) ** (1 / order),
         "pot": pot,
+        "both": time.perf_counter() - began,
         "scipy": None if scipy is None else building + scipy,
     }
 

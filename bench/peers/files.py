@@ -1,6 +1,6 @@
 """Times reading a file of points in R³, and writing a text one again, with NumPy or json.
 
-Usage: files.py PATH NUMBER_FORMAT
+Usage: files.py PATH [NUMBER_FORMAT]; without a format it reads once and writes nothing.
 """
 
 import gzip
@@ -48,7 +48,11 @@ def write(points: Array, suffix: str, number: str) -> None:
 
 
 def main() -> None:
-    path, number = Path(sys.argv[1]), sys.argv[2]
+    path = Path(sys.argv[1])
+    if len(sys.argv) == 2:
+        print(json.dumps({"seconds": timeit.timeit(lambda: read(path), number=1)}))
+        return
+    number = sys.argv[2]
     points = read(path)
     reading = min(timeit.repeat(lambda: read(path), number=1, repeat=3))
     writing = 0.0

@@ -1,7 +1,9 @@
 """Times the baseline estimate of the reach: tangents by local PCA, then Federer's formula
 over all pairs (Aamari et al. 2019). It is told the dimension.
 
-Usage: radius.py POINTS.npy DIMENSION
+Given queries, it also finds their distances from the nearest point's tangent space.
+
+Usage: radius.py POINTS.npy DIMENSION [QUERIES.npy]
 """
 
 import json
@@ -34,9 +36,8 @@ def normal_spaces(points: Array, dimension: int) -> tuple[Array, float]:
     return normals, 3 * float(np.median(distances[:, -1]))
 
 
-def reach(points: Array, dimension: int) -> float:
+def reach(points: Array, normals: Array, shortest: float) -> float:
     points = points - points.mean(axis=0)
-    normals, shortest = normal_spaces(points, dimension)
     squares, ones = (points**2).sum(axis=1), np.ones(len(points))
     # Squared chords and heights are each one matrix product with these rows.
     lifted = np.vstack([points.T, ones, squares])
@@ -65,8 +66,15 @@ def reach(points: Array, dimension: int) -> float:
 def main() -> None:
     points = np.load(sys.argv[1])
     began = time.perf_counter()
-    radius = reach(points, int(sys.argv[2]))
-    print(json.dumps({"radius": radius, "seconds": time.perf_counter() - began}))
+    normals, shortest = normal_spaces(points, int(sys.argv[2]))
+    result = {"radius": reach(points, normals, shortest)}
+    if len(sys.argv) > 3:
+        queries = np.load(sys.argv[3])
+        nearest = KDTree(points).query(queries, workers=-1)[1]
+        heights = normals[nearest] @ (queries - points[nearest])[:, :, None]
+        inside = np.linalg.norm(heights, axis=(1, 2)) < result["radius"]
+        result["inside"] = float(inside.mean())
+    print(json.dumps(result | {"seconds": time.perf_counter() - began}))
 
 
 if __name__ == "__main__":

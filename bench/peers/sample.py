@@ -41,6 +41,14 @@ def sample(
     return np.asarray(particles)
 
 
+def decode_sphere(model: Path, points: NDArray[np.float64]) -> NDArray[np.float32]:
+    """The images of a hyperspherical VAE, from points near its unit sphere."""
+    decoder = onnxruntime.InferenceSession(model / "decoder.onnx")
+    code = points[:, : decoder.get_inputs()[0].shape[1]].astype(np.float32)
+    code /= np.linalg.norm(code, axis=1, keepdims=True)
+    return np.asarray(decoder.run(["mean"], {"code": code})[0])
+
+
 def main() -> None:
     began = time.perf_counter()
     model, n, folder = Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3])
@@ -49,10 +57,13 @@ def main() -> None:
     # Spinning threads would take the cores from PyTorch's half of each step.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(model / "denoiser.onnx", options)
+    flat = manifest.get("prior", manifest)
     for name in sys.argv[5:]:
         for seed in range(int(sys.argv[4])):
-            x = sample(session, name, n, manifest["dimension"], seed)
-            points = np.array(manifest["center"]) + manifest["scale"] * x
+            x = sample(session, name, n, flat["dimension"], seed)
+            points = np.array(flat["center"]) + flat["scale"] * x
+            if "prior" in manifest:
+                points = decode_sphere(model, points)
             np.save(folder / f"{name}-{seed}.npy", points)
     print(json.dumps({"seconds": time.perf_counter() - began}))
 
