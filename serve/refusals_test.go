@@ -1,7 +1,9 @@
 package serve
 
 import (
+	"encoding/json"
 	"maps"
+	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/models"
 )
 
@@ -119,6 +122,39 @@ func TestQueriesOfShapelessDataCostMore(t *testing.T) {
 	round, roundType := formBody("data", circle(), "queries", circle())
 	if a, b := outcome(post(s, "/v1/tube", shapeless, "Content-Type", formType)), outcome(post(s, "/v1/tube", round, "Content-Type", roundType)); a != "422 too_large queries" || b != "200" {
 		t.Errorf("200 queries of noise: %s; of a circle: %s", a, b)
+	}
+}
+
+// These pass every check of their form, so they reach the mathematics.
+func TestExtremeValuesGetAnAnswerOrARefusal(t *testing.T) {
+	s := newServer(t, servingTiny)
+	noise := asText(diffusion.StandardStart(2).Draw(diffusion.Streams(1, 0, 50), 0).Rows())
+	wavy := cloud.New(300, 2)
+	for i, point := range wavy.Rows() {
+		angle := 2 * math.Pi * float64(i) / 300
+		point[0], point[1] = (3+math.Cos(5*angle)/4)*math.Cos(angle), (3+math.Cos(5*angle)/4)*math.Sin(angle)
+	}
+	if got := outcome(post(s, "ddpm-unet/phase", `{"particles": 50, "seed": 1, "starts": ["scaled"], "tube_radii": [1e-320, 1e18, 1e299]}`)); got != "200" {
+		t.Errorf("extreme tubes: %s", got)
+	}
+	for _, value := range []string{"1e-320", "1e18", "1e99", "1e160", "1.7e308"} {
+		for _, c := range [][2]string{
+			{"rdm-product/log-density", `{"points": [[@, 0, 1, 0, 0]]}`},
+			{"rdm-product/log-density", `{"points": [[0, 0, @, @, 0]]}`},
+			{"rdm-product/score", `{"sigma": 0, "points": [[@, 0, 1, 0, 0], [0, 0, @, @, 0]]}`},
+			{"vae-ddpm/log-density", `{"draws": 2, "points": [[@, 0, -@, 0]]}`},
+			{"ae-rdm/log-density", `{"points": [[@, 0, -@, 0]]}`},
+			{"mvae-rdm/interpolate", `{"from": [@, @, 0, 0, 1.0729, 0, 0]}`},
+			{"mvae-none/interpolate", `{"from": [@, 0, 0, 0], "to": [-@, 0, 0, @]}`},
+			{"/v1/radius", strings.Replace(noise, "[[", "[[@, -@], [", 1)},
+			{"/v1/tube", `{"queries": [[@, -@], [0, @]], "data": ` + noise + `}`},
+			{"/v1/tube", `{"queries": [[@, -@], [0, @]], "data": ` + asText(wavy.Rows()) + `}`},
+			{"/v1/tube", `{"queries": [[@, -@], [0, @]], "shape": "ellipse"}`},
+		} {
+			if answer := post(s, c[0], strings.ReplaceAll(c[1], "@", value)); answer.Code >= http.StatusInternalServerError || !json.Valid(answer.Body.Bytes()) {
+				t.Errorf("%s %.60s at %s: %s", c[0], c[1], value, outcome(answer))
+			}
+		}
 	}
 }
 

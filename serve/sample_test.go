@@ -172,7 +172,10 @@ func TestAFailureMidwayNeverLooksComplete(t *testing.T) {
 		for _, accept := range r.formats {
 			request := must(http.NewRequest(http.MethodPost, server.URL, nil))
 			request.Header.Set("Accept", string(accept))
-			response := must(server.Client().Do(request))
+			response, err := server.Client().Do(request)
+			if err != nil {
+				t.Fatal(err)
+			}
 			body, cut := io.ReadAll(response.Body)
 			response.Body.Close()
 			switch text := string(body); {
