@@ -19,8 +19,8 @@ type collector struct {
 	tallies []tally
 	numbers numberStyle
 	// blocks hold the rows, so that growing copies nothing.
-	blocks [][]float64
-	rows   int
+	blocks         [][]float64
+	rows, mostRows int
 }
 
 // newCollector stores the columns that the options pick, or else the positions, which formats
@@ -49,7 +49,7 @@ func newCollector(format string, columns heading, positions []int, options Optio
 			}
 		}
 	}
-	c.tallies = make([]tally, len(c.wanted))
+	c.tallies, c.mostRows = make([]tally, len(c.wanted)), min(options.MaxPoints, options.MaxValues/len(c.wanted))
 	return c, nil
 }
 
@@ -62,7 +62,7 @@ func (c *collector) admit(rows int) error {
 	if rows > c.options.MaxPoints {
 		return fmt.Errorf("%w: the limit is %d points; use a random subset", ErrTooLarge, c.options.MaxPoints)
 	}
-	if int64(rows)*int64(len(c.wanted)) > int64(c.options.MaxValues) {
+	if rows > c.mostRows {
 		return fmt.Errorf("%w: the limit is %d numbers; use fewer points or columns", ErrTooLarge, c.options.MaxValues)
 	}
 	return nil
@@ -70,8 +70,8 @@ func (c *collector) admit(rows int) error {
 
 // newRow makes room for one more point, found on the given line, or 0 in a file without lines.
 func (c *collector) newRow(line int) ([]float64, error) {
-	if err := c.admit(c.rows + 1); err != nil {
-		return nil, err
+	if c.rows >= c.mostRows {
+		return nil, c.admit(c.rows + 1)
 	}
 	if runs := c.table.runs; line > 0 && (runs == nil || runs[len(runs)-1].line-runs[len(runs)-1].point != line-c.rows) {
 		c.table.runs = append(runs, run{c.rows, line})
@@ -79,7 +79,9 @@ func (c *collector) newRow(line int) ([]float64, error) {
 	c.rows++
 	width, last := len(c.wanted), len(c.blocks)-1
 	if last < 0 || len(c.blocks[last]) == cap(c.blocks[last]) {
-		c.blocks = append(c.blocks, make([]float64, 0, width*min(c.rows, 1+blockValues/width)))
+		// A first block that holds every row saves joining them.
+		room := max(min(c.rows, 1+blockValues/width), min(c.options.expectedRows, c.mostRows, int(c.options.fileBytes/int64(c.width)))-c.rows)
+		c.blocks = append(c.blocks, make([]float64, 0, width*room))
 		last++
 	}
 	filled := len(c.blocks[last])

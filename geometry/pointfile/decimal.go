@@ -39,31 +39,46 @@ func scanDecimal(text string, start int, mark byte) (value float64, kind cellKin
 		digits, end = takeDigits(digits, text, fraction)
 		kind, places = decimalCell, end-fraction
 	}
+	sign := float64(1 - 2*minus)
+	if count+places < len(powersOfTen) && (end == len(text) || text[end] != 'e') {
+		// Both are exact as floats.
+		return float64(int64(digits)) / (sign * powersOfTen[places]), kind, end
+	}
 	if count += places; count > mostDigits && count-leadingZeros(text[first:end], mark) > mostDigits {
 		return 0, 0, start
 	}
-	if kind == decimalCell && end+4 <= len(text) && text[end] == 'e' {
-		if exponent, after := takeDigits(0, text[:end+4], end+2); after == end+4 && text[end+1] == '-' {
-			places, end = places+int(exponent), after
-		} else if after == end+4 && text[end+1] == '+' {
-			places, end = places-int(exponent), after
-		}
+	if kind == decimalCell {
+		exponent, length := scanExponent(text[end:])
+		places, end = places-exponent, end+length
 	}
 	if places < 0 || places >= len(powersOfFive) {
 		return 0, 0, start
 	}
-	sign := float64(1 - 2*minus)
-	if count < len(powersOfTen) && places < len(powersOfTen) {
-		// Both are exact as floats.
-		return float64(int64(digits)) / (sign * powersOfTen[places]), kind, end
-	}
 	return sign * overPowerOfTen(digits, places), kind, end
+}
+
+// scanExponent reads a leading exponent of the form e-07 or e+07. Its length is 0 if there is none.
+func scanExponent(text string) (exponent, length int) {
+	if len(text) < 4 || text[0] != 'e' {
+		return 0, 0
+	}
+	switch digits, end := takeDigits(0, text[:4], 2); {
+	case end == 4 && text[1] == '-':
+		return -int(digits), 4
+	case end == 4 && text[1] == '+':
+		return int(digits), 4
+	}
+	return 0, 0
 }
 
 // takeDigits appends the digits at a place in the text to a number, and returns the place after them.
 func takeDigits(number uint64, text string, at int) (uint64, int) {
-	for ; at < len(text) && text[at]-'0' <= 9; at++ {
-		number = 10*number + uint64(text[at]-'0')
+	for ; uint(at) < uint(len(text)); at++ {
+		digit := uint64(text[at]) - '0'
+		if digit > 9 {
+			break
+		}
+		number = 10*number + digit
 	}
 	return number, at
 }

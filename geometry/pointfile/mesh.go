@@ -51,6 +51,7 @@ func addVertices(c *collector, lines *lineReader, count int, isLast bool) error 
 	if err := c.admit(count); err != nil {
 		return err
 	}
+	c.options.expectedRows = min(c.options.expectedRows, count+1)
 	var cells []string
 	var plain *plainRows
 	width := 0

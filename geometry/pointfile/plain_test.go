@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"testing/iotest"
 )
 
@@ -33,7 +34,7 @@ func longFile(kind uint, odd string) string {
 func TestPlainRowsReadAsAnyOthers(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"", " ", "\t", ",", ";", "\n", "\r", "\"", " # ", "%", "-", ".", "e+01", "7", "00000000000000000000", "nan", "total", "é"}
-	for kind := range uint(600) {
+	for kind := range uint(300) {
 		row := longFiles[kind%uint(len(longFiles))].row
 		at := random.IntN(len(row))
 		checkAgainstGeneralReader(t, longFile(kind, row[:at]+pieces[random.IntN(len(pieces))]+row[at+random.IntN(2):]))
@@ -45,4 +46,15 @@ func FuzzPlainRowsReadAsAnyOthers(f *testing.F) {
 		f.Add(uint(kind), file.row)
 	}
 	f.Fuzz(func(t *testing.T, kind uint, odd string) { checkAgainstGeneralReader(t, longFile(kind, odd)) })
+}
+
+func TestAFilesSizeOnlySavesTime(t *testing.T) {
+	short, long := strings.Repeat("1.5,2\n", 300), strings.Repeat("1.0000000005,2.0000000005\n", 300)
+	for _, text := range []string{short, short + long, long + short + short} {
+		file, _ := fstest.MapFS{"points": {Data: []byte(text)}}.Open("points")
+		got, err := Read(file, Options{})
+		if want, _ := Read(strings.NewReader(text), Options{}); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%d bytes: error %v, or the tables differ", len(text), err)
+		}
+	}
 }

@@ -14,6 +14,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"math"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -47,14 +49,23 @@ type Options struct {
 	MaxBytes int64
 	// MaxPoints limits the number of points, and MaxValues points × columns.
 	MaxPoints, MaxValues int
+
+	// fileBytes is the size of a file on disk, and expectedRows a guess from it. Either may be 0.
+	fileBytes    int64
+	expectedRows int
 }
 
 // Read reads one file of points. Every coordinate that it returns is finite, and there is at
-// least one point. Memory follows the bytes that arrive, never the size that a header declares.
+// least one point. Memory follows the bytes that the file holds, never the size that a header declares.
 func Read(r io.Reader, options Options) (*Table, error) {
 	options.MaxBytes = cmp.Or(options.MaxBytes, DefaultMaxBytes)
 	options.MaxPoints = cmp.Or(options.MaxPoints, DefaultMaxPoints)
 	options.MaxValues = cmp.Or(options.MaxValues, DefaultMaxValues)
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			options.fileBytes = min(info.Size(), options.MaxBytes)
+		}
+	}
 	source := &limitedReader{reader: r, limit: options.MaxBytes}
 	table, err := decompressAndRead(source, options)
 	// A parser that was cut short may blame the content for it.
@@ -118,6 +129,7 @@ func readText(text *bufio.Reader, options Options) (*Table, error) {
 	}
 	lines := newLineReader(text)
 	sample := lines.sample()
+	options.expectedRows = linesIn(options.fileBytes, sample)
 	switch {
 	case len(sample) == 0:
 		return nil, cmp.Or(lines.err, errNoPoints)
@@ -129,6 +141,15 @@ func readText(text *bufio.Reader, options Options) (*Table, error) {
 		return readOBJ(lines, options)
 	}
 	return readTable(lines, sample, options)
+}
+
+// linesIn is a little more than the number of lines, like the later ones of the sample, that fill a size.
+func linesIn(size int64, sample []line) int {
+	later, length := sample[len(sample)/2:], 1
+	for _, l := range later {
+		length += len(l.text) + 1
+	}
+	return int(min(1.05*float64(size)*float64(len(later))/float64(length), math.MaxInt32))
 }
 
 // limitedReader fails past a number of bytes, and remembers its first failure.
