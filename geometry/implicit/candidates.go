@@ -54,8 +54,8 @@ func (c candidate) name() string {
 	return []string{2: "quadric", 3: "cubic", 4: "quartic"}[c.raw.degree]
 }
 
-func (c candidate) manifold(f expansion) *Manifold {
-	return &Manifold{F: f.tabulate(), Dimension: c.dimension, Extent: spanExtent}
+func (c candidate) manifold(f expansion) *manifold {
+	return &manifold{F: f.tabulate(), Dimension: c.dimension, Extent: spanExtent}
 }
 
 // affords says whether there are enough points, and few enough terms, to fit all monomials up to a degree.

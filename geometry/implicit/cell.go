@@ -69,7 +69,7 @@ type examiner struct {
 	rounding []float64
 }
 
-func newExaminer(m *Manifold, f Bounded) *examiner {
+func newExaminer(m *manifold, f Bounded) *examiner {
 	p := m.newProbe()
 	e := &examiner{p, f, NewBounds(f), nil, make([]Range, p.d), vector(p.m), vector(p.m), vector(p.m), vector(p.m)}
 	if m.rim != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 // fitEffort is ample for polynomials of low degree, which have few extrema.
-var fitEffort = Effort{Climbs: 12, Chords: 160, Steps: 60, Paired: 600, Slant: 1e-5}
+var fitEffort = budget{Climbs: 12, Chords: 160, Steps: 60, Paired: 600, Slant: 1e-5}
 
 // confirm refits a candidate, puts it to every test, and measures it. It returns ErrNoFit if a test fails.
 func (t *trial) confirm(ctx context.Context, c candidate) (*Fit, error) {

@@ -50,7 +50,7 @@ func (c coverage) covers(x []float64) bool {
 
 // hasEdges says whether the zero set runs on past the data. From each site whose neighbours lie to one side,
 // it steps the other way.
-func (c coverage) hasEdges(m *Manifold, sites []*site) bool {
+func (c coverage) hasEdges(m *manifold, sites []*site) bool {
 	p := m.newProbe()
 	away, step := vector(p.d), vector(p.n)
 	return slices.ContainsFunc(sites, func(s *site) bool {

@@ -41,7 +41,7 @@ type Fit struct {
 	Strays int
 
 	span     span
-	manifold *Manifold
+	manifold *manifold
 	// sites are the feet of some of the points, index finds them, and landmarks are a few, well spread out.
 	sites, landmarks []*site
 	index            *neighbours.Index

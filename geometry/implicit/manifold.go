@@ -52,8 +52,8 @@ func (b Box) holds(x []float64) bool {
 	return floats.Min(x) >= b.Low-slack && floats.Max(x) <= b.High+slack
 }
 
-// Manifold is the zero set of F, or a part of it.
-type Manifold struct {
+// manifold is the zero set of F, or a part of it.
+type manifold struct {
 	F Function
 	// Dimension is that of the zero set. F may have more equations than the codimension needs.
 	Dimension int
@@ -69,14 +69,14 @@ type Manifold struct {
 	rim, withPoles Bounded
 }
 
-func (m *Manifold) counts(x []float64) bool {
+func (m *manifold) counts(x []float64) bool {
 	return (m.Box == nil || m.Box.holds(x)) && (m.Covers == nil || m.Covers(x)) && !m.beyondRim(x)
 }
 
 // probe is one goroutine's working memory for moving about a manifold with m equations,
 // d variables, n dimensions and codimension c.
 type probe struct {
-	Manifold
+	manifold
 	m, d, n, c int
 	jet        *Jet
 	// After linearise, normals = mix · Jacobian has c orthonormal rows.
@@ -89,11 +89,11 @@ type probe struct {
 	poleBounds *Bounds
 }
 
-func (m *Manifold) newProbe() *probe {
+func (m *manifold) newProbe() *probe {
 	equations, d := m.F.Size()
 	c := d - m.Dimension
 	return &probe{
-		Manifold: *m, m: equations, d: d, n: m.Dimension, c: c, jet: NewJet(m.F),
+		manifold: *m, m: equations, d: d, n: m.Dimension, c: c, jet: NewJet(m.F),
 		mix: make([]float64, c*equations), normals: make([]float64, c*d),
 		offset: make([]float64, d),
 	}

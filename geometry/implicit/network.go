@@ -34,7 +34,7 @@ type Network struct {
 type Trainer func(ctx context.Context, points cloud.Cloud, outputs int) (Network, error)
 
 // FitNetwork is the paper's Algorithm 1 for a shape of the given dimension. Step 0 trains a network within the cloud's
-// affine span, and then solves exactly for its output layer; the other steps are Manifold.Radii. It returns ErrNoFit
+// affine span, and then solves exactly for its output layer; the other steps are manifold.Radii. It returns ErrNoFit
 // unless the zero set passes the tests of FitCloud, so a shape that no one F describes gets no number.
 func FitNetwork(ctx context.Context, points cloud.Cloud, dimension int, train Trainer) (*Fit, error) {
 	return inLikelySpans(ctx, points, func(t *trial) (*Fit, error) {
@@ -92,8 +92,8 @@ func (t *trial) halfSampleSpread(ctx context.Context, c candidate, fit *Fit, rad
 		}
 		m := *fit.manifold
 		m.F = again.clean().tabulate()
-		radii, err := m.Radii(ctx, seeds, fitEffort)
-		if errors.Is(err, ErrNoSeeds) {
+		radii, err := m.radii(ctx, seeds, fitEffort)
+		if errors.Is(err, errNoSeeds) {
 			err = ErrNoFit
 		}
 		if err != nil {

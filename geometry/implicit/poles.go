@@ -34,7 +34,7 @@ func (b *Bounds) hasPole() bool {
 }
 
 // watchPoles makes the manifold's probes check for rounding error, if f has a pole in or near the box.
-func (m *Manifold) watchPoles(f Bounded) {
+func (m *manifold) watchPoles(f Bounded) {
 	_, d := f.Size()
 	centre := slices.Repeat([]float64{(m.Box.Low + m.Box.High) / 2}, d)
 	if boundAround(f, NewBounds(f), centre, (0.5+poleReach)*m.Extent, 0).hasPole() {

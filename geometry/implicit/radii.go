@@ -46,8 +46,8 @@ func (r Radii) Witness() [][]float64 {
 	return nil
 }
 
-// Effort bounds the work of a search.
-type Effort struct {
+// budget bounds the work of a search.
+type budget struct {
 	// Climbs is how many seeds walk uphill in curvature, and Chords how many chords are refined.
 	Climbs, Chords int
 	// Steps limits the iterations of each.
@@ -58,13 +58,13 @@ type Effort struct {
 	Slant float64
 }
 
-// ErrNoSeeds says that no seed could be moved onto a regular point of the zero set.
-var ErrNoSeeds = errors.New("no seed point leads to a regular point of the zero set")
+// errNoSeeds says that no seed could be moved onto a regular point of the zero set.
+var errNoSeeds = errors.New("no seed point leads to a regular point of the zero set")
 
-// Radii finds R1 and R2 by local searches from the seeds, which should lie near the manifold, reach all
+// radii finds R1 and R2 by local searches from the seeds, which should lie near the manifold, reach all
 // of it and be closer together where it bends more. Both are found to rounding error if some seed lies
 // in the basin of the true extremum, and are upper bounds otherwise.
-func (m *Manifold) Radii(ctx context.Context, seeds cloud.Cloud, effort Effort) (Radii, error) {
+func (m *manifold) radii(ctx context.Context, seeds cloud.Cloud, effort budget) (Radii, error) {
 	sites, err := m.survey(ctx, seeds)
 	if err != nil {
 		return Radii{}, err
@@ -73,7 +73,7 @@ func (m *Manifold) Radii(ctx context.Context, seeds cloud.Cloud, effort Effort) 
 }
 
 // survey moves the seeds onto the manifold and measures it there, leaving out those that do not arrive.
-func (m *Manifold) survey(ctx context.Context, seeds cloud.Cloud) ([]*site, error) {
+func (m *manifold) survey(ctx context.Context, seeds cloud.Cloud) ([]*site, error) {
 	sites, err := eachProbe(ctx, m, seeds.Len(), func(p *probe, i int) *site {
 		if x := slices.Clone(seeds.At(i)); p.settle(x) {
 			return p.measure(x)
@@ -84,7 +84,7 @@ func (m *Manifold) survey(ctx context.Context, seeds cloud.Cloud) ([]*site, erro
 }
 
 // eachProbe runs work for 0 to n−1 in parallel, lending each call a probe, and lists the results.
-func eachProbe[Result any](ctx context.Context, m *Manifold, n int, work func(p *probe, i int) Result) ([]Result, error) {
+func eachProbe[Result any](ctx context.Context, m *manifold, n int, work func(p *probe, i int) Result) ([]Result, error) {
 	results, probes := make([]Result, n), make([]*probe, parallel.Workers())
 	err := parallel.For(ctx, n, 1+min(n/64, 255), func(worker, from, to int) {
 		if probes[worker] == nil {
@@ -97,15 +97,15 @@ func eachProbe[Result any](ctx context.Context, m *Manifold, n int, work func(p 
 	return results, err
 }
 
-func (m *Manifold) radiiFrom(ctx context.Context, sites []*site, effort Effort) (Radii, error) {
+func (m *manifold) radiiFrom(ctx context.Context, sites []*site, effort budget) (Radii, error) {
 	if len(sites) == 0 {
-		return Radii{}, ErrNoSeeds
+		return Radii{}, errNoSeeds
 	}
 	return m.radiiAmong(ctx, sites, m.spreadOut(sites, effort.Paired), effort)
 }
 
 // radiiAmong seeks the peak from all the sites, and chords between the landmarks.
-func (m *Manifold) radiiAmong(ctx context.Context, sites, landmarks []*site, effort Effort) (Radii, error) {
+func (m *manifold) radiiAmong(ctx context.Context, sites, landmarks []*site, effort budget) (Radii, error) {
 	peak, err := m.highestCurvature(ctx, sites, effort)
 	if err != nil {
 		return Radii{}, err
@@ -133,7 +133,7 @@ func sitePoints(sites []*site) cloud.Cloud {
 }
 
 // highestCurvature climbs from the sites that bend more than their neighbours do.
-func (m *Manifold) highestCurvature(ctx context.Context, sites []*site, effort Effort) (*site, error) {
+func (m *manifold) highestCurvature(ctx context.Context, sites []*site, effort budget) (*site, error) {
 	byCurvature := func(a, b *site) int { return cmp.Compare(b.curvature, a.curvature) }
 	searcher := neighbours.New(sitePoints(sites)).NewSearcher()
 	var starts []*site
@@ -157,7 +157,7 @@ func (m *Manifold) highestCurvature(ctx context.Context, sites []*site, effort E
 // spreadOut picks at most count sites, each the furthest from those before it. Every second pick measures in units of
 // the site's radius of curvature, so that tips and small components get their share. Of a long list it considers
 // the head, where a subdivision puts its largest cells, and a sample of the rest.
-func (m *Manifold) spreadOut(sites []*site, count int) (picked []*site) {
+func (m *manifold) spreadOut(sites []*site, count int) (picked []*site) {
 	head := min(len(sites), 4*count)
 	sites = slices.Concat(sites[:head], evenSample(sites[head:], 8*count))
 	points, gaps := kernel.NewBlock(sitePoints(sites)), slices.Repeat([]float64{math.Inf(1)}, len(sites))
@@ -189,7 +189,7 @@ func (m *Manifold) spreadOut(sites []*site, count int) (picked []*site) {
 
 // diameters guesses chords right across the shape: over the circle of curvature at the peak, and from the first
 // site through the centroid. In many dimensions no two seeds face each other, and these are the only guesses.
-func (m *Manifold) diameters(peak *site, sites []*site, steps int) (guesses []chord) {
+func (m *manifold) diameters(peak *site, sites []*site, steps int) (guesses []chord) {
 	p := m.newProbe()
 	across := floats.AddScaledTo(vector(p.d), peak.x, 2/peak.curvature, combine(vector(p.d), peak.toward, peak.normals))
 	if peak.curvature*m.Extent > 1 && p.project(across, nil) {
@@ -204,7 +204,7 @@ func (m *Manifold) diameters(peak *site, sites []*site, steps int) (guesses []ch
 }
 
 // shortestChord refines the guesses in batches, skipping those far longer than the best chord so far.
-func (m *Manifold) shortestChord(ctx context.Context, guesses []chord, effort Effort) (chord, error) {
+func (m *manifold) shortestChord(ctx context.Context, guesses []chord, effort budget) (chord, error) {
 	const batches = 8
 	best := chord{length: math.Inf(1)}
 	for round := 0; round < batches && len(guesses) > 0; round++ {

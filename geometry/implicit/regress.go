@@ -174,7 +174,7 @@ func (r regression) codimension(points cloud.Cloud) int {
 	if equations == 1 {
 		return 1
 	}
-	p := (&Manifold{F: r.raw.tabulate()}).newProbe()
+	p := (&manifold{F: r.raw.tabulate()}).newProbe()
 	tried := min(points.Len(), 100)
 	votes := make([]float64, equations+1)
 	for i := range tried {

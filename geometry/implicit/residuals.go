@@ -19,7 +19,7 @@ type residuals struct {
 }
 
 // residualsOf takes one Newton step from each point, which is enough for points within noise of the manifold.
-func (m *Manifold) residualsOf(points cloud.Cloud) residuals {
+func (m *manifold) residualsOf(points cloud.Cloud) residuals {
 	p := m.newProbe()
 	r := residuals{feet: points.Clone(), offsets: cloud.New(points.Len(), p.d), c: p.c, signed: vector(points.Len())}
 	for i := range r.signed {

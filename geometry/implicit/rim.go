@@ -18,7 +18,7 @@ const rimSlack = 1e-9
 
 // depth is about how far x lies on the kept side of g = 0, as a share of the extent, and inward is g's gradient.
 // The manifold must have a rim.
-func (m *Manifold) depth(x []float64) (depth float64, inward []float64) {
+func (m *manifold) depth(x []float64) (depth float64, inward []float64) {
 	jet := NewJet(m.rim)
 	m.rim.Evaluate(x, jet, false)
 	last := len(jet.Value) - 1
@@ -26,7 +26,7 @@ func (m *Manifold) depth(x []float64) (depth float64, inward []float64) {
 	return jet.Value[last] / (floats.Norm(inward, 2) * m.Extent), inward
 }
 
-func (m *Manifold) beyondRim(x []float64) bool {
+func (m *manifold) beyondRim(x []float64) bool {
 	if m.rim == nil {
 		return false
 	}
@@ -36,7 +36,7 @@ func (m *Manifold) beyondRim(x []float64) bool {
 
 // projectOnRim is project onto the rim.
 func (p *probe) projectOnRim(x []float64, frozen []int) bool {
-	rim := Manifold{F: p.rim, Dimension: p.n - 1, Extent: p.Extent, blur: p.blur}
+	rim := manifold{F: p.rim, Dimension: p.n - 1, Extent: p.Extent, blur: p.blur}
 	return len(frozen) < p.n && rim.newProbe().project(x, frozen)
 }
 
@@ -55,7 +55,7 @@ func (e *examiner) side() Range {
 }
 
 // exits lists a unit vector out of each wall of the box that x lies on, and out of the rim if it lies on that.
-func (m *Manifold) exits(x []float64) (exits [][]float64) {
+func (m *manifold) exits(x []float64) (exits [][]float64) {
 	for axis, v := range x {
 		if side := slices.Index([]float64{m.Box.Low, m.Box.High}, v); side >= 0 {
 			wall := vector(len(x))

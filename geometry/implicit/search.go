@@ -45,7 +45,7 @@ type ZeroSet struct {
 	// Seeds counts the points of the zero set that were examined.
 	Seeds int
 
-	manifold *Manifold
+	manifold *manifold
 	sites    []*site
 }
 
@@ -61,7 +61,7 @@ func Search(ctx context.Context, f Bounded, box Box, progress func(stage string,
 		progress = func(string, float64) {}
 	}
 	equations, d := f.Size()
-	m := &Manifold{F: f, Dimension: d - equations, Extent: box.High - box.Low, Box: &box}
+	m := &manifold{F: f, Dimension: d - equations, Extent: box.High - box.Low, Box: &box}
 	if part, ok := f.(Part); ok {
 		m.rim = part.Rim
 	}
@@ -101,10 +101,10 @@ func Search(ctx context.Context, f Bounded, box Box, progress func(stage string,
 }
 
 // effortFor scales a search down as points get dearer, so that it takes seconds in any dimension.
-func effortFor(variables, cost int) Effort {
+func effortFor(variables, cost int) budget {
 	share := min(1, 2000/float64(variables*variables*variables+cost))
 	scaled := func(most, least int) int { return max(int(share*float64(most)), least) }
-	return Effort{Climbs: scaled(200, 2), Chords: scaled(4000, 8), Steps: scaled(1000, 600), Paired: scaled(3000, 16), Slant: 1e-6}
+	return budget{Climbs: scaled(200, 2), Chords: scaled(4000, 8), Steps: scaled(1000, 600), Paired: scaled(3000, 16), Slant: 1e-6}
 }
 
 // allSites adds, to an incomplete subdivision's sites, those reached from the cells it gave up and from random starts.
@@ -139,7 +139,7 @@ func diameter(sites []*site) (longest float64) {
 
 // edges says whether the manifold passes through a wall of the box, or its rim, at some site, rather than just touching it,
 // and gives the least distance from such a site to another that lies within 60° of straight ahead.
-func (m *Manifold) edges(sites []*site) (found bool, gap float64) {
+func (m *manifold) edges(sites []*site) (found bool, gap float64) {
 	type edge struct{ x, outward []float64 }
 	var edges []edge
 	for _, s := range sites {

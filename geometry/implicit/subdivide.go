@@ -32,7 +32,7 @@ type cell struct {
 // subdivision halves a box, one axis after another, until each cell is either empty or holds one gently
 // bending sheet of the zero set.
 type subdivision struct {
-	manifold  *Manifold
+	manifold  *manifold
 	examiners []*examiner
 	// open holds the cells to be split, all with the half-widths in half, and at most width of them.
 	open             []cell
@@ -47,7 +47,7 @@ type subdivision struct {
 	dropped cloud.Cloud
 }
 
-func newSubdivision(m *Manifold, f Bounded) *subdivision {
+func newSubdivision(m *manifold, f Bounded) *subdivision {
 	_, d := f.Size()
 	width := min(max(5e7/(f.Cost()+d*d*d*d), 256), 100000)
 	s := &subdivision{
