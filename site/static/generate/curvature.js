@@ -9,8 +9,8 @@ import { fetchJson } from "./request.js";
 import { Result } from "./result.js";
 import { viewpoint } from "./viewpoint.js";
 
-const TILE = { width: 210, height: 270 };
-/** The most curved factor's patch is this many of its radii wide, from the middle to the rim. */
+const TILE = { width: 160, height: 270 };
+/** The most curved factor's patch reaches this many of its radii from the middle. */
 const WIDEST_PATCH = 1.3;
 
 const host = byId("generate-curvature");
@@ -63,13 +63,13 @@ function wordsFor({ kind, dimension, curvature, radius }) {
 function drawFactor(pen, area, factor, share) {
   const hue = share > 0 ? "red" : share < 0 ? "blue" : "faint";
   const [name, size, value] = wordsFor(factor);
-  const [x, y, reach] = [area.left + area.width / 2, area.top + area.height - 22, 0.38 * TILE.width];
+  const [x, y, reach] = [area.left + area.width / 2, area.top + area.height - 22, Math.min(80, 0.34 * area.width)];
   drawPatch(pen, { ...area, top: area.top + 58, height: area.height - 120 }, share * WIDEST_PATCH ** 2, hue);
   Object.assign(pen, { textAlign: "center", fillStyle: colour("ink"), font: font(14, 600) });
   pen.fillText(name, x, area.top + 28);
   pen.fillText(value, x, y - 14);
   Object.assign(pen, { fillStyle: colour("faint"), font: font(12) });
-  pen.fillText(size, x, area.top + 46);
+  pen.fillText(size, x, area.top + 46, area.width - 12);
   pen.fillText("−", x - reach - 10, y + 4);
   pen.fillText("+", x + reach + 10, y + 4);
   pen.fillRect(x - reach, y - 0.25, 2 * reach, 0.5);

@@ -1,7 +1,7 @@
 // The density of a model on a sphere or a torus, under its samples.
 
 import { byId, find } from "../shell/page.js";
-import { isAngular, isGlobe, mapReader } from "./coordinates.js";
+import { columnNames, isAngular, isGlobe, mapReader } from "./coordinates.js";
 import { Globe } from "./globe.js";
 import { drawHeat, drawLegend } from "./heat.js";
 import { densityOrder } from "./orders.js";
@@ -54,21 +54,23 @@ export function showDensity(model, values, turn) {
  */
 function draw(pen, whole, model, grid) {
   const [area, legend] = withLegend(whole);
-  const map = viewpoint.kind === "globe" ? new Globe(area, viewpoint.turn) : new Plane(area, extentOf(grid.x), extentOf(grid.y), { proportional: true, wraps: true });
+  const sphere = grid.x.name === "longitude";
+  const [across, up] = sphere ? [grid.x.name, grid.y.name] : columnNames(model);
+  const map = viewpoint.kind === "globe" ? new Globe(area, viewpoint.turn) : new Plane(area, extentOf(across, grid.x), extentOf(up, grid.y), "map");
   drawHeat(pen, area, map, grid);
   map.drawGuides(pen);
   if (dots.checked && (isGlobe(model) || isAngular(model))) {
     drawDots(pen, map, viewpoint.samples.map(mapReader(model)).map((place) => map.place(place)), { hue: "ink", size: 0.85 });
   }
-  const unit = model.manifold?.factors[0].curvature && model.manifold.factors[0].dimension === 2 ? "steradian" : "square radian";
-  drawLegend(pen, legend, grid, `log of probability per ${unit} (nats)`);
+  drawLegend(pen, legend, grid, `log of probability per ${sphere ? "steradian" : "square radian"} (nats)`);
 }
 
 /**
+ * @param {string} name
  * @param {DensityGrid["x"]} axis the cells' centres
  * @returns {Extent}
  */
-function extentOf({ name, values }) {
+function extentOf(name, { values }) {
   const half = (values[1] - values[0]) / 2;
   return { name: `${name} (°)`, low: values[0] - half, high: values[values.length - 1] + half };
 }

@@ -14,7 +14,7 @@ const look = camera({ yaw: 0.15, pitch: 0.42 });
  * @param {Colour} hue
  */
 export function drawPatch(pen, area, curvature, hue) {
-  const pixels = Math.min(0.4 * area.width, 0.62 * area.height);
+  const pixels = Math.min(0.4 * area.width, 0.56 * area.height);
   const bend = Math.sqrt(Math.abs(curvature)) / 2;
   const corner = (/** @type {number} */ ring, /** @type {number} */ spoke) => {
     const [x, y] = [Math.cos, Math.sin].map((wave) => (ring / RINGS) * wave((2 * Math.PI * spoke) / SPOKES));

@@ -3,6 +3,8 @@
 import { colour, font } from "../shell/canvas.js";
 
 const MARGIN = { left: 58, right: 18, top: 16, bottom: 42 };
+/** A shape keeps its proportions unless it is this much longer than wide, as with columns of unlike units. */
+const SLIVER = 10;
 
 /** @implements {Projection} */
 export class Plane {
@@ -10,19 +12,20 @@ export class Plane {
    * @param {Area} area
    * @param {Extent} across
    * @param {Extent} up
-   * @param {{proportional: boolean, wraps: boolean}} options
+   * @param {"map" | "shape" | "chart"} kind a map wraps round at its edges, a shape is given room round it, and a chart is stretched
    */
-  constructor(area, across, up, { proportional, wraps }) {
+  constructor(area, across, up, kind) {
     const room = [area.width - MARGIN.left - MARGIN.right, area.height - MARGIN.top - MARGIN.bottom];
-    // A shape keeps its proportions, unless that would leave a sliver.
-    const aspect = proportional ? Math.min(4, Math.max(1 / 4, (across.high - across.low) / (up.high - up.low))) : room[0] / room[1];
-    this.width = Math.min(room[0], room[1] * aspect);
-    this.height = this.width / aspect;
+    const spans = [across.high - across.low, up.high - up.low];
+    const pixels = Math.min(room[0] / spans[0], room[1] / spans[1]);
+    const proportional = kind === "shape" && Math.max(...spans) < SLIVER * Math.min(...spans);
+    this.width = kind === "map" ? spans[0] * pixels : room[0];
+    this.height = kind === "map" ? spans[1] * pixels : room[1];
     this.left = area.left + MARGIN.left + (room[0] - this.width) / 2;
     this.top = area.top + MARGIN.top + (room[1] - this.height) / 2;
-    this.across = across;
-    this.up = up;
-    this.leap = wraps ? Math.min(this.width, this.height) / 2 : Infinity;
+    this.across = proportional ? widened(across, room[0] / pixels) : across;
+    this.up = proportional ? widened(up, room[1] / pixels) : up;
+    this.leap = kind === "map" ? Math.min(this.width, this.height) / 2 : Infinity;
   }
 
   /**
@@ -76,6 +79,14 @@ export class Plane {
     pen.stroke(path);
     pen.restore();
   }
+}
+
+/**
+ * @param {Extent} extent
+ * @param {number} span
+ */
+function widened({ name, low, high }, span) {
+  return { name, low: (low + high - span) / 2, high: (low + high + span) / 2 };
 }
 
 /**

@@ -89,8 +89,12 @@ class Viewpoint {
   project(area) {
     if (this.kind === "globe") return new Globe(area, this.turn);
     if (this.kind === "solid") return new Solid(area, this.#extents, this.turn);
-    const wraps = this.model !== undefined && (isGlobe(this.model) || isAngular(this.model));
-    return new Plane(area, this.#extents[0], this.#extents[1], { proportional: this.model?.dimension !== 1, wraps });
+    const [model, [across, up]] = [this.model, this.#extents];
+    if (!model || model.dimension === 1) return new Plane(area, across, up, "chart");
+    if (!isGlobe(model)) return new Plane(area, across, up, isAngular(model) ? "map" : "shape");
+    // Places in one region get a close-up.
+    if (across.high - across.low < 180) return new Plane(area, across, up, "shape");
+    return new Plane(area, { ...across, low: -180, high: 180 }, { ...up, low: -90, high: 90 }, "map");
   }
 
   #redraw() {
