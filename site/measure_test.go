@@ -20,7 +20,7 @@ import (
 )
 
 func TestMeasure(t *testing.T) {
-	d := newDesk(openPage(t, "#measure?example=torus"))
+	d := newDesk(openPage(t, "#measure?example=torus&particles=300"))
 	d.step("a file wins over the example", aFileWinsOverTheExample)
 	d.step("turns by keyboard", turnsByKeyboard)
 	d.step("keeps files and names to itself", keepsFilesAndNamesToItself)
@@ -55,7 +55,7 @@ func (d desk) mustHaveRadius(want, tolerance float64) {
 	d.Helper()
 	shown := d.value(`document.querySelector("output#radius").textContent`)
 	if radius, err := strconv.ParseFloat(shown, 64); err != nil || math.Abs(radius/want-1) > tolerance {
-		d.Errorf("the radius is %q, want %v; the page says %s", shown, want, d.value(`document.querySelector("#measure-view .stack").innerText`))
+		d.Errorf("the radius is %q, want %v; the page says %s", shown, want, d.value(`document.getElementById("measure-view").innerText`))
 	}
 }
 
@@ -120,7 +120,7 @@ func keepsFilesAndNamesToItself(d desk) {
 	if sent := d.requests.Load() - before; sent > 0 {
 		d.Errorf("measuring sent %d requests", sent)
 	}
-	if link := d.value("location.hash"); link != "#measure?source=file&example=torus&columns=b%27s%2C+1" {
+	if link := d.value("location.hash"); link != "#measure?source=file&example=torus&particles=300&columns=b%27s%2C+1" {
 		d.Errorf("the link is %s", link)
 	}
 }
@@ -185,15 +185,14 @@ func measuresPastedNumbers(d desk) {
 
 func measuresEquations(d desk) {
 	d.pick("measure-source", "equation")
-	d.matchesCommand("measure", "")
 	d.looksRight("measure-equation")
 	d.enter("equation", "x^2/4 + y^2 = 1; z = 0")
 	d.mustHaveRadius(0.5, 1e-6)
 	d.matchesCommand("measure", "")
 	d.matchesTable("equation.csv")
-	for equation, want := range map[string]string{"y^2 = x^3": "Singular", "x^2 + y^2": "Singular", "x^2 + y^2 + 1": "empty", "x +* <b>": "*"} {
+	for equation, want := range map[string]string{"y^2 = x^3": "Singular", "x^2 + y^2": "Singular", "x^2 + y^2 + 1": "is empty", "x + <b>": "<"} {
 		d.enter("equation", equation)
-		d.mustShow("#measure-view .stack", want)
+		d.mustShow("#measure-view", want)
 		d.mustHaveNoRadius()
 	}
 }

@@ -57,14 +57,11 @@ func New(points cloud.Cloud) (*Scene, error) {
 		s.axes.At(k)[k] = 1
 	}
 	if s.Dim > 3 {
-		principal, err := subset.PrincipalAxes()
-		if err != nil {
+		var err error
+		if s.axes, err = leadingAxes(subset, s.centre); err != nil {
 			return nil, err
 		}
-		s.axes = principal.Directions.Slice(0, 3)
-		if whole := floats.Norm(principal.Spread, 2); whole > 0 {
-			s.Variance = math.Pow(floats.Norm(principal.Spread[:3], 2)/whole, 2)
-		}
+		s.Variance = s.heldVariance(subset)
 	}
 	s.frame(subset)
 	s.Positions = s.Place(subset.Rows())

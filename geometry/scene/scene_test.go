@@ -3,8 +3,11 @@ package scene
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
 )
@@ -25,6 +28,27 @@ func TestATiltedCircleFarAwayIsShownAsTheUnitCircle(t *testing.T) {
 	for _, p := range s.Positions {
 		if radius := math.Hypot(float64(p[0]), float64(p[1])); radius < 0.98 || radius > 1+1e-6 {
 			t.Fatalf("%v is off the unit circle", p)
+		}
+	}
+}
+
+func TestAWideCloudIsShownOnItsPrincipalAxes(t *testing.T) {
+	for _, c := range []struct {
+		dim, rank int
+		unit      float64
+	}{{directDim + 30, directDim + 30, 1}, {50_000, 2, 1e200}, {50_000, 5, 1e-200}} {
+		random, points := rand.New(rand.NewPCG(1, 1)), cloud.New(60, c.dim)
+		narrow := cloud.New(points.Len(), max(c.rank, 3))
+		for i := range points.Len() {
+			for j := range c.rank {
+				narrow.At(i)[j] = random.NormFloat64() / float64(1+j)
+				points.At(i)[c.dim-1-j] = c.unit * narrow.At(i)[j]
+			}
+		}
+		exact, _ := narrow.PrincipalAxes()
+		want := math.Pow(floats.Norm(exact.Spread[:3], 2)/floats.Norm(exact.Spread, 2), 2)
+		if s, err := New(points); err != nil || !(math.Abs(s.Variance-want) < 1e-4) {
+			t.Errorf("%+v: the view holds %v of the variance, want %v (%v)", c, s.Variance, want, err)
 		}
 	}
 }

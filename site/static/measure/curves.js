@@ -7,14 +7,20 @@ import { byId } from "../shell/page.js";
 import { commandFor, stemOf } from "./subject.js";
 import { Task } from "./task.js";
 
-const PARTICLES = 300;
-
 const curves = new Curves(byId("phase-curves"));
 const task = new Task("phase-working", "phase-problem", () => byId("phase-start").focus());
 const showCommand = commandLine(byId("phase-command"));
 const sight = new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && void trace());
-/** @type {{subject: Subject, seed: number, account?: Findings["account"]} | undefined} */
+/** @type {{subject: Subject, account?: Findings["account"]} | undefined} */
 let offered;
+let sampling = { seed: 0, particles: 0 };
+
+/** @param {typeof sampling} wanted */
+export function setSampling(wanted) {
+  if (wanted.seed === sampling.seed && wanted.particles === sampling.particles) return;
+  sampling = wanted;
+  if (offered) offerCurves(offered.subject);
+}
 
 export function clearCurves() {
   sight.disconnect();
@@ -23,14 +29,12 @@ export function clearCurves() {
   byId("phase-part").hidden = true;
 }
 
-/**
- * @param {Subject} subject
- * @param {number} seed
- */
-export function offerCurves(subject, seed) {
-  offered = { subject, seed };
+/** @param {Subject} subject */
+export function offerCurves(subject) {
+  clearCurves();
+  offered = { subject };
   reset();
-  showCommand(commandFor(subject, "phase", "-n", PARTICLES, "--starts", "standard", "--seed", seed, "-o", "report"));
+  showCommand(commandFor(subject, "phase", "-n", sampling.particles, "--starts", "standard", "--seed", sampling.seed, "-o", "report"));
   byId("phase-part").hidden = false;
   sight.observe(byId("phase-part"));
 }
@@ -46,8 +50,8 @@ async function trace() {
   sight.disconnect();
   if (!mine) return;
   reset();
-  const { subject: { engine, file, columns }, seed } = mine;
-  const job = { name: "phase", file, options: { columns, seed, particles: PARTICLES } };
+  const { engine, file, columns } = mine.subject;
+  const job = { name: "phase", file, options: { columns, ...sampling } };
   const finished = await task.run(engine, "Starting", job, { ...curves.listeners(), account: (account) => void (mine.account = account) });
   if (!finished) return;
   byId("phase-notes").textContent = [describeTransitions(curves.transitions), ...(mine.account?.notes ?? [])].join(" ");

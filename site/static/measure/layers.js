@@ -93,13 +93,13 @@ export function polygon(corners) {
  * Strokes a path in ink, on a halo that keeps it clear of the points.
  * @param {Pen} pen
  * @param {Path2D} path
- * @param {{width?: number, dashes?: number[]}} style
+ * @param {number[]} dashes
  */
-function ink(pen, path, { width = 1.5, dashes = [] } = {}) {
-  Object.assign(pen, { strokeStyle: colour("panel"), lineWidth: width + 2, globalAlpha: 0.6, lineCap: "round" });
-  pen.stroke(path);
-  Object.assign(pen, { strokeStyle: colour("ink"), lineWidth: width, globalAlpha: 1 });
+function ink(pen, path, dashes = []) {
   pen.setLineDash(dashes);
+  Object.assign(pen, { strokeStyle: colour("panel"), lineWidth: 2.6, globalAlpha: 0.5, lineCap: "round" });
+  pen.stroke(path);
+  Object.assign(pen, { strokeStyle: colour("ink"), lineWidth: 1.4, globalAlpha: 1 });
   pen.stroke(path);
   pen.setLineDash([]);
 }
@@ -122,7 +122,7 @@ function drawBeads(pen, places, fill, radius = 3.5) {
 export const MARKS = {
   /** @type {(pen: Pen, places: Position[]) => void} */
   circle(pen, places) {
-    ink(pen, polygon([...places, places[0]]), { width: 1.25, dashes: [3, 4] });
+    ink(pen, polygon([...places, places[0]]), [3, 4]);
     drawBeads(pen, [places[0]], "ink", 2.5);
   },
   /** @type {(pen: Pen, places: Position[]) => void} */

@@ -12,8 +12,6 @@ import { clearTube, showTube } from "./tube.js";
 import { clearWords, describeCloud, describeResult } from "./words.js";
 
 export class Measuring {
-  /** Draws the examples' points, and the particles of the phase curves. */
-  seed = 1;
   // Ending a job ends its worker. With one of its own, a user's data need not wait for an example's to restart.
   #engine = new Engine();
   #exampleEngine = new Engine();
@@ -65,9 +63,12 @@ export class Measuring {
     return this.#measure({ engine: this.#engine, file, columns }, !onDisk);
   }
 
-  /** @param {string} name */
-  async example(name) {
-    const [seed, engine, { csv, file }, path] = [this.seed, this.#exampleEngine, csvCollector(), `${name}.csv`];
+  /**
+   * @param {string} name
+   * @param {number} seed
+   */
+  async example(name, seed) {
+    const [engine, { csv, file }, path] = [this.#exampleEngine, csvCollector(), `${name}.csv`];
     let origin = "";
     const recipe = (/** @type {Recipe} */ { shape, points, ambient, noise }) => {
       if (shape) origin = tubular("shape", shape, "-n", points, "--ambient", ambient, "--noise", noise, "--seed", seed, "-o", path);
@@ -150,6 +151,6 @@ export class Measuring {
     byId("measure-more").hidden = false;
     byId("measure-points").hidden = !offerPoints;
     showTube(subject, scale, result?.radius ?? null, tube);
-    if (scene) offerCurves(subject, this.seed);
+    if (scene) offerCurves(subject);
   }
 }

@@ -3,6 +3,7 @@
 import { segmented } from "../shell/controls.js";
 import { byId, find } from "../shell/page.js";
 import { Settings, choice, integer, number, randomSeed, text } from "../shell/route.js";
+import { setSampling } from "./curves.js";
 import { FAILING, GOOD, NOTES } from "./examples.js";
 import { Figure } from "./figure.js";
 import { Measuring } from "./measuring.js";
@@ -18,6 +19,7 @@ const SCHEMA = {
   source: choice(/** @type {Source[]} */ (Object.keys(SOURCES))),
   example: choice(/** @type {(keyof typeof NOTES)[]} */ (Object.keys(NOTES))),
   seed: integer(1),
+  particles: choice(["1000", "300", "3000"]),
   columns: text(),
   equation: text("(x^2 + y^2)^2 - 2(x^2 - y^2) = 0.1"),
   low: number(-3, -1e100, 1e100),
@@ -51,21 +53,23 @@ const measuring = new Measuring(figure);
 const showSource = segmented(byId("measure-source"), "What to measure", SOURCES, (source) => settings.set({ source, columns: own.columns[source] ?? "" }));
 const showGood = segmented(byId("measure-example"), "Examples", GOOD, (example) => settings.set({ example }));
 const showFailing = segmented(byId("measure-failure"), "Examples where estimates fail", FAILING, (example) => settings.set({ example }));
+const showParticles = segmented(byId("phase-particles"), "Particles", { "300": "300", "1000": "1,000", "3000": "3,000" }, (particles) => settings.set({ particles }));
 
 /** @param {ValuesOf<typeof SCHEMA>} values */
 function render(values) {
-  const { source } = values;
+  const { source, seed, particles } = values;
   const file = source === "file" || source === "paste" ? own.files[source] : undefined;
-  const wanted = [JSON.stringify(values), file];
+  const wanted = [JSON.stringify({ ...values, particles: null }), file];
   measuring.warm();
+  showParticles(particles);
+  setSampling({ seed, particles: Number(particles) });
   if (wanted.every((part, i) => part === shown[i])) return;
   forget();
   shown = wanted;
   showControls(values, Boolean(file));
   const waiting = !file && (source !== "draw" || own.stroke.length === 0);
   figure.clear(waiting ? PROMPTS[source] : "", source === "draw" ? own.stroke : undefined);
-  measuring.seed = values.seed;
-  if (source === "example") void measuring.example(values.example);
+  if (source === "example") void measuring.example(values.example, seed);
   else if (source === "equation") void measuring.equations(items(values.equation, ";"), values.low, values.high);
   else if (file) void measuring.file(file, items(values.columns, ","), source === "file");
   else if (!waiting) void measuring.drawing(own.stroke);

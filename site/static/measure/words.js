@@ -3,7 +3,7 @@
 import { byId, formatCount, formatLength, showFacts } from "../shell/page.js";
 
 const VERDICTS = {
-  resolved: "Injectivity radius",
+  resolved: "Injectivity radius, in the data’s units",
   sparse: "Too sparse for a radius",
   noisy: "Too noisy for a radius",
   singular: "Singular, so there is no radius",
@@ -15,7 +15,7 @@ const LIMITS = {
 };
 
 export function clearWords() {
-  for (const id of ["radius", "facts", "columns-used", "measure-caption"]) byId(id).textContent = "";
+  for (const id of ["radius", "facts", "measure-method", "columns-used", "measure-caption"]) byId(id).textContent = "";
   delete byId("radius").dataset.value;
   byId("result").hidden = true;
 }
@@ -51,9 +51,11 @@ export function describeResult(result, ofCloud) {
   } else {
     // A narrow interval gets the digits that tell its ends apart.
     const digits = [4, 5, 6, 7, 8].find((count) => formatLength(low, count) !== formatLength(high ?? Infinity, count)) ?? 9;
-    byId("radius").textContent = formatLength(radius, Math.min(digits, 6));
+    byId("radius").textContent = formatLength(radius, digits);
+    byId("radius").classList.toggle("long", digits > 6);
+    byId("measure-method").textContent = `Found by ${result.method}.`;
     byId("radius").dataset.value = String(radius);
-    byId("interval").textContent = `Between ${formatLength(low, digits)} and ${formatLength(high ?? Infinity, digits)}, in the data’s units`;
+    byId("interval").textContent = `Between ${formatLength(low, digits)} and ${formatLength(high ?? Infinity, digits)}`;
   }
   showFacts(byId("facts"), {
     "Radius of the tightest bend, R1": lengthOrNull(result.r1),
@@ -66,7 +68,6 @@ export function describeResult(result, ofCloud) {
     "Points used": ofCloud ? formatCount(result.points_used) : null,
     "Of them, outliers": result.outliers ? formatCount(result.outliers) : null,
     "Duplicates merged": result.duplicates ? formatCount(result.duplicates) : null,
-    "Found by": radius === null ? null : result.method,
   });
 }
 
