@@ -32,7 +32,7 @@ const timeInPage = `(async () => {
 		let began;
 		engine.run({ name: "measure", file, options: {} }, {
 			cloud: () => (began = performance.now()),
-			radius: ({ result }) => resolve({ Seconds: (performance.now() - began) / 1000, Radius: result.radius }),
+			radius: (result) => resolve({ Seconds: (performance.now() - began) / 1000, Radius: result.radius }),
 		}).catch(reject);
 	}).finally(() => engine.cancel());
 })()`
@@ -56,7 +56,7 @@ func benchWASM(ctx context.Context, _ []string) error {
 		return err
 	}
 	defer stop()
-	if err := chromedp.Do(tab, chromedp.Navigate(server.URL+"/#measure")); err != nil {
+	if err := chromedp.Do(tab, chromedp.Navigate(server.URL+"/#measure?source=file")); err != nil {
 		return err
 	}
 	printHeader("Cloud", "Points", "One native thread, s", "WASM, s", "Ratio (target ≤ 5)", "Relative difference in radius")

@@ -45,8 +45,8 @@ func openPage(t *testing.T, view string) page {
 }
 
 // newPage starts a browser, with a profile of its own.
-func newPage(t *testing.T) page {
-	tab, stop, err := browser.Start(t.Context())
+func newPage(t *testing.T, flags ...chromedp.ExecAllocatorOption) page {
+	tab, stop, err := browser.Start(t.Context(), flags...)
 	if errors.Is(err, browser.ErrAbsent) {
 		t.Skip(err)
 	}

@@ -42,7 +42,7 @@ func (d desk) read(name string) []byte {
 	return content
 }
 
-// shell runs lines in the folder, and returns their output.
+// shell runs lines in the folder, and returns what they print.
 func (d desk) shell(lines string) []byte {
 	d.Helper()
 	shell := exec.CommandContext(d.Context(), "sh", "-ec", lines)

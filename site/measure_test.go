@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"image/png"
 	"math"
+	"net/http"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -30,8 +32,22 @@ func TestMeasure(t *testing.T) {
 	d.step("measures pasted numbers", measuresPastedNumbers)
 	d.step("measures equations", measuresEquations)
 	d.step("measures a drawing", measuresADrawing)
-	d.step("cancels", cancels)
+	d.step("cancels, and takes a dropped file", cancels)
 	d.step("examples follow the link", examplesFollowTheLink)
+}
+
+func TestMeasureOutlivesItsMemory(t *testing.T) {
+	// The client gets 64 MB, as it might on a crowded phone.
+	p := newPage(t, chromedp.Flag("js-flags", "--wasm-max-mem-pages=1024"))
+	p.url = p.host(http.FileServerFS(p.release()))
+	// Go reports its own death there.
+	p.expectOnConsole("")
+	p.open("#measure?source=file")
+	d := desk{p, p.TempDir()}
+	d.choose("large.txt", bytes.Repeat([]byte("1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6\n"), 900_000))
+	d.mustShow("#measure-problem", "memory")
+	d.do(browser.Choose(d.circleFile()), browser.Idle())
+	d.mustHaveRadius(2, 1e-4)
 }
 
 func (d desk) choose(name string, content []byte) {
@@ -222,12 +238,16 @@ func measuresADrawing(d desk) {
 
 func cancels(d desk) {
 	d.shell("tubular shape torus -n 500000 --noise 0.01 --seed 1 -o large.npy")
-	d.do(browser.Choose(d.write("large.npy", d.read("large.npy"))))
+	d.do(browser.Choose(filepath.Join(d.dir, "large.npy")))
 	d.mustHaveNoRadius()
 	d.do(chromedp.Click(chromedp.CSS("#working button")), browser.Idle())
 	d.mustShow("#measure-again", "Cancelled")
 	d.mustHaveNoRadius()
-	d.choose("small.csv", d.shell("tubular shape circle:r=2 -n 200 --seed 1"))
+	d.value(fmt.Sprintf(`((dataTransfer) => {
+		dataTransfer.items.add(new File([%q], "dropped.csv"));
+		document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+	})(new DataTransfer())`, d.shell("tubular shape circle:r=2 -n 200 --seed 1")))
+	d.do(browser.Idle())
 	d.mustHaveRadius(2, 1e-4)
 }
 

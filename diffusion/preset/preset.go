@@ -70,6 +70,8 @@ func trefoil(angle float64) []float64 {
 	return []float64{math.Sin(angle) + 2*math.Sin(2*angle), math.Cos(angle) - 2*math.Cos(2*angle), -math.Sin(3 * angle)}
 }
 
+// figureEight is Bernoulli's lemniscate.
 func figureEight(angle float64) []float64 {
-	return []float64{2 * math.Cos(angle), math.Sin(2 * angle)}
+	sin, cos := math.Sincos(angle)
+	return []float64{2 * cos / (1 + sin*sin), 2 * sin * cos / (1 + sin*sin)}
 }

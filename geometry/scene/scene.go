@@ -4,7 +4,6 @@ package scene
 
 import (
 	"cmp"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sort"
@@ -112,41 +111,4 @@ func (s *Scene) project(point []float64) []float64 {
 		projected[k] = floats.Dot(offset, s.axes.At(k))
 	}
 	return projected
-}
-
-// Scale places a length for each shown point on a logarithmic colour scale.
-type Scale struct {
-	// Levels run from 0, at Low or less, to 1, at High or more. A point with no length has −1.
-	Levels []float32 `json:"levels"`
-	Low    float64   `json:"low"`
-	High   float64   `json:"high"`
-	// Percentiles holds the length at 0, 1, … 100 percent of the shown points that have a finite one.
-	Percentiles []float64 `json:"percentiles"`
-}
-
-// Shade scales the length at each point of the cloud. It returns nil if none is finite and positive.
-func (s *Scene) Shade(length func(point int) float64) *Scale {
-	var finite []float64
-	for _, point := range s.shown {
-		if value := length(point); value > 0 && !math.IsInf(value, 1) {
-			finite = append(finite, value)
-		}
-	}
-	if finite == nil {
-		return nil
-	}
-	slices.Sort(finite)
-	scale := &Scale{Levels: make([]float32, len(s.shown)), Low: finite[len(finite)/100]}
-	// Spanning a factor of 2 at least keeps rounding errors in a constant length from looking like structure.
-	scale.High = max(finite[len(finite)*9/10], 2*scale.Low)
-	for percent := range 101 {
-		scale.Percentiles = append(scale.Percentiles, finite[(len(finite)-1)*percent/100])
-	}
-	for i, point := range s.shown {
-		scale.Levels[i] = -1
-		if value := length(point); value >= 0 {
-			scale.Levels[i] = float32(min(max(math.Log(value/scale.Low)/math.Log(scale.High/scale.Low), 0), 1))
-		}
-	}
-	return scale
 }

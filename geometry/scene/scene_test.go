@@ -37,7 +37,7 @@ func TestAWideCloudIsShownOnItsPrincipalAxes(t *testing.T) {
 		dim, rank int
 		unit      float64
 	}{{directDim + 30, directDim + 30, 1}, {50_000, 2, 1e200}, {50_000, 5, 1e-200}} {
-		random, points := rand.New(rand.NewPCG(1, 1)), cloud.New(60, c.dim)
+		random, points := rand.New(rand.NewPCG(1, 1)), cloud.New(39, c.dim)
 		narrow := cloud.New(points.Len(), max(c.rank, 3))
 		for i := range points.Len() {
 			for j := range c.rank {
@@ -70,7 +70,10 @@ func TestShade(t *testing.T) {
 	if got := s.Shade(func(i int) float64 { return lengths[i] }).Levels; !slices.Equal(got, []float32{0, 0.5, 1, 1, -1, 0}) {
 		t.Errorf("levels %v", got)
 	}
-	if got := s.Shade(func(int) float64 { return math.Inf(1) }); got != nil {
+	if got := s.Shade(func(i int) float64 { return lengths[i] }).Percentiles; got[0] != 1 || got[50] != 10 || got[100] != flatLength {
+		t.Errorf("percentiles %v", got)
+	}
+	if got := s.Shade(func(int) float64 { return 1e6 }); got != nil {
 		t.Errorf("a flat cloud has the scale %v", got)
 	}
 }

@@ -23,7 +23,7 @@ import (
 var ErrAbsent = errors.New("neither Chromium nor Chrome is on the PATH")
 
 // Start starts a browser that keeps off the network. stop ends it.
-func Start(ctx context.Context) (tab context.Context, stop func(), err error) {
+func Start(ctx context.Context, more ...chromedp.ExecAllocatorOption) (tab context.Context, stop func(), err error) {
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		path, err := exec.LookPath(name)
 		if err != nil {
@@ -33,7 +33,7 @@ func Start(ctx context.Context) (tab context.Context, stop func(), err error) {
 			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 			// Chromium's sandbox refuses to run as root.
 			chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-		allocator, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+		allocator, stopBrowser := chromedp.NewExecAllocator(ctx, append(options, more...)...)
 		tab, closeTab := chromedp.NewContext(allocator)
 		return tab, func() { closeTab(); stopBrowser() }, nil
 	}

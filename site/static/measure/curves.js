@@ -10,7 +10,7 @@ import { Task } from "./task.js";
 const curves = new Curves(byId("phase-curves"));
 const task = new Task("phase-working", "phase-problem", () => byId("phase-start").focus());
 const showCommand = commandLine(byId("phase-command"));
-const sight = new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && void trace());
+const sight = new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && void trace(), { rootMargin: "200px" });
 /** @type {{subject: Subject, account?: Findings["account"]} | undefined} */
 let offered;
 let sampling = { seed: 0, particles: 0 };
@@ -54,7 +54,8 @@ async function trace() {
   const job = { name: "phase", file, options: { columns, ...sampling } };
   const finished = await task.run(engine, "Starting", job, { ...curves.listeners(), account: (account) => void (mine.account = account) });
   if (!finished) return;
-  byId("phase-notes").textContent = [describeTransitions(curves.transitions), ...(mine.account?.notes ?? [])].join(" ");
+  const advice = curves.transitions?.length ? [] : ["More particles resolve smaller ones."];
+  byId("phase-notes").textContent = [describeTransitions(curves.transitions), ...advice, ...(mine.account?.notes ?? [])].join(" ");
   byId("phase-takeaway").hidden = false;
 }
 

@@ -3,7 +3,7 @@ import { PAD_WIDTH, flatCamera, padCamera, solidCamera } from "./camera.js";
 import { drawKey, drawLegend, drawRuler, write } from "./key.js";
 import { MARKS, drawDots, drawTube, polygon } from "./layers.js";
 
-const FIRST_TURN = { yaw: 0.45, pitch: 0.85 };
+const FIRST_TURN = { yaw: 0.3, pitch: 1.1 };
 /** A shorter press, in the pad's units, is a click and not a drawing. */
 const LEAST_STROKE = 0.2;
 

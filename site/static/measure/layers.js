@@ -97,7 +97,7 @@ export function polygon(corners) {
  */
 function ink(pen, path, dashes = []) {
   pen.setLineDash(dashes);
-  Object.assign(pen, { strokeStyle: colour("panel"), lineWidth: 2.6, globalAlpha: 0.5, lineCap: "round" });
+  Object.assign(pen, { strokeStyle: colour("panel"), lineWidth: 3.2, globalAlpha: 0.7, lineCap: "round" });
   pen.stroke(path);
   Object.assign(pen, { strokeStyle: colour("ink"), lineWidth: 1.4, globalAlpha: 1 });
   pen.stroke(path);

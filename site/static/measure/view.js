@@ -86,6 +86,7 @@ function showControls(values, hasColumns) {
   for (const inputs of view.querySelectorAll("[data-source]")) inputs.toggleAttribute("hidden", !inputs.matches(`[data-source=${values.source}]`));
   byId("measure-note").textContent = NOTES[values.example];
   byId("file-name").textContent = own.files.file?.name ?? "No file yet. A link holds settings, but never data.";
+  view.classList.toggle("has-file", Boolean(own.files.file));
   byId("columns-form").hidden = !hasColumns;
   columns.value = own.columns[values.source] = values.columns;
   [equation.value, low.value, high.value] = [values.equation, String(values.low), String(values.high)];
@@ -134,6 +135,7 @@ for (const form of ["paste-form", "equation-form"]) {
     figure.clear("Press Measure when you are ready");
   });
 }
+byId("paste-form").addEventListener("input", () => delete own.files.paste);
 byId("measure-reseed").addEventListener("click", () => settings.set({ seed: randomSeed() }));
 byId("measure-again").addEventListener("click", () => measureAfresh({}));
 

@@ -6,8 +6,8 @@ const VERDICTS = {
   resolved: "Injectivity radius, in the data’s units",
   sparse: "Too sparse for a radius",
   noisy: "Too noisy for a radius",
-  singular: "Singular, so there is no radius",
-  flat: "Flat, so the radius is infinite",
+  singular: "Singular: no radius",
+  flat: "Flat: infinite radius",
 };
 const LIMITS = {
   curvature: "Resolved. The tightest bend limits the tube: any thicker, and it would fold at the centre of the osculating circle.",
