@@ -91,7 +91,10 @@ func (p page) server(adjust func(*serve.Config)) http.Handler {
 // host serves a handler until the test ends, and returns its address.
 func (p page) host(handler http.Handler) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		p.requests.Add(1)
+		// The browser looks for a new service worker when it pleases.
+		if !strings.HasSuffix(r.URL.Path, "/service-worker.js") {
+			p.requests.Add(1)
+		}
 		handler.ServeHTTP(w, r)
 	}))
 	p.Cleanup(func() { server.CloseClientConnections(); server.Close() })
