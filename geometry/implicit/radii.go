@@ -163,7 +163,8 @@ func (m *manifold) spreadOut(sites []*site, count int) (picked []*site) {
 	points, gaps := kernel.NewBlock(sitePoints(sites)), slices.Repeat([]float64{math.Inf(1)}, len(sites))
 	weights, fromLast := vector(len(sites)), vector(len(sites))
 	for i, s := range sites {
-		weights[i] = math.Pow(s.curvature+4/m.Extent, 2)
+		scale := s.curvature + 4/m.Extent
+		weights[i] = scale * scale
 	}
 	for next := 0; len(picked) < count && next >= 0; {
 		picked = append(picked, sites[next])

@@ -69,17 +69,22 @@ func (r records) addTo(c *collector, in io.Reader) error {
 
 // decode fills the points from the wanted fields of the data.
 func (r records) decode(points []float64, wanted []int, data []byte) {
-	for k, column := range wanted {
-		f, stride := r.fields[column], r.bytes
-		if r.byColumn {
-			stride = f.size
-		}
-		isNative := f.scalar == scalar{'f', 8} && !r.bigEndian
-		for i, at := k, f.offset; i < len(points); i, at = i+len(wanted), at+stride {
-			if isNative {
-				points[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[at:]))
-			} else {
-				points[i] = f.decode(data[at:], r.bigEndian)
+	stride := r.bytes
+	if r.byColumn {
+		stride = r.fields[0].size
+	}
+	for start := 0; len(points) > 0; start, points = start+stride, points[len(wanted):] {
+		for k, column := range wanted {
+			// The commonest types are worth saving a call.
+			switch f := &r.fields[column]; {
+			case f.size == 1 && f.kind == 'u':
+				points[k] = float64(data[start+f.offset])
+			case f.kind != 'f' || f.size == 2 || r.bigEndian:
+				points[k] = f.decode(data[start+f.offset:], r.bigEndian)
+			case f.size == 8:
+				points[k] = math.Float64frombits(binary.LittleEndian.Uint64(data[start+f.offset:]))
+			default:
+				points[k] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[start+f.offset:])))
 			}
 		}
 	}
