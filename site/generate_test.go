@@ -56,7 +56,8 @@ func generatesFashion(d desk) {
 	before := d.picture("generate-late")
 	d.press("#generate-start input", kb.Home)
 	d.until(`location.hash.includes("start=1") && document.querySelector("#generate-late").dataset.state === "done"`)
-	d.mustShow("#generate-late .tubular", "--start 1 ")
+	d.press("#generate-late .sources :checked", kb.ArrowRight)
+	d.mustShow("#generate-late .sources", "--start 1 ")
 	if d.picture("generate-late") == before {
 		d.Error("the latest start gives the same pictures")
 	}
@@ -137,7 +138,7 @@ func generatesDoughnut(d desk) {
 		d.Error("the first frame looks like the last")
 	}
 	d.press("#generate-own .play", kb.Enter)
-	d.until(`document.querySelector("#generate-own .play").textContent === "Play"`)
+	d.until(`document.querySelector("#generate-own .play").ariaLabel === "Play"`)
 	if d.picture("generate-own") != finished {
 		d.Error("playing does not end at the samples")
 	}

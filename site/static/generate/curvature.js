@@ -61,7 +61,7 @@ function wordsFor({ kind, dimension, curvature, radius }) {
  * @param {number} share its curvature over the largest in size, from -1 to 1
  */
 function drawFactor(pen, area, factor, share) {
-  const hue = share > 0 ? "red" : share < 0 ? "blue" : "faint";
+  const hue = share > 0 ? "orange" : share < 0 ? "blue" : "faint";
   const [name, size, value] = wordsFor(factor);
   const [x, y, reach] = [area.left + area.width / 2, area.top + area.height - 22, Math.min(80, 0.34 * area.width)];
   drawPatch(pen, { ...area, top: area.top + 58, height: area.height - 120 }, share * WIDEST_PATCH ** 2, hue);

@@ -1,6 +1,6 @@
 // One sampler's trajectories: streamed, played as they arrive, and timed.
 
-import { slider } from "../shell/controls.js";
+import { playButton, slider } from "../shell/controls.js";
 import { find, formatCount, formatLength } from "../shell/page.js";
 import { sampleRows } from "./coordinates.js";
 import { trajectoriesOrder } from "./orders.js";
@@ -26,7 +26,7 @@ export class Lane {
   #leads;
   #onChange;
   #redraw;
-  #button;
+  #showPlaying;
   #playback = new Playback(() => this.#showMoment());
   /** @type {SampleFrame[]} */
   #frames = [];
@@ -48,8 +48,9 @@ export class Lane {
       const { moment, length } = this.#playback;
       if (this.#frames.length > 0) drawSamples(pen, area, this.#frames.map(({ particles }) => particles), moment, length);
     });
-    this.#button = find(".play", HTMLButtonElement, host);
-    this.#button.onclick = () => (this.#playback.playing ? this.#playback.seek(Math.round(this.#playback.moment)) : this.#playback.play());
+    this.#showPlaying = playButton(find(".play", HTMLButtonElement, host), () =>
+      this.#playback.playing ? this.#playback.seek(Math.round(this.#playback.moment)) : this.#playback.play(),
+    );
     this.result = new Result(host, {
       load: (order, signal) =>
         this.#load(order, signal).catch((error) => {
@@ -132,7 +133,7 @@ export class Lane {
 
   #showMoment() {
     this.#showSlider?.(Math.round(this.#playback.moment));
-    this.#button.textContent = this.#playback.playing ? "Pause" : "Play";
+    this.#showPlaying(this.#playback.playing);
     this.#host.classList.toggle("still", this.#playback.length < 2);
     this.#redraw();
   }

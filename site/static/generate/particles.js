@@ -58,12 +58,12 @@ export function drawDots(pen, { opaque }, spots, { hue, size, strength = 1 }) {
 export function drawTrails(pen, projection, trails) {
   const seen = (/** @type {Spot} */ spot) => !projection.opaque || spot[2] >= 0;
   const [starts, ends] = [new Path2D(), new Path2D()];
-  Object.assign(pen, { strokeStyle: colour("red"), fillStyle: colour("page"), lineWidth: 1.25, lineCap: "round" });
+  Object.assign(pen, { strokeStyle: colour("ink"), fillStyle: colour("page"), lineWidth: 1, lineCap: "round" });
   for (const trail of trails) {
     trail.slice(1).forEach((to, i) => {
       const from = trail[i];
       if (!seen(from) || !seen(to) || leaps(projection, from, to)) return;
-      pen.globalAlpha = 0.14 + 0.86 * 0.5 ** ((trail.length - 2 - i) / HALF_LIFE);
+      pen.globalAlpha = 0.1 + 0.8 * 0.5 ** ((trail.length - 2 - i) / HALF_LIFE);
       pen.beginPath();
       pen.moveTo(from[0], from[1]);
       pen.lineTo(to[0], to[1]);
@@ -75,7 +75,7 @@ export function drawTrails(pen, projection, trails) {
   pen.globalAlpha = 1;
   pen.fill(starts);
   pen.stroke(starts);
-  pen.fillStyle = colour("red");
+  pen.fillStyle = colour("ink");
   pen.fill(ends);
 }
 
@@ -84,7 +84,7 @@ export function drawTrails(pen, projection, trails) {
  * @param {Spot} spot
  */
 function ring(path, [x, y]) {
-  const radius = 3.25;
+  const radius = 2.75;
   path.moveTo(x + radius, y);
   path.arc(x, y, radius, 0, 2 * Math.PI);
 }

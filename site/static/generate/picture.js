@@ -72,7 +72,7 @@ export function drawPath(pen, area, path) {
   const projection = openScene(pen, area);
   const spotsOf = (/** @type {Table} */ rows) => rows.map((row, i) => projection.place(viewpoint.read(row, i)));
   drawDots(pen, projection, spotsOf(viewpoint.samples), { hue: "blue", size: dotSize(area), strength: 0.4 });
-  drawDots(pen, projection, spotsOf(path), { hue: "red", size: 2.5, strength: 1.5 });
+  drawDots(pen, projection, spotsOf(path), { hue: "ink", size: 2.5, strength: 1.5 });
   drawTrails(pen, projection, [spotsOf(path)]);
 }
 

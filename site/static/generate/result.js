@@ -1,6 +1,6 @@
 // What every result has round its picture: one request at a time, its progress or failure, its commands and its files.
 
-import { commandLine, progressBar } from "../shell/controls.js";
+import { commandLine, progressBar, segmented } from "../shell/controls.js";
 import { exportButtons } from "../shell/export.js";
 import { find, make, messageOf } from "../shell/page.js";
 import { askForToken } from "./connection.js";
@@ -55,9 +55,14 @@ export class Result {
     this.#host = host;
     this.#load = load;
     this.#show = show;
-    const [working, curl, tubular] = [make("div"), make("div", { className: "curl" }), make("div", { className: "tubular" })];
+    const [working, programs] = [make("div"), make("div")];
+    const [curl, tubular] = [make("div", { className: "curl" }), make("div", { className: "tubular", hidden: true })];
+    segmented(programs, "The command to show", { curl: "curl", tubular: "tubular" }, (program) => {
+      curl.hidden = program !== "curl";
+      tubular.hidden = program !== "tubular";
+    })("curl");
     find(".status", HTMLElement, host).append(working, make("div", { className: "failure" }, this.#problem, this.#retry));
-    find(".sources", HTMLElement, host).append(curl, tubular, this.#exports);
+    find(".sources", HTMLElement, host).append(programs, this.#exports, curl, tubular);
     this.#progress = progressBar(working, () => this.#fail(new Error("Cancelled.")));
     this.#showCurl = commandLine(curl);
     this.#showTubular = commandLine(tubular);
