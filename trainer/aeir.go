@@ -32,7 +32,7 @@ func ZeroSetTrainer(device *Device, seed uint64, progress func(stage string, don
 		job := Job{
 			Rate: Annealed(aeirRate),
 			Loss: func(scope *model.Scope, batch []*Node) *Node { return zeroSetLoss(scope, batch[0], outputs) },
-			Batch: func(random *rand.Rand) []*tensors.Tensor {
+			Batch: func(_ int, random *rand.Rand) []*tensors.Tensor {
 				picks := make([]int, aeirBatch)
 				for i := range picks {
 					picks[i] = random.IntN(points.Len())

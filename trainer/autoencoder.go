@@ -23,7 +23,8 @@ import (
 const AutoencoderBatch = 256
 
 const (
-	varianceVariable = "variance"
+	autoencoderWarmup = 100
+	varianceVariable  = "variance"
 	// The log of a learned variance is varianceGain times its weight, so that it keeps up with the error.
 	varianceGain, firstVariance = 8, 0.05
 	// leastVariance is about that of rounding a pixel to 8 bits.
@@ -130,25 +131,26 @@ func (a Autoencoder) Job(training, heldOut cloud.Cloud) Job {
 	job := Job{
 		// Adam moves every weight alike, so a layer's output moves with the number of its inputs.
 		Rate:        Annealed(3e-3 * min(1, math.Sqrt(1024/float64(training.Dim)))),
-		Warmup:      100,
+		Warmup:      autoencoderWarmup,
 		WeightDecay: 0.03,
 		Loss:        a.loss,
 		Halvable:    true,
-		Batch: func(random *rand.Rand) []*tensors.Tensor {
-			return a.batch(AutoencoderBatch, func(_ int, own *rand.Rand) []float64 { return training.At(own.IntN(training.Len())) }, random)
+		Batch: func(step int, random *rand.Rand) []*tensors.Tensor {
+			return a.batch(AutoencoderBatch, min(1, float64(step+1)/(autoencoderWarmup+1)), func(_ int, own *rand.Rand) []float64 { return training.At(own.IntN(training.Len())) }, random)
 		},
 	}
 	// A few held-out images are each seen several times, under other noise.
 	const batchSize, leastBatches = 512, 2
 	for k := 0; heldOut.Len() > 0 && (k < leastBatches || k*batchSize < heldOut.Len()); k++ {
 		row := func(i int, _ *rand.Rand) []float64 { return heldOut.At((k*batchSize + i) % heldOut.Len()) }
-		job.Validation = append(job.Validation, a.batch(batchSize, row, diffusion.Stream(0, k)))
+		job.Validation = append(job.Validation, a.batch(batchSize, 1, row, diffusion.Stream(0, k)))
 	}
 	return job
 }
 
-// batch holds n images, and then the noise that the posterior needs.
-func (a Autoencoder) batch(n int, row func(i int, random *rand.Rand) []float64, random *rand.Rand) []*tensors.Tensor {
+// batch holds n images, and then the noise that the posterior needs. On a sphere it also holds the KL's
+// weight, which is eased in: a posterior that went uniform before the decoder read it would stay so.
+func (a Autoencoder) batch(n int, klWeight float64, row func(i int, random *rand.Rand) []float64, random *rand.Rand) []*tensors.Tensor {
 	dim := len(a.Mean)
 	x, seed := make([]float32, n*dim), random.Uint64()
 	// The lanes wait for this, so all cores share it.
@@ -171,6 +173,7 @@ func (a Autoencoder) batch(n int, row func(i int, random *rand.Rand) []float64, 
 	}
 	if a.Design.Family == latent.VonMisesFisher {
 		batch = append(batch, vmfSphere(a.Design.Space.Dim()).proposals(n, random)...)
+		batch = append(batch, Tensor(slices.Repeat([]float64{klWeight}, n), n, 1))
 	}
 	return batch
 }
@@ -184,6 +187,7 @@ func (a Autoencoder) loss(scope *model.Scope, batch []*Node) *Node {
 		return ReduceAllMean(a.misfit(scope, x, a.decode(scope, code)))
 	case a.Design.Family == latent.VonMisesFisher:
 		code, divergence = vmfSphere(a.Design.Space.Dim()).draw(code, Exp(MulScalar(logSpread, -2)), batch[1], batch[2], batch[3])
+		divergence = Mul(divergence, batch[4])
 	case !a.curves():
 		code, divergence = normal(code, logSpread, batch[1])
 	default:

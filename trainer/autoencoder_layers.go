@@ -36,7 +36,7 @@ func (a Autoencoder) readData(scope *model.Scope, x *Node) *Node {
 	return silu(residualTrunk(scope, x, width, blocks))
 }
 
-// writeData takes a code to a number for each of the data's, all zero at first.
+// writeData takes a code to a number for each of the data's.
 func (a Autoencoder) writeData(scope *model.Scope, code *Node) *Node {
 	hiddenWidth, blocks := a.hiddenSize()
 	x := silu(residualTrunk(scope, MulScalar(code, 0.5), hiddenWidth, blocks))
@@ -48,7 +48,8 @@ func (a Autoencoder) writeData(scope *model.Scope, code *Node) *Node {
 	x = regroup(silu(dense(scope.At("map"), x, rows*columns*cellChannels, 1.5)), rows, columns, cellChannels)
 	x = silu(convolve(scope.At("first"), x, cellChannels, 1.5))
 	x = silu(convolve(scope.At("second"), x, 2*cellChannels, 1.5))
-	x = depthToSpace(dense(scope.At("output"), x, cellSide*cellSide*a.Design.Image.Channels, 0))
+	// So few weights would be slow to grow from zero, and until then nothing would reach the encoder.
+	x = depthToSpace(dense(scope.At("output"), x, cellSide*cellSide*a.Design.Image.Channels, 1))
 	if height != cellSide*rows || width != cellSide*columns {
 		x = Slice(x, AxisRange(), AxisRange(0, height), AxisRange(0, width))
 	}

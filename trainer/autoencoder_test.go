@@ -8,6 +8,7 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/ml/model"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/latent"
@@ -83,6 +84,20 @@ func TestEveryAutoencoderLowersItsLoss(t *testing.T) {
 		job := network.Job(smallImages().Slice(100, 600), smallImages().Slice(0, 100))
 		if first, last := mustTrain(t, device, job, Checkpoint{Seed: 1}, 1).BestLoss, briefLoss(t, device, network); !(last < first-0.05) {
 			t.Errorf("%s: the loss went from %g to %g", name, first, last)
+		}
+	}
+}
+
+// The KL once drove a CNN's posterior to the uniform law before its decoder had learned to read a code.
+func TestAHypersphericalPosteriorDoesNotCollapse(t *testing.T) {
+	device, images := openTestDevice(t, "cpu"), smallImages()
+	_, spread := stat.MeanVariance(images.Coords, nil)
+	for _, convolutional := range []bool{false, true} {
+		network := smallAutoencoders(t)["svae"]
+		network.Convolutional, network.Design.Likelihood, network.Design.Variance = convolutional, models.Squared, 0.1
+		collapsed := float64(images.Dim) / 2 * (spread/0.1 + math.Log(2*math.Pi*0.1))
+		if loss := mustTrain(t, device, network.Job(images.Slice(100, 600), images.Slice(0, 100)), Checkpoint{Seed: 1}, 160).BestLoss; !(loss < collapsed-3) {
+			t.Errorf("convolutional %v: the loss is %g, and %g without latents", convolutional, loss, collapsed)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (d Denoising) Job(training, heldOut cloud.Cloud) Job {
 		Warmup:      100,
 		WeightDecay: 0.01,
 		Slack:       d.slack,
-		Batch:       func(random *rand.Rand) []*tensors.Tensor { return d.noised(training, d.BatchSize, random) },
+		Batch:       func(_ int, random *rand.Rand) []*tensors.Tensor { return d.noised(training, d.BatchSize, random) },
 		Loss: func(scope *model.Scope, batch []*Node) *Node {
 			x, sigma, clean := batch[0], batch[1], batch[2]
 			miss := Sub(d.Network(scope, []*Node{x, sigma})[0], clean)

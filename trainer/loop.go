@@ -19,8 +19,8 @@ import (
 type Job struct {
 	// Loss is the scalar to minimise on a batch. Every variable that it uses is trained.
 	Loss func(scope *model.Scope, batch []*Node) *Node
-	// Batch draws one batch, of the same shapes every time.
-	Batch func(random *rand.Rand) []*tensors.Tensor
+	// Batch draws the batch of a step, counted from 0, of the same shapes every time.
+	Batch func(step int, random *rand.Rand) []*tensors.Tensor
 	// Halvable says that the loss is a mean over the rows of a batch, which are even in number.
 	Halvable bool
 	// Validation holds fixed batches of held-out data. The averaged weights with the lowest mean
@@ -148,7 +148,7 @@ func (l *loop) round() error {
 // steps takes a round's steps, and returns the last one's loss.
 func (l *loop) steps() (float64, error) {
 	for taken := 1; ; taken++ {
-		batch := l.job.Batch(diffusion.Stream(l.at.Seed, l.at.Step))
+		batch := l.job.Batch(l.at.Step, diffusion.Stream(l.at.Seed, l.at.Step))
 		rate := l.job.Rate(l.done()) * min(1, float64(l.at.Step+1)/float64(l.job.Warmup+1))
 		loss, err := l.optimiser.takeStep(batch, l.at.Step+1, rate)
 		if err != nil {

@@ -38,7 +38,7 @@ func openTestDevice(t *testing.T, name string) *Device {
 func meanJob(target func(*rand.Rand) float64) Job {
 	return Job{
 		Rate: Annealed(0.1),
-		Batch: func(random *rand.Rand) []*tensors.Tensor {
+		Batch: func(_ int, random *rand.Rand) []*tensors.Tensor {
 			return []*tensors.Tensor{Tensor([]float64{target(random)}, 1)}
 		},
 		Loss: func(scope *model.Scope, batch []*Node) *Node {

@@ -113,7 +113,7 @@ func (r *Riemannian) Job(objective Objective) Job {
 		Rate: Annealed(rate),
 		// Strong decay quiets the grids' rarely visited nodes, which Adam would drive as hard as the rest.
 		WeightDecay: 0.5,
-		Batch: func(random *rand.Rand) []*tensors.Tensor {
+		Batch: func(_ int, random *rand.Rand) []*tensors.Tensor {
 			return r.batch(r.fitted.Training(batchSize, random), objective)
 		},
 		Loss: func(scope *model.Scope, batch []*Node) *Node { return r.loss(scope, batch, objective) },
