@@ -43,7 +43,7 @@ func benchCNN(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		if _, err := runPeer(ctx, &peer, "cnn.py", device.Name, strconv.Itoa(latentDim), strconv.Itoa(trainer.AutoencoderBatch), strconv.Itoa(steps-untimedSteps)); err != nil {
+		if _, err := runPeer(ctx, &peer, "autoencoder.py", device.Name, "cnn", strconv.Itoa(latentDim), strconv.Itoa(trainer.AutoencoderBatch), strconv.Itoa(steps-untimedSteps)); err != nil {
 			return err
 		}
 		if peer.Weights != last.Best.Count() {

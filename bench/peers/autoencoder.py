@@ -1,8 +1,8 @@
-"""Times training steps of Tubular's convolutional VAE in PyTorch, with fused AdamW.
+"""Times training steps of Tubular's Gaussian VAE in PyTorch, with fused AdamW.
 
-It tries both memory layouts, and reports the faster.
+For the CNN it tries both memory layouts, and reports the faster.
 
-Usage: cnn.py DEVICE LATENT BATCH STEPS
+Usage: autoencoder.py DEVICE mlp|cnn LATENT BATCH STEPS
 """
 
 import json
@@ -10,33 +10,53 @@ import sys
 import time
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 AVERAGE_PERIOD = 8
+WIDTH = 256
 
 
 def convolution(inputs: int, outputs: int) -> list[nn.Module]:
     return [nn.Conv2d(inputs, outputs, 3, padding=1), nn.SiLU()]
 
 
-def time_steps(
-    latent: int, batch: int, steps: int, layout: torch.memory_format
-) -> tuple[float, int]:
+class Residual(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.inner = nn.Linear(WIDTH, WIDTH)
+        self.outer = nn.Linear(WIDTH, WIDTH)
+
+    def forward(self, x: Tensor) -> Tensor:
+        change: Tensor = self.outer(nn.functional.silu(self.inner(x)))
+        return x + change
+
+
+def mlp(latent: int) -> tuple[nn.Module, nn.Module]:
+    def layers(inputs: int, outputs: int) -> list[nn.Module]:
+        trunk = [nn.Linear(inputs, WIDTH), Residual(), Residual(), nn.SiLU()]
+        return [*trunk, nn.Linear(WIDTH, outputs)]
+
+    encoder = nn.Sequential(nn.Flatten(), *layers(28 * 28, 2 * latent))
+    decoder = nn.Sequential(*layers(latent, 28 * 28), nn.Unflatten(1, (1, 28, 28)))
+    return encoder, decoder
+
+
+def cnn(latent: int) -> tuple[nn.Module, nn.Module]:
     encoder = nn.Sequential(
         nn.PixelUnshuffle(4),
         *convolution(16, 32),
         *convolution(32, 32),
         *convolution(32, 32),
         nn.Flatten(),
-        nn.Linear(7 * 7 * 32, 256),
+        nn.Linear(7 * 7 * 32, WIDTH),
         nn.SiLU(),
-        nn.Linear(256, 2 * latent),
+        nn.Linear(WIDTH, 2 * latent),
     )
     decoder = nn.Sequential(
-        nn.Linear(latent, 256),
+        nn.Linear(latent, WIDTH),
         nn.SiLU(),
-        nn.Linear(256, 7 * 7 * 32),
+        nn.Linear(WIDTH, 7 * 7 * 32),
         nn.SiLU(),
         nn.Unflatten(1, (32, 7, 7)),
         *convolution(32, 32),
@@ -44,6 +64,13 @@ def time_steps(
         nn.Conv2d(64, 16, 1),
         nn.PixelShuffle(4),
     )
+    return encoder, decoder
+
+
+def time_steps(
+    network: str, latent: int, batch: int, steps: int, layout: torch.memory_format
+) -> tuple[float, int]:
+    encoder, decoder = {"mlp": mlp, "cnn": cnn}[network](latent)
     weights = [*encoder.parameters(), *decoder.parameters()]
     for weight in weights:
         if weight.dim() == 4:
@@ -82,9 +109,14 @@ def time_steps(
 def main() -> None:
     torch.set_default_device(sys.argv[1])
     torch.set_flush_denormal(True)
-    latent, batch, steps = map(int, sys.argv[2:])
-    layouts = (torch.contiguous_format, torch.channels_last)
-    seconds, weights = min(time_steps(latent, batch, steps, one) for one in layouts)
+    network = sys.argv[2]
+    latent, batch, steps = map(int, sys.argv[3:])
+    layouts = [torch.contiguous_format]
+    if network == "cnn":
+        layouts.append(torch.channels_last)
+    seconds, weights = min(
+        time_steps(network, latent, batch, steps, layout) for layout in layouts
+    )
     print(json.dumps({"seconds": seconds, "weights": weights}))
 
 
