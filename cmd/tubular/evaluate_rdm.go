@@ -83,7 +83,8 @@ func (e evaluation) densities(points cloud.Cloud) (result densityEvaluation, log
 	}
 	without := logDensity
 	if e.model.Training.KeptStep > 0 { // else the network has no effect
-		if without, err = mixtureOnly.LogLikelihood(ctx, points, riemann.Tolerance, progress.update); err != nil {
+		update := func(stage string, done float64) { progress.update(stage+" without the network", done) }
+		if without, err = mixtureOnly.LogLikelihood(ctx, points, riemann.Tolerance, update); err != nil {
 			return result, nil, err
 		}
 	}

@@ -37,7 +37,7 @@ func readDataset(cmd *cobra.Command, path string, want models.Image) (dataset, e
 			notify(cmd, "%s: cropped and resized %d of %d images to %s", path, set.Resized, set.Rows.Len(), set.Size)
 		}
 		if set.Skipped > 0 {
-			notify(cmd, "%s: left out %d files that are neither PNG nor JPEG", path, set.Skipped)
+			notify(cmd, "%s: left out %d of %d files, as neither PNG nor JPEG", path, set.Skipped, set.Skipped+set.Rows.Len())
 		}
 		return dataset{&pointfile.Table{Points: set.Rows}, &set.Size, set.Folders}, nil
 	}

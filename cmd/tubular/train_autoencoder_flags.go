@@ -62,7 +62,7 @@ func autoencoderFlags(cmd *cobra.Command) *autoencoderOptions {
 	flags.StringVar(&o.radius, "radius", "unit", "the radius of an svae's sphere: unit, or sqrt for the root of its dimension")
 	flags.StringVar(&o.likelihood, "likelihood", "", "bernoulli or squared (default: bernoulli for grey images, else squared)")
 	flags.Float64Var(&o.variance, "variance", 0, "the variance of the squared-error likelihood, in the data's units (default: learned)")
-	flags.StringVar(&o.pixels, "pixels", "", "the images' size, such as 28x28 or 32x32x3: files are resized to it, and rows of numbers read as such images")
+	flags.StringVar(&o.pixels, "pixels", "", "the images' height and width, such as 28x28 or 32x32x3: files are resized to it, and rows of numbers read as such images")
 	flags.StringVar(&o.from, "from", "", "keep this model's encoder and decoder, and train only a new prior")
 	return &o
 }
