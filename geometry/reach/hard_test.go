@@ -96,3 +96,26 @@ func TestATubeHasTheRadiusOfItsBottleneck(t *testing.T) {
 	})}}
 	wantRadius(t, measure(t, tube.Sample(2000, 0, 4)), 0.5, 0.001)
 }
+
+func TestLocalRadiiAreSmallAtACrossingAndOnlyThere(t *testing.T) {
+	eight := testshapes.Shape{Dim: 1, Pieces: []testshapes.Piece{testshapes.Curve(func(t float64) []float64 { return []float64{2 * math.Cos(t), math.Sin(2 * t)} })}}
+	for seed := range uint64(6) {
+		points := eight.Sample(1500, 0.002, seed)
+		locals, err := measure(t, points).PerPoint(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		atCrossing, elsewhere := math.Inf(1), math.Inf(1)
+		for i, local := range locals {
+			if math.Abs(points.At(i)[0]) < 0.5 {
+				atCrossing = min(atCrossing, local.Radius)
+			} else {
+				elsewhere = min(elsewhere, local.Radius)
+			}
+		}
+		// The shoulders bend with a radius of about 0.4.
+		if atCrossing > 0.15 || elsewhere < 0.3 {
+			t.Errorf("seed %d: the least local radius is %g at the crossing, and %g elsewhere", seed, atCrossing, elsewhere)
+		}
+	}
+}

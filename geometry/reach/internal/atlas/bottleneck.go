@@ -119,7 +119,7 @@ func (w *Walker) confirm(span float64) *Pair {
 	if span < max(4*significance*positionError, finestGap*w.Spacing(w.x.Point)) {
 		return nil
 	}
-	if !w.supported() {
+	if !w.supported(w.x) || !w.supported(w.y) {
 		return nil
 	}
 	return w.pair(2/span, 2*math.Hypot(positionError, w.x.chart.Slack+w.y.chart.Slack)/square(span))
@@ -134,28 +134,12 @@ func (w *Walker) crossing(span float64) *Pair {
 		}
 	}
 	sine := math.Sqrt(max(float64(w.Dim)-aligned, 0))
-	if sine < 0.2+4*significance*(w.x.errors().Slope+w.y.errors().Slope) || span > w.Spacing(w.x.Point)/4 || !w.supported() {
+	if sine < 0.2+4*significance*(w.x.errors().Slope+w.y.errors().Slope) || span > w.Spacing(w.x.Point)/4 || !w.supported(w.x) || !w.supported(w.y) {
 		return nil
 	}
 	pair := w.pair(0, 0)
 	pair.crosses = true
 	return pair
-}
-
-// supported reports whether each cursor is among points of the cloud that lie on its chart.
-func (w *Walker) supported() bool {
-	for _, c := range [2]*cursor{w.x, w.y} {
-		support := 0
-		for _, neighbour := range w.search.Nearest(c.Point, w.startSize()) {
-			if w.offset(c.chart, w.Points.At(neighbour.Index)) < 2*c.chart.Tolerance() {
-				support++
-			}
-		}
-		if support < 3 || w.pullBack(c) {
-			return false
-		}
-	}
-	return true
 }
 
 func (w *Walker) pair(tightness, deviation float64) *Pair {

@@ -42,9 +42,14 @@ func (a *Atlas) addContacts(ctx context.Context, walkers []*Walker, pairs *Pairs
 	bottlenecks := make([]*Pair, len(touches))
 	err = parallel.For(ctx, len(touches), 1, func(worker, i, _ int) {
 		w := walkers[worker]
-		pairs.Contacts[i] = w.contact(w.ascend(touches[i]))
+		touches[i] = w.ascend(touches[i])
+		pairs.Contacts[i] = w.contact(touches[i])
 		bottlenecks[i] = w.refine()
 	})
+	for _, t := range touches {
+		a.ChartOf(t.x).addRival(a.ChartOf(t.y))
+		a.ChartOf(t.y).addRival(a.ChartOf(t.x))
+	}
 	for _, pair := range bottlenecks {
 		if pair != nil {
 			pairs.Bottlenecks = append(pairs.Bottlenecks, *pair)
@@ -52,6 +57,12 @@ func (a *Atlas) addContacts(ctx context.Context, walkers []*Walker, pairs *Pairs
 	}
 	slices.SortStableFunc(pairs.Contacts, func(a, b Pair) int { return cmp.Compare(b.Strength, a.Strength) })
 	return err
+}
+
+func (c *Chart) addRival(other *Chart) {
+	if other != c && !slices.Contains(c.rivals, other) {
+		c.rivals = append(c.rivals, other)
+	}
 }
 
 // tightestTouch compares the chart with its rivals, the edges, and the points that it turned away.

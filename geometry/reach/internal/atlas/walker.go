@@ -147,23 +147,42 @@ func (w *Walker) Local(point int) (curvature, radius float64) {
 	w.lift(w.x, point)
 	curvature = w.x.Bend().Curvature(nil)
 	tightest, errors := curvature, w.x.errors()
-	consider := func(y []float64, positionError float64) {
-		if distance(w.x.Point, y) < finestGap*w.x.chart.Spacing() {
-			return
+	proven := func(y []float64, positionError float64) float64 {
+		ratio, deviation := w.federer(w.x.Point, y, w.x.Tangents, errors, positionError)
+		if ratio-significance*deviation > curvature && distance(w.x.Point, y) >= finestGap*w.x.chart.Spacing() {
+			return ratio
 		}
-		if ratio, deviation := w.federer(w.x.Point, y, w.x.Tangents, errors, positionError); ratio-significance*deviation > curvature {
-			tightest = max(tightest, ratio)
-		}
+		return 0
 	}
 	for _, rival := range w.x.chart.rivals {
 		for i := range rival.Sites {
-			consider(rival.Sites[i].Point, rival.Sites[i].Errors.Position)
+			tightest = max(tightest, proven(rival.Sites[i].Point, rival.Sites[i].Errors.Position))
 		}
-		if length(w.y.under(rival, w.x.Point).U) < 0.8 && !rival.lopsided {
-			consider(w.y.Locate().Point, w.y.errors().Position)
+	}
+	for _, rival := range w.x.chart.rivals {
+		if length(w.y.under(rival, w.x.Point).U) >= 0.8 || rival.lopsided {
+			continue
+		}
+		// Past its last points a chart peels off its own sheet, so a much tighter ball needs points to stop it.
+		ratio := proven(w.y.Locate().Point, w.y.errors().Position)
+		if ratio < 1.5*tightest || distance(w.x.Point, w.y.Point) > 2*(rival.Tolerance()+w.x.chart.Tolerance()) && w.supported(w.y) {
+			tightest = max(tightest, ratio)
 		}
 	}
 	return curvature, 1 / tightest
+}
+
+// supported reports whether a located cursor is among points of the cloud that lie on its chart, and not beyond them.
+func (w *Walker) supported(c *cursor) bool {
+	support := 0
+	for _, neighbour := range w.search.Nearest(c.Point, w.startSize()) {
+		if w.offset(c.chart, w.Points.At(neighbour.Index)) < 2*c.chart.Tolerance() {
+			if support++; support == 3 {
+				return !w.pullBack(c)
+			}
+		}
+	}
+	return false
 }
 
 // FlankCurvature is the larger of the curvatures at a distance to either side of a place, in the
