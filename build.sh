@@ -222,7 +222,7 @@ case ${1:-build} in
     shift
     build
     if [[ -z ${TUBULAR_PEERS:-} ]]; then
-      conda_environment peers python=3.12 pytorch-cpu diffusers pot scipy 'onnxruntime=*=*cpu' fastapi uvicorn uvloop httptools orjson
+      conda_environment peers time python=3.12 pytorch-cpu diffusers pot scipy sympy onnx 'onnxruntime=*=*cpu' fastapi uvicorn uvloop httptools orjson
       export TUBULAR_PEERS=$environment
     fi
     go build -o bin/bench ./bench

@@ -33,7 +33,7 @@ func startTubular(ctx context.Context, dir string) (*server, error) {
 }
 
 func startFastAPI(ctx context.Context, model string) (*server, error) {
-	return startServer(ctx, os.Stderr, peerPython(), peerScript("server.py"), readyFolder(model))
+	return startServer(ctx, os.Stderr, peerProgram("python"), peerScript("server.py"), readyFolder(model))
 }
 
 func startServer(ctx context.Context, log io.Writer, program string, args ...string) (*server, error) {

@@ -12,7 +12,7 @@ import (
 
 // These read Linux's /proc. Elsewhere a running process's peak is 0, which tables leave out.
 
-// forgetOwnPeak lowers this process's peak memory to what it needs now. A child starts with its parent's peak.
+// forgetOwnPeak lowers this process's peak memory to what it needs now.
 func forgetOwnPeak() {
 	debug.FreeOSMemory()
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)

@@ -98,7 +98,7 @@ func equationRows(o *overview) error {
 				return err
 			}),
 			command: o.command("radius", "--equation", surface.equation, fmt.Sprintf("--box=%d:%d", -half, half)),
-			page:    o.page("equation", "", map[string]any{"Equations": equations, "Low": -half, "High": half}, "radius"),
+			page:    o.page("equation", "", map[string]any{"equations": equations, "low": -half, "high": half}, "radius"),
 		}); err != nil {
 			return err
 		}
@@ -166,7 +166,7 @@ func phaseRows(o *overview) error {
 				return only(phase.Trace(o.ctx, c.Subject, options, func(*phase.Curves) {}, func(phase.Run) {}))
 			}),
 			command: o.command("phase", path, "-n", size.particles, "--starts", "standard", "--seed", 1, "-o", o.path("phase")),
-			page:    o.page("phase", path, map[string]any{"Seed": 1, "Particles": size.particles}, "curves"),
+			page:    o.page("phase", path, map[string]any{"seed": 1, "particles": size.particles}, "curves"),
 		}); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 
 func startRows(o *overview) error {
 	python := &peer{"importing NumPy", func() (whole, inside float64, err error) {
-		spent, err := runProcess(o.ctx, nil, peerPython(), "-c", "import numpy")
+		spent, err := runProcess(o.ctx, nil, peerProgram("python"), "-c", "import numpy")
 		return spent.seconds, spent.seconds, err
 	}}
 	untilReady := func(start func() (*server, error)) (cost, error) {
@@ -123,7 +123,7 @@ func likelihoodRows(o *overview) error {
 		err = only(o.command("train", images, "--pixels", "28x28", "--kind", "vae", "--prior", "none", "--steps", 50, "--seed", 1, "--overwrite", "-o", o.path("vae"))())
 	}
 	return cmp.Or(err, o.eachSize("earthquakes", []int{100, 5000}, makeRow("earthquakes", "Exact likelihood (rdm)")),
-		o.eachSize(o.path("vae"), []int{50, 2000}, makeRow("fashion", "Likelihood by 500 draws (vae)")))
+		o.eachSize(o.path("vae"), []int{50, 1500}, makeRow("fashion", "Likelihood by 500 draws (vae)")))
 }
 
 // networkRows are the features that are one network call, and the remaining routes.

@@ -98,7 +98,7 @@ func (o *overview) fetch(method, url string, body []byte) error {
 const timeJob = `(async (name, hasFile, options, until) => {
 	const { Engine } = await import(new URL("shell/engine.js", location));
 	const engine = new Engine(), file = hasFile ? await (await fetch("input")).blob() : undefined;
-	const start = () => engine.run({ name: "sketch", options: { Spec: "circle", Ambient: 2 } }, {});
+	const start = () => engine.run({ name: "sketch", options: { spec: "circle", ambient: 2 } }, {});
 	if (name) await start();
 	const began = performance.now();
 	await (name ? new Promise((resolve, reject) => engine.run({ name, file, options }, { [until]: resolve }).catch(reject)) : start());

@@ -100,8 +100,8 @@ func exportRows(o *overview) error {
 		return err
 	}
 	defer device.Close()
-	for _, dim := range []int{3, 100} {
-		points := testshapes.NoisySphere(dim, 1000, rand.New(rand.NewPCG(1, 1)))
+	for _, dim := range []int{3, 120} {
+		points := cloud.Cloud{Dim: dim, Coords: normalPoints(1000*dim/3, false).Coords}
 		path, err := o.file("cloud.npy", points)
 		axes, axesErr := points.PrincipalAxes()
 		if err := cmp.Or(err, axesErr); err != nil {

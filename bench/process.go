@@ -8,9 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/tubular/tubular/internal/testfiles"
@@ -28,17 +27,18 @@ func runTubular(ctx context.Context, result any, args ...string) (cost, error) {
 
 // runPeer runs a script of bench/peers, and decodes the JSON that it prints into result, unless that is nil.
 func runPeer(ctx context.Context, result any, script string, args ...string) (cost, error) {
-	return runProcess(ctx, result, peerPython(), append([]string{peerScript(script)}, args...)...)
+	return runProcess(ctx, result, peerProgram("python"), append([]string{peerScript(script)}, args...)...)
 }
 
-// peerPython is in the environment that build.sh installs.
-func peerPython() string { return filepath.Join(os.Getenv("TUBULAR_PEERS"), "bin", "python") }
+// peerProgram is in the environment that build.sh installs.
+func peerProgram(name string) string { return filepath.Join(os.Getenv("TUBULAR_PEERS"), "bin", name) }
 
 func peerScript(name string) string { return filepath.Join(testfiles.Root(), "bench", "peers", name) }
 
+// runProcess goes through GNU time, because a direct child's peak memory would include this process's.
 func runProcess(ctx context.Context, result any, program string, args ...string) (cost, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd := exec.CommandContext(ctx, peerProgram("time"), append([]string{"--format", "\n%M", program}, args...)...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	// These hold OpenBLAS to an old kernel, which would handicap the peers.
 	for _, variable := range os.Environ() {
@@ -46,19 +46,16 @@ func runProcess(ctx context.Context, result any, program string, args ...string)
 			cmd.Env = append(cmd.Env, variable)
 		}
 	}
-	forgetOwnPeak()
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
-	spent := cost{seconds: time.Since(began).Seconds(), megabytes: float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
-	if runtime.GOOS == "darwin" {
-		spent.megabytes /= 1024 // macOS counts bytes where Linux counts kilobytes.
+	seconds, messages := time.Since(began).Seconds(), strings.Fields(stderr.String())
+	kilobytes, err := strconv.ParseFloat(messages[len(messages)-1], 64)
+	if err == nil && result != nil {
+		err = json.Unmarshal(stdout.Bytes(), result)
 	}
-	if result == nil {
-		return spent, nil
-	}
-	return spent, json.Unmarshal(stdout.Bytes(), result)
+	return cost{seconds, kilobytes / 1024}, err
 }
 
 // workFolder returns an ignored folder, kept between runs, for a benchmark's inputs and models.
