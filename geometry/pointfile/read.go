@@ -16,6 +16,7 @@ import (
 	"io"
 	"io/fs"
 	"math"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -30,7 +31,7 @@ const (
 	maxLineBytes     = 4 << 20
 )
 
-const bufferBytes = 64 << 10
+const bufferBytes, aheadBytes = 64 << 10, 256 << 10
 
 // ErrTooLarge is wrapped by the error for input that is past a limit.
 var ErrTooLarge = errors.New("the file is too large")
@@ -85,8 +86,10 @@ func decompressAndRead(source io.Reader, options Options) (*Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf(damaged, err)
 	}
-	content := &limitedReader{reader: unzipper, limit: options.MaxBytes}
-	table, err := readContent(bufio.NewReaderSize(content, bufferBytes), options)
+	unzipped, stop := readAhead(unzipper)
+	defer stop()
+	content := &limitedReader{reader: unzipped, limit: options.MaxBytes}
+	table, err := readContent(bufio.NewReaderSize(content, aheadBytes), options)
 	if err == nil {
 		// The checksum is at the end, after any faces that the parser had no use for.
 		_, err = io.Copy(io.Discard, content)
@@ -98,6 +101,22 @@ func decompressAndRead(source io.Reader, options Options) (*Table, error) {
 		return nil, fmt.Errorf(damaged, content.failure)
 	}
 	return table, err
+}
+
+// readAhead reads r on another goroutine, so that decompressing and parsing overlap. Once stop
+// has returned, r is no longer in use.
+func readAhead(r io.Reader) (_ io.Reader, stop func()) {
+	out, in := io.Pipe()
+	var group sync.WaitGroup
+	group.Go(func() {
+		batches := bufio.NewWriterSize(in, aheadBytes)
+		_, err := batches.ReadFrom(r)
+		in.CloseWithError(cmp.Or(err, batches.Flush()))
+	})
+	return out, func() {
+		_ = out.Close()
+		group.Wait()
+	}
 }
 
 func readContent(in *bufio.Reader, options Options) (*Table, error) {
