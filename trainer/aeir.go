@@ -30,7 +30,7 @@ const (
 func ZeroSetTrainer(device *Device, seed uint64, progress func(stage string, done float64)) implicit.Trainer {
 	return func(ctx context.Context, points cloud.Cloud, outputs int) (implicit.Network, error) {
 		job := Job{
-			Rate: Annealed(aeirRate),
+			Rate: annealed(aeirRate),
 			Loss: func(scope *model.Scope, batch []*Node) *Node { return zeroSetLoss(scope, batch[0], outputs) },
 			Batch: func(_ int, random *rand.Rand) []*tensors.Tensor {
 				picks := make([]int, aeirBatch)
@@ -63,11 +63,11 @@ func zeroSetLoss(scope *model.Scope, x *Node, outputs int) *Node {
 		start := constant(g, startingQuadric(d, k), 1)
 		quadric, u, v := Add(part("quadric", d+2), start), part("cosines", aeirUnits), part("sines", aeirUnits)
 		offset, linear, square := columns(quadric, 0, 1), columns(quadric, 1, d+1), columns(quadric, d+1, d+2)
-		value := Add(offset, Add(rowSums(Mul(x, Add(linear, Mul(square, x)))), rowSums(Add(Mul(u, cosines), Mul(v, sines)))))
+		value := Add(offset, Add(rowSum(Mul(x, Add(linear, Mul(square, x)))), rowSum(Add(Mul(u, cosines), Mul(v, sines)))))
 		gradients[k] = Add(Add(linear, Mul(MulScalar(square, 2), x)), DotProduct(Sub(Mul(v, cosines), Mul(u, sines)), frequencies))
 		misfit = Add(misfit, Add(ReduceAllMean(Square(value)), MulScalar(ReduceAllSum(Add(Square(u), Square(v))), 1e-4)))
 		for j := range k + 1 {
-			product := rowSums(Mul(gradients[j], gradients[k]))
+			product := rowSum(Mul(gradients[j], gradients[k]))
 			if j == k {
 				product = AddScalar(product, -1)
 			}
@@ -76,8 +76,6 @@ func zeroSetLoss(scope *model.Scope, x *Node, outputs int) *Node {
 	}
 	return Add(Log(misfit), MulScalar(irregularity, 4))
 }
-
-func rowSums(x *Node) *Node { return ReduceAndKeep(x, ReduceSum, 1) }
 
 func columns(x *Node, from, to int) *Node { return Slice(x, AxisRange(), AxisRange(from, to)) }
 

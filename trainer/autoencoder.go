@@ -130,7 +130,7 @@ func softplusSum(x *Node) *Node {
 func (a Autoencoder) Job(training, heldOut cloud.Cloud) Job {
 	job := Job{
 		// Adam moves every weight alike, so a layer's output moves with the number of its inputs.
-		Rate:        Annealed(3e-3 * min(1, math.Sqrt(1024/float64(training.Dim)))),
+		Rate:        annealed(3e-3 * min(1, math.Sqrt(1024/float64(training.Dim)))),
 		Warmup:      autoencoderWarmup,
 		WeightDecay: 0.03,
 		Loss:        a.loss,

@@ -1,8 +1,6 @@
 package trainer
 
 import (
-	"math"
-
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/model"
 )
@@ -75,15 +73,4 @@ func spaceToDepth(x *Node) *Node {
 func depthToSpace(x *Node) *Node {
 	rows, columns, line := x.Shape().Dim(1), x.Shape().Dim(2), x.Shape().Dim(3)/cellSide
 	return regroup(Transpose(regroup(x, rows, columns, cellSide, line), 2, 3), cellSide*rows, cellSide*columns, line/cellSide)
-}
-
-// convolve is a convolution of width 3 along every axis of x [batch, positions..., channels].
-func convolve(scope *model.Scope, x *Node, outputs int, gain float64) *Node {
-	g, inputs := x.Graph(), x.Shape().Dim(-1)
-	kernelDims, biasDims, taps := []int{inputs, outputs}, []int{1, outputs}, inputs
-	for range x.Rank() - 2 {
-		kernelDims, biasDims, taps = append([]int{3}, kernelDims...), append([]int{1}, biasDims...), 3*taps
-	}
-	kernel := weight(scope, g, "kernel", gain/math.Sqrt(float64(taps)), kernelDims...)
-	return Add(Convolve(x, kernel).PadSame().Done(), weight(scope, g, "bias", 0, biasDims...))
 }

@@ -57,7 +57,7 @@ func NewMLP(points cloud.Cloud, axes cloud.Axes, finest float64) Denoising {
 		BatchSize: 512,
 		// The loss is about 1 for each of the data's dimensions, and nearly all of it is irreducible.
 		slack: 0.01,
-		rate:  Annealed(0.4 / float64(c.width())),
+		rate:  annealed(0.4 / float64(c.width())),
 		drawLevel: func(random *rand.Rand) float64 {
 			// Above a few spreads the Gaussian denoiser is nearly exact, and little is left to learn.
 			if random.IntN(20) == 0 {

@@ -33,7 +33,7 @@ func (d Denoising) Job(training, heldOut cloud.Cloud) Job {
 		Loss: func(scope *model.Scope, batch []*Node) *Node {
 			x, sigma, clean := batch[0], batch[1], batch[2]
 			miss := Sub(d.Network(scope, []*Node{x, sigma})[0], clean)
-			return ReduceAllMean(Mul(ReduceAndKeep(Square(miss), ReduceSum, 1), d.lossWeights(sigma)))
+			return ReduceAllMean(Mul(rowSum(Square(miss)), d.lossWeights(sigma)))
 		},
 	}
 	const validationBatches, validationBatchSize = 16, 512

@@ -35,9 +35,9 @@ type Job struct {
 	WeightDecay float64
 }
 
-// Annealed is a learning rate that rises to peak in the first 2% of the budget, then falls
+// annealed is a learning rate that rises to peak in the first 2% of the budget, then falls
 // linearly to nothing.
-func Annealed(peak float64) func(done float64) float64 {
+func annealed(peak float64) func(done float64) float64 {
 	return func(done float64) float64 { return peak * min(0.01+done/0.02, 1-done) }
 }
 

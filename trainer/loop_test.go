@@ -37,7 +37,7 @@ func openTestDevice(t *testing.T, name string) *Device {
 // meanJob moves one weight, from zero, toward the numbers that target draws.
 func meanJob(target func(*rand.Rand) float64) Job {
 	return Job{
-		Rate: Annealed(0.1),
+		Rate: annealed(0.1),
 		Batch: func(_ int, random *rand.Rand) []*tensors.Tensor {
 			return []*tensors.Tensor{Tensor([]float64{target(random)}, 1)}
 		},

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	. "github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/ml/layers/activation"
 	"github.com/gomlx/gomlx/ml/model"
 )
 
@@ -23,8 +22,6 @@ func residualTrunk(scope *model.Scope, features *Node, width, blocks int) *Node 
 	}
 	return hidden
 }
-
-func silu(x *Node) *Node { return activation.Apply(activation.TypeSilu, x) }
 
 // levelFeatures describes noise levels [batch, 1] by log σ and a few of its sines and cosines.
 func levelFeatures(sigma *Node) *Node {

@@ -115,5 +115,3 @@ func gaussLegendre(from, to *Node, count int) (nodes, weights *Node) {
 func withSlope(value, slope, x *Node) *Node {
 	return Add(value, Mul(StopGradient(slope), Sub(x, StopGradient(x))))
 }
-
-func rowSum(x *Node) *Node { return ReduceAndKeep(x, ReduceSum, 1) }

@@ -104,13 +104,3 @@ func logBranches(laps int, curvature, bends, square, whitened *Node) *Node {
 }
 
 func isBelow(x *Node, bound float64) *Node { return LessThan(x, Scalar(x.Graph(), x.DType(), bound)) }
-
-// polynomial takes its coefficients from the constant up.
-func polynomial(x *Node, coefficients ...float64) *Node {
-	last := len(coefficients) - 1
-	sum := MulScalar(x, coefficients[last])
-	for k := last - 1; k > 0; k-- {
-		sum = Mul(AddScalar(sum, coefficients[k]), x)
-	}
-	return AddScalar(sum, coefficients[0])
-}

@@ -98,7 +98,7 @@ func (r *Riemannian) divergence(x, field *Node) *Node {
 		}
 		rows = row
 	}
-	return ReduceAndKeep(rows, ReduceSum, 1)
+	return rowSum(rows)
 }
 
 // Job learns the correction. Its loss is in nats: what the correction takes from the mixture's
@@ -110,7 +110,7 @@ func (r *Riemannian) Job(objective Objective) Job {
 		batchSize, rate = 2048, 3e-3
 	}
 	job := Job{
-		Rate: Annealed(rate),
+		Rate: annealed(rate),
 		// Strong decay quiets the grids' rarely visited nodes, which Adam would drive as hard as the rest.
 		WeightDecay: 0.5,
 		Batch: func(_ int, random *rand.Rand) []*tensors.Tensor {
@@ -137,7 +137,7 @@ func (r *Riemannian) batch(e riemann.Examples, objective Objective) []*tensors.T
 func (r *Riemannian) loss(scope *model.Scope, batch []*Node, objective Objective) *Node {
 	x, variance, weights, pull := batch[0], batch[1], batch[2], batch[3]
 	quadratic := func(field *Node) *Node {
-		return ReduceAndKeep(Mul(field, Add(MulScalar(field, 0.5), Mul(pull, Sqrt(variance)))), ReduceSum, 1)
+		return rowSum(Mul(field, Add(MulScalar(field, 0.5), Mul(pull, Sqrt(variance)))))
 	}
 	weights = Div(weights, variance)
 	if objective == Regression {

@@ -60,12 +60,3 @@ func predictNoise(scope *model.Scope, particle, sigma *Node) *Node {
 	noise := regroup(convolve(scope.At("output"), top, 1, 0), length)
 	return Slice(noise, AxisRange(), AxisRange(0, dim))
 }
-
-// regroup reshapes all axes but the batch's.
-func regroup(x *Node, dims ...int) *Node {
-	specs := []DimensionSpec{DimensionSpecFor(x, 0)}
-	for _, dim := range dims {
-		specs = append(specs, StaticDim(dim))
-	}
-	return DynamicReshape(x, specs...)
-}

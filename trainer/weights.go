@@ -11,7 +11,6 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/ml/model"
-	"github.com/gomlx/gomlx/ml/nn"
 
 	"github.com/tubular/tubular/diffusion"
 )
@@ -116,16 +115,4 @@ func weight(scope *model.Scope, g *Graph, name string, spread float64, dims ...i
 		values[i] = float32(spread * random.NormFloat64())
 	}
 	return scope.VariableWithValue(name, tensors.FromFlatDataAndDimensions(values, dims...)).NodeValue(g)
-}
-
-// dense is x·W + b over x's last axis, with W first drawn at a spread of gain/√inputs.
-// It is fused, so has no second derivative.
-func dense(scope *model.Scope, x *Node, outputs int, gain float64) *Node {
-	matrix, bias := denseWeights(scope, x, outputs, gain)
-	return nn.Dense(x, matrix, bias, compute.DenseLayoutInputOutputs)
-}
-
-func denseWeights(scope *model.Scope, x *Node, outputs int, gain float64) (matrix, bias *Node) {
-	inputs := x.Shape().Dim(-1)
-	return weight(scope, x.Graph(), "matrix", gain/math.Sqrt(float64(inputs)), inputs, outputs), weight(scope, x.Graph(), "bias", 0, outputs)
 }

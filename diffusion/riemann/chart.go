@@ -144,3 +144,6 @@ func (c Chart) FromStandard(standard cloud.Cloud) cloud.Cloud {
 	}
 	return points
 }
+
+// Horizon is the time at which the noised data has become the prior.
+func (c Chart) Horizon() float64 { return newProcess(c.Standard()).horizon }

@@ -18,11 +18,11 @@ import (
 )
 
 const (
-	// PointsPerComponent keeps a mixture a summary of its points, and no kernel density.
-	PointsPerComponent = 20
-	// MostDetailedWidth is the most coordinates in which points lie close enough to show more
+	// pointsPerComponent keeps a mixture a summary of its points, and no kernel density.
+	pointsPerComponent = 20
+	// mostDetailedWidth is the most coordinates in which points lie close enough to show more
 	// detail than a mixture holds.
-	MostDetailedWidth = 4
+	mostDetailedWidth = 4
 
 	mostComponents, mostBlurredComponents = 384, 256
 	// mostCovariances caps the components in many dimensions, where each costs the square.
@@ -63,7 +63,7 @@ type Fitted struct {
 }
 
 // Fit fits a mixture to training points of a standard space, with at most one component for
-// PointsPerComponent of them. The held-out points choose its size. Without a Time, the seed fixes the result.
+// 20 of them. The held-out points choose its size. Without a Time, the seed fixes the result.
 func Fit(ctx context.Context, standard space.Space, training, heldOut cloud.Cloud, options FitOptions) (*Fitted, error) {
 	if heldOut.Len() < 2 {
 		return nil, errors.New("a fit needs at least 2 held-out points")
@@ -74,7 +74,7 @@ func Fit(ctx context.Context, standard space.Space, training, heldOut cloud.Clou
 		return nil, err
 	}
 	f := fitter{source: source, pace: pace, ctx: ctx, heldOut: heldOut, seed: options.Seed, random: diffusion.Stream(options.Seed, -1), progress: options.Progress}
-	f.most = max(1, min(training.Len()/PointsPerComponent, mostComponents, mostCovariances/(standard.Width()*standard.Width())))
+	f.most = max(1, min(training.Len()/pointsPerComponent, mostComponents, mostCovariances/(standard.Width()*standard.Width())))
 	if options.Components > 0 {
 		f.most = min(f.most, options.Components)
 	}
@@ -122,7 +122,7 @@ func (f *fitter) fit() (*Fitted, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.Width() <= MostDetailedWidth {
+	if f.Width() <= mostDetailedWidth {
 		all, err := f.merge(ladder)
 		if err != nil {
 			return nil, err

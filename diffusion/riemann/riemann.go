@@ -136,3 +136,18 @@ func (m Model) score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times
 }
 
 func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// Denoise gives the score a at points of the chart's space, as tangent vectors of the standard space,
+// and the points of the chart's space to which it leads, Exp(time·a).
+func (m Model) Denoise(points cloud.Cloud, time float64) (score, denoised cloud.Cloud, err error) {
+	x, _ := m.Chart.ToStandard(points)
+	score = cloud.New(x.Len(), x.Dim)
+	if err := m.scoreAt(score, nil, x, time); err != nil {
+		return score, denoised, err
+	}
+	standard, move := m.Chart.Standard(), make([]float64, x.Dim)
+	for i := range x.Len() {
+		standard.Exp(x.At(i), x.At(i), floats.ScaleTo(move, time, score.At(i)))
+	}
+	return score, m.Chart.FromStandard(x), nil
+}

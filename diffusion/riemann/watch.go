@@ -27,21 +27,3 @@ func (m Model) show(step int, time float64, x cloud.Cloud) {
 		return m.Chart.FromStandard(shrunk)
 	})
 }
-
-// Horizon is the time at which the noised data has become the prior.
-func (c Chart) Horizon() float64 { return newProcess(c.Standard()).horizon }
-
-// Denoise gives the score a at points of the chart's space, as tangent vectors of the standard space,
-// and the points of the chart's space to which it leads, Exp(time·a).
-func (m Model) Denoise(points cloud.Cloud, time float64) (score, denoised cloud.Cloud, err error) {
-	x, _ := m.Chart.ToStandard(points)
-	score = cloud.New(x.Len(), x.Dim)
-	if err := m.scoreAt(score, nil, x, time); err != nil {
-		return score, denoised, err
-	}
-	standard, move := m.Chart.Standard(), make([]float64, x.Dim)
-	for i := range x.Len() {
-		standard.Exp(x.At(i), x.At(i), floats.ScaleTo(move, time, score.At(i)))
-	}
-	return score, m.Chart.FromStandard(x), nil
-}

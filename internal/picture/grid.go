@@ -51,3 +51,6 @@ func Encode(name string, grid image.Image) ([]byte, error) {
 	}
 	return file.Bytes(), err
 }
+
+// Across is the number of images across a grid of n that is about as high as wide.
+func Across(n int) int { return int(math.Ceil(math.Sqrt(float64(n)))) }

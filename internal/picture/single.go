@@ -4,14 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"image"
-	"math"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/models"
 )
-
-// Across is the number of images across a grid of n that is about as high as wide.
-func Across(n int) int { return int(math.Ceil(math.Sqrt(float64(n)))) }
 
 // Pixels counts the pixels that a PNG or JPEG file declares.
 func Pixels(file []byte) (int, error) {
