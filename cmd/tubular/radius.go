@@ -51,7 +51,7 @@ func radiusCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return runRadius(cmd, args, flags) },
 	}
 	flags.shape = shapeFlags(cmd)
-	cmd.Flags().IntVarP(&flags.count, "points", "n", 5000, "points to draw from --shape")
+	cmd.Flags().IntVarP(&flags.count, "count", "n", 5000, "points to draw from --shape")
 	cmd.Flags().Float64Var(&flags.noise, "noise", 0, "standard deviation of the noise on each coordinate of --shape")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write each point's local radius, curvature, dimension and component; for --equation, points of the zero set with the first two")
 	cmd.Flags().StringVar(&flags.plot, "plot", "", "draw the local radius and the witness, as PNG, SVG or PDF")
@@ -111,8 +111,8 @@ func radiusInput(cmd *cobra.Command, args []string, flags radiusFlags) (cloud.Cl
 		return cloud.Cloud{}, radiusReport{}, errors.New("give one thing to measure; usage: " + cmd.UseLine())
 	}
 	if len(args) == 1 {
-		if cmd.Flags().Changed("points") || cmd.Flags().Changed("noise") {
-			return cloud.Cloud{}, radiusReport{}, errors.New("--points or --noise applies to --shape, not to a file; leave it out")
+		if cmd.Flags().Changed("count") || cmd.Flags().Changed("noise") {
+			return cloud.Cloud{}, radiusReport{}, errors.New("--count or --noise applies to --shape, not to a file; leave it out")
 		}
 		table, err := readPoints(cmd, args[0])
 		if err != nil {

@@ -33,7 +33,7 @@ func runEquations(cmd *cobra.Command, args []string, flags radiusFlags) error {
 	if len(args) > 0 || len(c.equations) == 0 {
 		return errors.New("give one thing to measure, and put each equation in quotes after --equation; usage: " + cmd.UseLine())
 	}
-	for _, name := range []string{"shape", "ambient", "points", "noise", "columns"} {
+	for _, name := range []string{"shape", "ambient", "count", "noise", "columns"} {
 		if cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s is for clouds of points; leave it out with --equation", name)
 		}

@@ -129,12 +129,12 @@ func TestErrorsPointAtThePlace(t *testing.T) {
 
 func TestParseRefusesSystemsBeyondItsLimits(t *testing.T) {
 	var factors []string
-	for i := range equation.MostVariables {
+	for i := range equation.MaxVariables {
 		factors = append(factors, fmt.Sprintf("sin(x%d)", i+1))
 	}
 	for want, equations := range map[string][]string{
 		"at least one":    nil,
-		"characters":      {strings.Repeat("x+", equation.MostCharacters) + "y"},
+		"characters":      {strings.Repeat("x+", equation.MaxCharacters) + "y"},
 		"fewer equations": {"x", "y"},
 		"too large":       {strings.Join(factors, "*")},
 	} {

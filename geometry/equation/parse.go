@@ -199,8 +199,8 @@ func (p *parser) named(start int, name string) ref {
 		return p.fail(start, "unknown function; use sqrt, exp, log, abs, min, max or a trigonometric or hyperbolic one")
 	case !ok:
 		return p.fail(start, "unknown name; the variables are x, y, z, w or x1, x2, …, and a product is written x*y")
-	case number < 1 || number > MostVariables:
-		return p.fail(start, "variables run from x1 to x%d", MostVariables)
+	case number < 1 || number > MaxVariables:
+		return p.fail(start, "variables run from x1 to x%d", MaxVariables)
 	case p.variables > 0 && numbered != p.numbered:
 		return p.fail(start, "use either x, y, z, w or x1, x2, …, not both")
 	}

@@ -16,11 +16,11 @@ import (
 
 // Limits on what Parse accepts.
 const (
-	MostCharacters = 20000 // in all equations together
-	MostVariables  = 200
-	mostNesting    = 200
-	mostNodes      = 1 << 19 // with the derivatives
-	mostEntries    = 1 << 20 // of the Hessians
+	MaxCharacters = 20000 // in all equations together
+	MaxVariables  = 200
+	mostNesting   = 200
+	mostNodes     = 1 << 19 // with the derivatives
+	mostEntries   = 1 << 20 // of the Hessians
 )
 
 var errTooLarge = errors.New("the equations' derivatives are too large to work with; use fewer variables or shorter equations")
@@ -41,8 +41,8 @@ func Parse(equations ...string) (*System, error) {
 	for _, text := range equations {
 		length += len(text)
 	}
-	if len(equations) == 0 || length > MostCharacters {
-		return nil, fmt.Errorf("give at least one equation, and at most %d characters in all", MostCharacters)
+	if len(equations) == 0 || length > MaxCharacters {
+		return nil, fmt.Errorf("give at least one equation, and at most %d characters in all", MaxCharacters)
 	}
 	p, s := &parser{tape: newTape()}, &System{}
 	for _, text := range equations {

@@ -46,15 +46,11 @@ func tryEquation(ctx context.Context, local *Result) (*Result, error) {
 		low = min(low, local.Interval.Low)
 	}
 	r := &Result{
-		Verdict: Resolved, Method: "one equation (" + equation.Model + ")", Interval: Interval{low, high},
-		Radius: Finite(equation.Radius()), R1: Finite(equation.R1), R2: Finite(equation.R2),
-		LimitedBy: Curvature, Witness: [][]float64{equation.Peak},
+		Method:    "one equation (" + equation.Model + ")",
 		Dimension: equation.Dimension, Noise: equation.Noise, Edges: equation.Edges, Outliers: equation.Strays,
 		fit: local.fit,
 	}
-	if equation.R2 < equation.R1 {
-		r.LimitedBy, r.Witness = Bottleneck, equation.Pair[:]
-	}
+	r.SetRadii(equation.Radii, Interval{low, high})
 	if local.Verdict == Resolved && local.Dimension == r.Dimension {
 		r.Components, r.Edges, r.EdgeGap = local.Components, local.Edges, local.EdgeGap
 	} else {
