@@ -84,10 +84,7 @@ func (set samplerDataSet) load() (data cloud.Cloud, distance func(x []float64) f
 		searcher := neighbours.New(dense).NewSearcher()
 		return data, func(x []float64) float64 { return searcher.Nearest(x, 1)[0].Distance }, nil
 	}
-	known, err := shape.Parse(set.spec)
-	if err == nil {
-		known, err = known.In(set.ambient)
-	}
+	known, err := shape.ParseIn(set.spec, set.ambient)
 	if err == nil && set.file == "" {
 		data = known.Sample(qualitySamples, diffusion.Stream(7, 0))
 	}

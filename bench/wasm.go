@@ -64,10 +64,7 @@ func benchWASM(ctx context.Context, _ []string) error {
 		spec   string
 		n, dim int
 	}{{"ellipse", 2000, 2}, {"torus", 10_000, 3}, {"torus", 5000, 48}} {
-		known, err := shape.Parse(c.spec)
-		if err == nil {
-			known, err = known.In(c.dim)
-		}
+		known, err := shape.ParseIn(c.spec, c.dim)
 		if err != nil {
 			return err
 		}

@@ -76,7 +76,7 @@ func (s Start) CellWidth() float64 {
 // partition lists the members of at most count cells, by Lloyd's algorithm on a sample of the points.
 func partition(points cloud.Cloud, count int, random *rand.Rand) [][]int {
 	const sampleSize, rounds = 10_000, 25
-	sample := points.Pick(random.Perm(points.Len())[:min(sampleSize, points.Len())])
+	sample := points.Subset(sampleSize, random)
 	centres := spreadCentres(sample, count, random)
 	for range rounds {
 		cells := assign(sample, centres)

@@ -24,11 +24,16 @@ type Observer func(i int, x cloud.Cloud)
 
 // Sample returns the n samples from number first on. A sample depends on the seed and its number only.
 func (s Sampler) Sample(ctx context.Context, denoiser Denoiser, seed uint64, first, n int) (cloud.Cloud, error) {
+	return s.Watch(ctx, denoiser, seed, first, n, nil)
+}
+
+// Watch is Sample with an observer, which may be nil.
+func (s Sampler) Watch(ctx context.Context, denoiser Denoiser, seed uint64, first, n int, observe Observer) (cloud.Cloud, error) {
 	if err := s.Check(denoiser.Dim()); err != nil {
 		return cloud.Cloud{}, err
 	}
 	streams := Streams(seed, first, n)
-	return s.Plan.Run(ctx, denoiser, s.Start.Draw(streams, s.Plan[0].Sigma), streams, nil)
+	return s.Plan.Run(ctx, denoiser, s.Start.Draw(streams, s.Plan[0].Sigma), streams, observe)
 }
 
 // Run takes the particles from the plan's first level to none, and returns them in a new cloud.

@@ -58,10 +58,7 @@ func (m *Model) PreparePhase(ctx context.Context, c *phase.Case, data cloud.Clou
 func (m *Model) hasShape() bool { return m.Geometry != nil && m.Geometry.Shape != "" }
 
 func (m *Model) useShape(c *phase.Case) error {
-	known, err := shape.Parse(m.Geometry.Shape)
-	if err == nil {
-		known, err = known.In(m.Dimension)
-	}
+	known, err := shape.ParseIn(m.Geometry.Shape, m.Dimension)
 	if err != nil {
 		return fmt.Errorf("the model's record of its shape is damaged: %w", err)
 	}
@@ -70,7 +67,7 @@ func (m *Model) useShape(c *phase.Case) error {
 }
 
 func usePoints(ctx context.Context, c *phase.Case, points cloud.Cloud) error {
-	c.Subject = phase.Subject{Draw: phase.Resample(points), Shape: shape.OfPoints(points)}
+	c.Subject = phase.Subject{Draw: points.Resample, Shape: shape.OfPoints(points)}
 	return c.MeasureTube(ctx, points)
 }
 
@@ -85,7 +82,7 @@ func (m *Model) useOwnSamples(ctx context.Context, c *phase.Case, denoiser diffu
 		return err
 	}
 	samples = m.ToData(samples)
-	c.Subject = phase.Subject{Draw: phase.Resample(samples), Shape: shape.OfPoints(samples)}
+	c.Subject = phase.Subject{Draw: samples.Resample, Shape: shape.OfPoints(samples)}
 	c.Note("The model's own samples stand in for its data, so distances leave out the model's error; give the data with --data FILE.")
 	if m.Geometry == nil || m.Geometry.Radius == nil {
 		c.WithoutRadius("training found none")
@@ -115,6 +112,6 @@ func (m *Model) useLatents(ctx context.Context, c *phase.Case, latents cloud.Clo
 		return usePoints(ctx, c, points)
 	}
 	err := prior.useShape(c)
-	c.Subject.Draw = phase.Resample(points)
+	c.Subject.Draw = points.Resample
 	return err
 }

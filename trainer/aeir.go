@@ -33,11 +33,7 @@ func ZeroSetTrainer(device *Device, seed uint64, progress func(stage string, don
 			Rate: annealed(aeirRate),
 			Loss: func(scope *model.Scope, batch []*Node) *Node { return zeroSetLoss(scope, batch[0], outputs) },
 			Batch: func(_ int, random *rand.Rand) []*tensors.Tensor {
-				picks := make([]int, aeirBatch)
-				for i := range picks {
-					picks[i] = random.IntN(points.Len())
-				}
-				return []*tensors.Tensor{Tensor(points.Pick(picks).Coords, aeirBatch, points.Dim)}
+				return []*tensors.Tensor{Tensor(points.Resample(aeirBatch, random).Coords, aeirBatch, points.Dim)}
 			},
 		}
 		last, err := Train(ctx, device, job, Checkpoint{Seed: seed}, Run{Budget: Budget{Steps: aeirSteps}, Progress: progress})

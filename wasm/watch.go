@@ -49,10 +49,7 @@ func onShape(work func(request, shape.Known, watching) error) func(request) erro
 		if err := r.decode(&options); err != nil {
 			return err
 		}
-		known, err := shape.Parse(options.Spec)
-		if err == nil {
-			known, err = known.In(options.Ambient)
-		}
+		known, err := shape.ParseIn(options.Spec, options.Ambient)
 		if err != nil {
 			return err
 		}

@@ -108,7 +108,7 @@ func evaluateDDPM(e evaluation) error {
 	}
 	ctx := e.cmd.Context()
 	points := e.table.Points
-	points = points.Pick(diffusion.Stream(*e.seed, -1).Perm(points.Len())[:min(points.Len(), mostCompared)])
+	points = points.Subset(mostCompared, diffusion.Stream(*e.seed, -1))
 	sampler, err := e.model.NewSampler(models.Request{})
 	if err != nil {
 		return err

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/latent"
-	"github.com/tubular/tubular/diffusion/phase"
 	"github.com/tubular/tubular/diffusion/tube"
 	"github.com/tubular/tubular/exporter"
 	"github.com/tubular/tubular/geometry/cloud"
@@ -103,7 +102,7 @@ func exportAutoencoder(trained *trainedModel, network trainer.Autoencoder, weigh
 	metadata := map[string]string{"manifold": design.Space.String(), "posterior": string(design.Family)}
 	for file, spec := range map[string]exporter.Spec{
 		models.EncoderFile: {Network: network.Encoder, Signature: design.EncoderSignature(data.Dim), Examples: func(random *rand.Rand, n int) []cloud.Cloud {
-			return []cloud.Cloud{phase.Resample(data)(n, random)}
+			return []cloud.Cloud{data.Resample(n, random)}
 		}},
 		models.DecoderFile: {Network: network.Decoder, Signature: design.DecoderSignature(data.Dim), Examples: func(random *rand.Rand, n int) []cloud.Cloud {
 			return []cloud.Cloud{design.Codes(design.SamplePrior(diffusion.Streams(random.Uint64(), 0, n)))}

@@ -52,8 +52,8 @@ func (c *Case) UseShape(known shape.Known) {
 func (c *Case) UseCloud(name string, points cloud.Cloud) (err error) {
 	c.Subject, err = OfCloud(points, c.Options.Seed)
 	c.Account.Subject, c.Account.Denoiser = name, "kernel"
-	if points.Len() > KernelPoints {
-		c.Note("The kernel denoiser holds %d of the %d points, picked at random.", KernelPoints, points.Len())
+	if points.Len() > MaxKernelPoints {
+		c.Note("The kernel denoiser holds %d of the %d points, picked at random.", MaxKernelPoints, points.Len())
 	}
 	return err
 }

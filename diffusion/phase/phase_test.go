@@ -19,10 +19,7 @@ import (
 
 func knownShape(t *testing.T, spec string, dim int) shape.Known {
 	t.Helper()
-	known, err := shape.Parse(spec)
-	if err == nil {
-		known, err = known.In(dim)
-	}
+	known, err := shape.ParseIn(spec, dim)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/tubular/tubular/geometry/shape"
 )
 
-// KernelPoints is the most points that the kernel denoiser of OfCloud keeps.
-const KernelPoints = 2000
+// MaxKernelPoints is the most points that the kernel denoiser of OfCloud keeps.
+const MaxKernelPoints = 2000
 
 // A Subject is a denoiser and the data that it models.
 type Subject struct {
@@ -37,7 +37,7 @@ func OfShape(known shape.Known) Subject {
 }
 
 // OfCloud is a cloud under its kernel denoiser, centred and scaled as a trained model would be.
-// A large cloud is thinned at random to KernelPoints. Its shape is the points themselves, with
+// A large cloud is thinned at random to MaxKernelPoints. Its shape is the points themselves, with
 // no radius, until the caller sets better.
 func OfCloud(points cloud.Cloud, seed uint64) (Subject, error) {
 	if err := CheckDim(points.Dim); err != nil {
@@ -50,21 +50,10 @@ func OfCloud(points cloud.Cloud, seed uint64) (Subject, error) {
 	if axes.Spread[0] == 0 {
 		return Subject{}, errors.New("all the points are the same; give at least two different ones")
 	}
-	kept := points.Pick(diffusion.Stream(seed, int(forKernel)).Perm(points.Len())[:min(points.Len(), KernelPoints)])
-	subject := Subject{Center: axes.Mean, Scale: axes.Spread[0], Draw: Resample(kept), Shape: shape.OfPoints(points)}
+	kept := points.Subset(MaxKernelPoints, diffusion.Stream(seed, int(forKernel)))
+	subject := Subject{Center: axes.Mean, Scale: axes.Spread[0], Draw: kept.Resample, Shape: shape.OfPoints(points)}
 	subject.Denoiser = exact.OfCloud(subject.toModel(kept))
 	return subject, nil
-}
-
-// Resample is a Subject's Draw for a cloud: its points, drawn with replacement.
-func Resample(points cloud.Cloud) func(n int, random *rand.Rand) cloud.Cloud {
-	return func(n int, random *rand.Rand) cloud.Cloud {
-		indices := make([]int, n)
-		for i := range indices {
-			indices[i] = random.IntN(points.Len())
-		}
-		return points.Pick(indices)
-	}
 }
 
 func (s Subject) toModel(data cloud.Cloud) cloud.Cloud {

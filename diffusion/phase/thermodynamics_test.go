@@ -49,7 +49,7 @@ func TestTwoPointsMatchQuadrature(t *testing.T) {
 // Weights move the place between two points where the potential gives way, but not the time.
 func TestSymmetryBreaksAwayFromTheMeanToo(t *testing.T) {
 	lopsided := cloud.Cloud{Dim: 1, Coords: []float64{-1, 1, 1}}
-	subject := Subject{Denoiser: exact.OfCloud(lopsided), Center: []float64{0}, Scale: 1, Draw: Resample(lopsided)}
+	subject := Subject{Denoiser: exact.OfCloud(lopsided), Center: []float64{0}, Scale: 1, Draw: lopsided.Resample}
 	found := measured(t, subject, Options{Particles: 50}, (*study).measureThermodynamics).Thermodynamics
 	near(t, "t_c", found.SymmetryBreaking.Step/1000, 0.293, 0.001)
 }

@@ -153,10 +153,9 @@ func (s *study) watchForward() (*watch, error) {
 
 // watchReverse runs the whole ancestral chain.
 func (s *study) watchReverse() (*watch, error) {
-	w, streams := s.newWatch(s.Particles), diffusion.Streams(s.Seed, 0, s.Particles)
-	plan := diffusion.DDPM(diffusion.StepLevels(diffusion.Steps, diffusion.Steps))
-	start := diffusion.StandardStart(s.clean.Dim).Draw(streams, plan[0].Sigma)
-	_, err := plan.Run(s.ctx, s.Denoiser, start, streams, func(done int, x cloud.Cloud) {
+	w, levels := s.newWatch(s.Particles), diffusion.StepLevels(diffusion.Steps, diffusion.Steps)
+	sampler := diffusion.Sampler{Start: diffusion.StandardStart(s.clean.Dim), Plan: diffusion.DDPM(levels)}
+	_, err := sampler.Watch(s.ctx, s.Denoiser, s.Seed, 0, s.Particles, func(done int, x cloud.Cloud) {
 		s.Progress("following particles in reverse", float64(done)/diffusion.Steps)
 		step := diffusion.Steps - done
 		// Cancellation is the only failure, and is reported below.

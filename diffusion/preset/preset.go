@@ -45,10 +45,7 @@ func Draw(name string, seed uint64) (cloud.Cloud, Recipe, error) {
 			copy(point, recipe.curve(2*math.Pi*forPoints.Float64()))
 		}
 	} else {
-		known, err := shape.Parse(recipe.Shape)
-		if err == nil {
-			known, err = known.In(recipe.Ambient)
-		}
+		known, err := shape.ParseIn(recipe.Shape, recipe.Ambient)
 		if err != nil {
 			return cloud.Cloud{}, recipe, err
 		}

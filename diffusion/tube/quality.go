@@ -81,13 +81,9 @@ func (j *judge) ownOffShape() float64 {
 // samplingFloor is the sliced W1 of n perfect samples.
 func (j *judge) samplingFloor(ctx context.Context, n int) (float64, error) {
 	const draws = 2
-	floor, picks := 0.0, make([]int, n)
+	floor := 0.0
 	for draw := range draws {
-		random := diffusion.Stream(0, draw)
-		for i := range picks {
-			picks[i] = random.IntN(j.data.Points.Len())
-		}
-		sliced, err := j.sliced(ctx, j.data.Points.Pick(picks))
+		sliced, err := j.sliced(ctx, j.data.Points.Resample(n, diffusion.Stream(0, draw)))
 		if err != nil {
 			return 0, err
 		}

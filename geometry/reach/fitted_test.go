@@ -16,10 +16,7 @@ import (
 
 func TestFittedShapeProjectsAsTheFormulaDoes(t *testing.T) {
 	for spec, tolerance := range map[string]float64{"torus:R=3,r=1": 1e-3, "ellipse:a=2,b=1": 1e-4, "arcs:a=1,b=2": 5e-3} {
-		known, err := shape.Parse(spec)
-		if err == nil {
-			known, err = known.In(5)
-		}
+		known, err := shape.ParseIn(spec, 5)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -43,14 +43,14 @@ type Arc struct{ Radius, From, To float64 }
 
 func (Arc) Dim() int { return 2 }
 
-// NearestAngle is the angle of the arc's point nearest to (x, y).
-func (a Arc) NearestAngle(x, y float64) float64 {
+// nearestAngle is the angle of the arc's point nearest to (x, y).
+func (a Arc) nearestAngle(x, y float64) float64 {
 	middle := (a.From + a.To) / 2
 	return min(max(middle+math.Remainder(math.Atan2(y, x)-middle, 2*math.Pi), a.From), a.To)
 }
 
 func (a Arc) Nearest(dst, x []float64) float64 {
-	a.place(dst, a.NearestAngle(x[0], x[1]))
+	a.place(dst, a.nearestAngle(x[0], x[1]))
 	return math.Hypot(x[0]-dst[0], x[1]-dst[1])
 }
 

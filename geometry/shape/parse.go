@@ -81,7 +81,16 @@ func Parse(spec string) (Known, error) {
 	if torus, isTorus := form.(Torus); isTorus && torus.Major <= torus.Minor {
 		return Known{}, fmt.Errorf("%s touches itself; make R larger than r", torus)
 	}
-	return Known{form, form.Dim()}, nil
+	return Known{Form: form}, nil
+}
+
+// ParseIn is Parse for a shape in R^dim.
+func ParseIn(spec string, dim int) (Known, error) {
+	known, err := Parse(spec)
+	if err != nil {
+		return Known{}, err
+	}
+	return known.In(dim)
 }
 
 // read gives each parameter's value from a list such as "R=3,r=1".

@@ -39,10 +39,10 @@ type Form interface {
 	draw(dst []float64, random *rand.Rand)
 }
 
-// Known is a Form in the first coordinates of a space that may have more.
+// Known is a Form in the first coordinates of a space that may have more. Known{Form: f} has none to spare.
 type Known struct {
 	Form
-	dim int
+	spare int
 }
 
 // In returns the same shape in R^dim.
@@ -50,14 +50,14 @@ func (k Known) In(dim int) (Known, error) {
 	if dim < k.Form.Dim() || dim > MaxDim {
 		return Known{}, fmt.Errorf("%s needs an ambient dimension from %d to %d, not %d", k, k.Form.Dim(), MaxDim, dim)
 	}
-	return Known{k.Form, dim}, nil
+	return Known{k.Form, dim - k.Form.Dim()}, nil
 }
 
 // Dim is the ambient dimension.
-func (k Known) Dim() int { return k.dim }
+func (k Known) Dim() int { return k.Form.Dim() + k.spare }
 
 // Nearest implements Shape.
-func (k Known) Nearest(dst, x []float64) float64 { return padded{k.Form, k.dim}.Nearest(dst, x) }
+func (k Known) Nearest(dst, x []float64) float64 { return padded{k.Form, k.Dim()}.Nearest(dst, x) }
 
 // Radius is the injectivity radius (Federer's reach), min(R1, R2).
 // For a shape with edges it is that of the interior.
@@ -71,7 +71,7 @@ func (k Known) HasEdges() bool {
 
 // Sample draws n points, uniform by length or area.
 func (k Known) Sample(n int, random *rand.Rand) cloud.Cloud {
-	points := cloud.New(n, k.dim)
+	points := cloud.New(n, k.Dim())
 	for i := range n {
 		k.draw(points.At(i)[:k.Form.Dim()], random)
 	}
@@ -92,14 +92,14 @@ func (k Known) Components() []Component {
 	case Arcs:
 		pieces := form.Pieces()
 		return []Component{
-			{padded{pieces[0], k.dim}, "arc a", form.A},
-			{padded{pieces[1], k.dim}, "arc b", form.B},
+			{padded{pieces[0], k.Dim()}, "arc a", form.A},
+			{padded{pieces[1], k.Dim()}, "arc b", form.B},
 		}
 	case Sphere:
 		if form.N == 0 {
 			return []Component{
-				{padded{point(-form.Radius), k.dim}, "left point", form.Radius},
-				{padded{point(form.Radius), k.dim}, "right point", form.Radius},
+				{padded{point(-form.Radius), k.Dim()}, "left point", form.Radius},
+				{padded{point(form.Radius), k.Dim()}, "right point", form.Radius},
 			}
 		}
 	}

@@ -14,10 +14,7 @@ import (
 
 func mustParse(t *testing.T, spec string, dim int) Known {
 	t.Helper()
-	known, err := Parse(spec)
-	if err == nil {
-		known, err = known.In(dim)
-	}
+	known, err := ParseIn(spec, dim)
 	if err != nil {
 		t.Fatal(err)
 	}

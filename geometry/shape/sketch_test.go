@@ -13,7 +13,8 @@ func TestSketchesLieOnTheShapeAndItsTube(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		pictured, wide := Known{parsed.Form, 3}, Known{parsed.Form, 9}
+		pictured, _ := parsed.In(3)
+		wide, _ := parsed.In(9)
 		sketch, foot := wide.Sketch(), make([]float64, 9)
 		for want, lines := range map[float64][][]Place{0: sketch.Lines, wide.Radius(): sketch.Ribs} {
 			for _, line := range lines {

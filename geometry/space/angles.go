@@ -11,8 +11,8 @@ func LatitudeLongitude(x []float64) (latitude, longitude float64) {
 	return math.Atan2(x[2], math.Hypot(x[0], x[1])), math.Atan2(x[1], x[0])
 }
 
-// Place is the inverse of LatitudeLongitude, on a sphere of the given radius.
-func Place(dst []float64, latitude, longitude, radius float64) {
+// FromLatitudeLongitude is the inverse of LatitudeLongitude, on a sphere of the given radius.
+func FromLatitudeLongitude(dst []float64, latitude, longitude, radius float64) {
 	ring := radius * math.Cos(latitude)
 	dst[0], dst[1], dst[2] = ring*math.Cos(longitude), ring*math.Sin(longitude), radius*math.Sin(latitude)
 }
@@ -27,7 +27,7 @@ func (u Units) readAngles(f field, dst, values []float64) error {
 		if math.Abs(latitude) > 90 {
 			return fmt.Errorf("the latitude %g is past 90°; correct it, or put the latitude first with --columns", latitude)
 		}
-		Place(dst, latitude*toRadians, longitude*toRadians, f.part.Radius())
+		FromLatitudeLongitude(dst, latitude*toRadians, longitude*toRadians, f.part.Radius())
 		return u.checkAngle(longitude)
 	}
 	for i, value := range values {

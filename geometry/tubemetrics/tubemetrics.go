@@ -26,10 +26,7 @@ type Tube struct {
 
 // OfSpec is the tube of a known shape, such as "torus:R=3,r=1", in R^dim.
 func OfSpec(spec string, dim int) (Tube, error) {
-	known, err := shape.Parse(spec)
-	if err == nil {
-		known, err = known.In(dim)
-	}
+	known, err := shape.ParseIn(spec, dim)
 	if err != nil {
 		return Tube{}, err
 	}

@@ -88,7 +88,7 @@ func globeView(part space.Part) View {
 		},
 		lift: func(point []float64, x, y float64) bool {
 			place := make([]float64, 3)
-			space.Place(place, y*degree, x*degree, part.Radius())
+			space.FromLatitudeLongitude(place, y*degree, x*degree, part.Radius())
 			copy(point, back(place))
 			return true
 		},

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/latent"
-	"github.com/tubular/tubular/diffusion/phase"
 	"github.com/tubular/tubular/diffusion/riemann"
 	"github.com/tubular/tubular/exporter"
 	"github.com/tubular/tubular/geometry/cloud"
@@ -82,7 +81,7 @@ func withLevels(data cloud.Cloud) func(*rand.Rand, int) []cloud.Cloud {
 		for i := range n {
 			levels.Coords[i] = 0.02 * math.Pow(100, random.Float64())
 		}
-		return []cloud.Cloud{phase.Resample(data)(n, random), levels}
+		return []cloud.Cloud{data.Resample(n, random), levels}
 	}
 }
 
@@ -117,7 +116,7 @@ func autoencoder(kind string, network trainer.Autoencoder) subject {
 	images := waves(design.Image.Size())
 	network.Mean = images.Mean()
 	encoder := exporter.Spec{Network: network.Encoder, Signature: design.EncoderSignature(images.Dim), Examples: func(random *rand.Rand, n int) []cloud.Cloud {
-		return []cloud.Cloud{phase.Resample(images)(n, random)}
+		return []cloud.Cloud{images.Resample(n, random)}
 	}}
 	decoder := exporter.Spec{Network: network.Decoder, Signature: design.DecoderSignature(images.Dim), Examples: func(random *rand.Rand, n int) []cloud.Cloud {
 		return []cloud.Cloud{design.Codes(design.SamplePrior(diffusion.Streams(random.Uint64(), 0, n)))}
