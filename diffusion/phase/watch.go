@@ -8,8 +8,8 @@ import (
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/shape"
+	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/parallel"
 )
 

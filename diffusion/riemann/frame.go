@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // A frame is a component's local coordinates on some of the blocks, and its principal axes in them.

@@ -3,8 +3,8 @@ package riemann
 import (
 	"math"
 
-	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // scratch carries one atom's terms at one point from logDensity to differentiate and laplacian.

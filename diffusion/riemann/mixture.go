@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/parallel"
 )
 

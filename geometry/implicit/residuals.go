@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // residuals splits points into feet on a manifold and offsets from it, in c normal directions.

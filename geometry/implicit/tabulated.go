@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // tabulated is an expansion as a Function. Its derivatives are sums of the same terms, so each part

@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/neighbours"
 	"github.com/tubular/tubular/geometry/reach/internal/atlas"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 const (

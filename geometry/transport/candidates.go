@@ -1,6 +1,6 @@
 package transport
 
-import "github.com/tubular/tubular/geometry/kernel"
+import "github.com/tubular/tubular/internal/kernel"
 
 // candidates are the few arcs, of all pairs, among which the simplex method looks for pivots.
 type candidates struct {

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/neighbours"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 const (

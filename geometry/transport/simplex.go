@@ -3,7 +3,7 @@ package transport
 import (
 	"context"
 
-	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // blockSize is the number of arcs searched for each pivot.

@@ -4,8 +4,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/neighbours"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // LeadingAxes returns about the first count principal axes of finite points, in time linear in their

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/parallel"
 )
 

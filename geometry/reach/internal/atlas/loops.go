@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/neighbours"
 	"github.com/tubular/tubular/geometry/reach/internal/loop"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // A curve is walked in at most mostSteps steps, stepsPerRadius to the radius of the chart underfoot.

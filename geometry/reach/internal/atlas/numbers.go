@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 func square(x float64) float64 { return x * x }

@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/geometry/kernel"
 	"github.com/tubular/tubular/geometry/reach/internal/patch"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // cursor is a jet that knows its chart.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // steepestSlope bounds the slopes that weigh the points, which are wild where a patch is extrapolated.

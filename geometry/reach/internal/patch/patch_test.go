@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 func TestSystemMatchesGonum(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // posterior is the uncertainty of a patch's heights, in units of the variance of a residual.

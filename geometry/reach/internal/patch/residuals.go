@@ -3,7 +3,7 @@ package patch
 import (
 	"math"
 
-	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 const (

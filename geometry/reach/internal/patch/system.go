@@ -3,7 +3,7 @@ package patch
 import (
 	"math"
 
-	"github.com/tubular/tubular/geometry/kernel"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // system is a Cholesky factor U of a symmetric matrix A = UᵀU, with right-hand sides in the columns

@@ -1,4 +1,4 @@
-// Package kernel holds the innermost loops of the geometry packages. Each has a vector form, built
+// Package kernel holds the innermost loops of geometry and diffusion. Each has a vector form, built
 // under GOEXPERIMENT=simd, and a plain twin that serves other builds and is its test oracle.
 // The two agree to rounding, not to the last bit.
 package kernel
