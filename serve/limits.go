@@ -1,8 +1,9 @@
 package serve
 
 import (
-	"runtime"
 	"time"
+
+	"github.com/tubular/tubular/internal/parallel"
 )
 
 // Limits bound what one request, and all of them together, can cost.
@@ -14,6 +15,13 @@ type Limits struct {
 	// time that a body may take to travel.
 	Wait, Work, Transfer time.Duration
 }
+
+// arrival is the longest that a body may take to be read. A request may first wait twice: for its
+// client's turn, and in the queue.
+func (l Limits) arrival() time.Duration { return 2*l.Wait + l.Transfer }
+
+// Longest is the most time that a request can take, and so the most that a server needs to stop.
+func (l Limits) Longest() time.Duration { return l.arrival() + l.Work + l.Transfer }
 
 // Capacity is how much one kind of work may take.
 type Capacity struct {
@@ -28,7 +36,7 @@ type Capacity struct {
 
 // DefaultLimits are those of `tubular serve`.
 func DefaultLimits() Limits {
-	cores := runtime.GOMAXPROCS(0)
+	cores := parallel.Workers()
 	return Limits{
 		Sizes:     defaultSizes(),
 		Sampling:  Capacity{Running: 2 * cores, Waiting: 256, Small: max(256, 32*cores), Memory: 512 << 20},

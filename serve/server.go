@@ -1,5 +1,6 @@
-// Package serve is Tubular's HTTP service: samples from trained models, the radius of an uploaded
-// cloud, and the site. It keeps no state between requests, and neither trains nor writes files.
+// Package serve is Tubular's HTTP service: samples, densities, scores, phase curves and latents of
+// trained models, the radius and tube of an uploaded cloud, and the site.
+// It keeps no state between requests, and neither trains nor writes files.
 package serve
 
 import (
@@ -123,13 +124,6 @@ func (s *Server) readiness(c echo.Context) error {
 	}
 	return c.JSON(http.StatusOK, Health{Status: "ready", Provider: provider})
 }
-
-// arrival is the longest that a body may take to be read. A request may first wait twice: for its
-// client's turn, and in the queue.
-func (l Limits) arrival() time.Duration { return 2*l.Wait + l.Transfer }
-
-// Longest is the most time that a request can take, and so the most that a server needs to stop.
-func (l Limits) Longest() time.Duration { return l.arrival() + l.Work + l.Transfer }
 
 // Serve answers until ctx is cancelled, drains, and then finishes the requests in flight.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tubular/tubular/internal/parallel"
 	"github.com/tubular/tubular/serve"
 	"github.com/tubular/tubular/site"
 )
@@ -105,6 +106,7 @@ func runServe(cmd *cobra.Command, config serve.Config, address, folder string) e
 	}); err != nil {
 		return err
 	}
+	parallel.MakeRoom(config.Limits.Measuring.Running)
 	return server.Serve(cmd.Context(), listener)
 }
 

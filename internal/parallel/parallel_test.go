@@ -3,6 +3,7 @@ package parallel
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"testing"
 )
@@ -31,5 +32,15 @@ func TestForStopsWhenCancelled(t *testing.T) {
 	})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestMakeRoomAddsThreadsButNoWorkers(t *testing.T) {
+	before := Workers()
+	defer runtime.GOMAXPROCS(before)
+	defer cores.Store(0)
+	MakeRoom(2)
+	if MakeRoom(2); Workers() != before || runtime.GOMAXPROCS(0) != 3*before {
+		t.Errorf("%d cores have %d workers and %d threads", before, Workers(), runtime.GOMAXPROCS(0))
 	}
 }
