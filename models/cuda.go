@@ -45,7 +45,7 @@ func (r Runtime) tryCUDA() error {
 }
 
 // explainCUDA picks the cause out of ONNX Runtime's page of C++ signatures. It leaves out the paths
-// and the host's name, since a server shows the result to anyone.
+// and the host's name.
 func explainCUDA(err error) error {
 	message := regexp.MustCompile(`/\S*/`).ReplaceAllString(err.Error(), "")
 	if found := regexp.MustCompile(`(\S+): cannot open shared object`).FindStringSubmatch(message); found != nil {

@@ -27,13 +27,17 @@ func checkDDPM(m *Manifest) error {
 // Denoiser returns the network of a ddpm model, which works in model units.
 func (m *Model) Denoiser() (diffusion.Denoiser, error) {
 	if m.Kind != KindDDPM {
-		return nil, fmt.Errorf("%s is a model of kind %s, and only the kind %s has a denoiser", m.Name, m.Kind, KindDDPM)
+		return nil, m.noDenoiser()
 	}
 	session, err := m.session(DenoiserFile, DenoiserSignature(m.Dimension))
 	if err != nil {
 		return nil, err
 	}
 	return NewDenoiser(session, m.Dimension), nil
+}
+
+func (m *Model) noDenoiser() error {
+	return fmt.Errorf("%s is a model of kind %s, and only the kind %s has a denoiser", m.Name, m.Kind, KindDDPM)
 }
 
 func newDDPMSampler(m *Model, request Request) (*Sampler, error) {

@@ -115,23 +115,34 @@ func (m *Model) Load(ctx context.Context) error {
 		return err
 	}
 	sample, err := sampler.Sample(ctx, 0, 1)
+	if err == nil {
+		err = checkFinite(sample)
+	}
 	if err == nil && m.Autoencoder != nil {
 		_, err = m.Encode(sample)
 	}
 	if err != nil {
 		return fmt.Errorf("the trial of %s failed: %w", m.Name, err)
 	}
-	// The divergence is slow to load and only densities need it, so it is just looked for.
-	if r := cmp.Or(m.Prior, &m.Manifest).Riemannian; r != nil {
-		if _, err := parseONNX(m.contents[CorrectionFile], CorrectionSignature(r.chart().Standard().Width())); err != nil {
-			return m.cannotRun(CorrectionFile, err)
-		}
+	// The outputs that only densities need are slow to load, so they are just looked for.
+	if m.Autoencoder != nil {
+		err = m.checkFile(DecoderFile, m.Autoencoder.DecoderSignature(m.Dimension))
+	}
+	if r := cmp.Or(m.Prior, &m.Manifest).Riemannian; r != nil && err == nil {
+		err = m.checkFile(CorrectionFile, CorrectionSignature(r.chart().Standard().Width()))
+	}
+	return err
+}
+
+func (m *Model) checkFile(file string, signature Signature) error {
+	if _, err := parseONNX(m.contents[file], signature); err != nil {
+		return m.cannotRun(file, err)
 	}
 	return nil
 }
 
 func (m *Model) cannotRun(file string, err error) error {
-	return fmt.Errorf("cannot run %s: %w", m.path(file), err)
+	return fmt.Errorf("%w cannot run %s: %w", ErrRuntime, m.path(file), err)
 }
 
 // Close frees the model's sessions. Nothing may be using them.

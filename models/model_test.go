@@ -3,6 +3,7 @@ package models
 import (
 	"bytes"
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -131,6 +132,14 @@ func TestDamageNamesTheFile(t *testing.T) {
 		if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), damage.want) {
 			t.Errorf("want %q about %s, got %v", damage.want, damage.file, err)
 		}
+	}
+}
+
+func TestLoadRefusesAModelWhoseSamplesAreNotFinite(t *testing.T) {
+	model := doughnut(t)
+	model.Scale = math.Inf(1)
+	if err := model.Load(t.Context()); err == nil || !strings.Contains(err.Error(), "not finite") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -3,6 +3,7 @@ package models
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -114,11 +115,12 @@ func TestLoadNamesTheFaultyNetwork(t *testing.T) {
 		{"doughnut", DenoiserFile, "Sigmold", bytes.ReplaceAll(whole, []byte("Sigmoid"), []byte("Sigmold"))},
 		{"fashion", DecoderFile, `no input "code"`, whole},
 		{"fashion", EncoderFile, `output "code" is not`, mnist.File(EncoderFile)},
+		{"mnist", DecoderFile, `no output "logits"`, bytes.ReplaceAll(mnist.File(DecoderFile), []byte("logits"), []byte("logics"))},
 		{"earthquakes", CorrectionFile, `no output "divergence"`, bytes.ReplaceAll(must(OpenReady("earthquakes")).File(CorrectionFile), []byte("divergence"), []byte("divergent_"))},
 	} {
 		dir := withFile(t, c.model, c.file, c.contents)
 		model := must(OpenFolder(dir))
-		if err := model.Load(t.Context()); err == nil || !strings.Contains(err.Error(), filepath.Join(dir, c.file)) || !strings.Contains(err.Error(), c.want) {
+		if err := model.Load(t.Context()); !errors.Is(err, ErrRuntime) || !strings.Contains(err.Error(), filepath.Join(dir, c.file)) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("want %q about %s, got %v", c.want, c.file, err)
 		}
 		model.Close()

@@ -27,7 +27,7 @@ func (m *Model) NeedPhase() error {
 	case m.Autoencoder != nil:
 		return fmt.Errorf("a phase analysis needs a ddpm prior; give %s one with 'tubular train FILE --kind %s --from %[1]s --prior ddpm -o DIR'", m.Name, m.Kind)
 	}
-	return fmt.Errorf("%s is a model of kind %s, and only the kind %s has a denoiser", m.Name, m.Kind, KindDDPM)
+	return m.noDenoiser()
 }
 
 // PreparePhase makes the model's DDPM the subject of a case. data holds the points that it was trained
