@@ -42,7 +42,12 @@ func (a Access) Listen(address string) (net.Listener, error) {
 	if !resolved.IP.IsLoopback() && a.Token == "" && !a.Public {
 		return nil, fmt.Errorf("%s can be reached from other machines; set TUBULAR_TOKEN to a secret that clients must send, or add --public to admit anyone under rate limits", address)
 	}
-	listener, err := net.ListenTCP("tcp", resolved)
+	// With "tcp", 0.0.0.0 would open every IPv6 address too.
+	network := "tcp"
+	if resolved.IP.To4() != nil {
+		network = "tcp4"
+	}
+	listener, err := net.ListenTCP(network, resolved)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --addr", err)
 	}

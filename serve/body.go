@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"mime"
+	"mime/multipart"
 	"net/http"
 	"strings"
 
@@ -39,10 +40,8 @@ func (c *call) readStart(takesFiles bool) (rest func() error, err error) {
 		}
 		return explainRead(err)
 	}
-	if !takesFiles || c.request.ContentLength >= 0 {
-		if err := readUpTo(min(shortBody, limit)); err != nil || !takesFiles || len(c.body) <= shortBody && !c.expands() {
-			return nil, err
-		}
+	if err := readUpTo(min(shortBody, limit)); err != nil || !takesFiles || len(c.body) <= shortBody && !c.expands() {
+		return nil, err
 	}
 	return func() error { return readUpTo(limit) }, nil
 }
@@ -71,13 +70,25 @@ func explainRead(err error) error {
 	return nil
 }
 
-// expands reports whether the body may hold far more numbers than bytes.
+// expands reports whether the body may hold far more numbers than bytes, as may the unread parts of a form.
 func (c *call) expands() bool {
-	if isImage(c.body) {
-		pixels, err := picture.Pixels(c.body)
+	if c.boundary() == "" {
+		return isPacked(c.body)
+	}
+	packed := false
+	err := c.eachPart(func(_ string, contents []byte) error {
+		packed = packed || isPacked(contents)
+		return nil
+	})
+	return packed || err != nil
+}
+
+func isPacked(file []byte) bool {
+	if isImage(file) {
+		pixels, err := picture.Pixels(file)
 		return err != nil || pixels > smallImage
 	}
-	return bytes.HasPrefix(c.body, []byte("\x1f\x8b")) || c.boundary() != ""
+	return bytes.HasPrefix(file, []byte("\x1f\x8b"))
 }
 
 func isImage(file []byte) bool {
@@ -90,6 +101,27 @@ func (c *call) boundary() string {
 		return parameters["boundary"]
 	}
 	return ""
+}
+
+// eachPart visits the fields of a multipart form.
+func (c *call) eachPart(visit func(name string, contents []byte) error) error {
+	parts := multipart.NewReader(bytes.NewReader(c.body), c.boundary())
+	for {
+		part, err := parts.NextPart()
+		if err == io.EOF { //nolint:errorlint // A wrapped one means that the form was cut short.
+			return nil
+		}
+		var contents []byte
+		if err == nil {
+			contents, err = io.ReadAll(part)
+		}
+		if err != nil {
+			return refuse(http.StatusBadRequest, "invalid_file", "", "the form is damaged or cut short; send it as curl -F FIELD=@FILE does")
+		}
+		if err := visit(part.FormName(), contents); err != nil {
+			return err
+		}
+	}
 }
 
 // uploadCost is the most that a body can take which has not been read yet.

@@ -3,7 +3,9 @@ package serve
 import (
 	"context"
 	"math"
+	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
@@ -61,35 +63,63 @@ func needSurface(m *models.Model) error {
 	return err
 }
 
-// densityGrid remembers the grid of the usual size, which every visitor of the site asks for.
 func densityGrid(c *call, request *DensityGridRequest) (job, error) {
 	surface, _ := view.SurfaceOf(c.model)
 	each := price{work: sketchCalls * c.model.CallCost(), values: 3}
 	most := mostGridRows(c.limits.most(each), surface.Aspect)
 	usual := min(view.DefaultRows, max(most, 2))
-	rows := valueOr(request.Rows, usual)
-	recall := func() (*view.Density, bool) {
-		known, _ := c.api.densities.Load(c.model)
-		density, ok := known.(*view.Density)
-		return density, ok && rows == usual
+	rows, grid := valueOr(request.Rows, usual), newSharedGrid()
+	// Every visitor of the site asks for the usual size.
+	if rows == usual {
+		remembered, _ := c.api.grids.LoadOrStore(c.model, grid)
+		grid = remembered.(*sharedGrid)
 	}
-	_, known := recall()
+	known := grid.density.Load() != nil
 	if known {
 		each.work = 0
 	}
 	cells := rows * surface.Columns(rows)
-	return job{cost: withPlot(each.of(cells, cells)), long: !known, work: func(ctx context.Context) (_ answer, err error) {
-		density, known := recall()
-		if !known {
-			if density, err = surface.Sketch(ctx, rows, nil); err != nil {
-				return answer{}, err
-			}
-		}
-		if rows == usual {
-			c.api.densities.Store(c.model, density)
+	return job{cost: withPlot(each.of(cells, cells)), long: !known, work: func(ctx context.Context) (answer, error) {
+		density, err := grid.get(ctx, func() (*view.Density, error) { return surface.Sketch(ctx, rows, nil) })
+		if err != nil {
+			return answer{}, err
 		}
 		return c.densityAnswer(surface, density), nil
 	}}, checkCount("rows", rows, most)
+}
+
+// A sharedGrid is computed by one request while the others wait. If that one's client leaves, the next starts again.
+type sharedGrid struct {
+	density   atomic.Pointer[view.Density]
+	computing *semaphore.Weighted
+}
+
+func newSharedGrid() *sharedGrid { return &sharedGrid{computing: semaphore.NewWeighted(1)} }
+
+func (g *sharedGrid) get(ctx context.Context, compute func() (*view.Density, error)) (*view.Density, error) {
+	held := g.computing.TryAcquire(1)
+	defer func() {
+		if held {
+			g.computing.Release(1)
+		}
+	}()
+	if !held && g.density.Load() == nil {
+		if err := offTurn(ctx, func() error {
+			err := g.computing.Acquire(ctx, 1)
+			held = err == nil
+			return err
+		}); err != nil {
+			return nil, err
+		}
+	}
+	if g.density.Load() == nil {
+		density, err := compute()
+		if err != nil {
+			return nil, err
+		}
+		g.density.Store(density)
+	}
+	return g.density.Load(), nil
 }
 
 // mostGridRows is the height of the largest grid of so many cells and these proportions.

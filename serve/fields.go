@@ -2,13 +2,13 @@ package serve
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"mime/multipart"
+	"math"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -26,10 +26,10 @@ type field struct {
 	least, most *int64
 }
 
-// A form lists the fields of a wire type, with those of the types that it embeds.
-type form []field
+// A fieldList has the fields of a wire type, with those of the types that it embeds.
+type fieldList []field
 
-func formOf(wire reflect.Type) (fields form) {
+func fieldsOf(wire reflect.Type) (fields fieldList) {
 	bound := func(tag string) *int64 {
 		if value, err := strconv.ParseInt(tag, 10, 64); err == nil {
 			return &value
@@ -46,26 +46,13 @@ func formOf(wire reflect.Type) (fields form) {
 
 func (f field) isUpload() bool { return f.Type == reflect.TypeFor[Upload]() }
 
-func (fields form) takesFiles() bool { return slices.ContainsFunc(fields, field.isUpload) }
+func (fields fieldList) takesFiles() bool { return slices.ContainsFunc(fields, field.isUpload) }
 
-// fill decodes and checks a request. The body is taken as JSON whatever its Content-Type, so that a plain
-// curl -d works. Where points are wanted it may be a form or their file, with other fields in the query.
-func (fields form) fill(request any, c *call) error {
+// fill decodes and checks a request.
+func (fields fieldList) fill(request any, c *call) error {
 	wire := reflect.ValueOf(request).Elem()
-	if err := fields.fillFromQuery(wire, c.request.URL.RawQuery); err != nil {
-		return err
-	}
-	var err error
-	switch text, first := bytes.TrimSpace(bytes.TrimPrefix(c.body, []byte("\ufeff"))), fields[0]; {
-	case len(text) == 0 && !first.isUpload():
-	case first.isUpload() && c.boundary() != "":
-		err = fields.fillFromParts(wire, multipart.NewReader(bytes.NewReader(c.body), c.boundary()))
-	case len(c.body) == 0 && first.optional:
-	case first.isUpload() && (first.Tag.Get("body") == "file" || !bytes.HasPrefix(text, []byte("{"))):
-		err = fields.set(wire, first.name, c.body)
-	default:
-		err = fields.explain(json.Unmarshal(text, request, json.RejectUnknownMembers(true)))
-	}
+	err := fields.fillFromBody(wire, c)
+	err = cmp.Or(fields.fillFromQuery(wire, c.request.URL.RawQuery), err)
 	for _, f := range fields {
 		if err == nil {
 			err = f.check(wire.FieldByIndex(f.Index))
@@ -74,7 +61,41 @@ func (fields form) fill(request any, c *call) error {
 	return err
 }
 
-func (fields form) fillFromQuery(wire reflect.Value, raw string) error {
+// fillFromBody takes the body as JSON whatever its Content-Type, so that a plain curl -d works. Where
+// points are wanted it may also be a form, or their file.
+func (fields fieldList) fillFromBody(wire reflect.Value, c *call) error {
+	switch text, first := bytes.TrimSpace(bytes.TrimPrefix(c.body, []byte("\ufeff"))), fields[0]; {
+	case len(text) == 0 && first.optional:
+		return nil
+	case first.isUpload() && c.boundary() != "":
+		return c.eachPart(func(name string, contents []byte) error { return fields.set(wire, name, contents) })
+	case first.isUpload() && first.isWholeOf(text):
+		return fields.set(wire, first.name, c.body)
+	default:
+		return fields.explain(json.Unmarshal(text, wire.Addr().Interface(), json.RejectUnknownMembers(true)))
+	}
+}
+
+// isWholeOf reports whether a body is this upload's file. An object is a request, but where the tag
+// allows it, one that does not name the field is a file too, such as the answer to a request for samples.
+func (f field) isWholeOf(body []byte) bool {
+	if !bytes.HasPrefix(body, []byte("{")) {
+		return true
+	}
+	return f.Tag.Get("body") == "file" && !hasMember(body, f.name)
+}
+
+func hasMember(object []byte, name string) bool {
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(object), jsontext.AllowDuplicateNames(true))
+	for _, err := tokens.ReadToken(); err == nil && tokens.PeekKind() == '"'; err = tokens.SkipValue() {
+		if member, err := tokens.ReadToken(); err == nil && member.String() == name {
+			return true
+		}
+	}
+	return false
+}
+
+func (fields fieldList) fillFromQuery(wire reflect.Value, raw string) error {
 	query, err := url.ParseQuery(raw)
 	if err != nil {
 		return blameClient(err, http.StatusBadRequest, "invalid_value", "")
@@ -90,26 +111,7 @@ func (fields form) fillFromQuery(wire reflect.Value, raw string) error {
 	return nil
 }
 
-func (fields form) fillFromParts(wire reflect.Value, parts *multipart.Reader) error {
-	for {
-		part, err := parts.NextPart()
-		if err == io.EOF { //nolint:errorlint // A wrapped one means that the form was cut short.
-			return nil
-		}
-		var contents []byte
-		if err == nil {
-			contents, err = io.ReadAll(part)
-		}
-		if err != nil {
-			return refuse(http.StatusBadRequest, "invalid_file", "", "the form is damaged or cut short; send it as curl -F %s=@FILE does", fields[0].name)
-		}
-		if err := fields.set(wire, part.FormName(), contents); err != nil {
-			return err
-		}
-	}
-}
-
-func (fields form) find(name string) (field, bool) {
+func (fields fieldList) find(name string) (field, bool) {
 	if i := slices.IndexFunc(fields, func(f field) bool { return f.name == name }); i >= 0 {
 		return fields[i], true
 	}
@@ -117,16 +119,26 @@ func (fields form) find(name string) (field, bool) {
 }
 
 // set gives a field a file, a text without quotes, or a number.
-func (fields form) set(wire reflect.Value, name string, contents []byte) error {
+func (fields fieldList) set(wire reflect.Value, name string, contents []byte) error {
 	f, known := fields.find(name)
 	if !known {
 		return fields.unknown(name)
 	}
-	switch target := wire.FieldByIndex(f.Index).Addr().Interface().(type) {
+	value := wire.FieldByIndex(f.Index)
+	if !value.IsZero() {
+		return invalid(name, "%s is given twice; give each field once, and several files in several requests or as one array", name)
+	}
+	switch target := value.Addr().Interface().(type) {
 	case *Upload:
 		*target = Upload{contents: contents, isFile: true}
 	case *string:
 		*target = string(contents)
+	case **float64:
+		// Unlike JSON, people write .5 too.
+		number, err := strconv.ParseFloat(string(bytes.TrimSpace(contents)), 64)
+		if *target = &number; err != nil || math.IsNaN(number) {
+			return f.invalid()
+		}
 	default:
 		if json.Unmarshal(contents, target) != nil {
 			return f.invalid()
@@ -135,7 +147,7 @@ func (fields form) set(wire reflect.Value, name string, contents []byte) error {
 	return nil
 }
 
-func (fields form) unknown(name string) error {
+func (fields fieldList) unknown(name string) error {
 	names := make([]string, len(fields))
 	for i, f := range fields {
 		names[i] = f.name
@@ -143,7 +155,7 @@ func (fields form) unknown(name string) error {
 	return refuse(http.StatusBadRequest, "unknown_field", name, "there is no field %.100q; use %s", name, listOf(names))
 }
 
-func (fields form) explain(err error) error {
+func (fields fieldList) explain(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -52,6 +52,11 @@ func samplesOf(t *testing.T, s *Server, name string, n int) string {
 	return asText(decode[SampleResponse](t, post(s, name+"/sample", fmt.Sprintf(`{"n": %d, "seed": 1}`, n))).Samples)
 }
 
+// circleRows is the points of circle, as JSON.
+func circleRows() string {
+	return asText(must(pointfile.Read(strings.NewReader(circle()), pointfile.Options{})).Points.Rows())
+}
+
 // tableIn reads an answer in CSV or .npy.
 func tableIn(t *testing.T, answer *httptest.ResponseRecorder) *pointfile.Table {
 	t.Helper()

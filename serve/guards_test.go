@@ -62,6 +62,14 @@ func TestListeningBeyondLoopbackNeedsAToken(t *testing.T) {
 	}
 }
 
+func TestAnIPv4AddressOpensNoOther(t *testing.T) {
+	listener := must(Access{Public: true}.Listen("0.0.0.0:0"))
+	defer listener.Close()
+	if got := listener.Addr().String(); !strings.HasPrefix(got, "0.0.0.0:") {
+		t.Errorf("listens on %s", got)
+	}
+}
+
 func TestAPanicIsA500ThatKeepsItsCauseForTheLog(t *testing.T) {
 	var log bytes.Buffer
 	s := newServer(t, func(c *Config) { serving(nil, "m")(c); c.Log = slog.New(slog.NewTextHandler(&log, nil)) })

@@ -15,12 +15,15 @@ import (
 	"time"
 )
 
+// blankLines makes a body long enough to be queued before its end.
+func blankLines() io.Reader { return strings.NewReader(strings.Repeat("\n", 2*shortBody)) }
+
 func TestQueueIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newServer(t, func(c *Config) { c.Limits.Measuring = Capacity{Running: 1, Waiting: 1, Memory: 1} })
 		slowBody, upload := io.Pipe()
 		answers := make(chan string)
-		go func() { answers <- outcome(ask(s, "POST /v1/radius", slowBody)) }()
+		go func() { answers <- outcome(ask(s, "POST /v1/radius", io.MultiReader(blankLines(), slowBody))) }()
 		synctest.Wait()
 		go func() { answers <- outcome(ask(s, "POST /v1/radius", strings.NewReader(circle()))) }()
 		synctest.Wait()
@@ -128,7 +131,7 @@ func TestShutdownFinishesTheRequestsInFlight(t *testing.T) {
 		_, _ = io.WriteString(upload, circle())
 		upload.Close()
 	}()
-	answer, err := http.Post("http://"+listener.Addr().String()+"/v1/radius", "text/csv", body)
+	answer, err := http.Post("http://"+listener.Addr().String()+"/v1/radius", "text/csv", io.MultiReader(blankLines(), body))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -140,10 +140,7 @@ func (s schemas) operation(r route) object {
 }
 
 func (s schemas) requestBody(r route) object {
-	first, content := r.request[0], object{}
-	if first.Tag.Get("body") != "file" {
-		content[string(asJSON)] = object{"schema": s.of(r.requestType)}
-	}
+	first, content := r.request[0], object{string(asJSON): object{"schema": s.of(r.requestType)}}
 	body := object{"content": content, "required": !first.optional}
 	if !first.isUpload() {
 		return body
@@ -176,7 +173,7 @@ func (s schemas) success(r route) object {
 	}
 	// A header repeats the JSON field of its name.
 	for name, meaning := range headerMeanings {
-		if _, has := formOf(reflect.TypeOf(r.response)).find(strings.ToLower(strings.TrimPrefix(name, "Tubular-"))); has || name == timingHeader {
+		if _, has := fieldsOf(reflect.TypeOf(r.response)).find(strings.ToLower(strings.TrimPrefix(name, "Tubular-"))); has || name == timingHeader {
 			headers[name] = header(meaning)
 		}
 	}

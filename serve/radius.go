@@ -12,6 +12,8 @@ import (
 )
 
 func radius(c *call, request *RadiusRequest) (job, error) {
+	// A list is read as the command reads it, so its rows may be objects, and columns picks among them.
+	request.Points.isFile = true
 	table, err := c.read(request.Points, "points", request.Columns)
 	if err != nil {
 		return job{}, err

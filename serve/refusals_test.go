@@ -60,6 +60,9 @@ func TestBadRequestsNameTheirField(t *testing.T) {
 		{"svae-ddpm/interpolate", `{"n": 1}`, "400 invalid_value n"},
 		{"rdm-sphere/density-grid", `{"rows": 361}`, "400 invalid_value rows"},
 		{"ddpm-mlp/score", ``, "400 invalid_value sigma"},
+		{"ddpm-mlp/score?sigma=.5", ``, "200"},
+		{"ddpm-mlp/score?sigma=nan", ``, "400 invalid_value sigma"},
+		{"ddpm-mlp/score?sigma=inf", ``, "400 invalid_value sigma"},
 		{"ddpm-mlp/score", `{"sigma": 0}`, "400 invalid_value sigma"},
 		{"ddpm-mlp/score", `{"sigma": 1, "grid": 3, "points": [[1, 2]]}`, "400 invalid_value grid"},
 		{"ddpm-mlp/score", `{"sigma": 1, "points": [[1e308, -1e308]]}`, "422 not_computable"},
@@ -112,6 +115,14 @@ func TestTheStatedMostSamplesIsTheLimitAndFollowsTheCost(t *testing.T) {
 	}
 	if most["ddpm-mlp"] < 100*most["mvae-rdm"] {
 		t.Errorf("the limits are %v", most)
+	}
+}
+
+func TestAStreamThatDecodesNothingMayHaveAsManySamples(t *testing.T) {
+	s := newServer(t, func(c *Config) { servingTiny(c); c.Limits.Cost = 0.002 })
+	most := decode[ModelInfo](t, ask(s, "GET /v1/models/rdm-sphere", nil)).Samplers[0].MaxN
+	if got := outcome(post(s, "rdm-sphere/sample", asText(SampleRequest{N: &most}), "Accept", string(asNDJSON))); got != "200" {
+		t.Errorf("a stream of %d: %s", most, got)
 	}
 }
 

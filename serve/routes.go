@@ -24,12 +24,12 @@ type route struct {
 // A handler turns a call's body into a job, or refuses it.
 type handler struct {
 	requestType reflect.Type
-	request     form
+	request     fieldList
 	prepare     func(*call) (job, error)
 }
 
 func handle[Request any](prepare func(*call, *Request) (job, error)) handler {
-	fields := formOf(reflect.TypeFor[Request]())
+	fields := fieldsOf(reflect.TypeFor[Request]())
 	return handler{reflect.TypeFor[Request](), fields, func(c *call) (job, error) {
 		var request Request
 		if err := fields.fill(&request, c); err != nil {
@@ -66,8 +66,8 @@ func (r route) path() string {
 // api is a server and what its routes remember, which is only what they would compute again.
 type api struct {
 	*Server
-	// densities holds each model's *view.Density of the default size.
-	densities sync.Map
+	// grids holds each model's *sharedGrid of the default size.
+	grids sync.Map
 }
 
 // addAPI registers the routes under /v1, each behind the guards.

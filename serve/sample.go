@@ -32,10 +32,11 @@ func sample(c *call, request *SampleRequest) (job, error) {
 	}
 	most := c.mostShown(each)
 	if c.format == asNDJSON {
-		// Each of an autoencoder's frames is decoded.
-		each.work, each.values = each.work+models.Cost(frames)*m.CallCost(), frames*m.Dimension
-		most = min(c.limits.most(each), frameValues/m.Dimension)
-		each.values = m.Dimension
+		if m.Autoencoder != nil {
+			// The frames before the last are decoded too.
+			each.work += models.Cost(frames-1) * m.CallCost()
+		}
+		most = min(c.limits.most(price{each.work, each.calls, frames * m.Dimension}), frameValues/m.Dimension)
 	}
 	n := valueOr(request.N, min(usual, max(most, 1)))
 	if err := cmp.Or(checkCount("n", n, most), c.checkAcross(request.Across)); err != nil {

@@ -63,7 +63,7 @@ func isOwn(t reflect.Type) bool { return t.PkgPath() == reflect.TypeFor[Error]()
 
 func (s schemas) ofStruct(t reflect.Type) object {
 	properties, required, isRequest := object{}, []string{}, strings.HasSuffix(t.Name(), "Request")
-	for _, f := range formOf(t) {
+	for _, f := range fieldsOf(t) {
 		property := s.ofField(f)
 		// The fields of other packages' types, embedded or not, leave an empty list nil.
 		nilList := f.Type.Kind() == reflect.Slice && (!isOwn(t) || len(f.Index) > 1)

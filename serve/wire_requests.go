@@ -78,7 +78,7 @@ type InterpolateRequest struct {
 	Layout
 }
 
-// RadiusRequest is the body of POST /v1/radius, where even a JSON object is a file of points.
+// RadiusRequest is the body of POST /v1/radius, where a JSON object without points is a file of them.
 type RadiusRequest struct {
 	Points Upload `json:"points" body:"file" doc:"The cloud to measure."`
 	Picking
