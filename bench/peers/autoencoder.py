@@ -71,7 +71,7 @@ def time_steps(
     network: str, latent: int, batch: int, steps: int, layout: torch.memory_format
 ) -> tuple[float, int]:
     encoder, decoder = {"mlp": mlp, "cnn": cnn}[network](latent)
-    weights = [*encoder.parameters(), *decoder.parameters()]
+    weights: list[Tensor] = [*encoder.parameters(), *decoder.parameters()]
     for weight in weights:
         if weight.dim() == 4:
             weight.data = weight.data.contiguous(memory_format=layout)

@@ -91,8 +91,8 @@ def train(network: Corrector, points: Tensor, finest: float, steps: int) -> floa
     average = [weight.detach().clone() for weight in weights]
     optimiser = torch.optim.AdamW(weights, betas=(0.9, 0.99), fused=True)
     began = time.perf_counter()
-    levels = draw_levels(steps * BATCH, 0.8 * finest, 3 * network.unit).split(BATCH)
-    for step, sigma in enumerate(levels, 1):
+    levels = draw_levels(steps * BATCH, 0.8 * finest, 3 * network.unit)
+    for step, sigma in enumerate(torch.split(levels, BATCH), 1):
         done = (step - 1) / steps
         rate = 0.4 / network.width * min(0.01 + done / 0.02, 1 - done)
         optimiser.param_groups[0]["lr"] = rate * min(1, step / (WARMUP + 1))
@@ -124,7 +124,7 @@ def main() -> None:
         torch.manual_seed(seed)
         network = Corrector(points, finest)
         seconds.append(train(network, points, finest, steps))
-        losses.append(network.loss(*held_out.split([dim, 1, dim], 1)).item())
+        losses.append(network.loss(*torch.split(held_out, [dim, 1, dim], 1)).item())
     result = {
         "seconds": statistics.median(seconds),
         "loss": statistics.mean(losses),
