@@ -99,7 +99,7 @@ func (c *calibration) openWindow(ctx context.Context, reference Quality) (standa
 		}
 	}
 	wanted := newStandard(c.judge, reference, quality, c.fine)
-	c.pilotOffShape = c.judge.offShape(head(c.fine, pilotSize), 1)
+	c.pilotOffShape = c.judge.offShape(c.fine.Head(pilotSize), 1)
 	if wanted.leastOffShape < quality.OffShape/2 {
 		// The data lies on its shape, so nearer is always better.
 		c.pilotOffShape = 0

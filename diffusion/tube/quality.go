@@ -32,12 +32,10 @@ func newJudge(data Data) *judge {
 	j := &judge{data: data}
 	if data.Shape == nil {
 		// A search in many dimensions reads every point, so fewer are kept there.
-		j.index = neighbours.New(head(data.Points, max(500, 200_000/data.Points.Dim)))
+		j.index = neighbours.New(data.Points.Head(max(500, 200_000/data.Points.Dim)))
 	}
 	return j
 }
-
-func head(points cloud.Cloud, most int) cloud.Cloud { return points.Slice(0, min(most, points.Len())) }
 
 func (j *judge) quality(ctx context.Context, samples cloud.Cloud) (Quality, error) {
 	sliced, err := j.sliced(ctx, samples)
@@ -52,7 +50,7 @@ func (j *judge) sliced(ctx context.Context, samples cloud.Cloud) (float64, error
 // offShape is the mean distance from the shape, or else from the data's rank-th nearest point.
 func (j *judge) offShape(samples cloud.Cloud, rank int) float64 {
 	const mostProbes, chunk = 8192, 128
-	probes := head(samples, mostProbes)
+	probes := samples.Head(mostProbes)
 	distances := make([]float64, probes.Len())
 	_ = parallel.For(context.Background(), probes.Len(), chunk, func(_, from, to int) {
 		if j.index != nil {
@@ -73,7 +71,7 @@ func (j *judge) offShape(samples cloud.Cloud, rank int) float64 {
 // ownOffShape is offShape for the data itself, in which no point counts as its own neighbour.
 func (j *judge) ownOffShape() float64 {
 	if j.index != nil {
-		return j.offShape(head(j.data.Points, j.index.Len()), 2)
+		return j.offShape(j.data.Points.Head(j.index.Len()), 2)
 	}
 	return j.offShape(j.data.Points, 1)
 }

@@ -30,6 +30,9 @@ func (c Cloud) Slice(from, to int) Cloud {
 	return Cloud{Dim: c.Dim, Coords: c.Coords[from*c.Dim : to*c.Dim : to*c.Dim]}
 }
 
+// Head returns the first n points, or all if there are fewer. It shares the cloud's memory.
+func (c Cloud) Head(n int) Cloud { return c.Slice(0, min(n, c.Len())) }
+
 // Pick copies the points with the given indices, in that order.
 func (c Cloud) Pick(indices []int) Cloud {
 	picked := New(len(indices), c.Dim)

@@ -55,7 +55,7 @@ func (c candidate) name() string {
 }
 
 func (c candidate) manifold(f expansion) *manifold {
-	return &manifold{F: f.tabulate(), Dimension: c.dimension, Extent: spanExtent}
+	return &manifold{function: f.tabulate(), dimension: c.dimension, extent: spanExtent}
 }
 
 // affords says whether there are enough points, and few enough terms, to fit all monomials up to a degree.
@@ -100,8 +100,8 @@ func (t *trial) screen(b *basis, equations int) (candidate, bool) {
 	if n < 5*b.size() {
 		return candidate{}, false
 	}
-	training := first(t.inside, min(2*n/3, max(400, 6*b.size())))
-	heldOut := first(t.inside.Slice(training.Len(), n), 400)
+	training := t.inside.Head(min(2*n/3, max(400, 6*b.size())))
+	heldOut := t.inside.Slice(training.Len(), n).Head(400)
 	r, ok := regress(b, training, slices.Repeat([]float64{1}, training.Len()), equations, 8)
 	if !ok || r.gap < 3 || math.Sqrt(r.variance) > t.span.thinnest/4 {
 		return candidate{}, false
@@ -116,7 +116,7 @@ func (t *trial) screen(b *basis, equations int) (candidate, bool) {
 		return c, false
 	}
 	// Every held-out residual shares the error of so small a fit, so the pattern is sought in its own points.
-	return c, c.manifold(r.raw).residualsOf(r.inliers(first(training, 600))).pureNoise()
+	return c, c.manifold(r.raw).residualsOf(r.inliers(training.Head(600))).pureNoise()
 }
 
 // inliers copies the points that are not strays.

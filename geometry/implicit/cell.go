@@ -7,41 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// Range is a closed interval. NaN ends stand for no values at all.
-type Range struct{ Low, High float64 }
-
-// reach is the furthest that the range extends from v.
-func (r Range) reach(v float64) float64 { return max(r.High-v, v-r.Low) }
-
-// Bounds is to a cell what a Jet is to a point.
-type Bounds struct {
-	Value, Jacobian, Hessians []Range
-	scratch                   []Range
-}
-
-// NewBounds returns bounds of the right size for f.
-func NewBounds(f Function) *Bounds {
-	m, d := f.Size()
-	return &Bounds{Value: make([]Range, m), Jacobian: make([]Range, m*d), Hessians: make([]Range, m*d*d)}
-}
-
-// Scratch lends a Function n ranges of working memory, with whatever they last held.
-func (b *Bounds) Scratch(n int) []Range {
-	if len(b.scratch) < n {
-		b.scratch = make([]Range, n)
-	}
-	return b.scratch[:n]
-}
-
-// Bounded is a Function that can bound itself over a cell, as interval arithmetic does.
-type Bounded interface {
-	Function
-	// Bound encloses the derivatives up to the given order, from 0 to 2, wherever in the cell they are defined.
-	Bound(cell []Range, bounds *Bounds, order int)
-	// Cost is roughly the number of operations in one evaluation.
-	Cost() int
-}
-
 // finding is what the bounds over one cell show.
 type finding struct {
 	empty bool
@@ -126,10 +91,10 @@ func (e *examiner) boundRemainders(centre, half []float64) {
 			entry := k*e.d + a
 			viaHessian := 0.0
 			for b, r := range e.bounds.Hessians[entry*e.d : (entry+1)*e.d] {
-				viaHessian += r.reach(0) * half[b]
+				viaHessian += r.furthestFrom(0) * half[b]
 				change += (r.High - r.Low) * (r.High - r.Low) / 4
 			}
-			direct := e.bounds.Jacobian[entry].reach(e.jet.Jacobian[entry])
+			direct := e.bounds.Jacobian[entry].furthestFrom(e.jet.Jacobian[entry])
 			slack += min(direct, viaHessian/2) * half[a]
 			spread += min(direct, viaHessian) * min(direct, viaHessian)
 		}
@@ -137,7 +102,7 @@ func (e *examiner) boundRemainders(centre, half []float64) {
 	}
 	e.bound(centre, half, 0, 0)
 	for k, value := range e.bounds.Value {
-		e.rounding[k] = value.reach(e.jet.Value[k])
+		e.rounding[k] = value.furthestFrom(e.jet.Value[k])
 		e.slack[k] += e.rounding[k]
 	}
 }
@@ -157,7 +122,7 @@ func absDot(a, b []float64) (sum float64) {
 func (e *examiner) sitesIn(centre, half []float64, blur float64) (sites []*site) {
 	e.blur = blur
 	try := func(x []float64, frozen []int) {
-		if e.projectOnPart(x, frozen) && e.Box.holds(x) && floats.Distance(x, centre, math.Inf(1)) <= 1.2*floats.Max(half) {
+		if e.projectOnPart(x, frozen) && e.box.holds(x) && floats.Distance(x, centre, math.Inf(1)) <= 1.2*floats.Max(half) {
 			if s := e.measure(x); s != nil {
 				sites = append(sites, s)
 			}
@@ -171,7 +136,7 @@ func (e *examiner) sitesIn(centre, half []float64, blur float64) (sites []*site)
 		}
 	}
 	for axis, c := range centre {
-		for _, wall := range []float64{e.Box.Low, e.Box.High} {
+		for _, wall := range []float64{e.box.Low, e.box.High} {
 			if math.Abs(c-wall) < 2*half[axis] {
 				x := slices.Clone(centre)
 				x[axis] = wall

@@ -116,7 +116,7 @@ func (p *probe) straighten(guess chord, steps int) chord {
 		a, b := p.visit(x), p.visit(y)
 		v := floats.SubTo(vector(p.d), x, y)
 		length := floats.Norm(v, 2)
-		if a == nil || b == nil || length < 1e-12*p.Extent+1e3*roundoff(x)+p.blur {
+		if a == nil || b == nil || length < 1e-12*p.extent+1e3*roundoff(x)+p.blur {
 			break
 		}
 		gradient, hessian := p.chordDerivatives(a, b, v)
@@ -129,7 +129,7 @@ func (p *probe) straighten(guess chord, steps int) chord {
 		if best.slant < 1e-11 {
 			break
 		}
-		step := p.eigen.dampedSolve(hessian, gradient, 4*steepness*steepness/(p.Extent*p.Extent))
+		step := p.eigen.dampedSolve(hessian, gradient, 4*steepness*steepness/(p.extent*p.extent))
 		scale := -1 / max(1, 2*p.turning(a, step[:p.n]), 2*p.turning(b, step[p.n:]))
 		x = floats.AddScaledTo(vector(p.d), x, scale, combine(v, step[:p.n], a.tangents))
 		y = floats.AddScaledTo(vector(p.d), y, scale, combine(v, step[p.n:], b.tangents))

@@ -13,7 +13,7 @@ import (
 )
 
 // fitEffort is ample for polynomials of low degree, which have few extrema.
-var fitEffort = budget{Climbs: 12, Chords: 160, Steps: 60, Paired: 600, Slant: 1e-5}
+var fitEffort = budget{climbs: 12, chords: 160, steps: 60, paired: 600, slant: 1e-5}
 
 // confirm refits a candidate, puts it to every test, and measures it. It returns ErrNoFit if a test fails.
 func (t *trial) confirm(ctx context.Context, c candidate) (*Fit, error) {
@@ -36,7 +36,7 @@ func (t *trial) confirm(ctx context.Context, c candidate) (*Fit, error) {
 
 // examine tests a candidate against the cloud and measures it, in the span's coordinates.
 func (t *trial) examine(ctx context.Context, c candidate) (*Fit, Radii, error) {
-	inliers := c.inliers(first(t.inside, testPoints))
+	inliers := c.inliers(t.inside.Head(testPoints))
 	offsets := c.manifold(c.raw).residualsOf(inliers)
 	noise := offsets.noise()
 	matches := t.flatOutside(noise)
@@ -45,7 +45,7 @@ func (t *trial) examine(ctx context.Context, c candidate) (*Fit, Radii, error) {
 	} else {
 		// Beyond the reach of quadrics, points are too far apart for any local test.
 		matches = matches && (noise <= c.negligible() || offsets.bellShaped()) && offsets.evenOnSphere(centreOf(c.raw))
-		inliers = first(inliers, 2)
+		inliers = inliers.Head(2)
 	}
 	if !matches {
 		return nil, Radii{}, ErrNoFit
@@ -78,7 +78,7 @@ func centreOf(sphere expansion) []float64 {
 
 // flatOutside says whether what the span leaves out is noise, no larger than the noise within it.
 func (t *trial) flatOutside(noise float64) bool {
-	points := first(t.sample, 1000)
+	points := t.sample.Head(1000)
 	r := residuals{feet: cloud.New(points.Len(), t.span.dim), offsets: cloud.New(points.Len(), points.Dim), c: points.Dim - t.span.dim}
 	if r.c == 0 {
 		return true
@@ -103,7 +103,7 @@ func (t *trial) measure(ctx context.Context, fit *Fit, c candidate, seeds cloud.
 		return Radii{}, ErrNoFit
 	}
 	feet := sitePoints(sites)
-	fit.sites, fit.index, fit.landmarks = sites, neighbours.New(feet), m.spreadOut(sites, fitEffort.Paired)
+	fit.sites, fit.index, fit.landmarks = sites, neighbours.New(feet), m.spreadOut(sites, fitEffort.paired)
 	covered := coverage{feet, fit.index.NewSearcher()}
 	inliers, strays := t.separate(c.regression)
 	fit.Strays = strays.Len()
@@ -114,7 +114,7 @@ func (t *trial) measure(ctx context.Context, fit *Fit, c candidate, seeds cloud.
 		if !fills(inliers, sites, c.dimension, noise) {
 			return Radii{}, ErrNoFit
 		}
-		fit.Edges, m.Covers = covered.hasEdges(m, sites), covered.covers
+		fit.Edges, m.covers = covered.hasEdges(m, sites), covered.covers
 	}
 	return m.radiiAmong(ctx, sites, fit.landmarks, fitEffort)
 }
@@ -123,7 +123,7 @@ func (t *trial) measure(ctx context.Context, fit *Fit, c candidate, seeds cloud.
 func (t *trial) separate(r regression) (inliers, strays cloud.Cloud) {
 	inside, heights := t.span.flatten(t.all)
 	distances, _ := r.distances(inside)
-	sampled, _ := r.distances(first(t.inside, testPoints))
+	sampled, _ := r.distances(t.inside.Head(testPoints))
 	limit := r.strayDistance(sampled)
 	strays.Dim = t.all.Dim
 	for i, distance := range distances {

@@ -103,9 +103,9 @@ func (p *probe) slope(s *site) []float64 {
 	sum := apply(vector(p.d), hessian, combine(vector(p.d), s.toward, s.normals))
 	floats.Scale(s.curvature, sum)
 	twist := apply(vector(p.c), s.normals, apply(vector(p.d), hessian, u))
-	h := max(1e-5*min(1/s.curvature, p.Extent), 1e3*roundoff(s.x))
+	h := max(1e-5*min(1/s.curvature, p.extent), 1e3*roundoff(s.x))
 	for _, step := range []float64{h, -h} {
-		p.F.Evaluate(floats.AddScaledTo(vector(p.d), s.x, step, u), p.jet, true)
+		p.function.Evaluate(floats.AddScaledTo(vector(p.d), s.x, step, u), p.jet, true)
 		floats.AddScaled(sum, 1/(2*step), apply(vector(p.d), combine(hessian, equation, p.jet.Hessians), u))
 	}
 	gradient := apply(vector(p.n), s.tangents, sum)
@@ -127,7 +127,7 @@ func (p *probe) climb(start *site, steps int) *site {
 	rate := math.Inf(1)
 	for step := 0; step < steps && gradient != nil; step++ {
 		steepness := floats.Norm(gradient, 2)
-		rate = min(rate, 0.25*min(1/here.curvature, p.Extent)/steepness)
+		rate = min(rate, 0.25*min(1/here.curvature, p.extent)/steepness)
 		next := p.stepUphill(here, gradient, rate, floats.Min(recent[max(0, len(recent)-memory):]))
 		if next == nil {
 			break

@@ -80,7 +80,7 @@ func inLikelySpans(ctx context.Context, points cloud.Cloud, try func(*trial) (*F
 	if sample.Len() < fewestPoints {
 		return nil, ErrNoFit
 	}
-	for _, s := range likelySpans(first(sample, testPoints)) {
+	for _, s := range likelySpans(sample.Head(testPoints)) {
 		if fit, err := try(newTrial(points, sample, s)); !errors.Is(err, ErrNoFit) {
 			return fit, err
 		}

@@ -1,10 +1,3 @@
-// Package implicit measures the injectivity radius (reach) of a zero set {x : F(x) = 0}, and fits
-// such an F to a cloud.
-//
-// The radius is min(R1, R2). R1 is one over the largest norm of the second fundamental form, which
-// is where the determinant of Theorem 3.7 of "The Geometry of Phase Transitions in Diffusion Models:
-// Tubular Neighbourhoods and Singularities" vanishes. R2 is half the length of the shortest chord
-// that is normal to the set at both ends.
 package implicit
 
 import (
@@ -13,36 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 )
-
-// Function is a map F from R^d to R^m with its derivatives. Many goroutines call it at once.
-type Function interface {
-	// Size returns m and d.
-	Size() (equations, variables int)
-	// Evaluate overwrites the jet's Value and Jacobian, and its Hessians too if second is set.
-	Evaluate(x []float64, jet *Jet, second bool)
-}
-
-// Jet holds F and its derivatives at a point, row by row.
-type Jet struct {
-	Value    []float64 // m
-	Jacobian []float64 // m × d
-	Hessians []float64 // m × d × d
-	scratch  []float64
-}
-
-// NewJet returns a jet of the right size for f.
-func NewJet(f Function) *Jet {
-	m, d := f.Size()
-	return &Jet{Value: make([]float64, m), Jacobian: make([]float64, m*d), Hessians: make([]float64, m*d*d)}
-}
-
-// Scratch lends a Function n numbers of working memory, with whatever they last held.
-func (j *Jet) Scratch(n int) []float64 {
-	if len(j.scratch) < n {
-		j.scratch = make([]float64, n)
-	}
-	return j.scratch[:n]
-}
 
 // Box is the cube of points whose coordinates all lie from Low to High.
 type Box struct{ Low, High float64 }
@@ -54,15 +17,15 @@ func (b Box) holds(x []float64) bool {
 
 // manifold is the zero set of F, or a part of it.
 type manifold struct {
-	F Function
-	// Dimension is that of the zero set. F may have more equations than the codimension needs.
-	Dimension int
-	// Extent is roughly the diameter of the part that matters. It scales steps and tolerances.
-	Extent float64
-	// Box, if set, cuts the zero set off.
-	Box *Box
-	// Covers, if set, says which points of the zero set count. It is called by one goroutine at a time.
-	Covers func(x []float64) bool
+	function Function
+	// dimension is that of the zero set. F may have more equations than the codimension needs.
+	dimension int
+	// extent is roughly the diameter of the part that matters. It scales steps and tolerances.
+	extent float64
+	// box, if set, cuts the zero set off.
+	box *Box
+	// covers, if set, says which points of the zero set count. It is called by one goroutine at a time.
+	covers func(x []float64) bool
 	// blur is how far rounding error in F may move the zero set, where that is known.
 	blur float64
 	// rim, if set, is that of the Part that counts, and withPoles is F if it has poles.
@@ -70,7 +33,7 @@ type manifold struct {
 }
 
 func (m *manifold) counts(x []float64) bool {
-	return (m.Box == nil || m.Box.holds(x)) && (m.Covers == nil || m.Covers(x)) && !m.beyondRim(x)
+	return (m.box == nil || m.box.holds(x)) && (m.covers == nil || m.covers(x)) && !m.beyondRim(x)
 }
 
 // probe is one goroutine's working memory for moving about a manifold with m equations,
@@ -90,10 +53,10 @@ type probe struct {
 }
 
 func (m *manifold) newProbe() *probe {
-	equations, d := m.F.Size()
-	c := d - m.Dimension
+	equations, d := m.function.Size()
+	c := d - m.dimension
 	return &probe{
-		manifold: *m, m: equations, d: d, n: m.Dimension, c: c, jet: NewJet(m.F),
+		manifold: *m, m: equations, d: d, n: m.dimension, c: c, jet: NewJet(m.function),
 		mix: make([]float64, c*equations), normals: make([]float64, c*d),
 		offset: make([]float64, d),
 	}
@@ -102,7 +65,7 @@ func (m *manifold) newProbe() *probe {
 // linearise finds the normals of the level set through x, within the coordinates that are not
 // frozen. It fails where F is undefined or its Jacobian loses rank.
 func (p *probe) linearise(x []float64, frozen []int, second bool) bool {
-	p.F.Evaluate(x, p.jet, second)
+	p.function.Evaluate(x, p.jet, second)
 	for _, axis := range frozen {
 		for i := range p.m {
 			p.jet.Jacobian[i*p.d+axis] = 0
@@ -159,14 +122,14 @@ func (p *probe) gradientGram() []float64 {
 
 // project moves x onto the zero set by Newton's method, and says whether it got there.
 func (p *probe) project(x []float64, frozen []int) bool {
-	tolerance := 1e-10*p.Extent + roundoff(x) + p.blur
+	tolerance := 1e-10*p.extent + roundoff(x) + p.blur
 	previous := math.Inf(1)
 	for step := range 60 {
 		if !p.linearise(x, frozen, false) {
 			return false
 		}
 		length := floats.Norm(p.offset, 2)
-		floats.AddScaled(x, -min(1, p.Extent/(4*length)), p.offset)
+		floats.AddScaled(x, -min(1, p.extent/(4*length)), p.offset)
 		// Steps that stall are down to rounding error, and after one that collapses the next would be.
 		stalled, collapsed := length > 0.9*previous, step > 0 && length < 1e-6*previous
 		if length <= roundoff(x) || length <= tolerance && (stalled || collapsed) {
@@ -181,17 +144,17 @@ func (p *probe) project(x []float64, frozen []int) bool {
 func (p *probe) settle(x []float64) bool {
 	var frozen []int
 	for p.projectOnPart(x, frozen) {
-		if p.Box == nil || p.Box.holds(x) {
+		if p.box == nil || p.box.holds(x) {
 			return true
 		}
 		axis := floats.MaxIdx(x)
-		if low := floats.MinIdx(x); p.Box.Low-x[low] > x[axis]-p.Box.High {
+		if low := floats.MinIdx(x); p.box.Low-x[low] > x[axis]-p.box.High {
 			axis = low
 		}
 		if len(frozen) == p.n || slices.Contains(frozen, axis) {
 			return false
 		}
-		x[axis] = min(max(x[axis], p.Box.Low), p.Box.High)
+		x[axis] = min(max(x[axis], p.box.Low), p.box.High)
 		frozen = append(frozen, axis)
 	}
 	return false

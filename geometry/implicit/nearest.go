@@ -31,7 +31,7 @@ func (p *probe) descend(s *site, target []float64) []float64 {
 // stepCloser shortens a step against the direction until it brings the site closer to target.
 func (p *probe) stepCloser(s *site, direction []float64, rate float64, target []float64) *site {
 	distance := squaredDistance(s.x, target)
-	for length := floats.Norm(direction, 2); rate*length > 1e-8*math.Sqrt(distance)+1e-12*p.Extent && rate > 1e-3; rate /= 4 {
+	for length := floats.Norm(direction, 2); rate*length > 1e-8*math.Sqrt(distance)+1e-12*p.extent && rate > 1e-3; rate /= 4 {
 		if x := floats.AddScaledTo(vector(p.d), s.x, -rate, direction); p.project(x, nil) && squaredDistance(x, target) < distance {
 			return p.visit(x)
 		}

@@ -34,14 +34,14 @@ type Network struct {
 type Trainer func(ctx context.Context, points cloud.Cloud, outputs int) (Network, error)
 
 // FitNetwork is the paper's Algorithm 1 for a shape of the given dimension. Step 0 trains a network within the cloud's
-// affine span, and then solves exactly for its output layer; the other steps are manifold.Radii. It returns ErrNoFit
+// affine span, and then solves exactly for its output layer; the other steps are as for an equation. It returns ErrNoFit
 // unless the zero set passes the tests of FitCloud, so a shape that no one F describes gets no number.
 func FitNetwork(ctx context.Context, points cloud.Cloud, dimension int, train Trainer) (*Fit, error) {
 	return inLikelySpans(ctx, points, func(t *trial) (*Fit, error) {
 		outputs := t.span.dim - dimension
 		// A hidden layer learns some of the noise in its own points, so the output layer is solved and tested on others.
-		training := first(t.inside, t.inside.Len()/3)
-		t.inside = first(t.inside.Slice(training.Len(), t.inside.Len()), networkPoints)
+		training := t.inside.Head(t.inside.Len() / 3)
+		t.inside = t.inside.Slice(training.Len(), t.inside.Len()).Head(networkPoints)
 		for attempt := 0; attempt < networkAttempts && dimension > 0 && outputs > 0; attempt++ {
 			network, err := train(ctx, training, outputs)
 			if err != nil {
@@ -91,7 +91,7 @@ func (t *trial) halfSampleSpread(ctx context.Context, c candidate, fit *Fit, rad
 			return 0, err
 		}
 		m := *fit.manifold
-		m.F = again.clean().tabulate()
+		m.function = again.clean().tabulate()
 		radii, err := m.radii(ctx, seeds, fitEffort)
 		if errors.Is(err, errNoSeeds) {
 			err = ErrNoFit

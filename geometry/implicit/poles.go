@@ -36,8 +36,8 @@ func (b *Bounds) hasPole() bool {
 // watchPoles makes the manifold's probes check for rounding error, if f has a pole in or near the box.
 func (m *manifold) watchPoles(f Bounded) {
 	_, d := f.Size()
-	centre := slices.Repeat([]float64{(m.Box.Low + m.Box.High) / 2}, d)
-	if boundAround(f, NewBounds(f), centre, (0.5+poleReach)*m.Extent, 0).hasPole() {
+	centre := slices.Repeat([]float64{(m.box.Low + m.box.High) / 2}, d)
+	if boundAround(f, NewBounds(f), centre, (0.5+poleReach)*m.extent, 0).hasPole() {
 		m.withPoles = f
 	}
 }
@@ -51,7 +51,7 @@ func (p *probe) curvatureError(x []float64) (rounding, scale float64) {
 	if p.poleBounds == nil {
 		p.poleBounds = NewBounds(p.withPoles)
 	}
-	if !boundAround(p.withPoles, p.poleBounds, x, poleReach*p.Extent, 0).hasPole() {
+	if !boundAround(p.withPoles, p.poleBounds, x, poleReach*p.extent, 0).hasPole() {
 		return 0, 1
 	}
 	hessians, size := boundAround(p.withPoles, p.poleBounds, x, 0, 2).Hessians, p.d*p.d
@@ -62,7 +62,7 @@ func (p *probe) curvatureError(x []float64) (rounding, scale float64) {
 		}
 		scale = max(scale, weight*floats.Norm(row(p.jet.Hessians, k, size), math.Inf(1)))
 	}
-	return rounding, scale + 1/p.Extent
+	return rounding, scale + 1/p.extent
 }
 
 // drowned says that rounding error hides the curvature at x, where the probe has been linearised.

@@ -48,14 +48,14 @@ func (r Radii) Witness() [][]float64 {
 
 // budget bounds the work of a search.
 type budget struct {
-	// Climbs is how many seeds walk uphill in curvature, and Chords how many chords are refined.
-	Climbs, Chords int
-	// Steps limits the iterations of each.
-	Steps int
-	// Paired is how many seeds, well spread out, are compared two by two.
-	Paired int
-	// Slant is the largest cosine, between a refined chord and the tangent spaces, that counts as normal.
-	Slant float64
+	// climbs is how many seeds walk uphill in curvature, and chords how many chords are refined.
+	climbs, chords int
+	// steps limits the iterations of each.
+	steps int
+	// paired is how many seeds, well spread out, are compared two by two.
+	paired int
+	// slant is the largest cosine, between a refined chord and the tangent spaces, that counts as normal.
+	slant float64
 }
 
 // errNoSeeds says that no seed could be moved onto a regular point of the zero set.
@@ -101,7 +101,7 @@ func (m *manifold) radiiFrom(ctx context.Context, sites []*site, effort budget) 
 	if len(sites) == 0 {
 		return Radii{}, errNoSeeds
 	}
-	return m.radiiAmong(ctx, sites, m.spreadOut(sites, effort.Paired), effort)
+	return m.radiiAmong(ctx, sites, m.spreadOut(sites, effort.paired), effort)
 }
 
 // radiiAmong seeks the peak from all the sites, and chords between the landmarks.
@@ -112,14 +112,14 @@ func (m *manifold) radiiAmong(ctx context.Context, sites, landmarks []*site, eff
 	}
 	radii := Radii{R1: math.Inf(1)}
 	// Rounding error alone can give a plane this much curvature.
-	if peak.curvature*m.Extent > 1e-11 {
+	if peak.curvature*m.extent > 1e-11 {
 		radii.R1, radii.Peak = 1/peak.curvature, peak.x
 	}
 	guesses, federer, err := guessChords(ctx, landmarks)
 	if err != nil {
 		return Radii{}, err
 	}
-	shortest, err := m.shortestChord(ctx, append(m.diameters(peak, sites, effort.Steps), guesses...), effort)
+	shortest, err := m.shortestChord(ctx, append(m.diameters(peak, sites, effort.steps), guesses...), effort)
 	radii.R2, radii.Pair, radii.Federer = shortest.length/2, shortest.ends, federer
 	return radii, err
 }
@@ -139,14 +139,14 @@ func (m *manifold) highestCurvature(ctx context.Context, sites []*site, effort b
 	var starts []*site
 	for _, s := range slices.SortedStableFunc(slices.Values(sites), byCurvature) {
 		higher := func(near neighbours.Neighbour) bool { return sites[near.Index].curvature > s.curvature }
-		if !slices.ContainsFunc(searcher.Nearest(s.x, 2*m.Dimension+1), higher) {
+		if !slices.ContainsFunc(searcher.Nearest(s.x, 2*m.dimension+1), higher) {
 			starts = append(starts, s)
 		}
-		if len(starts) == effort.Climbs {
+		if len(starts) == effort.climbs {
 			break
 		}
 	}
-	peaks, err := eachProbe(ctx, m, len(starts), func(p *probe, i int) *site { return p.climb(starts[i], effort.Steps) })
+	peaks, err := eachProbe(ctx, m, len(starts), func(p *probe, i int) *site { return p.climb(starts[i], effort.steps) })
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +163,7 @@ func (m *manifold) spreadOut(sites []*site, count int) (picked []*site) {
 	points, gaps := kernel.NewBlock(sitePoints(sites)), slices.Repeat([]float64{math.Inf(1)}, len(sites))
 	weights, fromLast := vector(len(sites)), vector(len(sites))
 	for i, s := range sites {
-		scale := s.curvature + 4/m.Extent
+		scale := s.curvature + 4/m.extent
 		weights[i] = scale * scale
 	}
 	for next := 0; len(picked) < count && next >= 0; {
@@ -193,7 +193,7 @@ func (m *manifold) spreadOut(sites []*site, count int) (picked []*site) {
 func (m *manifold) diameters(peak *site, sites []*site, steps int) (guesses []chord) {
 	p := m.newProbe()
 	across := floats.AddScaledTo(vector(p.d), peak.x, 2/peak.curvature, combine(vector(p.d), peak.toward, peak.normals))
-	if peak.curvature*m.Extent > 1 && p.project(across, nil) {
+	if peak.curvature*m.extent > 1 && p.project(across, nil) {
 		guesses = append(guesses, newChord(peak.x, across, 0))
 	}
 	centroid := sitePoints(sites).Mean()
@@ -210,13 +210,13 @@ func (m *manifold) shortestChord(ctx context.Context, guesses []chord, effort bu
 	best := chord{length: math.Inf(1)}
 	for round := 0; round < batches && len(guesses) > 0; round++ {
 		var batch []chord
-		batch, guesses = nextBatch(guesses, max(1, effort.Chords/batches))
-		refined, err := eachProbe(ctx, m, len(batch), func(p *probe, i int) chord { return p.straighten(batch[i], effort.Steps) })
+		batch, guesses = nextBatch(guesses, max(1, effort.chords/batches))
+		refined, err := eachProbe(ctx, m, len(batch), func(p *probe, i int) chord { return p.straighten(batch[i], effort.steps) })
 		if err != nil {
 			return best, err
 		}
 		for _, c := range refined {
-			if c.slant <= effort.Slant+min(m.blur/c.length, 1e-2) && c.length < best.length && m.counts(c.ends[0]) && m.counts(c.ends[1]) {
+			if c.slant <= effort.slant+min(m.blur/c.length, 1e-2) && c.length < best.length && m.counts(c.ends[0]) && m.counts(c.ends[1]) {
 				best = c
 			}
 		}

@@ -174,11 +174,11 @@ func (r regression) codimension(points cloud.Cloud) int {
 	if equations == 1 {
 		return 1
 	}
-	p := (&manifold{F: r.raw.tabulate()}).newProbe()
+	p := (&manifold{function: r.raw.tabulate()}).newProbe()
 	tried := min(points.Len(), 100)
 	votes := make([]float64, equations+1)
 	for i := range tried {
-		p.F.Evaluate(points.At(i), p.jet, false)
+		p.function.Evaluate(points.At(i), p.jet, false)
 		values, _ := p.eigen.solve(p.gradientGram(), d)
 		rank := 1
 		for rank < min(equations, d) && values[d-rank-1] > 0.02*values[d-rank] {

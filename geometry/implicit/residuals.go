@@ -122,7 +122,7 @@ func anyBallExceeds(shells []pairScore, deviations float64) bool {
 // the Gegenbauer polynomials of the angles between even points have mean 0 (Sobolev tests, degrees 1 to 4).
 func (r residuals) evenOnSphere(centre []float64) bool {
 	const degrees = 4
-	directions := first(r.feet, 1500).Clone()
+	directions := r.feet.Head(1500).Clone()
 	for _, direction := range directions.Rows() {
 		floats.Sub(direction, centre)
 		floats.Scale(1/floats.Norm(direction, 2), direction)

@@ -23,7 +23,7 @@ func (m *manifold) depth(x []float64) (depth float64, inward []float64) {
 	m.rim.Evaluate(x, jet, false)
 	last := len(jet.Value) - 1
 	inward = row(jet.Jacobian, last, len(x))
-	return jet.Value[last] / (floats.Norm(inward, 2) * m.Extent), inward
+	return jet.Value[last] / (floats.Norm(inward, 2) * m.extent), inward
 }
 
 func (m *manifold) beyondRim(x []float64) bool {
@@ -36,7 +36,7 @@ func (m *manifold) beyondRim(x []float64) bool {
 
 // projectOnRim is project onto the rim.
 func (p *probe) projectOnRim(x []float64, frozen []int) bool {
-	rim := manifold{F: p.rim, Dimension: p.n - 1, Extent: p.Extent, blur: p.blur}
+	rim := manifold{function: p.rim, dimension: p.n - 1, extent: p.extent, blur: p.blur}
 	return len(frozen) < p.n && rim.newProbe().project(x, frozen)
 }
 
@@ -57,7 +57,7 @@ func (e *examiner) side() Range {
 // exits lists a unit vector out of each wall of the box that x lies on, and out of the rim if it lies on that.
 func (m *manifold) exits(x []float64) (exits [][]float64) {
 	for axis, v := range x {
-		if side := slices.Index([]float64{m.Box.Low, m.Box.High}, v); side >= 0 {
+		if side := slices.Index([]float64{m.box.Low, m.box.High}, v); side >= 0 {
 			wall := vector(len(x))
 			wall[axis] = float64(2*side - 1)
 			exits = append(exits, wall)

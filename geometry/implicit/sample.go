@@ -31,7 +31,7 @@ func (z *ZeroSet) Sample(ctx context.Context) (Sample, error) {
 		for i := from; i < to; i++ {
 			ball := largestBall(sites[i], sites)
 			sample.Curvatures[i] = sites[i].curvature
-			sample.Radii[i] = min(max(min(1/sites[i].curvature, ball), z.Radius()), flatRadius*z.manifold.Extent)
+			sample.Radii[i] = min(max(min(1/sites[i].curvature, ball), z.Radius()), flatRadius*z.manifold.extent)
 		}
 	})
 	return sample, err

@@ -50,8 +50,7 @@ type ZeroSet struct {
 }
 
 // Search finds the zero set of f within a box, and measures it. F must have fewer equations than variables,
-// and may be a Part.
-// progress, if set, hears the share done of each stage.
+// and may be a Part. progress, if set, hears the share done of each stage.
 func Search(ctx context.Context, f Bounded, box Box, progress func(stage string, done float64)) (*ZeroSet, error) {
 	size := max(-box.Low, box.High)
 	if !(box.High-box.Low > 1e-9*size && 1e-100 < size && size <= 1e100) {
@@ -61,12 +60,12 @@ func Search(ctx context.Context, f Bounded, box Box, progress func(stage string,
 		progress = func(string, float64) {}
 	}
 	equations, d := f.Size()
-	m := &manifold{F: f, Dimension: d - equations, Extent: box.High - box.Low, Box: &box}
+	m := &manifold{function: f, dimension: d - equations, extent: box.High - box.Low, box: &box}
 	if part, ok := f.(Part); ok {
 		m.rim = part.Rim
 	}
 	m.watchPoles(f)
-	set, cells := &ZeroSet{Dimension: m.Dimension, manifold: m}, newSubdivision(m, f)
+	set, cells := &ZeroSet{Dimension: m.dimension, manifold: m}, newSubdivision(m, f)
 	if d <= mostSubdivided {
 		if err := cells.run(ctx, func(done float64) { progress("searching the box", done) }); err != nil {
 			return nil, err
@@ -77,25 +76,25 @@ func Search(ctx context.Context, f Bounded, box Box, progress func(stage string,
 		}
 	}
 	set.Complete = len(cells.open) == 0 && cells.dropped.Len() == 0
-	sites, err := cells.allSites(ctx, set.Complete, effortFor(d, f.Cost()).Paired)
+	sites, err := cells.allSites(ctx, set.Complete, effortFor(d, f.Cost()).paired)
 	if err != nil {
 		return nil, err
 	}
 	progress("refining peaks and bottlenecks", 0)
-	if set.Complete && m.Dimension <= 3 {
-		set.Components = components(sites, cells.spacing, m.Dimension)
+	if set.Complete && m.dimension <= 3 {
+		set.Components = components(sites, cells.spacing, m.dimension)
 	}
 	set.sites, set.Seeds, set.Blur = sites, len(sites), m.blur
 	set.Edges, set.EdgeGap = m.edges(sites)
 	if extent := diameter(sites); set.Complete && extent > 0 {
-		m.Extent = extent
+		m.extent = extent
 	}
 	if set.Radii, err = m.radiiFrom(ctx, sites, effortFor(d, f.Cost())); err != nil {
 		return nil, err
 	}
 	set.allowForPoles(m.newProbe())
 	if set.Radius() < 10*finestCell*size {
-		return &ZeroSet{Dimension: m.Dimension, Singular: set.Witness(), manifold: m, sites: sites}, nil
+		return &ZeroSet{Dimension: m.dimension, Singular: set.Witness(), manifold: m, sites: sites}, nil
 	}
 	return set, nil
 }
@@ -104,7 +103,7 @@ func Search(ctx context.Context, f Bounded, box Box, progress func(stage string,
 func effortFor(variables, cost int) budget {
 	share := min(1, 2000/float64(variables*variables*variables+cost))
 	scaled := func(most, least int) int { return max(int(share*float64(most)), least) }
-	return budget{Climbs: scaled(200, 2), Chords: scaled(4000, 8), Steps: scaled(1000, 600), Paired: scaled(3000, 16), Slant: 1e-6}
+	return budget{climbs: scaled(200, 2), chords: scaled(4000, 8), steps: scaled(1000, 600), paired: scaled(3000, 16), slant: 1e-6}
 }
 
 // allSites adds, to an incomplete subdivision's sites, those reached from the cells it gave up and from random starts.
@@ -115,7 +114,7 @@ func (s *subdivision) allSites(ctx context.Context, complete bool, starts int) (
 	if complete {
 		return s.sites, nil
 	}
-	box, random := s.manifold.Box, rand.New(rand.NewPCG(1, 1))
+	box, random := s.manifold.box, rand.New(rand.NewPCG(1, 1))
 	seeds := cloud.New(starts, s.dropped.Dim)
 	for i := range seeds.Coords {
 		seeds.Coords[i] = box.Low + (box.High-box.Low)*random.Float64()
@@ -144,7 +143,7 @@ func (m *manifold) edges(sites []*site) (found bool, gap float64) {
 	var edges []edge
 	for _, s := range sites {
 		for _, wall := range m.exits(s.x) {
-			outward := combine(wall, apply(vector(m.Dimension), s.tangents, wall), s.tangents)
+			outward := combine(wall, apply(vector(m.dimension), s.tangents, wall), s.tangents)
 			if length := floats.Norm(outward, 2); length > 1e-4 {
 				edges = append(edges, edge{s.x, floats.ScaleTo(outward, 1/length, outward)})
 			}
@@ -154,7 +153,7 @@ func (m *manifold) edges(sites []*site) (found bool, gap float64) {
 	for _, a := range edges {
 		for _, b := range edges {
 			distance := floats.Distance(a.x, b.x, 2)
-			if distance > 1e-6*m.Extent && floats.Dot(a.outward, b.x)-floats.Dot(a.outward, a.x) > distance/2 {
+			if distance > 1e-6*m.extent && floats.Dot(a.outward, b.x)-floats.Dot(a.outward, a.x) > distance/2 {
 				gap = min(gap, distance)
 			}
 		}

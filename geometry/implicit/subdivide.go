@@ -52,8 +52,8 @@ func newSubdivision(m *manifold, f Bounded) *subdivision {
 	width := min(max(5e7/(f.Cost()+d*d*d*d), 256), 100000)
 	s := &subdivision{
 		manifold: m, width: width, narrowest: min(width, max(width/64, 256)), dropped: cloud.Cloud{Dim: d},
-		open: []cell{{centre: slices.Repeat([]float64{(m.Box.Low + m.Box.High) / 2}, d)}},
-		half: slices.Repeat([]float64{(m.Box.High - m.Box.Low) / 2}, d),
+		open: []cell{{centre: slices.Repeat([]float64{(m.box.Low + m.box.High) / 2}, d)}},
+		half: slices.Repeat([]float64{(m.box.High - m.box.Low) / 2}, d),
 	}
 	for range parallel.Workers() {
 		s.examiners = append(s.examiners, newExaminer(m, f))
@@ -63,7 +63,7 @@ func newSubdivision(m *manifold, f Bounded) *subdivision {
 
 // run splits until no cell is open or the cells are as small as float64 can usefully make them.
 func (s *subdivision) run(ctx context.Context, progress func(done float64)) error {
-	box := s.manifold.Box
+	box := s.manifold.box
 	levels := len(s.half) * int(math.Ceil(math.Log2(s.half[0]/(finestCell*max(-box.Low, box.High)))))
 	for level := 0; level < levels && len(s.open) > 0; level++ {
 		progress(math.Sqrt(float64(level) / float64(levels)))
@@ -79,7 +79,7 @@ func (s *subdivision) run(ctx context.Context, progress func(done float64)) erro
 func (s *subdivision) split(ctx context.Context, axis int) error {
 	s.half[axis] /= 2
 	children, sites := make([]cell, 2*len(s.open)), make([][]*site, 2*len(s.open))
-	mayFinish := len(s.open)+len(s.sites) >= fewestCells || s.width < 2*fewestCells || s.half[axis] < 1e-9*s.manifold.Extent
+	mayFinish := len(s.open)+len(s.sites) >= fewestCells || s.width < 2*fewestCells || s.half[axis] < 1e-9*s.manifold.extent
 	err := parallel.For(ctx, len(children), 64, func(worker, from, to int) {
 		e := s.examiners[worker]
 		for i := from; i < to; i++ {
@@ -87,7 +87,7 @@ func (s *subdivision) split(ctx context.Context, axis int) error {
 			centre[axis] += float64(2*(i%2)-1) * s.half[axis]
 			found := e.examine(centre, s.half)
 			// A cell whose Hessians vary little beside the highest curvature so far cannot hide a much higher one.
-			if !found.empty && mayFinish && found.regular() && found.wobble <= 0.75*max(s.steepest, found.bend, 1/s.manifold.Extent) {
+			if !found.empty && mayFinish && found.regular() && found.wobble <= 0.75*max(s.steepest, found.bend, 1/s.manifold.extent) {
 				sites[i], found.empty = e.sitesIn(centre, s.half, found.blur), true
 			}
 			children[i] = cell{centre, found}
@@ -146,7 +146,7 @@ func (s *subdivision) singularities() (places [][]float64) {
 	const most = 8
 	slices.SortStableFunc(s.open, func(a, b cell) int { return cmp.Compare(b.tilt, a.tilt) })
 	for _, c := range s.open {
-		known := func(x []float64) bool { return floats.Distance(x, c.centre, 2) < 0.01*s.manifold.Extent }
+		known := func(x []float64) bool { return floats.Distance(x, c.centre, 2) < 0.01*s.manifold.extent }
 		if (c.tilt > 1e-3 || math.IsInf(c.wobble, 1)) && len(places) < most && !slices.ContainsFunc(places, known) {
 			places = append(places, c.centre)
 		}

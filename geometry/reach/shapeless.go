@@ -64,7 +64,7 @@ func (f *fit) judgeFlat(dim int, noise float64) *Result {
 
 // narrowestSpread is the deviation of the points along their last principal axis.
 func (s *sample) narrowestSpread() float64 {
-	return slices.Min(atlas.LeadingAxes(s.points.Slice(0, min(s.points.Len(), axisPoints)), mostAxes).Spread)
+	return slices.Min(atlas.LeadingAxes(s.points.Head(axisPoints), mostAxes).Spread)
 }
 
 // judgeFewPoints measures a cloud that is a few points, each repeated: a shape of dimension 0.

@@ -45,11 +45,7 @@ func newMeasure(points, other cloud.Cloud, scale float64, order int) measure {
 // fingerprints gives each point's costs to a few points of the other cloud, less their mean. Points
 // whose fingerprints are near can stand for each other, even where they lie far apart.
 func fingerprints(points, other cloud.Cloud, scale float64, order int) cloud.Cloud {
-	rng, picks := rand.New(rand.NewPCG(1, 1)), make([]int, landmarks)
-	for k := range picks {
-		picks[k] = rng.IntN(other.Len())
-	}
-	marks := other.Pick(picks)
+	marks := other.Resample(landmarks, rand.New(rand.NewPCG(1, 1)))
 	floats.Scale(scale, marks.Coords)
 	block, prints, scaled := kernel.NewBlock(marks), cloud.New(points.Len(), landmarks), make([]float64, points.Dim)
 	for i := range points.Len() {

@@ -88,7 +88,7 @@ func clearDimension(ctx context.Context, points cloud.Cloud, index *neighbours.I
 // no tangent plane. It also gives the estimate for points with the same coordinates shuffled among
 // them, which have no shape left.
 func Crowding(points cloud.Cloud) (dim, shapeless float64) {
-	points = points.Slice(0, min(points.Len(), 4000))
+	points = points.Head(4000)
 	shuffled, random := points.Clone(), rand.New(rand.NewPCG(1, 1))
 	for j := range points.Dim {
 		random.Shuffle(points.Len(), func(a, b int) { shuffled.At(a)[j], shuffled.At(b)[j] = shuffled.At(b)[j], shuffled.At(a)[j] })
