@@ -3,6 +3,7 @@ package serve
 import (
 	"container/list"
 	"context"
+	"io"
 	"net"
 	"net/http"
 	"slices"
@@ -83,6 +84,25 @@ func (cs *connections) count() int {
 	return len(cs.open)
 }
 
+// lingerTime bounds the discarding of a refused request's body.
+const lingerTime = 30 * time.Second
+
+// linger discards the rest of a body after an answer that ends the connection. A client that sends all
+// before it reads, as Python's do, would otherwise get a reset in place of the refusal.
+func linger(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		err := next(c)
+		conn, ok := c.Request().Context().Value(connectionKey{}).(*pacedConn)
+		if ok && c.Response().Header().Get("Connection") == "close" {
+			c.Response().Flush()
+			_ = conn.CloseWrite()
+			_ = conn.SetReadDeadline(time.Now().Add(lingerTime))
+			_, _ = io.Copy(io.Discard, c.Request().Body)
+		}
+		return err
+	}
+}
+
 // pacedBytes of an answer must be taken within each Limits.Transfer.
 const pacedBytes = 1 << 20
 
@@ -127,7 +147,7 @@ func (c *pacedConn) Write(p []byte) (total int, err error) {
 	return total, nil
 }
 
-// CloseWrite lets net/http deliver a refusal to a client that is still sending its body.
+// CloseWrite marks the end of a refusal for a client that is still sending its body.
 func (c *pacedConn) CloseWrite() error {
 	if tcp, ok := c.Conn.(*net.TCPConn); ok {
 		return tcp.CloseWrite()

@@ -79,6 +79,45 @@ func TestSlowSendersAreCutOff(t *testing.T) {
 	})
 }
 
+func TestARefusalReachesAClientThatSendsAllBeforeItReads(t *testing.T) {
+	s := newServer(t, allowing(Access{Token: "sesame"}))
+	listener, stopped := must(Access{}.Listen("127.0.0.1:0")), make(chan error)
+	ctx, stop := context.WithCancel(t.Context())
+	go func() { stopped <- s.Serve(ctx, listener) }()
+	long := strings.Repeat("x", 16<<20)
+	for _, rest := range []string{
+		fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(long), long),
+		fmt.Sprintf("Connection: close\r\nContent-Length: %d\r\n\r\n%s", len(long), long),
+		fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n", len(long), long),
+		fmt.Sprintf("Expect: 100-continue\r\nContent-Length: %d\r\n\r\n", len(long)),
+	} {
+		conn := must(net.Dial("tcp", listener.Addr().String()))
+		_, err := io.WriteString(conn, "POST /v1/radius HTTP/1.1\r\nHost: localhost\r\n"+rest)
+		if status := statusOn(conn); err != nil || status != http.StatusUnauthorized {
+			t.Errorf("%.50q: status %d after %v", rest, status, err)
+		}
+		conn.Close()
+	}
+	if stop(); <-stopped != nil {
+		t.Error("the server did not stop well")
+	}
+}
+
+func TestARefusedBodyIsNotAwaitedForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newServer(t, nil)
+		listener, _, _ := servePipes(t, s)
+		began := time.Now()
+		status := statusOn(listener.send(t, "POST /v1/radius HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n"))
+		if status != http.StatusRequestEntityTooLarge || time.Since(began) > 0 {
+			t.Errorf("status %d after %v", status, time.Since(began))
+		}
+		if time.Sleep(lingerTime + time.Second); s.connections.count() != 0 {
+			t.Error("the connection is still open")
+		}
+	})
+}
+
 func TestAReaderMustKeepPace(t *testing.T) {
 	for bytesASecond, keeps := range map[int]bool{pacedBytes / 30: true, pacedBytes / 120: false} {
 		synctest.Test(t, func(t *testing.T) {

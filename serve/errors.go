@@ -2,11 +2,13 @@ package serve
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"runtime/debug"
+	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -46,11 +48,17 @@ func (s *Server) sendError(err error, c echo.Context) {
 	if c.Response().Committed {
 		return
 	}
-	r := s.explain(err)
+	r, header := s.explain(err), c.Response().Header()
 	if r.status == http.StatusServiceUnavailable {
-		c.Response().Header().Set("Retry-After", "1")
+		header.Set("Retry-After", "1")
 	}
-	_ = c.JSON(r.status, r.body)
+	// With its length, the answer is whole before linger ends.
+	text, _ := json.Marshal(r.body)
+	header.Set("Content-Length", strconv.Itoa(len(text)+1))
+	if length := c.Request().ContentLength; length < 0 || length > shortBody {
+		header.Set("Connection", "close")
+	}
+	_ = c.JSONBlob(r.status, append(text, '\n'))
 }
 
 // explain turns any error into a refusal. One that is not the client's doing goes only to the log.

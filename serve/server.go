@@ -98,7 +98,7 @@ func New(config Config) (*Server, error) {
 func (s *Server) newRouter(site map[string]staticFile) *echo.Echo {
 	router := echo.New()
 	router.HTTPErrorHandler = s.sendError
-	router.Use(s.observe, recoverPanic, secureHeaders, s.shareWithOrigins)
+	router.Use(linger, s.observe, recoverPanic, secureHeaders, s.shareWithOrigins)
 
 	// Probes come with whatever Host their orchestrator likes, and no token.
 	router.Match(reads, "/healthz", func(c echo.Context) error { return c.JSON(http.StatusOK, Health{Status: "ok"}) })
