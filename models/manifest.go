@@ -68,6 +68,8 @@ type Training struct {
 	Device  string  `json:"device"`
 	Steps   int     `json:"steps"`
 	Seconds float64 `json:"seconds"`
+	// Fingerprint tells the data from other data. It is empty where that was drawn from a shape.
+	Fingerprint string `json:"fingerprint,omitempty"`
 	// KeptStep is the step whose averaged weights had the lowest validation loss, and were exported.
 	KeptStep       int      `json:"kept_step"`
 	ValidationLoss *float64 `json:"validation_loss"`

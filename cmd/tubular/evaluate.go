@@ -59,6 +59,7 @@ bounds with its diffusion as the prior.`,
 			if err = e.read(args[1]); err != nil {
 				return err
 			}
+			e.warnIfTrainedOn(args[1])
 			return evaluate(e)
 		},
 	}

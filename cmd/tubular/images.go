@@ -22,10 +22,16 @@ type dataset struct {
 	folders []string
 }
 
+// namesImages reports whether path is a folder or an image file.
+func namesImages(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.IsDir() || picture.IsName(path))
+}
+
 // readDataset reads a folder of images, an image, or a file of points. The points are images if they
 // are arrays of two or three axes, or if a size is wanted.
 func readDataset(cmd *cobra.Command, path string, want models.Image) (dataset, error) {
-	if info, err := os.Stat(path); err == nil && (info.IsDir() || picture.IsName(path)) {
+	if namesImages(path) {
 		if cmd.Flags().Changed("columns") {
 			return dataset{}, fmt.Errorf("%s holds images, which have no columns to choose; leave out --columns", path)
 		}
@@ -99,7 +105,7 @@ func streamData(cmd *cobra.Command, model *models.Model, path string, n, across 
 	if most := picture.MostInGrid(size); n > most {
 		return fmt.Errorf("a grid holds at most %d such images, not %d; ask for fewer, or write .npy", most, n)
 	}
-	if err := checkFilePath(path); err != nil {
+	if err := atomicfile.Check(path); err != nil {
 		return err
 	}
 	if err := produce(func(batch cloud.Cloud) error { images.Coords = append(images.Coords, batch.Coords...); return nil }); err != nil {

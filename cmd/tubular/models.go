@@ -136,7 +136,7 @@ func (s modelSummary) printTraining(w io.Writer) {
 	}
 	fmt.Fprintf(w, "export\tONNX Runtime matches GoMLX to %.1g\n", s.ExportError)
 	if r := s.Riemannian; r != nil {
-		fmt.Fprintf(w, "density\ton %s, from a mixture of %d: validation NLL %.3f, and %.3f without the network\n", r.Space, r.Components, r.ValidationNLL, r.MixtureNLL)
+		fmt.Fprintf(w, "density\ton %s, from a mixture of %d: validation NLL %.3f on the held-out rows, and %.3f without the network\n", r.Space, r.Components, r.ValidationNLL, r.MixtureNLL)
 	}
 	if t := s.Sampler; t != nil {
 		fmt.Fprintf(w, "sampler\t%d network calls: sliced W1 %.3g, mean distance from %s %.3g (fine-grained: %.3g, %.3g)\n",

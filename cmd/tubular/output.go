@@ -1,13 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"strconv"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // report prints a command's result: as one JSON object under --json, and otherwise as the lines
@@ -42,4 +46,32 @@ func argumentCount(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// explainFlag says what a flag takes, in place of the number parser's own words.
+func explainFlag(cmd *cobra.Command, err error) error {
+	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
+	if number, isNumber := errors.AsType[*strconv.NumError](err); ok && isNumber {
+		takes := map[string]string{"int": "a whole number, such as 1000", "uint64": "a whole number from 0 up"}[invalid.GetFlag().Value.Type()]
+		if errors.Is(number, strconv.ErrRange) {
+			takes = "a smaller number"
+		}
+		err = fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, cmp.Or(takes, "a number, such as 0.5"), invalid.GetValue())
+	}
+	return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+}
+
+// standardOutput explains a failure to write, and remembers it.
+type standardOutput struct {
+	writer  io.Writer
+	failure error
+}
+
+func (s *standardOutput) Write(p []byte) (int, error) {
+	n, err := s.writer.Write(p)
+	if err != nil {
+		s.failure = fmt.Errorf("cannot write to standard output: %w; send it elsewhere", withoutPath(err))
+		return n, s.failure
+	}
+	return n, nil
 }

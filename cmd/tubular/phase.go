@@ -59,16 +59,21 @@ func (r *phaseRun) execute(args []string) error {
 	if (known == nil) == (len(args) == 0) || r.output == "" {
 		return errors.New("give one thing to analyse and a folder to write; usage: " + r.cmd.UseLine())
 	}
-	if err := r.checkFlags(len(args) == 1 && namesModel(args[0])); err != nil {
+	if err := r.checkFlags(known != nil); err != nil {
 		return err
 	}
+	tidy, err := phasereport.MakeFolder(r.output)
+	if err != nil {
+		return err
+	}
+	defer tidy()
 	progress := newProgress(r.cmd)
 	defer progress.clear()
 	r.Options.Progress = progress.update
 	switch {
 	case known != nil:
 		r.UseShape(*known)
-	case namesModel(args[0]):
+	case r.data != "" || namesModel(args[0]):
 		var model *models.Model
 		if model, err = openModel(r.cmd, args[0]); err == nil {
 			defer model.Close()
@@ -91,24 +96,21 @@ func namesModel(name string) bool {
 	return slices.Contains(models.Ready(), name)
 }
 
-func (r *phaseRun) checkFlags(ofModel bool) error {
-	if r.data != "" && !ofModel {
+func (r *phaseRun) checkFlags(ofShape bool) error {
+	if r.data != "" && ofShape {
 		return errors.New("--data applies to a model; leave it out, or name a model's folder")
 	}
 	r.Options.Seed = *r.seed
 	for _, start := range r.starts {
 		r.Options.Starts = append(r.Options.Starts, phase.Start(strings.ToLower(strings.TrimSpace(start))))
 	}
-	if err := r.Options.Check(); err != nil {
-		return err
+	if r.cmd.Flags().Changed("particles") && r.Options.Particles == 0 {
+		return errors.New("-n 0 leaves no particles to follow; leave it out for the default")
 	}
-	return phasereport.CheckFolder(r.output)
+	return r.Options.Check()
 }
 
 func (r *phaseRun) analyse(progress *progress) (err error) {
-	if err := os.MkdirAll(r.output, 0o777); err != nil {
-		return fmt.Errorf("cannot make the folder %s: %w", r.output, withoutPath(err))
-	}
 	r.report.Report, err = r.Analyse(r.cmd.Context())
 	progress.clear()
 	if err != nil {

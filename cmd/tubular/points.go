@@ -15,6 +15,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/internal/atomicfile"
+	"github.com/tubular/tubular/models"
 )
 
 // standardStream is the path that stands for standard input, or for CSV on standard output.
@@ -29,15 +30,21 @@ func columnsFlag(cmd *cobra.Command) {
 func readPoints(cmd *cobra.Command, path string) (*pointfile.Table, error) {
 	in, name := cmd.InOrStdin(), "standard input"
 	if path != standardStream {
-		file, err := os.Open(path)
+		file, err := openFile(path)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", path, withoutPath(err))
+			return nil, err
 		}
 		defer file.Close()
 		in, name = file, path
 	}
 	columns, _ := cmd.Flags().GetStringSlice("columns")
-	table, err := readUntilCancelled(cmd.Context(), in, pointfile.Options{Columns: columns})
+	most := mostValues(pointfile.DefaultMaxValues)
+	table, err := readUntilCancelled(cmd.Context(), in, pointfile.Options{Columns: columns, MaxValues: most})
+	if err == nil {
+		err = checkRoom(table.Points.Len(), table.Points.Dim)
+	} else if errors.Is(err, pointfile.ErrTooLarge) && most < pointfile.DefaultMaxValues {
+		err = fmt.Errorf("%w (memory allows %d numbers)", err, most)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
 	}
@@ -45,6 +52,17 @@ func readPoints(cmd *cobra.Command, path string) (*pointfile.Table, error) {
 		notify(cmd, "%s: %s", name, table.Summary())
 	}
 	return table, nil
+}
+
+func openFile(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; name a file of points, such as a .csv or .npy", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w; check its name and permissions", cmp.Or(path, `""`), withoutPath(err))
+	}
+	return file, nil
 }
 
 // withoutPath strips the operation and path from a system error, for a message that has its own.
@@ -81,10 +99,13 @@ func checkPointsPath(cmd *cobra.Command, path string, dim int) error {
 		}
 		return nil
 	}
+	if path == "" {
+		return errors.New("-o is empty; name a file to write")
+	}
 	if err := pointfile.CheckName(path, dim); err != nil {
 		return err
 	}
-	return cmp.Or(checkNotRead(path, cmd.Flags().Args()...), checkFilePath(path))
+	return cmp.Or(checkNotRead(path, cmd.Flags().Args()...), checkNotAModel(path), atomicfile.Check(path))
 }
 
 // checkNotRead fails where writing path would replace one of a command's inputs.
@@ -99,25 +120,10 @@ func checkNotRead(path string, inputs ...string) error {
 	return nil
 }
 
-// checkFilePath fails where path is a folder, or lies in one that does not exist.
-func checkFilePath(path string) error {
-	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
-		return fmt.Errorf("cannot write %s: there is no folder %s; make it first", path, filepath.Dir(path))
-	}
-	switch existing, err := os.Stat(path); {
-	case err != nil:
-	case existing.IsDir():
-		return fmt.Errorf("cannot write %s: it is a folder; name a file", path)
-	case existing.Mode().Perm()&0o222 == 0:
-		// Renaming a new file over it would get round the protection.
-		return fmt.Errorf("cannot write %s: it is read-only; name another file", path)
-	case !existing.Mode().IsRegular():
-		return nil
-	}
-	// Only an attempt shows whether the folder takes a new file.
-	abandoned := errors.New("abandoned")
-	if err := atomicfile.Write(path, func(io.Writer) error { return abandoned }); !errors.Is(err, abandoned) {
-		return fmt.Errorf("%w; choose another folder", err)
+// checkNotAModel fails where writing path would destroy a model, whose manifest is also a name for points.
+func checkNotAModel(path string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil && filepath.Base(target) == models.ManifestFile {
+		return fmt.Errorf("writing %s would destroy the model that it describes; name another file", path)
 	}
 	return nil
 }
@@ -151,4 +157,13 @@ func streamPoints(cmd *cobra.Command, path string, columns []string, rows, dim i
 		return stream(cmd.OutOrStdout(), ".csv")
 	}
 	return atomicfile.Write(path, func(w io.Writer) error { return stream(w, path) })
+}
+
+// alignColumns is the Align of a table read from path, and says so if that moves its columns.
+func alignColumns(cmd *cobra.Command, table *pointfile.Table, path string, dim int, names []string, other string) error {
+	reordered, err := table.Align(path, dim, names, other)
+	if reordered {
+		notify(cmd, "%s has the columns of %s in another order; matching them by name", path, other)
+	}
+	return err
 }

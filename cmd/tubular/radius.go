@@ -123,6 +123,9 @@ func radiusInput(cmd *cobra.Command, args []string, flags radiusFlags) (cloud.Cl
 	if err := checkDraw(flags.count, pointfile.DefaultMaxValues/known.Dim(), flags.noise); err != nil {
 		return cloud.Cloud{}, radiusReport{}, err
 	}
+	if err := checkRoom(flags.count, known.Dim()); err != nil {
+		return cloud.Cloud{}, radiusReport{}, err
+	}
 	points := noisySampler(*known, flags.noise, *flags.seed)(flags.count)
 	r1, r2 := known.Radii()
 	exact := &closedForm{Shape: known.String(), Radius: known.Radius(), R1: reach.Finite(r1), R2: reach.Finite(r2)}

@@ -3,12 +3,12 @@ package main
 import (
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/geometry/shape"
 )
 
@@ -64,11 +64,7 @@ func shapeCommand() *cobra.Command {
 
 func describeShape(known shape.Known) shapeResult {
 	r1, r2 := known.Radii()
-	result := shapeResult{Shape: known.String(), Dimension: known.IntrinsicDim(), Ambient: known.Dim(), Radius: known.Radius(), R2: r2, Edges: known.HasEdges()}
-	if !math.IsInf(r1, 1) {
-		result.R1 = &r1
-	}
-	return result
+	return shapeResult{Shape: known.String(), Dimension: known.IntrinsicDim(), Ambient: known.Dim(), Radius: known.Radius(), R1: reach.Finite(r1), R2: r2, Edges: known.HasEdges()}
 }
 
 // checkDraw checks -n and --noise.

@@ -63,13 +63,13 @@ func trainCommand() *cobra.Command {
 		Long: `Train a diffusion model, and write it to a folder.
 
 A checkpoint is saved every few seconds. If training is stopped, the same command goes on from there.`,
-		Example: "  tubular train points.csv -o model --minutes 1\n  tubular train --shape torus:R=3,r=1 --ambient 16 -o torus\n  tubular train images/ --kind svae --manifold s20 -o pictures",
+		Example: "  tubular train points.csv -o model --minutes 1\n  tubular train --shape torus:R=3,r=1 --ambient 16 -o torus\n  tubular train places.csv --angles latlon -o places\n  tubular train images/ -o pictures",
 		Args:    argumentCount(0, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return train(cmd, args, options) },
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&options.output, "output", "o", "", "the model's folder")
-	flags.StringVar(&options.kind, "kind", models.KindDDPM, "the kind of model: "+kindNames())
+	flags.StringVar(&options.kind, "kind", "", "the kind of model: "+kindNames()+" (default: ddpm; rdm with --manifold or --angles; for images svae, or mvae on other spaces than a sphere)")
 	flags.Float64Var(&options.minutes, "minutes", 1, "time to train for; an autoencoder and its prior get 5 by default")
 	flags.IntVar(&options.steps, "steps", 0, "steps to train for, in place of a time; with --seed, the run repeats exactly on the CPU")
 	flags.StringVar(&options.network, "network", "mlp", "the network of a ddpm model: mlp, or unet for the paper's 1-D U-Net and its recipe; of an autoencoder: mlp or cnn")
@@ -86,15 +86,9 @@ A checkpoint is saved every few seconds. If training is stopped, the same comman
 func kindNames() string { return strings.Join(slices.Sorted(maps.Keys(trainers)), ", ") }
 
 func train(cmd *cobra.Command, args []string, options trainOptions) error {
-	options.kind, options.network = strings.ToLower(options.kind), strings.ToLower(options.network)
-	trainKind, known := trainers[options.kind]
-	if !known {
-		return fmt.Errorf("there is no kind %q; use one of %s", options.kind, kindNames())
-	}
-	for _, flag := range slices.Sorted(maps.Keys(kindFlags)) {
-		if kinds := kindFlags[flag]; cmd.Flags().Changed(flag) && !slices.Contains(kinds, options.kind) {
-			return fmt.Errorf("--%s does not apply to the kind %s; leave it out, or use --kind %s", flag, options.kind, kinds[0])
-		}
+	options.network = strings.ToLower(options.network)
+	if err := options.chooseKind(cmd, args); err != nil {
+		return err
 	}
 	if options.output == "" {
 		return errors.New("name the model's folder with -o DIR")
@@ -109,7 +103,7 @@ func train(cmd *cobra.Command, args []string, options trainOptions) error {
 		return err
 	}
 	defer run.close()
-	trained, err := trainKind(run)
+	trained, err := trainers[options.kind](run)
 	if err == nil {
 		err = run.finish(trained)
 	}

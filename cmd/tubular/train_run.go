@@ -11,6 +11,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/shape"
+	"github.com/tubular/tubular/internal/atomicfile"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/trainer"
 )
@@ -41,6 +42,8 @@ type trainingRun struct {
 	recipes    recipes
 	checkpoint *trainer.Checkpoint
 	heldOut    int
+	// fingerprint is that of the data as it was read, and empty for a shape.
+	fingerprint string
 	// image is the size of the table's rows as images, or nil.
 	image *models.Image
 	// halfWeights has the trained weights rounded to float16, and a mixture shortened, which halves their files.
@@ -81,10 +84,15 @@ func startTrainingRun(cmd *cobra.Command, args []string, options trainOptions) (
 	if run.draft, err = models.NewDraft(options.output, options.overwrite); err != nil {
 		return nil, err
 	}
+	if err = atomicfile.Check(run.draft.CheckpointPath()); err != nil {
+		return nil, err
+	}
 	if run.shape == nil {
 		if err = run.read(args[0]); err != nil {
 			return nil, err
 		}
+		run.fingerprint = fingerprint(run.table.Points)
+		run.suggestTheGlobe(args[0])
 	}
 	if err = run.checkSize(args); err != nil {
 		return nil, err
@@ -101,6 +109,9 @@ func startTrainingRun(cmd *cobra.Command, args []string, options trainOptions) (
 
 func (r *trainingRun) read(path string) (err error) {
 	if r.options.autoencoder == nil {
+		if namesImages(path) {
+			return fmt.Errorf("%s is a folder or an image, and the kind %s learns a file of points; for images, leave out --kind", path, r.options.kind)
+		}
 		r.table, err = readPoints(r.cmd, path)
 		return err
 	}
@@ -110,18 +121,21 @@ func (r *trainingRun) read(path string) (err error) {
 }
 
 func (r *trainingRun) checkSize(args []string) error {
-	var dim int
+	var n, dim int
 	if r.shape != nil {
-		dim = r.shape.Dim()
-	} else if n := r.table.Points.Len(); n < leastTrainingPoints {
-		return fmt.Errorf("%s ends at %s with only %d points, and training needs at least %d", args[0], r.table.Where(n-1), n, leastTrainingPoints)
+		n, dim = shapePoints, r.shape.Dim()
 	} else {
-		dim = r.table.Points.Dim
+		n, dim = r.table.Points.Len(), r.table.Points.Dim
 	}
-	if dim > mostTrainingDims && r.image == nil {
+	switch {
+	case n < leastTrainingPoints && r.image != nil:
+		return fmt.Errorf("training needs at least %d images, and %s holds %d; name a folder of them", leastTrainingPoints, args[0], n)
+	case n < leastTrainingPoints:
+		return fmt.Errorf("%s ends at %s with only %d points, and training needs at least %d", args[0], r.table.Where(n-1), n, leastTrainingPoints)
+	case dim > mostTrainingDims && r.image == nil:
 		return fmt.Errorf("the points have %d coordinates, and training takes at most %d; use fewer", dim, mostTrainingDims)
 	}
-	return nil
+	return makeRoomToTrain(n, dim, r.image != nil)
 }
 
 func (r *trainingRun) seed() uint64 { return r.checkpoint.Seed }
@@ -163,6 +177,7 @@ func (r *trainingRun) finish(trained *trainedModel) (err error) {
 	if trained.manifest.Kind == "" {
 		r.describe(&trained.manifest, r.options.kind, r.checkpoint)
 	}
+	trained.manifest.Training.Fingerprint = r.fingerprint
 	if trained.files[models.CheckpointFile], err = r.checkpoint.Encode(); err != nil {
 		return err
 	}

@@ -168,7 +168,7 @@ func (u Units) checkColumns(rows cloud.Cloud) error {
 		return nil
 	}
 	var needs []string
-	cure := "choose columns with --columns, or change --manifold"
+	cure := "choose columns with --columns, or check the manifold"
 	for _, f := range u.fields() {
 		needs = append(needs, fmt.Sprintf("factor %s takes %d", f.part, f.to-f.from))
 		if f.part.Kind == Sphere && f.part.Dim == 2 && f.form != asLatLon && rows.Dim < u.Columns() {

@@ -45,3 +45,16 @@ func TestErrorNamesTheUsersPath(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestFilesThatBelongTogetherAreReplacedTogether(t *testing.T) {
+	dir := t.TempDir()
+	first, second := filepath.Join(dir, "first"), filepath.Join(dir, "second")
+	if err := WriteAll(Holding(first, []byte("old")), Holding(second, []byte("old"))); err != nil {
+		t.Fatal(err)
+	}
+	err := WriteAll(Holding(first, []byte("new")), File{second, func(io.Writer) error { return io.ErrShortWrite }})
+	contents, _ := os.ReadFile(first)
+	if entries, _ := os.ReadDir(dir); !errors.Is(err, io.ErrShortWrite) || string(contents) != "old" || len(entries) != 2 {
+		t.Errorf("error %v, first file %q, folder %v", err, contents, entries)
+	}
+}

@@ -41,11 +41,6 @@ func Sequential(low, high float64) Scale {
 	return Scale{low, high, []uint32{0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725}}
 }
 
-// Diverging runs from blue at −limit through light grey to red at limit.
-func Diverging(limit float64) Scale {
-	return Scale{-limit, limit, []uint32{0x2166ac, 0x67a9cf, 0xe6e6e6, 0xef8a62, 0xb2182b}}
-}
-
 // At is the colour of a value. Values beyond the ends take the ends' colours, and NaN the middle's.
 func (s Scale) At(value float64) color.Color {
 	share := min(max((value-s.Low)/(s.High-s.Low), 0), 1)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,15 +39,12 @@ func IsName(path string) bool {
 	return slices.Contains([]string{".png", ".svg", ".pdf"}, strings.ToLower(filepath.Ext(path)))
 }
 
-// CheckPath reports, before long work, whether Save knows the path's extension and has its folder.
+// CheckPath reports, before long work, whether Save knows the path's extension and can write there.
 func CheckPath(path string) error {
 	if !IsName(path) {
 		return fmt.Errorf("cannot tell the picture format of %s; end its name with .png, .svg or .pdf", path)
 	}
-	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
-		return fmt.Errorf("cannot write %s; make the folder %s first", path, filepath.Dir(path))
-	}
-	return nil
+	return atomicfile.Check(path)
 }
 
 // Save writes the drawing, whole or not at all, as PNG, SVG or PDF by the path's extension.

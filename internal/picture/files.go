@@ -16,6 +16,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/internal/memory"
 	"github.com/tubular/tubular/internal/parallel"
 	"github.com/tubular/tubular/models"
 )
@@ -25,6 +26,8 @@ const (
 	mostFilePixels = 100_000_000
 	// longestSide is what large files are shrunk to, unless a size is wanted.
 	longestSide = 64
+	// bytesPerValue covers the images, and the float32 copy that a network is given.
+	bytesPerValue = 12
 )
 
 // A Set is the images of some files.
@@ -69,6 +72,9 @@ func Read(ctx context.Context, root string, want models.Image) (*Set, error) {
 	}
 	if len(paths)*set.Size.Size() > pointfile.DefaultMaxValues {
 		return nil, fmt.Errorf("%d images of %s are past the limit of %d numbers; use fewer, or a smaller --pixels", len(paths), set.Size, pointfile.DefaultMaxValues)
+	}
+	if err := memory.OfProcess().Check(fmt.Sprintf("reading %d images of %s", len(paths), set.Size), bytesPerValue*int64(len(paths)*set.Size.Size())); err != nil {
+		return nil, err
 	}
 	set.Rows = cloud.New(len(paths), set.Size.Size())
 	if err := eachFile(ctx, paths, func(i int, file *os.File) error { return decode(set.Rows.At(i), file, set.Size) }); err != nil {

@@ -31,7 +31,7 @@ func SurfaceOf(m *models.Model) (Surface, error) {
 			return Surface{globeView(part), [2]string{"longitude", "latitude"}, m}, nil
 		}
 	}
-	return Surface{}, fmt.Errorf("%s is not a model of kind rdm on s2 or t2, so has no map; find the log-density of points instead", m.Name)
+	return Surface{}, fmt.Errorf("%s is not a model of kind rdm on s2 or t2, so has no map; train one with --angles latlon, or --manifold s2 or t2", m.Name)
 }
 
 // Columns is the width of a grid of square cells.

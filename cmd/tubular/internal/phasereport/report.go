@@ -47,8 +47,29 @@ var files = []struct {
 	{PageFile, Report.writePage},
 }
 
-// CheckFolder fails where Save would replace anything but an earlier report.
-func CheckFolder(dir string) error {
+// MakeFolder makes dir, and fails where Save could not write there or would replace anything but an
+// earlier report. The function that it returns removes a new folder again, if that is still empty.
+func MakeFolder(dir string) (tidy func(), err error) {
+	if err := checkContents(dir); err != nil {
+		return nil, err
+	}
+	_, absent := os.Stat(dir)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, fmt.Errorf("cannot make the folder %s: %w; choose another", dir, errors.Unwrap(err))
+	}
+	tidy = func() {
+		if absent != nil {
+			_ = os.Remove(dir)
+		}
+	}
+	if err := atomicfile.Check(filepath.Join(dir, jsonFile)); err != nil {
+		tidy()
+		return nil, err
+	}
+	return tidy, nil
+}
+
+func checkContents(dir string) error {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is a file; give -o a folder", dir)
 	}
@@ -69,14 +90,17 @@ func CheckFolder(dir string) error {
 }
 
 // Save writes every file, even one without rows, so that none is left from an earlier report.
+// If it fails, the earlier report stays whole.
 func (r Report) Save(dir string) error {
+	var all []atomicfile.File
 	for _, file := range files {
-		if err := atomicfile.Write(filepath.Join(dir, file.name), func(w io.Writer) error { return file.write(r, w) }); err != nil {
-			return err
-		}
+		all = append(all, atomicfile.File{Path: filepath.Join(dir, file.name), Write: func(w io.Writer) error { return file.write(r, w) }})
 	}
 	if r.Strips != nil {
-		return atomicfile.WriteBytes(filepath.Join(dir, StripsFile), r.Strips)
+		return atomicfile.WriteAll(append(all, atomicfile.Holding(filepath.Join(dir, StripsFile), r.Strips))...)
+	}
+	if err := atomicfile.WriteAll(all...); err != nil {
+		return err
 	}
 	if err := os.Remove(filepath.Join(dir, StripsFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err
