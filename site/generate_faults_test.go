@@ -13,6 +13,7 @@ import (
 
 	"github.com/tubular/tubular/internal/browser"
 	"github.com/tubular/tubular/serve"
+	"github.com/tubular/tubular/site"
 )
 
 const (
@@ -55,8 +56,7 @@ func sendStream(w http.ResponseWriter, records string) {
 
 func TestGenerateFromAStaticHost(t *testing.T) {
 	p := newPage(t)
-	p.expectOnConsole("Failed to load resource")
-	host := p.host(http.StripPrefix("/some/path", http.FileServerFS(p.release())))
+	host := p.host(http.StripPrefix("/some/path", http.FileServerFS(p.release(site.Static))))
 	p.url = host + "some/path/"
 	api := &relay{server: p.server(func(config *serve.Config) {
 		config.Token, config.Origins = apiToken, []string{strings.TrimSuffix(host, "/")}
@@ -88,6 +88,9 @@ func connects(p page, address string) {
 	p.open("#generate?model=fashion")
 	notice("Generate needs a server")
 	p.looksRight("generate-no-server")
+	p.expectOnConsole("Failed to load resource")
+	submit("#generate-address", "")
+	notice("No Tubular server answers")
 	submit("#generate-address", address)
 	// The page loads again, which breaks off a wait that began before.
 	_ = chromedp.Do(p.tab, browser.Until(`location.search.includes("api=")`))

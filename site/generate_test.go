@@ -23,19 +23,31 @@ import (
 
 func TestGenerate(t *testing.T) {
 	d := newDesk(newPage(t))
-	d.url = d.host(withCoarseDensity(d.server(func(*serve.Config) {})))
+	refine := make(chan struct{})
+	d.url = d.host(withSlowDensity(d.server(func(*serve.Config) {}), refine))
 	d.step("images with a DDPM prior", generatesFashion)
 	d.step("learned curvatures", generatesDigits)
-	d.step("a globe", generatesEarthquakes)
+	d.step("a globe", func(d desk) { generatesEarthquakes(d, refine) })
 	d.step("points", generatesDoughnut)
 	d.step("users' models", generatesFromUsersModels)
 }
 
-// withCoarseDensity spares the seconds that the earthquakes' full grid takes, except for screenshots.
-func withCoarseDensity(server http.Handler) http.Handler {
+// withSlowDensity holds the earthquakes' full grid back until refine is closed. Except for screenshots,
+// it then spares the seconds that so fine a grid takes.
+func withSlowDensity(server http.Handler, refine <-chan struct{}) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.URL.Path, "/earthquakes/density-grid") && *screenshots == "" {
-			r.Body, r.ContentLength = io.NopCloser(strings.NewReader(`{"rows":18}`)), -1
+		if strings.HasSuffix(r.URL.Path, "/earthquakes/density-grid") {
+			body, _ := io.ReadAll(r.Body)
+			if string(body) == `{"rows":90}` {
+				select {
+				case <-refine:
+				case <-r.Context().Done():
+				}
+			}
+			if *screenshots == "" {
+				body = []byte(`{"rows":12}`)
+			}
+			r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), -1
 		}
 		server.ServeHTTP(w, r)
 	})
@@ -95,9 +107,12 @@ func generatesDigits(d desk) {
 	}
 }
 
-func generatesEarthquakes(d desk) {
+func generatesEarthquakes(d desk, refine chan<- struct{}) {
 	d.prefer("prefers-reduced-motion", "reduce")
 	d.open("#generate?model=earthquakes&seed=7")
+	d.until(`document.querySelector("#generate-density .working").textContent.includes("rough map")`)
+	d.picture("generate-density")
+	close(refine)
 	d.mustHaveResults("own", "density")
 	d.mustShow("#generate-about", "NOAA")
 	d.looksRight("generate-earthquakes")

@@ -44,8 +44,9 @@ func openPage(t *testing.T, view string) page {
 	return p
 }
 
-// newPage starts a browser, with a profile of its own.
+// newPage starts a browser, with a profile of its own. A tab keeps about one core busy, so tests run side by side.
 func newPage(t *testing.T, flags ...chromedp.ExecAllocatorOption) page {
+	t.Parallel()
 	tab, stop, err := browser.Start(t.Context(), flags...)
 	if errors.Is(err, browser.ErrAbsent) {
 		t.Skip(err)
@@ -68,11 +69,11 @@ func newPage(t *testing.T, flags ...chromedp.ExecAllocatorOption) page {
 // expectOnConsole lets pass the messages that hold text, such as the browser's own about a refused request.
 func (p page) expectOnConsole(text string) { p.expected.Store(&text) }
 
-// release returns the site's files, as a static host would hold them.
-func (p page) release() fs.FS {
+// release returns the site's files, as a host would hold them.
+func (p page) release(host site.Host) fs.FS {
 	files, err := source()
 	p.must(err)
-	release, err := site.Assemble(files)
+	release, err := site.Assemble(files, host)
 	p.must(err)
 	return release
 }
@@ -81,7 +82,7 @@ func (p page) release() fs.FS {
 func (p page) server(adjust func(*serve.Config)) http.Handler {
 	served, err := serve.OpenModels(p.Context(), p.TempDir(), models.Device{}, func(err error) { p.Error(err) })
 	p.must(err)
-	config := serve.Config{Models: served, Site: p.release(), Limits: serve.DefaultLimits(), Log: slog.New(slog.DiscardHandler)}
+	config := serve.Config{Models: served, Site: p.release(site.Server), Limits: serve.DefaultLimits(), Log: slog.New(slog.DiscardHandler)}
 	adjust(&config)
 	server, err := serve.New(config)
 	p.must(err)

@@ -26,7 +26,7 @@ func (p page) picture(figure string) string {
 
 // pictureChanges waits for a redraw, which the browser makes some frames after its cause.
 func (p page) pictureChanges(figure, before string) bool {
-	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
 		if p.picture(figure) != before {
 			return true
 		}

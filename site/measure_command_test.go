@@ -1,13 +1,17 @@
 package site_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"log"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
+	"testing"
 
 	"github.com/tubular/tubular/internal/testfiles"
 )
@@ -18,12 +22,27 @@ type desk struct {
 	dir string
 }
 
+// programs is the folder of the command, which is linked once for all tests.
+var programs string
+
+var buildCommand = sync.OnceValue(func() error {
+	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", programs, "./cmd/tubular")
+	build.Dir, build.Stderr = testfiles.Root(), os.Stderr
+	return build.Run()
+})
+
+func TestMain(m *testing.M) {
+	var err error
+	if programs, err = os.MkdirTemp("", "tubular"); err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(programs) }()
+	m.Run()
+}
+
 func newDesk(p page) desk {
-	d := desk{p, p.TempDir()}
-	build := exec.CommandContext(p.Context(), "go", "build", "-ldflags=-s -w", "-o", d.dir, "./cmd/tubular")
-	build.Dir, build.Stderr = testfiles.Root(), p.Output()
-	p.must(build.Run())
-	return d
+	p.must(buildCommand())
+	return desk{p, p.TempDir()}
 }
 
 func (d desk) step(name string, run func(desk)) {
@@ -46,7 +65,7 @@ func (d desk) read(name string) []byte {
 func (d desk) shell(lines string) []byte {
 	d.Helper()
 	shell := exec.CommandContext(d.Context(), "sh", "-ec", lines)
-	shell.Dir, shell.Env = d.dir, append(os.Environ(), "PATH="+d.dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	shell.Dir, shell.Env = d.dir, append(os.Environ(), "PATH="+programs+string(os.PathListSeparator)+os.Getenv("PATH"))
 	var complaints strings.Builder
 	shell.Stderr = &complaints
 	out, err := shell.Output()

@@ -19,27 +19,30 @@ import (
 
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/internal/browser"
+	"github.com/tubular/tubular/site"
 )
 
 func TestMeasure(t *testing.T) {
-	d := newDesk(openPage(t, "#measure?example=torus&particles=300"))
+	d := newDesk(openPage(t, "#measure?example=torus&particles=200"))
 	d.step("a file wins over the example", aFileWinsOverTheExample)
 	d.step("turns by keyboard", turnsByKeyboard)
 	d.step("keeps files and names to itself", keepsFilesAndNamesToItself)
 	d.step("sets other points beside the tube", setsOtherPointsBesideTheTube)
-	d.step("traces the phase curves", tracesThePhaseCurves)
+	d.step("traces the phase curves unasked", tracesThePhaseCurves)
 	d.step("gives no number that it lacks", givesNoNumberThatItLacks)
 	d.step("measures pasted numbers", measuresPastedNumbers)
 	d.step("measures equations", measuresEquations)
 	d.step("measures a drawing", measuresADrawing)
 	d.step("cancels, and takes a dropped file", cancels)
 	d.step("examples follow the link", examplesFollowTheLink)
+	d.step("rests while out of sight", restsWhileOutOfSight)
+	d.step("drops the old number at once", dropsTheOldNumberAtOnce)
 }
 
 func TestMeasureOutlivesItsMemory(t *testing.T) {
 	// The client gets 64 MB, as it might on a crowded phone.
 	p := newPage(t, chromedp.Flag("js-flags", "--wasm-max-mem-pages=1024"))
-	p.url = p.host(http.FileServerFS(p.release()))
+	p.url = p.host(http.FileServerFS(p.release(site.Static)))
 	// Go reports its own death there.
 	p.expectOnConsole("")
 	p.open("#measure?source=file")
@@ -136,7 +139,7 @@ func keepsFilesAndNamesToItself(d desk) {
 	if sent := d.requests.Load() - before; sent > 0 {
 		d.Errorf("measuring sent %d requests", sent)
 	}
-	if link := d.value("location.hash"); link != "#measure?source=file&example=torus&particles=300&columns=b%27s%2C+1" {
+	if link := d.value("location.hash"); link != "#measure?source=file&example=torus&particles=200&columns=b%27s%2C+1" {
 		d.Errorf("the link is %s", link)
 	}
 }
@@ -151,7 +154,6 @@ func setsOtherPointsBesideTheTube(d desk) {
 }
 
 func tracesThePhaseCurves(d desk) {
-	d.value(`document.getElementById("phase-part").scrollIntoView()`)
 	d.until(`!document.getElementById("phase-takeaway").hidden || document.getElementById("phase-problem").textContent`)
 	d.matchesCommand("phase", "")
 	d.picture("phase-curves")
@@ -159,7 +161,6 @@ func tracesThePhaseCurves(d desk) {
 		d.Errorf("the curves have %d rows", rows)
 	}
 	d.looksRight("measure-file")
-	d.value("scrollTo(0, 0)")
 }
 
 func givesNoNumberThatItLacks(d desk) {
@@ -206,6 +207,8 @@ func measuresEquations(d desk) {
 	d.mustHaveRadius(0.5, 1e-6)
 	d.matchesCommand("measure", "")
 	d.matchesTable("equation.csv")
+	d.until(`document.getElementById("tube-working").hidden`)
+	d.matchesCommand("tube", "")
 	for equation, want := range map[string]string{"y^2 = x^3": "Singular", "x^2 + y^2": "Singular", "x^2 + y^2 + 1": "is empty", "x + <b>": "<"} {
 		d.enter("equation", equation)
 		d.mustShow("#measure-view", want)
@@ -259,9 +262,33 @@ func examplesFollowTheLink(d desk) {
 	for example, verdict := range map[string]string{"sparse": "Too sparse", "noisy": "Too noisy", "crossing": "Singular"} {
 		d.pick("measure-failure", example)
 		d.mustShow("#verdict", verdict)
+		if median := d.value(`document.getElementById("facts").textContent.includes("Median")`); median != strconv.FormatBool(example == "crossing") {
+			d.Errorf("%s has a median local radius: %s", example, median)
+		}
 		d.mustHaveNoRadius()
 	}
 	d.pick("measure-example", "peanut")
 	d.mustHaveRadius(0.25, 0.02)
 	d.looksRight("measure")
+}
+
+func restsWhileOutOfSight(d desk) {
+	const tracing = `!document.getElementById("phase-working").hidden`
+	d.value(`document.querySelector("#phase-particles [value='2000']").click()`)
+	d.until(tracing)
+	d.value(`new Promise((done) => { addEventListener("hashchange", done); location.hash = "#generate?model=digits" })`)
+	if d.value(tracing) != "false" {
+		d.Error("the curves go on behind another view")
+	}
+	d.value("history.back()")
+	d.until(tracing)
+}
+
+func dropsTheOldNumberAtOnce(d desk) {
+	d.mustHaveRadius(0.25, 0.02)
+	d.value(`addEventListener("change", () => (window.left = document.getElementById("radius").textContent))`)
+	d.do(browser.Choose(d.circleFile()))
+	if left := d.value("window.left"); left != "" {
+		d.Errorf("the example's radius %s outlasts the choice of a file", left)
+	}
 }

@@ -44,7 +44,7 @@ func (p page) marked(mark string) fstest.MapFS {
 	p.must(err)
 	files = maps.Clone(files)
 	files["watch/view.css"] = &fstest.MapFile{Data: []byte(string(files["watch/view.css"].Data) + "body { --release: " + mark + "; }")}
-	release, err := site.Assemble(files)
+	release, err := site.Assemble(files, site.Static)
 	p.must(err)
 	return release.(fstest.MapFS)
 }

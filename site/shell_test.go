@@ -5,8 +5,16 @@ import (
 	"compress/gzip"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+
+	"github.com/tubular/tubular/internal/browser"
+	"github.com/tubular/tubular/site"
 )
 
 func TestTheClientIsSmall(t *testing.T) {
@@ -31,9 +39,16 @@ func shell(name string) string {
 
 func TestShell(t *testing.T) {
 	p := newPage(t)
-	p.url = p.host(http.FileServerFS(p.release()))
+	p.url = p.host(http.FileServerFS(p.release(site.Static)))
 	p.step("a token goes only where it was given", keepsTokensApart)
+	p.step("a file may come before the scripts", takesAnEarlyFile)
 	p.step("names stay text in a CSV file", keepsNamesText)
+	p.step("lengths are plain numbers", func(p page) {
+		lengths := `[0.25, 99.6, 12345.2, 2e-5, 3e12].map(((format) => (length) => format(length, 2))(` + shell("page.js") + `.formatLength))`
+		if got, want := p.value(lengths), "0.25,100,12345,2.0e-5,3.0e+12"; got != want {
+			p.Errorf("lengths are written as %s, want %s", got, want)
+		}
+	})
 }
 
 func keepsTokensApart(p page) {
@@ -66,4 +81,30 @@ func keepsNamesText(p page) {
 	if got, want := string(p.download("footer button")), "'=1+1,\"a,\"\"b\"\"\"\n-1,\n"; got != want {
 		p.Errorf("the file holds %q, want %q", got, want)
 	}
+}
+
+func takesAnEarlyFile(p page) {
+	chosen, files := make(chan struct{}), http.FileServerFS(p.release(site.Static))
+	address := p.host(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/measure/view.js") {
+			select {
+			case <-chosen:
+			case <-r.Context().Done():
+			}
+		}
+		files.ServeHTTP(w, r)
+	}))
+	// Navigate would wait for the scripts.
+	p.do(chromedp.Evaluate[chromedp.Void](`location.href = "` + address + `#measure"`))
+	// The change of page breaks off a wait that began before.
+	parsed := `location.href.startsWith("` + address + `") && document.readyState === "interactive"`
+	_ = chromedp.Do(p.tab, browser.Until(parsed))
+	p.until(parsed)
+	input, err := chromedp.Call(p.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: `document.getElementById("file")`})
+	p.must(err)
+	_, err = chromedp.Call(p.tab, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: []string{p.circleFile()}, ObjectID: input.Result.ObjectID})
+	p.must(err)
+	close(chosen)
+	p.until(`document.getElementById("radius").textContent`)
+	desk{page: p}.mustHaveRadius(2, 1e-4)
 }

@@ -19,11 +19,21 @@ import (
 //go:embed static
 var embedded embed.FS
 
-// Files returns the site as it is served. It holds tubular.wasm and wasm_exec.js only if build.sh
+// A Host says where the page finds its API.
+type Host string
+
+const (
+	// Server serves the API beside the page.
+	Server Host = "./"
+	// Static has only files.
+	Static Host = ""
+)
+
+// Files returns the site for a host. It holds tubular.wasm and wasm_exec.js only if build.sh
 // has put them in static/; without them the page says so when it is asked to compute.
-func Files() fs.FS {
+func Files(host Host) fs.FS {
 	static, _ := fs.Sub(embedded, "static")
-	release, err := Assemble(static)
+	release, err := Assemble(static, host)
 	if err != nil {
 		panic(err) // Reading embedded files cannot fail.
 	}
@@ -33,13 +43,13 @@ func Files() fs.FS {
 // Assemble makes a release of the files in static. Its root holds index.html, with the views' markup
 // put in, and service-worker.js. All else lies in a folder release-DIGEST, named after the contents,
 // so that no cache can ever mix the files of two releases.
-func Assemble(static fs.FS) (fs.FS, error) {
+func Assemble(static fs.FS, host Host) (fs.FS, error) {
 	source, err := Read(static)
 	if err != nil {
 		return nil, err
 	}
 	folder, release := "release-"+digest(source), fstest.MapFS{}
-	blanks := []string{"{{release}}", folder}
+	blanks := []string{"{{release}}", folder, "{{api}}", string(host)}
 	for name, file := range source {
 		switch {
 		case atRoot(name):

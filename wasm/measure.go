@@ -105,7 +105,7 @@ func (r request) emitPicture(scale *scene.Scale, marks scene.Marks) error {
 	return r.emit("picture", map[string]any{"scale": scale, "marks": marks})
 }
 
-// measureQueries does the work of `tubular tube FILE QUERIES`, and emits "tube".
+// measureQueries does the work of `tubular tube FILE QUERIES`, and emits "tube". With no queries it takes the file's points.
 func measureQueries(r request) error {
 	var options struct {
 		Columns []string
@@ -114,7 +114,11 @@ func measureQueries(r request) error {
 	if err := r.decode(&options); err != nil {
 		return err
 	}
-	queries, err := readPoints([]byte(options.Queries), options.Columns)
+	text := []byte(options.Queries)
+	if len(text) == 0 {
+		text = r.file
+	}
+	queries, err := readPoints(text, options.Columns)
 	if err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func completeServeConfig(cmd *cobra.Command, config *serve.Config) error {
 	case config.Drain < 0:
 		return errors.New("--drain cannot be negative; give a time such as 10s")
 	}
-	config.Site, config.Limits = site.Files(), serve.DefaultLimits()
+	config.Site, config.Limits = site.Files(site.Server), serve.DefaultLimits()
 	config.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	if isTerminal(cmd.ErrOrStderr()) {
 		config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))

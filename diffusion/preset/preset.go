@@ -23,7 +23,7 @@ type Recipe struct {
 }
 
 var recipes = map[string]Recipe{
-	"peanut":   {curve: peanut, Ambient: 2, Points: 1500, Noise: 0.002},
+	"peanut":   {curve: peanut, Ambient: 2, Points: 700, Noise: 0.002},
 	"knot":     {curve: trefoil, Ambient: 3, Points: 2000, Noise: 0.005},
 	"torus":    {Shape: "torus:R=3,r=1", Ambient: 3, Points: 4000},
 	"ellipse":  {Shape: "ellipse:a=2,b=1", Ambient: 16, Points: 1500, Noise: 0.005},
@@ -41,8 +41,9 @@ func Draw(name string, seed uint64) (cloud.Cloud, Recipe, error) {
 	forPoints, forNoise := diffusion.Stream(seed, 0), diffusion.Stream(seed, 1)
 	points := cloud.New(recipe.Points, recipe.Ambient)
 	if recipe.curve != nil {
-		for _, point := range points.Rows() {
-			copy(point, recipe.curve(2*math.Pi*forPoints.Float64()))
+		// One point on each of some equal arcs leaves no gap in the picture.
+		for i, point := range points.Rows() {
+			copy(point, recipe.curve(2*math.Pi*(float64(i)+forPoints.Float64())/float64(recipe.Points)))
 		}
 	} else {
 		known, err := shape.ParseIn(recipe.Shape, recipe.Ambient)
@@ -57,9 +58,11 @@ func Draw(name string, seed uint64) (cloud.Cloud, Recipe, error) {
 	return points, recipe, nil
 }
 
-// peanut has two unequal lobes, and a waist that is narrower than either bends.
+// peanut has two unequal lobes, and a waist that is narrower than either bends. Its points crowd at the ends,
+// where plain noise puts few, so a late start goes wrong.
 func peanut(angle float64) []float64 {
-	sin, cos := math.Sincos(angle)
+	angle -= 0.5 * math.Sin(angle)
+	sin, cos := math.Sincos(angle - 0.4*math.Sin(2*angle))
 	return []float64{cos * (2 - 0.45*sin*sin), sin*(0.25+1.5*cos*cos)*(1+0.2*cos) + 0.1*cos*cos}
 }
 

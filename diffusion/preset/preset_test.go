@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/tubular/tubular/diffusion/phase"
 	"github.com/tubular/tubular/geometry/reach"
 )
 
@@ -39,6 +40,27 @@ func TestEachExampleGetsTheVerdictThatTheSiteAdvertises(t *testing.T) {
 				t.Errorf("%s, seed %d: radius %v, want %v", name, seed, *got.Radius, want.radius)
 			}
 		}
+	}
+}
+
+func TestTheFirstExampleShowsATransition(t *testing.T) {
+	// These are the site's defaults.
+	const seed, particles = 1, 500
+	points, _, err := Draw("peanut", seed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	subject, err := phase.OfCloud(points, seed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	options := phase.Options{Seed: seed, Particles: particles, Starts: []phase.Start{phase.Standard}}
+	curves, err := phase.Trace(t.Context(), subject, options, func(*phase.Curves) {}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found := curves.Sweeps[0].Transitions; len(found) != 1 {
+		t.Errorf("the transitions are %+v, want one", found)
 	}
 }
 

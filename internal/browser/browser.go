@@ -46,7 +46,7 @@ func BuildSite(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	release, err := site.Assemble(source)
+	release, err := site.Assemble(source, site.Static)
 	if err != nil {
 		return err
 	}

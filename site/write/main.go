@@ -12,7 +12,7 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: go run ./site/write FOLDER")
 	}
-	if err := os.CopyFS(os.Args[1], site.Files()); err != nil {
+	if err := os.CopyFS(os.Args[1], site.Files(site.Static)); err != nil {
 		log.Fatal(err)
 	}
 }

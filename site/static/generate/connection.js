@@ -1,8 +1,11 @@
 // Finds the server and its models, and asks for an address or a token where one is lacking.
 
-import { apiAddress, apiFromLink, hasToken, pointAt, setToken } from "../shell/api.js";
+import { apiAddress, apiFromLink, apiKnown, hasToken, pointAt, setToken } from "../shell/api.js";
 import { byId, find, messageOf } from "../shell/page.js";
 import { fetchJson, NeedsToken, NoServer } from "./request.js";
+
+const NEEDED = "Generate needs a server";
+const WITHOUT = "Watch and Measure run in your browser, and work without one.";
 
 const address = find("#generate-address", HTMLInputElement);
 const token = find("#generate-token", HTMLInputElement);
@@ -21,7 +24,9 @@ let onChange = () => {};
  */
 export function servedModels(again) {
   onChange = again;
-  if (!models && !asking) void connect();
+  if (models || asking) return models;
+  if (apiKnown) void connect();
+  else notify(NEEDED, `This copy of the site has none. ${WITHOUT}`, addressForm);
   return models;
 }
 
@@ -56,13 +61,13 @@ async function connect() {
 /** @param {unknown} error */
 function explain(error) {
   if (error instanceof NeedsToken) askForToken();
-  else if (error instanceof NoServer) notify("Generate needs a server", absence(), addressForm);
+  else if (error instanceof NoServer) notify(NEEDED, absence(), addressForm);
   else notify("The server cannot be used just now", messageOf(error), addressForm);
 }
 
 function absence() {
   const cause = navigator.onLine ? `No Tubular server answers at ${apiAddress}.` : "This browser is offline.";
-  return `${cause} Watch and Measure run in your browser, and work without one.`;
+  return `${cause} ${WITHOUT}`;
 }
 
 /**

@@ -13,20 +13,32 @@ import { Result } from "./result.js";
 import { settings } from "./settings.js";
 import { viewpoint } from "./viewpoint.js";
 
+// The server takes seconds over a model's first grid, and then remembers it. A coarse one fills that wait.
+const PATIENCE_MS = 400;
+const PREVIEW_ROWS = 24;
+
+/** @type {DensityGrid | undefined} */
+let preview;
+
 const host = byId("generate-density");
 const dots = find("#generate-dots", HTMLInputElement);
 const redraw = viewpoint.attach(find("canvas", HTMLCanvasElement, host), (pen, area) => {
-  if (viewpoint.model && result.answer) draw(pen, area, viewpoint.model, result.answer);
+  const grid = result.answer ?? preview;
+  if (viewpoint.model && grid) draw(pen, area, viewpoint.model, grid);
 });
 dots.onchange = () => settings.set({ dots: dots.checked ? "shown" : "hidden" });
 
 /** @type {Result<DensityGrid>} */
 const result = new Result(host, {
   async load(order, signal) {
-    result.report("slow the first time");
-    return /** @type {DensityGrid} */ (await fetchJson(order, signal));
+    const timer = setTimeout(showPreview, PATIENCE_MS, order, signal);
+    return /** @type {DensityGrid} */ (await fetchJson(order, signal).finally(() => clearTimeout(timer)));
   },
-  show: redraw,
+  show() {
+    preview = undefined;
+    host.classList.remove("previewed");
+    redraw();
+  },
   name: () => `${viewpoint.model?.name}-density`,
   csv: ({ x, y, log_density }) => [
     [x.name, y.name, "log_density"],
@@ -44,6 +56,20 @@ export function showDensity(model, values, turn) {
   dots.checked = values.dots === "shown";
   if (!host.hidden) result.want(densityOrder(model), turn);
   return result.settled;
+}
+
+/**
+ * @param {Order} order
+ * @param {AbortSignal} signal
+ */
+async function showPreview(order, signal) {
+  // The full grid's request reports any failure.
+  const grid = await fetchJson({ ...order, fields: { rows: PREVIEW_ROWS } }, signal).catch(() => undefined);
+  if (!grid || signal.aborted || result.answer) return;
+  preview = /** @type {DensityGrid} */ (grid);
+  host.classList.add("previewed");
+  result.report("a rough map; refining it");
+  redraw();
 }
 
 /**

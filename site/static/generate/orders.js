@@ -1,7 +1,7 @@
 // Each request that the view makes, with the curl and tubular commands that repeat it.
 
 import { apiAddress, hasToken } from "../shell/api.js";
-import { shellWord } from "../shell/controls.js";
+import { pathOf, shellWord } from "../shell/command.js";
 import { NDJSON } from "./request.js";
 
 // A picture's worth of numbers is kept small enough to parse between two frames of an animation.
@@ -34,7 +34,7 @@ function sampleCount({ image, dimension, samplers }) {
  * @param {ModelInfo} model
  * @param {string} route
  */
-function pathOf({ name }, route = "") {
+function routeOf({ name }, route = "") {
   return `v1/models/${encodeURIComponent(name)}${route && "/"}${route}`;
 }
 
@@ -47,12 +47,7 @@ function pathOf({ name }, route = "") {
  */
 function order(model, route, verb, fields) {
   const flags = Object.entries(fields).flatMap(([name, value]) => [name === "n" ? "-n" : `--${name}`, value]);
-  return { path: pathOf(model, route), fields, command: [verb, folderOf(model), ...flags, "-o", `${verb}.${model.image ? "png" : "csv"}`] };
-}
-
-/** @param {ModelInfo} model */
-function folderOf({ name }) {
-  return name.startsWith("-") ? `./${name}` : name;
+  return { path: routeOf(model, route), fields, command: [verb, pathOf(model), ...flags, "-o", `${verb}.${model.image ? "png" : "csv"}`] };
 }
 
 /**
@@ -92,7 +87,7 @@ export function densityOrder(model) {
  * @returns {Order}
  */
 export function descriptionOrder(model) {
-  return { path: pathOf(model), command: ["models", folderOf(model), "--json"] };
+  return { path: routeOf(model), command: ["models", pathOf(model), "--json"] };
 }
 
 /**
@@ -107,9 +102,4 @@ export function curlLine({ path, fields, accept }) {
     fields && `-d ${shellWord(JSON.stringify(fields))}`,
   ];
   return parts.filter(Boolean).join(" \\\n  ");
-}
-
-/** @param {Order} order */
-export function tubularLine({ command }) {
-  return ["tubular", ...command].map((word) => shellWord(String(word))).join(" ");
 }

@@ -1,9 +1,11 @@
 // Draws points, and the paths by which they came.
 
 import { colour } from "../shell/canvas.js";
+import { addDisc } from "../shell/drawing.js";
 
 /** A trail fades by half over this many pieces, so that a long walk does not hide the points. */
 const HALF_LIFE = 14;
+const END_RADIUS = 2.75;
 
 /** @typedef {[number, number, number]} Spot right, down, and how near the viewer */
 
@@ -69,22 +71,12 @@ export function drawTrails(pen, projection, trails) {
       pen.lineTo(to[0], to[1]);
       pen.stroke();
     });
-    if (seen(trail[0])) ring(starts, trail[0]);
-    if (seen(trail[trail.length - 1])) ring(ends, trail[trail.length - 1]);
+    if (seen(trail[0])) addDisc(starts, trail[0], END_RADIUS);
+    if (seen(trail[trail.length - 1])) addDisc(ends, trail[trail.length - 1], END_RADIUS);
   }
   pen.globalAlpha = 1;
   pen.fill(starts);
   pen.stroke(starts);
   pen.fillStyle = colour("ink");
   pen.fill(ends);
-}
-
-/**
- * @param {Path2D} path
- * @param {Spot} spot
- */
-function ring(path, [x, y]) {
-  const radius = 2.75;
-  path.moveTo(x + radius, y);
-  path.arc(x, y, radius, 0, 2 * Math.PI);
 }

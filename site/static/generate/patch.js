@@ -1,11 +1,11 @@
 // Pictures a curvature K as a patch of the bowl or saddle z = √|K| (x² ± y²) / 2, whose curvature at the middle is K.
 
 import { colour } from "../shell/canvas.js";
-import { camera } from "./solid.js";
+import { seenFrom } from "../shell/drawing.js";
 
 const RINGS = 7;
 const SPOKES = 32;
-const look = camera({ yaw: 0.15, pitch: 0.42 });
+const look = seenFrom({ yaw: 0.15, pitch: 0.42 });
 
 /**
  * @param {CanvasRenderingContext2D} pen

@@ -1,6 +1,7 @@
 // Two coordinates on ruled axes.
 
 import { colour, font } from "../shell/canvas.js";
+import { multiples, roundGap } from "../shell/drawing.js";
 
 const MARGIN = { left: 58, right: 18, top: 16, bottom: 42 };
 /** A shape keeps its proportions unless it is this much longer than wide, as with columns of unlike units. */
@@ -95,10 +96,7 @@ function widened({ name, low, high }, span) {
  * @param {number} most
  */
 export function ticks({ low, high }, most) {
-  const least = (high - low) / Math.max(most, 2);
-  const gap = [1, 2, 5, 10].map((digit) => digit * 10 ** Math.floor(Math.log10(least))).find((round) => round >= least) ?? least;
-  const first = Math.ceil(low / gap);
-  return Array.from({ length: Math.floor(high / gap) - first + 1 }, (_, i) => (first + i) * gap);
+  return multiples(low, high, roundGap((high - low) / Math.max(most, 2)));
 }
 
 /**

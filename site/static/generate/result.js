@@ -1,10 +1,11 @@
 // What every result has round its picture: one request at a time, its progress or failure, its commands and its files.
 
+import { tubular } from "../shell/command.js";
 import { commandLine, progressBar, segmented } from "../shell/controls.js";
 import { exportButtons } from "../shell/export.js";
 import { find, make, messageOf } from "../shell/page.js";
 import { askForToken } from "./connection.js";
-import { curlLine, tubularLine } from "./orders.js";
+import { curlLine } from "./orders.js";
 import { NeedsToken } from "./request.js";
 
 /** The least time between two of a result's requests, however fast a slider moves. */
@@ -56,16 +57,16 @@ export class Result {
     this.#load = load;
     this.#show = show;
     const [working, programs] = [make("div"), make("div")];
-    const [curl, tubular] = [make("div", { className: "curl" }), make("div", { className: "tubular", hidden: true })];
+    const [curl, local] = [make("div", { className: "curl" }), make("div", { className: "tubular", hidden: true })];
     segmented(programs, "The command to show", { curl: "curl", tubular: "tubular" }, (program) => {
       curl.hidden = program !== "curl";
-      tubular.hidden = program !== "tubular";
+      local.hidden = program !== "tubular";
     })("curl");
     find(".status", HTMLElement, host).append(working, make("div", { className: "failure" }, this.#problem, this.#retry));
-    find(".sources", HTMLElement, host).append(programs, this.#exports, curl, tubular);
+    find(".sources", HTMLElement, host).append(programs, this.#exports, curl, local);
     this.#progress = progressBar(working, () => this.#fail(new Error("Cancelled.")));
     this.#showCurl = commandLine(curl);
-    this.#showTubular = commandLine(tubular);
+    this.#showTubular = commandLine(local);
     exportButtons(this.#exports, {
       name,
       json: () => this.answer,
@@ -113,7 +114,7 @@ export class Result {
     this.#controller.abort();
     this.#controller = new AbortController();
     this.#showCurl(curlLine(this.#order));
-    this.#showTubular(tubularLine(this.#order));
+    this.#showTubular(tubular(...this.#order.command));
     this.#enter("waiting");
     this.report("waiting for its turn");
     this.settled = this.#run(this.#order, this.#controller.signal, turn);

@@ -1,18 +1,7 @@
 // Three coordinates, seen from a direction that can be turned.
 
 import { colour, font } from "../shell/canvas.js";
-
-/**
- * @param {{yaw: number, pitch: number}} turn
- * @returns {(point: number[]) => number[]} right, down, and towards the viewer
- */
-export function camera({ yaw, pitch }) {
-  const [sinYaw, cosYaw, sinPitch, cosPitch] = [Math.sin(yaw), Math.cos(yaw), Math.sin(pitch), Math.cos(pitch)];
-  return ([x, y, z]) => {
-    const away = x * sinYaw + y * cosYaw;
-    return [x * cosYaw - y * sinYaw, -z * cosPitch - away * sinPitch, z * sinPitch - away * cosPitch];
-  };
-}
+import { seenFrom } from "../shell/drawing.js";
 
 /** @implements {Projection} */
 export class Solid {
@@ -29,7 +18,7 @@ export class Solid {
     this.half = Math.max(...halves);
     // A flat shape takes less height than width, and so can be drawn larger.
     this.pixels = Math.min(0.42 * area.width, (0.42 * area.height) / Math.max(0.75, Math.min(...halves) / this.half));
-    this.look = camera(turn);
+    this.look = seenFrom(turn);
   }
 
   /**

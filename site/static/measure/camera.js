@@ -1,5 +1,7 @@
 // Cameras take a scene's positions to the canvas: pixels right, down, and towards the viewer.
 
+import { seenFrom } from "../shell/drawing.js";
+
 /** The room that the key takes above the scene, and the legend below it. */
 const MARGIN = { top: 34, bottom: 44, side: 14 };
 
@@ -40,16 +42,16 @@ export function padCamera({ unit, origin: [x, y] }, width, height) {
  * @param {number} height
  * @returns {Camera}
  */
-export function solidCamera({ yaw, pitch }, padding, width, height) {
+export function solidCamera(turn, padding, width, height) {
   const room = roomIn(width, height);
   // Few shapes reach the ball's top and bottom, and those that do may slip under the key.
   const zoom = Math.min(room.width, room.height + MARGIN.top + MARGIN.bottom / 2) / (2 + 2 * padding);
-  const [sinYaw, cosYaw, sinPitch, cosPitch] = [Math.sin(yaw), Math.cos(yaw), Math.sin(pitch), Math.cos(pitch)];
+  const look = seenFrom(turn);
   return {
     zoom,
-    place([x, y, z]) {
-      const away = x * sinYaw + y * cosYaw;
-      return [room.x + (x * cosYaw - y * sinYaw) * zoom, room.y - (z * cosPitch + away * sinPitch) * zoom, (z * sinPitch - away * cosPitch) * zoom];
+    place(position) {
+      const [right, down, nearness] = look(position);
+      return [room.x + right * zoom, room.y + down * zoom, nearness * zoom];
     },
   };
 }

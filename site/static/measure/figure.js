@@ -1,6 +1,7 @@
 import { colour, onTurn, surface } from "../shell/canvas.js";
+import { write } from "../shell/drawing.js";
 import { PAD_WIDTH, flatCamera, padCamera, solidCamera } from "./camera.js";
-import { drawKey, drawLegend, drawRuler, write } from "./key.js";
+import { drawKey, drawLegend, drawRuler } from "./key.js";
 import { MARKS, drawDots, drawTube, polygon } from "./layers.js";
 
 const FIRST_TURN = { yaw: 0.3, pitch: 1.1 };
@@ -107,7 +108,7 @@ export class Figure {
     const [scene, { scale, marks }] = [this.#scene, this.#picture];
     if (!scene) {
       this.#drawStroke(pen, width, height);
-      write(pen, this.#prompt, width / 2, height / 2, "center", 15);
+      write(pen, this.#prompt, width / 2, height / 2, "center", { pixels: 15 });
       return;
     }
     const camera = this.#camera(scene, width, height);

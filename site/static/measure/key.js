@@ -1,6 +1,7 @@
 // The picture's key and legend. They are on the canvas, so that a saved picture explains itself.
 
-import { colour, font, ramp } from "../shell/canvas.js";
+import { colour, ramp } from "../shell/canvas.js";
+import { roundGap, write } from "../shell/drawing.js";
 import { formatLength } from "../shell/page.js";
 import { MARKS, drawTube } from "./layers.js";
 
@@ -41,7 +42,7 @@ export function drawKey(pen, marks, width) {
 export function drawLegend(pen, { low, high }, height) {
   const top = height - INSET - 19;
   const gradient = pen.createLinearGradient(INSET, 0, INSET + RAMP_WIDTH, 0);
-  for (let stop = 0; stop <= 8; stop++) gradient.addColorStop(stop / 8, resolved(pen, ramp(stop / 8)));
+  for (let stop = 0; stop <= 8; stop++) gradient.addColorStop(stop / 8, ramp(stop / 8));
   pen.fillStyle = gradient;
   pen.beginPath();
   pen.roundRect(INSET, top, RAMP_WIDTH, 6, 3);
@@ -59,33 +60,10 @@ export function drawLegend(pen, { low, high }, height) {
  * @param {number} height
  */
 export function drawRuler(pen, pixel, width, height) {
-  const power = 10 ** Math.floor(Math.log10(100 * pixel));
-  const length = power * ([5, 2].find((factor) => factor * power <= 100 * pixel) ?? 1);
+  const length = roundGap(40 * pixel);
   const [left, top] = [width - INSET - length / pixel, height - INSET - 17];
   pen.fillStyle = colour("faint");
   pen.fillRect(left, top, length / pixel, 1);
   for (const end of [left, width - INSET - 1]) pen.fillRect(end, top - 3, 1, 7);
   write(pen, String(Number(length.toPrecision(1))), left + length / pixel / 2, top + 14, "center");
-}
-
-/**
- * @param {Pen} pen
- * @param {string} text
- * @param {number} x
- * @param {number} y
- * @param {CanvasTextAlign} textAlign
- */
-export function write(pen, text, x, y, textAlign, pixels = 12) {
-  Object.assign(pen, { font: font(pixels), fillStyle: colour("faint"), textAlign, textBaseline: "middle" });
-  pen.fillText(text, x, y);
-}
-
-/**
- * A gradient's stops take no color-mix(), but a fill reads one back as a plain colour.
- * @param {Pen} pen
- * @param {string} mixed
- */
-function resolved(pen, mixed) {
-  pen.fillStyle = mixed;
-  return pen.fillStyle;
 }

@@ -1,6 +1,7 @@
 // The layers of the picture, from the bottom up.
 
 import { colour, ramp } from "../shell/canvas.js";
+import { addDisc } from "../shell/drawing.js";
 import { range } from "./camera.js";
 
 /** @typedef {CanvasRenderingContext2D} Pen */
@@ -9,18 +10,8 @@ const SHADES = 16;
 const DOT_SLABS = 6;
 const MOST_TUBE_SLABS = 48;
 
-/**
- * @param {Path2D} path
- * @param {Position} centre
- * @param {number} radius
- */
-function addDisc(path, [x, y], radius) {
-  path.moveTo(x + radius, y);
-  path.arc(x, y, radius, 0, 2 * Math.PI);
-}
-
 /** @param {number} percent of the tube's colour, over the panel */
-export function tubeColour(percent) {
+function tubeColour(percent) {
   return `color-mix(in oklab, ${colour("sky")} ${percent}%, ${colour("panel")})`;
 }
 

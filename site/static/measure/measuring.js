@@ -1,12 +1,13 @@
 // Runs a measurement from any source, and shows its findings as they come.
 
+import { tubular } from "../shell/command.js";
 import { commandLine } from "../shell/controls.js";
 import { Engine } from "../shell/engine.js";
 import { exportButtons, save } from "../shell/export.js";
 import { byId, find, formatLength } from "../shell/page.js";
 import { PAD_WIDTH } from "./camera.js";
 import { clearCurves, offerCurves } from "./curves.js";
-import { commandFor, csvCollector, stemOf, tubular } from "./subject.js";
+import { commandFor, csvCollector, stemOf } from "./subject.js";
 import { Task } from "./task.js";
 import { clearTube, showTube } from "./tube.js";
 import { clearWords, describeCloud, describeResult } from "./words.js";

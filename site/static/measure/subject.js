@@ -1,6 +1,6 @@
 // What is measured: a file of points, and how a command line names it.
 
-import { shellWord } from "../shell/controls.js";
+import { pathOf, tubular } from "../shell/command.js";
 
 /**
  * Splits a list that a user typed.
@@ -32,16 +32,6 @@ export function commandFor({ file, columns, origin }, command, ...rest) {
   const list = columns.map((name) => (name.includes('"') ? `"${name.replaceAll('"', '""')}"` : name)).join(",");
   const line = tubular(command, pathOf(file), ...rest, ...(list ? ["--columns", list] : []));
   return origin ? `${origin}\n${line}` : line;
-}
-
-/** @param {File} file */
-export function pathOf({ name }) {
-  return name.startsWith("-") ? `./${name}` : name;
-}
-
-/** @param {(string | number)[]} words */
-export function tubular(...words) {
-  return ["tubular", ...words.map((word) => shellWord(String(word)))].join(" ");
 }
 
 /** @param {Subject} subject */

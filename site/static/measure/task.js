@@ -42,6 +42,10 @@ export class Task {
     return finished;
   }
 
+  get running() {
+    return Boolean(this.#running);
+  }
+
   /** @param {string} stage */
   show(stage) {
     this.#bar.show({ stage });

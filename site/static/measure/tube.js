@@ -1,11 +1,13 @@
 // The part of the view on the tube: how the local radius is spread, and how points lie about the tube.
 
 import { Chart } from "../shell/chart.js";
+import { pathOf } from "../shell/command.js";
 import { commandLine } from "../shell/controls.js";
 import { exportButtons } from "../shell/export.js";
 import { byId, find, formatCount, formatLength, showFacts } from "../shell/page.js";
+import { holdCurves } from "./curves.js";
 import { pasteBox } from "./paste.js";
-import { commandFor, pathOf, stemOf } from "./subject.js";
+import { commandFor, stemOf } from "./subject.js";
 import { Task } from "./task.js";
 
 const canvas = find("#measure-spread", HTMLCanvasElement);
@@ -27,14 +29,15 @@ export function clearTube() {
  * @param {Subject} measured
  * @param {Scale | null} scale
  * @param {number | null} radius
- * @param {TubeSummary | undefined} ofOwnPoints which an equation has not
+ * @param {TubeSummary | undefined} ofOwnPoints which an equation has yet to get
  */
 export function showTube(measured, scale, radius, ofOwnPoints) {
   subject = measured;
   byId("tube-part").hidden = !scale && !ofOwnPoints;
-  byId("queries-form").hidden = !ofOwnPoints;
   chart.show(scale ? spread(scale, radius) : undefined);
-  showSummary("The data’s own points", ofOwnPoints, commandFor(measured, "tube", pathOf(measured.file)));
+  const command = commandFor(measured, "tube", pathOf(measured.file));
+  if (ofOwnPoints) showSummary("The data’s own points", ofOwnPoints, command);
+  else if (scale) void check("Points drawn on the shape, measured anew", command);
 }
 
 /**
@@ -68,14 +71,25 @@ function showSummary(title, found, command = "") {
   } : {});
 }
 
-pasteBox(find("#queries", HTMLTextAreaElement), (queries) => {
+/**
+ * Sets points beside the tube. The curves need the same worker, so they wait.
+ * @param {string} title
+ * @param {string} command
+ * @param {string} [queries] the subject's own points, if there are none
+ */
+async function check(title, command, queries) {
   if (!subject) return;
   const { engine, file, columns } = subject;
-  const command = `# Save the pasted points as queries.txt\n${commandFor(subject, "tube", "queries.txt")}`;
-  showSummary("The pasted points");
-  void task.run(engine, "Reading the points", { name: "tube", file, options: { columns, queries } }, {
-    tube: (found) => showSummary("The pasted points", found, command),
+  showSummary(title);
+  holdCurves("tube", true);
+  await task.run(engine, "Reading the points", { name: "tube", file, options: { columns, queries } }, {
+    tube: (found) => showSummary(title, found, command),
   });
+  holdCurves("tube", task.running);
+}
+
+pasteBox(find("#queries", HTMLTextAreaElement), (queries) => {
+  if (subject && queries) void check("The pasted points", `# Save the pasted points as queries.txt\n${commandFor(subject, "tube", "queries.txt")}`, queries);
 });
 
 exportButtons(byId("tube-exports"), { name: () => `${subject && stemOf(subject)}-tube`, json: () => summary, png: () => [canvas] });

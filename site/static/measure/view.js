@@ -3,7 +3,7 @@
 import { segmented } from "../shell/controls.js";
 import { byId, find } from "../shell/page.js";
 import { Settings, choice, integer, number, randomSeed, text } from "../shell/route.js";
-import { setSampling } from "./curves.js";
+import { holdCurves, setSampling } from "./curves.js";
 import { FAILING, GOOD, NOTES } from "./examples.js";
 import { Figure } from "./figure.js";
 import { Measuring } from "./measuring.js";
@@ -19,7 +19,7 @@ const SCHEMA = {
   source: choice(/** @type {Source[]} */ (Object.keys(SOURCES))),
   example: choice(/** @type {(keyof typeof NOTES)[]} */ (Object.keys(NOTES))),
   seed: integer(1),
-  particles: choice(["1000", "300", "3000"]),
+  particles: choice(["500", "200", "2000"]),
   columns: text(),
   equation: text("(x^2 + y^2)^2 - 2(x^2 - y^2) = 0.1"),
   low: number(-3, -1e100, 1e100),
@@ -41,7 +41,7 @@ const own = {
 /** @type {unknown[]} All that the findings on the page depend on. */
 let shown = [];
 
-const settings = new Settings("measure", SCHEMA, { render });
+const settings = new Settings("measure", SCHEMA, { render, hide: () => holdCurves("hidden", true) });
 const figure = new Figure(find("#measure-figure canvas", HTMLCanvasElement), {
   began: forget,
   ended: (stroke) => {
@@ -53,7 +53,7 @@ const measuring = new Measuring(figure);
 const showSource = segmented(byId("measure-source"), "What to measure", SOURCES, (source) => settings.set({ source, columns: own.columns[source] ?? "" }));
 const showGood = segmented(byId("measure-example"), "Examples", GOOD, (example) => settings.set({ example }));
 const showFailing = segmented(byId("measure-failure"), "Examples where estimates fail", FAILING, (example) => settings.set({ example }));
-const showParticles = segmented(byId("phase-particles"), "Particles", { "300": "300", "1000": "1,000", "3000": "3,000" }, (particles) => settings.set({ particles }));
+const showParticles = segmented(byId("phase-particles"), "Particles", { "200": "200", "500": "500", "2000": "2,000" }, (particles) => settings.set({ particles }));
 
 /** @param {ValuesOf<typeof SCHEMA>} values */
 function render(values) {
@@ -61,6 +61,7 @@ function render(values) {
   const file = source === "file" || source === "paste" ? own.files[source] : undefined;
   const wanted = [JSON.stringify({ ...values, particles: null }), file];
   measuring.warm();
+  holdCurves("hidden", false);
   showParticles(particles);
   setSampling({ seed, particles: Number(particles) });
   if (wanted.every((part, i) => part === shown[i])) return;

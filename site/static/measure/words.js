@@ -60,7 +60,8 @@ export function describeResult(result, ofCloud) {
   showFacts(byId("facts"), {
     "Radius of the tightest bend, R1": lengthOrNull(result.r1),
     "Half the narrowest gap, R2": lengthOrNull(result.r2),
-    "Median local radius": radius === null ? lengthOrNull(result.local_radius?.p50 ?? null) : null,
+    // Away from a crossing the shape is sound. Sparse or noisy points support no such figure.
+    "Median local radius": verdict === "singular" ? lengthOrNull(result.local_radius?.p50 ?? null) : null,
     "Dimension of the shape": String(result.dimension),
     "Pieces": result.components > 1 ? String(result.components) : null,
     "Edges": result.edges ? `yes${radius === null ? "" : ": the radius is the interior’s"}` : null,

@@ -13,10 +13,15 @@ function readAddress(text) {
   }
 }
 
-const ownAddress = readAddress(find("meta[name=tubular-api]", HTMLMetaElement).content) ?? new URL(".", location.href).href;
+const declared = readAddress(find("meta[name=tubular-api]", HTMLMetaElement).content);
+const linked = readAddress(new URLSearchParams(location.search).get("api"));
+const ownAddress = declared ?? new URL(".", location.href).href;
 
 /** The API's address, with its last slash: ?api= in the page's URL, else the tubular-api meta tag, else the page's own folder. */
-export const apiAddress = readAddress(new URLSearchParams(location.search).get("api")) ?? ownAddress;
+export const apiAddress = linked ?? ownAddress;
+
+/** Whether the page was told of a server. A static copy that was not asks nothing of its host until the visitor says so. */
+export const apiKnown = Boolean(linked ?? declared);
 
 /** Whether a link chose the address, which the visitor should then be shown before giving a token. */
 export const apiFromLink = apiAddress !== ownAddress;

@@ -1,4 +1,5 @@
 import { colour, font, surface } from "./canvas.js";
+import { multiples, roundGap } from "./drawing.js";
 
 const MARGIN = { left: 40, right: 14, top: 44, bottom: 36 };
 /** @type {Record<NonNullable<Axis["scale"]>, ((value: number) => number)[]>} each with its inverse */
@@ -87,20 +88,12 @@ function ruler({ from, to, scale = "linear", ticks, format = (value) => String(N
   const gap = roundGap(Math.abs(end - start) / Math.max(room, 2));
   if (from === undefined) start = Math.floor(start / gap) * gap;
   if (to === undefined) end = Math.ceil(end / gap) * gap;
-  const lowest = Math.ceil(Math.min(start, end) / gap - 1e-9);
-  const length = Math.floor(Math.max(start, end) / gap + 1e-9) - lowest + 1;
   return {
     place: (value) => first + ((last - first) * (warp(value) - start)) / (end - start),
     valueAt: (pixel) => unwarp(start + (end - start) * Math.min(Math.max((pixel - first) / (last - first), 0), 1)),
-    ticks: ticks ?? Array.from({ length }, (_, i) => unwarp((lowest + i) * gap)),
+    ticks: ticks ?? multiples(Math.min(start, end), Math.max(start, end), gap).map(unwarp),
     format,
   };
-}
-
-/** @param {number} least */
-function roundGap(least) {
-  const power = 10 ** Math.floor(Math.log10(least));
-  return power * ([1, 2, 2.5, 5].find((factor) => factor * power >= least) ?? 10);
 }
 
 /**

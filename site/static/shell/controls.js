@@ -113,11 +113,3 @@ export function commandLine(host) {
   // A browser would break a flag after its hyphens.
   return (command) => code.replaceChildren(...command.split(/(\s+)/).map((word) => (/^-[\w-]+$/.test(word) ? make("span", {}, word) : word)));
 }
-
-/**
- * Quotes a word for a POSIX shell, if it needs that.
- * @param {string} word
- */
-export function shellWord(word) {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}

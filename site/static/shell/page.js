@@ -40,6 +40,8 @@ export function formatCount(value) {
 /** @param {number} value */
 export function formatLength(value, digits = 4) {
   if (value === 0) return "0";
+  // Here toPrecision would write 1.5e+2.
+  if (value >= 10 ** digits - 0.5 && value < 1e9) return value.toFixed(0);
   return value < 1e-3 ? value.toExponential(digits - 1) : value.toPrecision(digits);
 }
 

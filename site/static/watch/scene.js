@@ -1,6 +1,7 @@
 // Draws one moment of the footage.
 
-import { colour, font, onTurn, surface } from "../shell/canvas.js";
+import { colour, onTurn, surface } from "../shell/canvas.js";
+import { write } from "../shell/drawing.js";
 import { formatCount, formatLength, make } from "../shell/page.js";
 import { drawArrows, drawTube, TUBE_ALPHA } from "./backdrop.js";
 import { between, countOf } from "./footage.js";
@@ -46,7 +47,7 @@ export class Scene {
    * @param {number} height
    */
   #draw(pen, width, height) {
-    Object.assign(pen, { lineCap: "round", lineJoin: "round", textBaseline: "middle" });
+    Object.assign(pen, { lineCap: "round", lineJoin: "round" });
     const [footage, step] = [this.#footage, this.#step];
     if (!footage) return write(pen, "Loading the model…", width / 2, height / 2, "center");
     const lens = focus(footage, step, this.#turn, width, height);
@@ -109,27 +110,12 @@ function drawParticles(pen, lens, { films, sketch }, step) {
 }
 
 /**
- * Writes with a halo, so that the text stays clear of what lies under it.
- * @param {CanvasRenderingContext2D} pen
- * @param {string} text
- * @param {number} x
- * @param {number} y
- * @param {CanvasTextAlign} textAlign
- * @param {Colour} paint
- */
-function write(pen, text, x, y, textAlign, paint = "faint") {
-  Object.assign(pen, { font: font(12, paint === "ink" ? 550 : 400), textAlign, fillStyle: colour(paint), strokeStyle: colour("panel"), lineWidth: 6 });
-  pen.strokeText(text, x, y);
-  pen.fillText(text, x, y);
-}
-
-/**
  * @param {CanvasRenderingContext2D} pen
  * @param {number[]} counts
  */
 function drawCounts(pen, counts) {
   ["outside", "inside"].forEach((word, inside) => {
-    write(pen, `${formatCount(counts[inside])} ${word}`, 32, 22 + 19 * inside, "left", "ink");
+    write(pen, `${formatCount(counts[inside])} ${word}`, 32, 22 + 19 * inside, "left", { paint: "ink" });
     pen.drawImage(mark(Boolean(inside)), 14, 15.5 + 19 * inside, 12, 12);
   });
 }
@@ -142,8 +128,8 @@ function drawCounts(pen, counts) {
  */
 function drawNotes(pen, width, height, footage) {
   const { ambient } = footage.experiment;
-  write(pen, `tube, radius ${formatLength(footage.sketch.radius, 3)}`, width - 36, 22, "right", "ink");
-  write(pen, "score", width - 36, 41, "right", "ink");
+  write(pen, `tube, radius ${formatLength(footage.sketch.radius, 3)}`, width - 36, 22, "right", { paint: "ink" });
+  write(pen, "score", width - 36, 41, "right", { paint: "ink" });
   Object.assign(pen, { strokeStyle: colour("faint"), lineWidth: 1, fillStyle: colour("sky") });
   pen.stroke(new Path2D(`M${width - 29} 41h13m-4 -3l4 3l-4 3`));
   pen.globalAlpha = 2 * TUBE_ALPHA;

@@ -48,7 +48,7 @@ function isHidden({ films, sketch }, step) {
  */
 function lateStart({ transitions }, start, step) {
   if (!transitions) return "";
-  if (transitions.length === 0) return "No late start does measurable harm here: plain noise already shares itself out about evenly over this shape.";
+  if (transitions.length === 0) return "No late start does harm that these curves can measure: plain noise shares itself out evenly enough over this shape.";
   const { onset, middle, end } = transitions[0];
   if (start < middle.step) return `This run began after the transition at step ${middle.step}, so some parts of the shape get too many particles.`;
   if (step > onset.step) return `Little has been decided: a run could start as late as step ${onset.step} and do almost as well.`;
