@@ -5,12 +5,12 @@ package main
 import (
 	"context"
 
-	"github.com/tubular/tubular/diffusion/preset"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
-	"github.com/tubular/tubular/geometry/scene"
-	"github.com/tubular/tubular/geometry/stroke"
+	"github.com/tubular/tubular/internal/preset"
+	"github.com/tubular/tubular/internal/scene"
+	"github.com/tubular/tubular/internal/stroke"
 )
 
 // These jobs make points, and emit them as "csv". The page treats that file as it does a user's, so the
