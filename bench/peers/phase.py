@@ -1,6 +1,6 @@
-"""Two parts of a phase report on a cloud, with PyTorch, SciPy and POT: the reverse run's share
-outside a given tube, and the late-start distances. It is told the tube's radius, and leaves out
-the forward run, the errors, the score field and the thermodynamics.
+"""The phase curves of a cloud, with PyTorch, SciPy and POT: the noised data's share outside a
+given tube, and the late-start distances. It has less to do than Tubular: it is told the radius,
+takes the tube round 2,000 of the points at every tenth step, and gives no errors.
 
 Usage: phase.py POINTS.npy RADIUS PARTICLES
 """
@@ -17,6 +17,7 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 KERNEL_POINTS, STARTS, STRIDE_RATIO, MOST_STRIDES = 2000, 27, 1.2, 60
+FORWARD_PARTICLES = 10_000
 
 
 def main() -> None:
@@ -45,11 +46,11 @@ def main() -> None:
         spread: float = (1 + sigmas[step] ** 2) ** 0.5
         return spread * torch.randn(n, points.shape[1])
 
-    tree, x, outside = KDTree(points.numpy()), start(1000), []
-    for step in range(1000, 0, -1):
-        x = walk(x, sigmas[step], sigmas[step - 1])
-        particles = x.numpy() / (1 + sigmas[step - 1] ** 2) ** 0.5
-        gaps = tree.query(particles, distance_upper_bound=radius / scale)[0]
+    tree, outside = KDTree(kernels.numpy()), []
+    clean = points[torch.randint(len(points), (FORWARD_PARTICLES,))]
+    for sigma in sigmas[::10]:
+        noised = (clean + sigma * torch.randn_like(clean)) / (1 + sigma**2) ** 0.5
+        gaps = tree.query(noised, distance_upper_bound=radius / scale, workers=-1)[0]
         outside.append(float(np.isinf(gaps).mean()))
 
     distances = []
