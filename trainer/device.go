@@ -12,6 +12,10 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 )
 
+// noConstantArena keeps the CPU backend from mapping 128 MB for a graph's few constants, which
+// would count against ulimit -v and -d.
+const noConstantArena = "constant_arena=false"
+
 // A Device is where GoMLX computes.
 type Device struct {
 	Backend compute.Backend
@@ -25,7 +29,7 @@ type Device struct {
 func OpenDevice(name string) (*Device, error) {
 	switch strings.ToLower(name) {
 	case "cpu":
-		backend, err := gobackend.New("")
+		backend, err := gobackend.New(noConstantArena)
 		return &Device{Backend: backend, Name: "cpu"}, err
 	case "cuda":
 		device, err := openCUDA()

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"image"
 	"image/png"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -168,24 +167,28 @@ func TestAFailureToPrintIsAFailure(t *testing.T) {
 	}
 }
 
-// underLimit runs tubular as a process under the shell's ulimit, and wants it to fail in one line.
-func underLimit(t *testing.T, limit, line, want string) {
-	t.Helper()
+// underLimit is tubular as a process under the shell's ulimit.
+func underLimit(t *testing.T, limit, line string) *exec.Cmd {
 	process := exec.CommandContext(t.Context(), "sh", "-c", "ulimit "+limit+` && exec "$0" `+line, os.Args[0])
-	var stderr bytes.Buffer
-	process.Env, process.Stdout, process.Stderr = append(os.Environ(), asProgram+"=1", "GOMAXPROCS=2"), io.Discard, &stderr
+	process.Env = append(os.Environ(), asProgram+"=1", "GOMAXPROCS=2")
+	return process
+}
+
+func failsUnder(t *testing.T, limit, line, want string) {
+	t.Helper()
+	process, stderr := underLimit(t, limit, line), bytes.Buffer{}
+	process.Stderr = &stderr
 	if _ = process.Run(); process.ProcessState.ExitCode() != 1 || strings.Count(stderr.String(), "\n") != 1 || !strings.Contains(stderr.String(), want) {
 		t.Errorf("tubular %s under ulimit %s: %s, error %.300q; want one line with %q", line, limit, process.ProcessState, &stderr, want)
 	}
 }
 
-// With no room for a byte, a command that found out only after its work would take minutes here.
-func TestAFullDiskIsFoundFirstAndLeavesNothing(t *testing.T) {
+func TestADiskThatTakesNoByteIsNamedAndLeftAsItWas(t *testing.T) {
 	enterWorkshop(t)
 	before := snapshot(t)
 	for _, u := range uses {
 		if u.output != "" {
-			underLimit(t, "-f 0", strings.NewReplacer("MODEL", u.model, "IN", u.input, "OUT", u.output).Replace(u.line), "file too large; write less")
+			failsUnder(t, "-f 0", strings.NewReplacer("MODEL", u.model, "IN", u.input, "OUT", u.output).Replace(u.line), "file too large; write less")
 		}
 	}
 	if !maps.Equal(before, snapshot(t)) {
@@ -206,7 +209,11 @@ func TestAJobPastTheMemoryCapIsRefusedByItsSize(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, line := range []string{"radius many.idx", "train many.idx --kind vae -o new", "encode fashion many.idx", "radius --shape circle -n 100000000", "train --shape circle --ambient 4096 -o new"} {
-		underLimit(t, "-d 1000000", line, "memory")
+		failsUnder(t, "-d 1000000", line, "memory")
+	}
+	process := underLimit(t, "-d 600000", "train ring.csv --steps 1 --device cpu -o new")
+	if said, err := process.CombinedOutput(); err != nil || bytes.Contains(said, []byte("mmap")) {
+		t.Errorf("a small job under a cap: %v: %.300s", err, said)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/internal/atomicfile"
+	"github.com/tubular/tubular/internal/memory"
 	"github.com/tubular/tubular/models"
 )
 
@@ -38,12 +39,12 @@ func readPoints(cmd *cobra.Command, path string) (*pointfile.Table, error) {
 		in, name = file, path
 	}
 	columns, _ := cmd.Flags().GetStringSlice("columns")
-	most := mostValues(pointfile.DefaultMaxValues)
+	most := mostValues()
 	table, err := readUntilCancelled(cmd.Context(), in, pointfile.Options{Columns: columns, MaxValues: most})
 	if err == nil {
-		err = checkRoom(table.Points.Len(), table.Points.Dim)
+		err = reading.check(table.Points.Len(), table.Points.Dim)
 	} else if errors.Is(err, pointfile.ErrTooLarge) && most < pointfile.DefaultMaxValues {
-		err = fmt.Errorf("%w (memory allows %d numbers)", err, most)
+		err = fmt.Errorf("%w, or allow more memory than %d MB", err, memory.Room()/1e6)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))

@@ -123,7 +123,7 @@ func radiusInput(cmd *cobra.Command, args []string, flags radiusFlags) (cloud.Cl
 	if err := checkDraw(flags.count, pointfile.DefaultMaxValues/known.Dim(), flags.noise); err != nil {
 		return cloud.Cloud{}, radiusReport{}, err
 	}
-	if err := checkRoom(flags.count, known.Dim()); err != nil {
+	if err := reading.check(flags.count, known.Dim()); err != nil {
 		return cloud.Cloud{}, radiusReport{}, err
 	}
 	points := noisySampler(*known, flags.noise, *flags.seed)(flags.count)

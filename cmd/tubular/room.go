@@ -3,37 +3,30 @@ package main
 import (
 	"fmt"
 
+	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/internal/memory"
 )
 
-// Peak memory, in bytes, as measured on 3 million points of 3 columns, 100,000 of 200, and 30,000 images.
-const (
-	bytesPerPoint          = 80
-	bytesPerValue          = 16
-	bytesPerImageValue     = 24
-	bytesPerTrainingValue  = 36
-	bytesMappedForTraining = 480 << 20
+// A footprint is a job's peak memory in bytes, as measured on 3 million points of 3 columns,
+// 100,000 of 200, and images of 784 and 9,216 numbers. A network grows with the columns.
+type footprint struct {
+	job                         string
+	perRow, perValue, perColumn int64
+}
+
+var (
+	reading       = footprint{"working", 80, 16, 0}
+	pointTraining = footprint{"training", 80, 36, 80_000}
+	imageTraining = footprint{"training", 80, 24, 80_000}
 )
 
-// mostValues is the most numbers that there is room to read.
-func mostValues(limit int) int {
-	return int(max(1, min(int64(limit), memory.OfProcess().Room()/bytesPerValue)))
+// check fails where there is too little memory for the job.
+func (f footprint) check(rows, columns int) error {
+	n, dim := int64(rows), int64(columns)
+	return memory.Check(fmt.Sprintf("%s on %d rows of %d numbers", f.job, n, dim), n*f.perRow+n*dim*f.perValue+dim*f.perColumn)
 }
 
-// checkRoom fails where there is too little memory to work on n points.
-func checkRoom(n, dim int) error {
-	return checkRoomWithin(memory.OfProcess(), "working", n, dim, bytesPerValue)
-}
-
-// makeRoomToTrain is checkRoom for training, which keeps more copies and maps memory outside Go's heap.
-func makeRoomToTrain(n, dim int, images bool) error {
-	limits := memory.OfProcess().Reserving(bytesMappedForTraining)
-	if limits.Pace(); images {
-		return checkRoomWithin(limits, "training", n, dim, bytesPerImageValue)
-	}
-	return checkRoomWithin(limits, "training", n, dim, bytesPerTrainingValue)
-}
-
-func checkRoomWithin(limits memory.Limits, work string, n, dim int, perValue int64) error {
-	return limits.Check(fmt.Sprintf("%s on %d rows of %d numbers", work, n, dim), int64(n)*(bytesPerPoint+int64(dim)*perValue))
+// mostValues is the most numbers that may be read from a file.
+func mostValues() int {
+	return int(max(1, min(pointfile.DefaultMaxValues, memory.Room()/reading.perValue)))
 }

@@ -134,8 +134,10 @@ func (r *trainingRun) checkSize(args []string) error {
 		return fmt.Errorf("%s ends at %s with only %d points, and training needs at least %d", args[0], r.table.Where(n-1), n, leastTrainingPoints)
 	case dim > mostTrainingDims && r.image == nil:
 		return fmt.Errorf("the points have %d coordinates, and training takes at most %d; use fewer", dim, mostTrainingDims)
+	case r.image != nil:
+		return imageTraining.check(n, dim)
 	}
-	return makeRoomToTrain(n, dim, r.image != nil)
+	return pointTraining.check(n, dim)
 }
 
 func (r *trainingRun) seed() uint64 { return r.checkpoint.Seed }

@@ -73,7 +73,7 @@ func Read(ctx context.Context, root string, want models.Image) (*Set, error) {
 	if len(paths)*set.Size.Size() > pointfile.DefaultMaxValues {
 		return nil, fmt.Errorf("%d images of %s are past the limit of %d numbers; use fewer, or a smaller --pixels", len(paths), set.Size, pointfile.DefaultMaxValues)
 	}
-	if err := memory.OfProcess().Check(fmt.Sprintf("reading %d images of %s", len(paths), set.Size), bytesPerValue*int64(len(paths)*set.Size.Size())); err != nil {
+	if err := memory.Check(fmt.Sprintf("reading %d images of %s", len(paths), set.Size), bytesPerValue*int64(len(paths)*set.Size.Size())); err != nil {
 		return nil, err
 	}
 	set.Rows = cloud.New(len(paths), set.Size.Size())
