@@ -23,14 +23,5 @@ func readCloud(path string) (cloud.Cloud, error) {
 }
 
 func writeCloud(path string, points cloud.Cloud) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
-		writer, err := pointfile.NewWriter(w, path, nil, points.Len(), points.Dim)
-		if err != nil {
-			return err
-		}
-		if err := writer.Write(points); err != nil {
-			return err
-		}
-		return writer.Close()
-	})
+	return atomicfile.Write(path, func(w io.Writer) error { return pointfile.Write(w, path, nil, points) })
 }

@@ -1,16 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"strconv"
 	"time"
 
-	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/transport"
 )
 
@@ -70,21 +68,13 @@ func compareDistance(ctx context.Context, paths [2]string, name, about, size str
 	if _, err := runPeer(ctx, &peer, "distance.py", paths[0], paths[1], name, size, strconv.Itoa(order)); err != nil {
 		return err
 	}
-	var clouds [2]cloud.Cloud
-	for k, path := range paths {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		table, err := pointfile.Read(file, pointfile.Options{})
-		file.Close()
-		if err != nil {
-			return err
-		}
-		clouds[k] = table.Points
+	a, aErr := readCloud(paths[0])
+	b, bErr := readCloud(paths[1])
+	if err := cmp.Or(aErr, bErr); err != nil {
+		return err
 	}
 	began := time.Now()
-	distance, err := transport.Wasserstein(ctx, clouds[0], clouds[1], order)
+	distance, err := transport.Wasserstein(ctx, a, b, order)
 	if err != nil {
 		return err
 	}

@@ -18,13 +18,12 @@ type benchmark struct {
 func benchmarks() []benchmark {
 	return []benchmark{
 		{"overview", "every feature through every interface; the arguments may name features", benchOverview},
-		{"files", "reading and writing each format, beside NumPy", benchFiles},
 		{"distance", "exact Wasserstein distances, beside POT and SciPy; the arguments may be sizes", benchDistance},
 		{"radius", "the radius of a cloud, beside NumPy and SciPy; the arguments may be sizes", benchRadius},
 		{"radius-accuracy", "errors and intervals on shapes of known radius; the argument may be a number of seeds", benchRadiusAccuracy},
 		{"wasm", "the radius in the browser, beside one native thread", benchWASM},
 		{"implicit", "radii of equations, global fits and AEIR, beside closed forms and the paper", benchImplicit},
-		{"sampler", "the tube sampler against diffusers; arguments name data sets, or speed", benchSampler},
+		{"sampler", "the tube sampler against diffusers; arguments name data sets", benchSampler},
 		{"train", "a training step, and the time to equal held-out loss, against PyTorch; the argument may be cuda", benchTrain},
 		{"load", "the server under load, beside FastAPI and uvicorn", benchLoad},
 		{"soak", "ten minutes of overload, with disconnects and malformed requests; -minutes sets the time", benchSoak},

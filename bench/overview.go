@@ -42,7 +42,7 @@ type feature struct {
 
 func features() []feature {
 	return []feature{
-		{"start", startRows}, {"read", readRows}, {"radius", radiusRows}, {"tube", tubeRows}, {"equation", equationRows},
+		{"start", startRows}, {"read", readRows}, {"write", writeRows}, {"radius", radiusRows}, {"tube", tubeRows}, {"equation", equationRows},
 		{"distance", distanceRows}, {"curvature", curvatureRows}, {"phase", phaseRows}, {"train", trainingRows}, {"export", exportRows},
 		{"sample", sampleRows}, {"likelihood", likelihoodRows}, {"networks", networkRows},
 	}

@@ -23,22 +23,6 @@ func gourd(n int, noise float64, seed uint64) cloud.Cloud {
 	return testshapes.Shape{Dim: 2, Pieces: []testshapes.Piece{surface}}.Sample(n, noise, seed)
 }
 
-func readRows(o *overview) error {
-	for _, format := range []string{".csv", ".csv.gz", ".json", ".obj", ".off", ".ply", ".npy"} {
-		for _, n := range []int{10_000, 1_000_000} {
-			path, err := o.file("read"+format, normalPoints(n, true))
-			if err != nil {
-				return err
-			}
-			read := library(func() error { return only(readCloud(path)) })
-			if err := o.print(row{feature: "Read " + format, input: count(n, "points"), library: read, peer: o.script("NumPy", "files.py", path)}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 func radiusRows(o *overview) error {
 	for _, n := range []int{3000, 100_000} {
 		points := gourd(n, 0, 1)

@@ -24,10 +24,10 @@ type training struct {
 func (o *overview) trainingRow(t training, path, input string) error {
 	var whole cost
 	loop := func() (_ cost, err error) {
-		var report struct{ Training models.Training }
+		var report models.Training
 		args := slices.Concat([]any{"train", path, "--steps", t.steps, "--seed", 1, "--device", "cpu", "--overwrite", "-o", o.path("trained")}, t.flags)
 		whole, err = runTubular(o.ctx, &report, words(args)...)
-		return cost{seconds: report.Training.Seconds * float64(t.steps) / float64(t.steps-untimedSteps)}, err
+		return cost{seconds: report.Seconds * float64(t.steps) / float64(t.steps-untimedSteps)}, err
 	}
 	return o.print(row{feature: "Train " + t.name + ", " + count(t.steps, "steps"), input: input, peer: t.peer,
 		library: loop, command: func() (cost, error) { return whole, nil }})
@@ -101,7 +101,7 @@ func exportRows(o *overview) error {
 	}
 	defer device.Close()
 	for _, dim := range []int{3, 120} {
-		points := cloud.Cloud{Dim: dim, Coords: normalPoints(1000*dim/3, false).Coords}
+		points := normalPoints(1000, dim)
 		path, err := o.file("cloud.npy", points)
 		axes, axesErr := points.PrincipalAxes()
 		if err := cmp.Or(err, axesErr); err != nil {

@@ -21,7 +21,7 @@ const (
 var peerSchedulers = []string{"dpmpp", "dpmpp-karras", "unipc", "unipc-karras"}
 
 // benchSampler compares the default sampler with diffusers' schedulers at 20 calls on the same
-// ONNX file: the quality on each data set, then the time. The argument "train" only trains.
+// ONNX file, by their quality on each data set. The argument "train" only trains.
 func benchSampler(ctx context.Context, args []string) error {
 	dir, err := workFolder("sampler")
 	if err != nil {
@@ -40,10 +40,7 @@ func benchSampler(ctx context.Context, args []string) error {
 			}
 		}
 	}
-	if !wanted("speed") {
-		return nil
-	}
-	return compareSpeed(ctx, dir)
+	return nil
 }
 
 // model trains the data set's model, unless an earlier run has, and returns its folder.
@@ -109,31 +106,4 @@ func compareQuality(ctx context.Context, dir string, set samplerDataSet) error {
 	sliced, off, err := measure("tube")
 	printRow(set.name, ours.Evaluations, sliced, bestSliced, sliced/bestSliced, off, bestOff, off/bestOff)
 	return err
-}
-
-// compareSpeed times whole processes that write a .npy file, and the peer without its imports too.
-func compareSpeed(ctx context.Context, dir string) error {
-	printHeader("Data", "Samples", "Tubular, s", "MB", "diffusers, s", "Ratio", "diffusers after imports, s", "Ratio")
-	for _, set := range samplerDataSets() {
-		if set.name != "torus" && set.name != "s20-in-24" {
-			continue
-		}
-		model, err := set.model(ctx, dir)
-		if err != nil {
-			return err
-		}
-		for _, n := range []string{"1", "100000"} {
-			ours, err := runTubular(ctx, nil, "sample", model, "-n", n, "-o", filepath.Join(dir, "tube-0.npy"))
-			if err != nil {
-				return err
-			}
-			var inside struct{ Seconds float64 }
-			theirs, err := runPeer(ctx, &inside, "sample.py", model, n, dir, "1", "dpmpp-karras")
-			if err != nil {
-				return err
-			}
-			printRow(set.name, n, ours.seconds, ours.megabytes, theirs.seconds, theirs.seconds/ours.seconds, inside.Seconds, inside.Seconds/ours.seconds)
-		}
-	}
-	return nil
 }

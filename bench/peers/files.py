@@ -1,9 +1,10 @@
-"""Times reading a file of points in R³, and writing a text one again, with NumPy or json.
+"""Times reading a file of points, or writing a text one again, with NumPy or json.
 
-Usage: files.py PATH [NUMBER_FORMAT]; without a format it reads once and writes nothing.
+It is told each format's layout.
+
+Usage: files.py read|write PATH
 """
 
-import gzip
 import json
 import os
 import sys
@@ -26,6 +27,8 @@ def read(path: Path) -> Array:
                 while file.readline() != b"end_header\n":
                     pass
                 points = np.fromfile(file).reshape(-1, 3)
+        case ".idx":
+            points = np.fromfile(path, np.uint8, offset=16).astype(float)
         case ".json":
             points = np.array(json.loads(path.read_bytes()))
         case ".obj":
@@ -37,32 +40,21 @@ def read(path: Path) -> Array:
     return points
 
 
-def write(points: Array, suffix: str, number: str) -> None:
+def write(points: Array, suffix: str) -> None:
     if suffix == ".json":
         Path(os.devnull).write_text(json.dumps(points.tolist()))
-    elif suffix == ".gz":
-        with gzip.open(os.devnull, "wt", compresslevel=1) as file:
-            np.savetxt(file, points, fmt=number, delimiter=",")
     else:
-        np.savetxt(os.devnull, points, fmt=number, delimiter=",")
+        np.savetxt(os.devnull, points, fmt="%.6f", delimiter=",")
 
 
 def main() -> None:
-    path = Path(sys.argv[1])
-    if len(sys.argv) == 2:
-        print(json.dumps({"seconds": timeit.timeit(lambda: read(path), number=1)}))
-        return
-    number = sys.argv[2]
-    points = read(path)
-    reading = min(timeit.repeat(lambda: read(path), number=1, repeat=3))
-    writing = 0.0
-    if path.suffix not in (".npy", ".ply"):
-        writing = min(
-            timeit.repeat(
-                lambda: write(points, path.suffix, number), number=1, repeat=3
-            )
-        )
-    print(json.dumps({"read": reading, "write": writing, "last": points[-1, -1]}))
+    path = Path(sys.argv[2])
+    if sys.argv[1] == "read":
+        seconds = timeit.timeit(lambda: read(path), number=1)
+    else:
+        points = read(path)
+        seconds = timeit.timeit(lambda: write(points, path.suffix), number=1)
+    print(json.dumps({"seconds": seconds}))
 
 
 if __name__ == "__main__":
