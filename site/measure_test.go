@@ -276,7 +276,7 @@ func restsWhileOutOfSight(d desk) {
 	const tracing = `!document.getElementById("phase-working").hidden`
 	d.value(`document.querySelector("#phase-particles [value='2000']").click()`)
 	d.until(tracing)
-	d.value(`new Promise((done) => { addEventListener("hashchange", done); location.hash = "#generate?model=digits" })`)
+	d.value(`new Promise((done) => { addEventListener("hashchange", done); location.hash = "#generate?model=mnist" })`)
 	if d.value(tracing) != "false" {
 		d.Error("the curves go on behind another view")
 	}

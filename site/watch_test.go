@@ -39,10 +39,11 @@ func TestWatch(t *testing.T) {
 	p.open("")
 	p.step("moves on arrival, until it is paused", movesUntilPaused)
 	p.step("exports what the command finds", exportsWhatTheCommandFinds)
-	p.step("tells the story of each moment", tellsTheStory)
 	p.step("looks right", func(p page) { p.looksRight("watch") })
+	p.step("tells the story of each moment", tellsTheStory)
 	p.step("works by keyboard, with a history", worksByKeyboard)
 	p.step("draws every shape", drawsEveryShape)
+	p.step("frames a late start", framesALateStart)
 	p.step("survives any link", survivesAnyLink)
 	p.until(saved)
 	down.Store(true)
@@ -104,6 +105,7 @@ func tellsTheStory(p page) {
 	for _, c := range [][2]string{
 		{"step=900", "Noise."}, {"step=211", "The transition."}, {"step=5", "Inside the tube."},
 		{"step=500&start=60", "Skipped."}, {"step=0&start=60", "began after the transition"}, {"step=45", "Entering the tube."},
+		{"shape=circle&a=4&ambient=2&step=900", "Noise."},
 	} {
 		p.watch(c[0])
 		p.until(filmed + ` && document.getElementById("watch-story").textContent.includes("` + c[1] + `")`)
@@ -112,6 +114,7 @@ func tellsTheStory(p page) {
 
 func worksByKeyboard(p page) {
 	p.watch("step=2")
+	p.until(`document.getElementById("watch-time").textContent.includes("σ")`)
 	p.do(chromedp.Focus(chromedp.CSS("#watch-time input")), chromedp.KeyEvent(kb.ArrowRight))
 	p.mustShow("#watch-time", "step 1,")
 	before := p.picture("watch-view")
@@ -139,6 +142,19 @@ func drawsEveryShape(p page) {
 		if !p.pictureChanges("watch-view", before) || p.value(`document.getElementById("watch-problem").textContent`) != "" {
 			p.Errorf("%s is not drawn", settings)
 		}
+	}
+}
+
+func framesALateStart(p page) {
+	// The particles are far above the shape, so a picture that has closed in on it loses them.
+	const painted = `((canvas) => {
+		const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+		return data.filter((red, i) => i % 4 === 0 && red > data[i + 2] + 100).length;
+	})(document.getElementById("watch-scene"))`
+	p.watch("shape=points&ambient=48&start=10&step=10")
+	p.until(`document.getElementById("watch-projection").textContent.includes("of 48") && ` + filmed)
+	if pixels, _ := strconv.Atoi(p.value(painted)); pixels < 4000 {
+		p.Errorf("2,000 particles colour only %d pixels", pixels)
 	}
 }
 

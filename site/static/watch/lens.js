@@ -27,8 +27,8 @@ export function focus(footage, step, turn, width, height) {
   const { sketch, experiment, films } = footage;
   const { yaw, pitch } = experiment.ambient > 2 ? turn : { yaw: 0, pitch: Math.PI / 2 };
   const [x, y, sin, cos] = [Math.cos(yaw), Math.sin(yaw), Math.sin(pitch), Math.cos(pitch)];
-  // Following the noise only part of the way lets it be seen to fall.
-  const noise = 0.4 + 0.6 * valueAt(films[0], films[0].noise, step);
+  // Following the noise only part of the way lets it be seen to fall. However late the start, it begins at full width.
+  const noise = 0.4 + (0.6 * valueAt(films[0], films[0].noise, step)) / films[0].noise[0];
   const depth = sketch.core.flat().reduce((most, place) => Math.max(most, Math.abs(place[0] * y + place[1] * x)), 0);
   const tube = depth * sin + sketch.thickness + 0.25;
   const below = isLifted(footage) ? tube : Math.max(tube, NOISE_REACH * noise);

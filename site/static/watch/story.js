@@ -19,7 +19,8 @@ export function narrate(footage, curves, step) {
   const transition = curves.transitions?.find(({ onset, end }) => step <= onset.step && step >= end.step);
   const late = lateStart(curves, start, step);
   if (step < 1) return ["Done.", `Every particle lies on the shape. ${late}`];
-  if (outside < 0.02) return ["Inside the tube.", `Nearly every particle now has one nearest point on the shape, and the score leads it there. ${late}`];
+  // A wide tube holds even the first noise, though the score does not yet lead to the shape.
+  if (outside < 0.02 && !isHidden(footage, step)) return ["Inside the tube.", `Nearly every particle now has one nearest point on the shape, and the score leads it there. ${late}`];
   // In few dimensions some of the noise lies in the tube from the start, and that share wavers.
   if (outside < shares[0] - (shares[0] > 0.99 ? 0.03 : 0.1)) {
     return ["Entering the tube.", `The noise has shrunk to the tube’s size, and particles cross its edge. ${late}`];
