@@ -67,7 +67,7 @@ func TestGenerateFromAStaticHost(t *testing.T) {
 	p.step("a slider's requests", func(p page) { sliderIsSparing(p, api) })
 	p.step("the other views ask for nothing", func(p page) {
 		before := api.calls.Load()
-		p.open("?api=" + address + "#measure")
+		p.open("?api=" + address + "#measure?source=file")
 		p.until(`!document.getElementById("offline").hidden`)
 		if api.calls.Load() != before {
 			p.Error("the API was called before Generate was opened")

@@ -55,7 +55,7 @@ func TestOfflineOnAStaticHost(t *testing.T) {
 	mustRunOffline := func(mark string) {
 		t.Helper()
 		host.files.Store(nil)
-		p.open("#measure")
+		p.open("#measure?source=file")
 		if got := p.value(releaseMark); got != mark {
 			t.Fatalf("offline, the page runs release %q, want %q", got, mark)
 		}
@@ -81,7 +81,7 @@ func TestOfflineOnAStaticHost(t *testing.T) {
 	second := p.marked("second")
 	second["v1/models"] = &fstest.MapFile{Data: []byte("{}")}
 	publish(second)
-	p.open("#measure")
+	p.open("#measure?source=file")
 	if got := p.value(releaseMark); got != "second" {
 		t.Errorf("after a new release, the page runs %q", got)
 	}

@@ -59,7 +59,7 @@ func keepsTokensApart(p page) {
 		w.Header().Set("Access-Control-Allow-Headers", "Authorization")
 	})
 	mine, other := p.host(listener), p.host(listener)
-	visit := func(api string) { p.open("?api=" + url.QueryEscape(api) + "#measure") }
+	visit := func(api string) { p.open("?api=" + url.QueryEscape(api) + "#measure?source=file") }
 	visit(mine)
 	p.value(shell("api.js") + `.setToken("secret")`)
 	for _, c := range [][2]string{{other, ""}, {mine + "elsewhere", ""}, {mine, "Bearer secret"}} {
@@ -76,7 +76,7 @@ func keepsTokensApart(p page) {
 }
 
 func keepsNamesText(p page) {
-	p.open("#measure")
+	p.open("#measure?source=file")
 	p.value(shell("export.js") + `.exportButtons(document.querySelector("footer"), {name: () => "a", csv: () => [["=1+1", 'a,"b"'], [-1, null]]})`)
 	if got, want := string(p.download("footer button")), "'=1+1,\"a,\"\"b\"\"\"\n-1,\n"; got != want {
 		p.Errorf("the file holds %q, want %q", got, want)
