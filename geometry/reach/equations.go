@@ -15,8 +15,8 @@ const equationPrecision = 1e-8
 const federerRange = 1e3
 
 // MeasureEquations measures the set on which all the equations hold, within the box whose coordinates run from low
-// to high. See package equation for their syntax. An empty set is an error. The result has no points, so its
-// Shape, Pieces and PerPoint must not be called; sample the zero set instead.
+// to high. See package equation for their syntax. An empty set is an error. The result has no points, and so
+// no Shape, Pieces or PerPoint; sample the zero set instead.
 func MeasureEquations(ctx context.Context, equations []string, low, high float64, options Options) (*Result, *implicit.ZeroSet, error) {
 	system, err := equation.Parse(equations...)
 	if err != nil {

@@ -31,15 +31,18 @@ func newFit(s *sample) *fit { return &fit{sample: s, index: neighbours.New(s.poi
 
 // Shape is the shape fitted to the cloud, in the cloud's coordinates. It ends where the points do, unless it is flat.
 // Where the verdict leaves points on no fitted piece, they stand for themselves, unless they are
-// the outliers of a resolved shape.
+// the outliers of a resolved shape. It is nil for a result that did not come from Measure.
 func (r *Result) Shape() shape.Shape {
+	if r.fit == nil {
+		return nil
+	}
 	return r.fitted(func(component int) bool { return component >= 0 || r.Verdict != Resolved })
 }
 
 // Pieces lists the connected pieces of Shape, largest first, each with its own radius; one that has
 // none takes the whole's. It is empty unless the verdict is Resolved.
 func (r *Result) Pieces() []shape.Component {
-	if r.Verdict != Resolved {
+	if r.Verdict != Resolved || r.fit == nil {
 		return nil
 	}
 	pieces := make([]shape.Component, r.Components)

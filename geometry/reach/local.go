@@ -2,6 +2,7 @@ package reach
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -31,6 +32,9 @@ type describer func(point int) Local
 // PerPoint describes the shape at each of the cloud's points, in their order.
 func (r *Result) PerPoint(ctx context.Context) ([]Local, error) {
 	f := r.fit
+	if f == nil {
+		return nil, errors.New("the result was not measured from points, so it has no local radii")
+	}
 	distinct, err := f.describe(ctx, f.points.Len())
 	if err != nil {
 		return nil, err
