@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/internal/figure"
+	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/internal/view"
 )
 
@@ -65,11 +66,13 @@ func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
 		return err
 	}
 	result.Columns = surface.Columns(result.Rows)
-	return report(cmd, result, func(w io.Writer) { fmt.Fprintf(w, "the log-density of %d×%d cells\n", result.Rows, result.Columns) })
+	return report(cmd, result, func(w io.Writer) {
+		fmt.Fprintf(w, "wrote the log-density of %d×%d cells to %s\n", result.Rows, result.Columns, outputName(result.Output))
+	})
 }
 
 func checkMapPath(cmd *cobra.Command, path string, drawn bool) error {
-	if drawn {
+	if drawn || picture.IsName(path) {
 		return figure.CheckPath(path)
 	}
 	return checkPointsPath(cmd, path, 3)

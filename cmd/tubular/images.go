@@ -9,6 +9,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/internal/atomicfile"
+	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
 )
@@ -95,11 +96,14 @@ func checkNotAmongImages(path, input string) error {
 // streamData is streamPoints for n rows of a model's data, which a path that ends in .png or .jpg
 // gets as a grid of images with the given number across.
 func streamData(cmd *cobra.Command, model *models.Model, path string, n, across int, produce func(write func(cloud.Cloud) error) error) error {
-	if !picture.IsName(path) {
+	if !picture.IsName(path) && !figure.IsName(path) {
 		return streamPoints(cmd, path, model.Columns, n, model.Dimension, produce)
 	}
 	if model.Autoencoder == nil || model.Autoencoder.Image == nil {
 		return fmt.Errorf("%s is not a model of images, so cannot draw %s; write .csv or .npy", model.Name, path)
+	}
+	if !picture.IsName(path) {
+		return fmt.Errorf("a grid of images cannot be written as %s; end its name with .png or .jpg", path)
 	}
 	size, images := *model.Autoencoder.Image, cloud.Cloud{Dim: model.Dimension}
 	if most := picture.MostInGrid(size); n > most {

@@ -154,6 +154,13 @@ func TestAbsurdNumbersAreRefusedInPlainWords(t *testing.T) {
 	mustFail(t, "--minutes takes a number", "train", "ring.csv", "--minutes", "0,5")
 }
 
+func TestAPictureInTheWrongPlaceIsPointedToTheRightOne(t *testing.T) {
+	t.Chdir(t.TempDir())
+	mustFail(t, "use --plot", "radius", "--shape", "circle", "-o", "a.png")
+	mustFail(t, ".png, .svg or .pdf", "density", "earthquakes", "-o", "a.jpg")
+	mustFail(t, ".png or .jpg", "sample", "fashion", "-o", "a.svg")
+}
+
 type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }

@@ -15,12 +15,21 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/internal/atomicfile"
+	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/internal/memory"
+	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
 )
 
 // standardStream is the path that stands for standard input, or for CSV on standard output.
 const standardStream = "-"
+
+func outputName(path string) string {
+	if path == standardStream {
+		return "standard output"
+	}
+	return path
+}
 
 // columnsFlag adds --columns, which readPoints obeys.
 func columnsFlag(cmd *cobra.Command) {
@@ -104,6 +113,9 @@ func checkPointsPath(cmd *cobra.Command, path string, dim int) error {
 		return errors.New("-o is empty; name a file to write")
 	}
 	if err := pointfile.CheckName(path, dim); err != nil {
+		if cmd.Flags().Lookup("plot") != nil && (figure.IsName(path) || picture.IsName(path)) {
+			return fmt.Errorf("-o writes numbers, and %s names a picture; use --plot for that", path)
+		}
 		return err
 	}
 	return cmp.Or(checkNotRead(path, cmd.Flags().Args()...), checkNotAModel(path), atomicfile.Check(path))

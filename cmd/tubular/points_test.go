@@ -100,7 +100,7 @@ func TestBadPathsAreNamed(t *testing.T) {
 			t.Errorf("writing %s: %v", path, err)
 		}
 	}
-	for path, want := range map[string]string{dir: "is a directory", filepath.Join(dir, "a.csv"): "no such file", "-": "standard input: the file is empty"} {
+	for path, want := range map[string]string{dir: "is a folder", filepath.Join(dir, "a.csv"): "no such file", "-": "standard input: the file is empty"} {
 		if _, err := readPoints(cmd, path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("reading %s: %v", path, err)
 		}

@@ -189,7 +189,7 @@ func TestRDMRefusesWhatItCannotLearn(t *testing.T) {
 	ramp := pairsFile(t, "# a title\nlat,lon", 100, func(i int) (float64, float64) { return float64(i), 5 })
 	same := pairsFile(t, "lat,lon", 100, func(int) (float64, float64) { return 1, 2 })
 	for flags, want := range map[string]string{
-		"--manifold s2":                                    "use --kind rdm",
+		"--kind ddpm --manifold s2":                        "use --kind rdm",
 		"--kind rdm":                                       "--manifold",
 		"--kind rdm --manifold s2 --raw":                   "--raw does not apply",
 		"--kind rdm --manifold q2":                         "the letter must be",

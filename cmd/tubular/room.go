@@ -16,8 +16,8 @@ type footprint struct {
 
 var (
 	reading       = footprint{"working", 80, 16, 0}
-	pointTraining = footprint{"training", 80, 36, 80_000}
-	imageTraining = footprint{"training", 80, 24, 80_000}
+	pointTraining = footprint{"training", 80, 36, 100_000}
+	imageTraining = footprint{"training", 80, 24, 100_000}
 )
 
 // check fails where there is too little memory for the job.

@@ -56,7 +56,7 @@ func shapeCommand() *cobra.Command {
 		}
 		return report(cmd, result, func(w io.Writer) {
 			fmt.Fprintf(w, "wrote %d points of %s in R^%d to %s (injectivity radius %.6g, seed %d)\n",
-				*count, known, known.Dim(), *output, result.Radius, *seed)
+				*count, known, known.Dim(), outputName(*output), result.Radius, *seed)
 		})
 	}
 	return cmd
