@@ -38,20 +38,21 @@ func trainingRows(o *overview) error {
 }
 
 func flatTrainingRows(o *overview) error {
-	const steps, dim = 2000, 8
-	heldOut, err := o.file("held-out.npy", cloud.Cloud{Dim: 2*dim + 1, Coords: slices.Repeat([]float64{1}, 2*dim+1)})
+	const steps = 2000
+	// The peer wants held-out rows of x, σ and the clean point, for a loss that is not used here.
+	heldOut, err := o.file("held-out.npy", cloud.Cloud{Dim: 7, Coords: slices.Repeat([]float64{1}, 7)})
 	for _, n := range []int{3000, 500_000} {
-		path, fileErr := o.file("cloud.npy", testshapes.Turn(gourd(n, 0, 1), dim, 1))
-		if err := cmp.Or(err, fileErr); err != nil {
+		points := gourd(n, 0, 1)
+		path, pathErr := o.file("cloud.npy", points)
+		turned, turnedErr := o.file("turned.npy", testshapes.Turn(points, 16, 1))
+		if err := cmp.Or(err, pathErr, turnedErr); err != nil {
 			return err
 		}
-		for _, t := range []training{
-			{"ddpm", steps, nil, o.script("PyTorch", "train.py", "cpu", path, heldOut, raceFinest, steps, 1)},
-			{"U-Net", steps, []any{"--network", "unet"}, o.script("PyTorch", "unet.py", path, steps)},
-		} {
-			if err := o.trainingRow(t, path, count(n, "points in R⁸")); err != nil {
-				return err
-			}
+		if err := cmp.Or(
+			o.trainingRow(training{"ddpm", steps, nil, o.script("PyTorch", "train.py", "cpu", path, heldOut, raceFinest, steps, 1)}, path, count(n, "points")),
+			o.trainingRow(training{"U-Net", steps, []any{"--network", "unet"}, o.script("PyTorch", "unet.py", turned, steps)}, turned, count(n, "points in R¹⁶")),
+		); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -77,8 +78,9 @@ func imageTrainingRows(o *overview) error {
 		return training{kind + " " + manifold + " " + network, steps, flags, o.script("PyTorch", "autoencoder.py", "cpu", network, 20, trainer.AutoencoderBatch, steps)}
 	}
 	for n, trainings := range [][]training{
-		{autoencoder("vae", "e20", "mlp", 300), autoencoder("svae", "s20", "mlp", 300), autoencoder("mvae", "e8,h8,s4", "mlp", 300), autoencoder("ae", "s2", "mlp", 300)},
-		{autoencoder("vae", "e20", "mlp", 300), autoencoder("vae", "e20", "cnn", 100)},
+		{autoencoder("vae", "e20", "mlp", 300), autoencoder("svae", "s20", "mlp", 300), autoencoder("mvae", "e8,h8,s4", "mlp", 300), autoencoder("ae", "s2", "mlp", 300),
+			autoencoder("vae", "e20", "cnn", 200)},
+		{autoencoder("vae", "e20", "mlp", 1000)},
 	} {
 		images := []int{2000, 60_000}[n]
 		_, path, err := o.sampleFile("fashion", images)
