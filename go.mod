@@ -2,6 +2,8 @@ module github.com/tubular/tubular
 
 go 1.27
 
+toolchain go1.27.3
+
 require (
 	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/chromedp/cdproto v0.160.1
