@@ -16,6 +16,9 @@ const wide, tall = 1280, 860
 // picture returns a figure's pixels, and fails unless some are painted.
 func (p page) picture(figure string) string {
 	p.Helper()
+	// A redraw that is asked for already comes before this frame's callback.
+	_, err := chromedp.Run(p.tab, chromedp.Evaluate[float64]("new Promise(requestAnimationFrame)", chromedp.EvalAwaitPromise))
+	p.must(err)
 	canvas := `document.querySelector("#` + figure + ` canvas")`
 	pixels := p.value(canvas + ".toDataURL()")
 	if pixels == p.value(canvas+".cloneNode().toDataURL()") {

@@ -73,7 +73,9 @@ func TestTheArchive(t *testing.T) {
 			t.Fatalf("the static site has the WASM clients %v", clients)
 		}
 		for _, path := range []string{filepath.Join(site, "index.html"), clients[0]} {
-			if _, served := fetch(http.DefaultClient, server.URL+strings.TrimPrefix(path, site), ""); served != contents(t, path) {
+			// Only the served page knows where its API is.
+			_, served := fetch(http.DefaultClient, server.URL+strings.TrimPrefix(path, site), "")
+			if strings.Replace(served, `"tubular-api" content="./"`, `"tubular-api" content=""`, 1) != contents(t, path) {
 				t.Errorf("the server's differs from %s", path)
 			}
 		}

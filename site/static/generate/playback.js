@@ -43,6 +43,7 @@ export class Playback {
     if (this.moment >= this.#arrived - 1) this.moment = 0;
     this.playing = true;
     this.#advance();
+    this.#onMove();
   }
 
   /**
