@@ -95,11 +95,12 @@ func (o *overview) fetch(method, url string, body []byte) error {
 }
 
 // timeJob runs a job in the page's own worker, until its first finding of a kind. An empty job starts the worker first.
-const timeJob = `(async (name, hasFile, options, until) => {
+const timeJob = `(async (name, hasFile, options, until, rehearse) => {
 	const { Engine } = await import(new URL("shell/engine.js", location));
 	const engine = new Engine(), file = hasFile ? await (await fetch("input")).blob() : undefined;
 	const start = () => engine.run({ name: "sketch", options: { spec: "circle", ambient: 2 } }, {});
 	if (name) await start();
+	if (rehearse) await engine.run({ name, file, options }, {});
 	const began = performance.now();
 	await (name ? new Promise((resolve, reject) => engine.run({ name, file, options }, { [until]: resolve }).catch(reject)) : start());
 	engine.cancel();
@@ -109,6 +110,11 @@ const timeJob = `(async (name, hasFile, options, until) => {
 // page times a job of the WASM client in a new Chromium, on the file at path if that is not empty.
 // With no job, it times loading the client.
 func (o *overview) page(job, path string, options map[string]any, until string) timer {
+	return o.rehearsedPage(false, job, path, options, until)
+}
+
+// rehearsedPage can do the job once before it is timed, which lets the browser optimise its code.
+func (o *overview) rehearsedPage(rehearse bool, job, path string, options map[string]any, until string) timer {
 	return func() (cost, error) {
 		host := http.NewServeMux()
 		host.Handle("/", http.FileServer(http.Dir(filepath.Join(testfiles.Root(), "site", "static"))))
@@ -121,7 +127,7 @@ func (o *overview) page(job, path string, options map[string]any, until string) 
 			return cost{}, err
 		}
 		defer stop()
-		arguments, err := json.Marshal([]any{job, path != "", options, until})
+		arguments, err := json.Marshal([]any{job, path != "", options, until, rehearse})
 		if err := cmp.Or(err, chromedp.Do(tab, chromedp.Navigate(site.URL))); err != nil {
 			return cost{}, err
 		}

@@ -47,7 +47,7 @@ func benchRadius(ctx context.Context, args []string) error {
 			}
 			peer := []any{"", "", "", "", ""}
 			if n <= c.peerPoints {
-				var theirs timedRadius
+				var theirs struct{ Seconds, Radius float64 }
 				whole, err := runPeer(ctx, &theirs, "radius.py", path, strconv.Itoa(shape.Dim))
 				if err != nil {
 					return err

@@ -40,19 +40,6 @@ func Start(ctx context.Context, more ...chromedp.ExecAllocatorOption) (tab conte
 	return nil, nil, ErrAbsent
 }
 
-// BuildSite writes the site to the empty folder dir, with a WASM client built from today's source.
-func BuildSite(ctx context.Context, dir string) error {
-	source, err := Source(ctx)
-	if err != nil {
-		return err
-	}
-	release, err := site.Assemble(source, site.Static)
-	if err != nil {
-		return err
-	}
-	return os.CopyFS(dir, release)
-}
-
 // Source returns what site.Assemble takes: site/static, with a WASM client built as build.sh builds it.
 func Source(ctx context.Context) (fstest.MapFS, error) {
 	source, err := site.Read(os.DirFS(filepath.Join(testfiles.Root(), "site", "static")))
