@@ -41,7 +41,7 @@ func (a array) read(in io.Reader, format string, options Options) (*Table, error
 	if extra, _ := in.Read(make([]byte, 1)); extra > 0 {
 		return nil, surplusError(rows)
 	}
-	if len(options.Columns) == 0 {
+	if len(options.Columns) == 0 && options.Group == "" {
 		c.table.Shape = a.shape[1:]
 	}
 	return c.finish()

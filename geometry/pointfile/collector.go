@@ -18,6 +18,8 @@ type collector struct {
 	wanted  []int
 	tallies []tally
 	numbers numberStyle
+	// groups is nil unless the options name a column of them.
+	groups *grouping
 	// blocks hold the rows, so that growing copies nothing.
 	blocks         [][]float64
 	rows, mostRows int
@@ -47,6 +49,11 @@ func newCollector(format string, columns heading, positions []int, options Optio
 			if !slices.Contains(positions, column) {
 				c.leaveOut("column "+c.label(column), "not a position")
 			}
+		}
+	}
+	if options.Group != "" {
+		if err := c.setGroupAside(); err != nil {
+			return nil, err
 		}
 	}
 	c.tallies, c.mostRows = make([]tally, len(c.wanted)), min(options.MaxPoints, options.MaxValues/len(c.wanted))
@@ -100,6 +107,11 @@ func (c *collector) addCells(line int, cells []string) error {
 		row[k] = value
 		c.tallies[k].add(c.rows-1, cells[column], value, kind)
 	}
+	if c.groups != nil {
+		cell := cells[c.groups.column]
+		value, kind := c.numbers.parse(cell)
+		c.addGroup(cell, value, kind)
+	}
 	return nil
 }
 
@@ -114,17 +126,18 @@ func (c *collector) finishFindingCoordinates() (*Table, error) {
 	}
 	var kept []int
 	hasPosition := c.namesPosition()
-	for column, tally := range c.tallies {
+	for k, tally := range c.tallies {
+		column := c.wanted[k]
 		switch reason := c.whyNoCoordinate(column, tally, hasPosition); {
 		case reason == "":
-			kept = append(kept, column)
+			kept = append(kept, k)
 		case tally.blanks < c.rows || c.name(column) != "":
 			c.leaveOut("column "+c.label(column), reason)
 		}
 	}
 	if kept == nil {
 		return nil, fmt.Errorf("no column holds coordinates: %s is %s; if it is one, pick it by --columns",
-			printable("column "+c.label(0)), c.whyNoCoordinate(0, c.tallies[0], hasPosition))
+			printable("column "+c.label(c.wanted[0])), c.whyNoCoordinate(c.wanted[0], c.tallies[0], hasPosition))
 	}
 	return c.finishWith(kept)
 }

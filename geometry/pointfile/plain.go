@@ -46,6 +46,10 @@ func (p *plainRows) addTo(c *collector, lines *lineReader, most int) error {
 				c.tallies[k].add(c.rows-1, text[cell.from:cell.to], cell.value, cell.kind)
 			}
 		}
+		if c.groups != nil {
+			cell := &p.cells[c.groups.column]
+			c.addGroup(text[cell.from:cell.to], cell.value, cell.kind)
+		}
 		text = text[length:]
 		lines.block = text
 	}

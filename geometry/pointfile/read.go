@@ -46,6 +46,9 @@ type Options struct {
 	// Columns picks the coordinates, in order. Each entry is a name in any letter case, a number
 	// counted from 1, or a range such as 3-9, 3- or x-z.
 	Columns []string
+	// Group picks, by name or number, a column of text or numbers that gives Table.Groups.
+	// It is never a coordinate.
+	Group string
 	// MaxBytes limits the size of the file, both as given and after decompression.
 	MaxBytes int64
 	// MaxPoints limits the number of points, and MaxValues points × columns.

@@ -63,6 +63,13 @@ func (r records) addTo(c *collector, in io.Reader) error {
 		if bad := slices.IndexFunc(points, func(v float64) bool { return math.IsNaN(v * 0) }); bad >= 0 {
 			return c.cellError(bad%width, c.rows+bad/width, fmt.Sprint(points[bad]))
 		}
+		if c.groups != nil {
+			values := make([]float64, batch)
+			r.decode(values, []int{c.groups.column}, data)
+			for _, value := range values {
+				c.addGroup("", value, decimalCell)
+			}
+		}
 	}
 	return nil
 }

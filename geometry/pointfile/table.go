@@ -16,6 +16,9 @@ type Table struct {
 	// Shape is the shape of one point in an IDX or .npy array, such as [28 28] for an image.
 	// It is nil for other formats and where Options picked columns.
 	Shape []int
+	// Groups holds each point's group, counted from 0 in the order of first appearance. Points share
+	// a group where their cells in Options.Group are equal, or both empty. It is nil without that option.
+	Groups []int
 	Account
 	runs []run
 }

@@ -24,7 +24,7 @@ func readTable(lines *lineReader, sample []line, options Options) (*Table, error
 	if err != nil {
 		return nil, err
 	}
-	c.numbers, c.table.LeftOut = d.numberStyle, above.leftOut
+	c.numbers, c.table.LeftOut = d.numberStyle, append(above.leftOut, c.table.LeftOut...)
 	for range above.lines {
 		lines.next()
 	}
