@@ -201,7 +201,7 @@ check() {
   export TUBULAR_ONNXRUNTIME=${TUBULAR_ONNXRUNTIME:-$root/bin/$library}
   go test -timeout 20m ./...
   # The race detector is slow, so it gets the tests in which requests meet.
-  go test -race -timeout 20m -run 'Crowd|Company|Call|Client|Turn|Wait|Begun|Queue|Flood|Stop|Shutdown|Metrics|Midway' ./serve ./models
+  go test -race -timeout 20m -run 'Crowd|Company|Call|Client|Turn|Wait|Begun|Queue|Flood|Stop|Shutdown|Metrics|Midway' ./serve ./models/...
 }
 
 case ${1:-build} in

@@ -76,18 +76,18 @@ func (a Autoencoder) Observe(dst, row []float64, random *rand.Rand) {
 
 // EncoderSignature is that of EncoderFile for data of dim numbers.
 func (a Autoencoder) EncoderSignature(dim int) Signature {
-	signature := Signature{Inputs: []Port{{"x", dim}}, Outputs: []Port{{"code", a.CodeWidth()}}}
+	signature := Signature{Inputs: []Port{{Name: "x", Width: dim}}, Outputs: []Port{{Name: "code", Width: a.CodeWidth()}}}
 	if a.Family != latent.Deterministic {
-		signature.Outputs = append(signature.Outputs, Port{"spread", a.SpreadWidth()})
+		signature.Outputs = append(signature.Outputs, Port{Name: "spread", Width: a.SpreadWidth()})
 	}
 	return signature
 }
 
 // DecoderSignature is that of DecoderFile for data of dim numbers.
 func (a Autoencoder) DecoderSignature(dim int) Signature {
-	signature := Signature{Inputs: []Port{{"code", a.CodeWidth()}}, Outputs: []Port{{"mean", dim}}}
+	signature := Signature{Inputs: []Port{{Name: "code", Width: a.CodeWidth()}}, Outputs: []Port{{Name: "mean", Width: dim}}}
 	if a.Likelihood == Bernoulli {
-		signature.Outputs = append(signature.Outputs, Port{"logits", dim}, Port{"log_partition", 1})
+		signature.Outputs = append(signature.Outputs, Port{Name: "logits", Width: dim}, Port{Name: "log_partition", Width: 1})
 	}
 	return signature
 }

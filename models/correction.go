@@ -12,7 +12,7 @@ import (
 // CorrectionSignature takes a point of the standard space and ρ² = time + Finest, and gives ρ·c and
 // ρ²·div c for the correction c to the mixture's score.
 func CorrectionSignature(width int) Signature {
-	return Signature{Inputs: []Port{{"x", width}, {"variance", 1}}, Outputs: []Port{{"correction", width}, {"divergence", 1}}}
+	return Signature{Inputs: []Port{{Name: "x", Width: width}, {Name: "variance", Width: 1}}, Outputs: []Port{{Name: "correction", Width: width}, {Name: "divergence", Width: 1}}}
 }
 
 // Correction is the field of the model's CorrectionFile, on a standard space of that width.

@@ -12,7 +12,7 @@ const DenoiserFile = "denoiser.onnx"
 
 // DenoiserSignature is the signature of DenoiserFile for points of dim coordinates.
 func DenoiserSignature(dim int) Signature {
-	return Signature{Inputs: []Port{{"x", dim}, {"sigma", 1}}, Outputs: []Port{{"denoised", dim}}}
+	return Signature{Inputs: []Port{{Name: "x", Width: dim}, {Name: "sigma", Width: 1}}, Outputs: []Port{{Name: "denoised", Width: dim}}}
 }
 
 // NewDenoiser wraps a session that has the DenoiserSignature for dim.

@@ -13,6 +13,7 @@ import (
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/internal/parallel"
+	"github.com/tubular/tubular/models/onnx"
 )
 
 // Bounds holds, for each row of data, what draws z from its posterior q tell of its likelihood
@@ -56,8 +57,8 @@ func (m *Model) boundRow(b *Bounds, i int, x []float64, posteriors Posteriors, d
 	}
 	floats.Sub(logRatios, m.Autoencoder.LogPrior(points))
 	logWeights := make([]float64, 0, draws)
-	for from := 0; from < draws; from += blockRows {
-		values, err := m.logLikelihoods(x, points.Slice(from, min(from+blockRows, draws)))
+	for from := 0; from < draws; from += onnx.BlockRows {
+		values, err := m.logLikelihoods(x, points.Slice(from, min(from+onnx.BlockRows, draws)))
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/tubular/tubular/diffusion/riemann"
+	"github.com/tubular/tubular/models/onnx"
 )
 
 // A Model is a model folder whose checksums have been verified. It loads ONNX Runtime when it
@@ -135,7 +136,7 @@ func (m *Model) Load(ctx context.Context) error {
 }
 
 func (m *Model) checkFile(file string, signature Signature) error {
-	if _, err := parseONNX(m.contents[file], signature); err != nil {
+	if err := onnx.Check(m.contents[file], signature); err != nil {
 		return m.cannotRun(file, err)
 	}
 	return nil

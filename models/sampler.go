@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/models/onnx"
 )
 
 // A kind is what differs between the kinds of model.
@@ -105,7 +106,7 @@ func (s *Sampler) draw(ctx context.Context, seed uint64, first, n int) (cloud.Cl
 }
 
 // BatchRows is the most samples that Stream hands over at once.
-func (s *Sampler) BatchRows() int { return blockRows * min(max(512/s.dim, 2), 16) }
+func (s *Sampler) BatchRows() int { return onnx.BlockRows * min(max(512/s.dim, 2), 16) }
 
 // Stream hands n samples to emit, in order, a batch at a time, so memory does not grow with n.
 // The next batch is drawn while emit works on the last.

@@ -1,4 +1,4 @@
-package models
+package onnx
 
 import (
 	"cmp"
@@ -11,11 +11,11 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
-// prepareONNX checks an ONNX file and cuts it down to the signature's outputs, since ONNX Runtime
+// prepare checks an ONNX file and cuts it down to the signature's outputs, since ONNX Runtime
 // computes every node that it is given. The result is written afresh, so it holds nothing that the
 // checks have not seen.
-func prepareONNX(contents []byte, signature Signature) ([]byte, error) {
-	file, err := parseONNX(contents, signature)
+func prepare(contents []byte, signature Signature) ([]byte, error) {
+	file, err := parse(contents, signature)
 	if err != nil {
 		return nil, err
 	}
@@ -24,8 +24,14 @@ func prepareONNX(contents []byte, signature Signature) ([]byte, error) {
 	return proto.Marshal(file)
 }
 
-// parseONNX accepts a file that is self-contained and has the signature's ports.
-func parseONNX(contents []byte, signature Signature) (*protos.ModelProto, error) {
+// Check reports whether an ONNX file is self-contained and has the signature's ports.
+func Check(contents []byte, signature Signature) error {
+	_, err := parse(contents, signature)
+	return err
+}
+
+// parse accepts a file that is self-contained and has the signature's ports.
+func parse(contents []byte, signature Signature) (*protos.ModelProto, error) {
 	file := new(protos.ModelProto)
 	if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(contents, file); err != nil || file.Graph == nil {
 		return nil, errors.New("it is not an ONNX file; copy the folder again, or train again")
@@ -34,7 +40,7 @@ func parseONNX(contents []byte, signature Signature) (*protos.ModelProto, error)
 		return nil, err
 	}
 	if err := cmp.Or(checkPorts("input", file.Graph.Input, signature.Inputs), checkPorts("output", file.Graph.Output, signature.Outputs)); err != nil {
-		return nil, fmt.Errorf("%w; use the file that was trained with this %s", err, ManifestFile)
+		return nil, fmt.Errorf("%w; use the file that was trained with this model", err)
 	}
 	return file, nil
 }

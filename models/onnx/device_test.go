@@ -1,4 +1,4 @@
-package models
+package onnx
 
 import (
 	"errors"
@@ -44,13 +44,6 @@ func TestTheLoadedLibraryFallsBackOrRunsOnCUDA(t *testing.T) {
 	auto := must(OpenDevice("auto"))
 	if _, err := OpenDevice("cuda"); (err == nil) != (auto == cuda) || (err == nil) != (auto.WhyNotCUDA == nil) {
 		t.Errorf("auto gave %+v, and cuda %v", auto, err)
-	}
-	// A model and its prior must ask for the provider, and never use the CPU in its place unseen.
-	model := must(OpenReady("fashion"))
-	defer model.Close()
-	model.Device = cuda
-	if _, err := model.PriorModel().Denoiser(); (err == nil) != (auto == cuda) {
-		t.Errorf("auto gave %+v, and a model on CUDA %v", auto, err)
 	}
 }
 

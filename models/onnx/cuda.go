@@ -1,9 +1,10 @@
-package models
+package onnx
 
 import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -35,7 +36,8 @@ func appendCUDA(options *ort.SessionOptions) error {
 // tryCUDA gives the cause and the cure if the CUDA provider cannot run a network.
 func (r Runtime) tryCUDA() error {
 	// ONNX Runtime looks for the provider in its own folder.
-	if folder, _ := filepath.Split(r.Path); folder != "" && !exists(folder+"libonnxruntime_providers_cuda.so") {
+	folder, _ := filepath.Split(r.Path)
+	if _, err := os.Stat(folder + "libonnxruntime_providers_cuda.so"); folder != "" && err != nil {
 		return ErrCPUBuild
 	}
 	if err := cuda.try(); err != nil {
@@ -61,11 +63,11 @@ func explainCUDA(err error) error {
 // try runs a small network and checks its answer. A provider may load and yet lack the driver,
 // cuBLAS, cuDNN or code for the card, so the network has a product and a convolution.
 func (d Device) try() error {
-	onnx, err := proto.Marshal(trialNetwork())
+	file, err := proto.Marshal(trialNetwork())
 	if err != nil {
 		return err
 	}
-	session, err := d.NewSession(onnx, trialSignature)
+	session, err := d.NewSession(file, trialSignature)
 	if err != nil {
 		return err
 	}

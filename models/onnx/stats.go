@@ -1,4 +1,4 @@
-package models
+package onnx
 
 import "sync/atomic"
 

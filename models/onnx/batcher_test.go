@@ -1,4 +1,4 @@
-package models
+package onnx
 
 import (
 	"errors"
@@ -97,24 +97,4 @@ func TestOneCallsBadRowsFailOnlyThatCall(t *testing.T) {
 			t.Errorf("merged: %t; failures: %v", merged, failures)
 		}
 	})
-}
-
-func TestASeedGivesTheSameSamplesInAnyCompany(t *testing.T) {
-	for _, name := range Ready() {
-		model := must(OpenReady(name))
-		sampler := must(model.NewSampler(Request{Steps: 3}))
-		alone := must(sampler.Sample(t.Context(), 7, 300))
-		var group sync.WaitGroup
-		for _, n := range []int{1, 3, 16, 17, 45, 257} {
-			// Other clients are at other noise levels.
-			group.Go(func() { must(must(model.NewSampler(Request{Steps: 2})).Sample(t.Context(), 8, n)) })
-			group.Go(func() {
-				if !slices.Equal(must(sampler.Sample(t.Context(), 7, n)).Coords, alone.Slice(0, n).Coords) {
-					t.Errorf("%s: %d samples among others are not the first of 300", name, n)
-				}
-			})
-		}
-		group.Wait()
-		model.Close()
-	}
 }

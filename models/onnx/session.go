@@ -1,4 +1,4 @@
-package models
+package onnx
 
 import (
 	"errors"
@@ -60,9 +60,9 @@ type pace struct {
 }
 
 const (
-	// blockRows is the most rows that one core runs at a time. A block's activations stay in the
+	// BlockRows is the most rows that one core runs at a time. A block's activations stay in the
 	// core's cache, and the cores never wait for each other between layers.
-	blockRows = 256
+	BlockRows = 256
 	// ONNX Runtime rounds what is left over from a full vector in another way, so batches are whole vectors.
 	lanes = 16
 )
@@ -72,12 +72,12 @@ func (d Device) pace() pace {
 		// One batch is copied while another is computed. cuDNN plans afresh for each size, so sizes are few.
 		return pace{2, 16384, 1 << 22, func(rows int) int { return max(lanes, 1<<bits.Len(uint(rows-1))) }}
 	}
-	return pace{parallel.Workers(), blockRows, 1 << 18, func(rows int) int { return (rows + lanes - 1) / lanes * lanes }}
+	return pace{parallel.Workers(), BlockRows, 1 << 18, func(rows int) int { return (rows + lanes - 1) / lanes * lanes }}
 }
 
 // NewSession checks and loads the contents of an ONNX file.
-func (d Device) NewSession(onnx []byte, signature Signature) (*Session, error) {
-	onnx, err := prepareONNX(onnx, signature)
+func (d Device) NewSession(file []byte, signature Signature) (*Session, error) {
+	file, err := prepare(file, signature)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (d Device) NewSession(onnx []byte, signature Signature) (*Session, error) {
 	defer func() { _ = options.Destroy() }()
 	inputs, outputs := signature.Names()
 	s := &Session{ports: slices.Concat(signature.Inputs, signature.Outputs), inputs: len(inputs)}
-	if s.session, err = ort.NewDynamicAdvancedSessionWithONNXData(onnx, inputs, outputs, options); err != nil {
+	if s.session, err = ort.NewDynamicAdvancedSessionWithONNXData(file, inputs, outputs, options); err != nil {
 		return nil, err
 	}
 	s.setPace(d.pace())
