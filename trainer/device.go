@@ -12,9 +12,9 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 )
 
-// noConstantArena keeps the CPU backend from mapping 128 MB for a graph's few constants, which
-// would count against ulimit -v and -d.
-const noConstantArena = "constant_arena=false"
+// noArenas keeps the CPU backend's buffers on Go's heap. Its arenas hand syscall.Munmap a part of
+// what they mapped, which it refuses, so every chunk that they retire stays in memory for good.
+const noArenas = "constant_arena=false,activation_arena=false"
 
 // A Device is where GoMLX computes.
 type Device struct {
@@ -29,7 +29,7 @@ type Device struct {
 func OpenDevice(name string) (*Device, error) {
 	switch strings.ToLower(name) {
 	case "cpu":
-		backend, err := gobackend.New(noConstantArena)
+		backend, err := gobackend.New(noArenas)
 		return &Device{Backend: backend, Name: "cpu"}, err
 	case "cuda":
 		device, err := openCUDA()

@@ -64,7 +64,7 @@ func newOptimiser(device *Device, job Job, seed uint64, state Weights, repeatabl
 		if repeatable {
 			threads = 1
 		}
-		if o.backend, err = gobackend.New(fmt.Sprintf("ops_sequential,intra_call_parallelism=%d,%s", threads, noConstantArena)); err != nil {
+		if o.backend, err = gobackend.New(fmt.Sprintf("ops_sequential,intra_call_parallelism=%d,%s", threads, noArenas)); err != nil {
 			return nil, err
 		}
 		o.lanes = make([]lane, 2)
