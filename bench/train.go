@@ -21,8 +21,8 @@ import (
 const (
 	// PyTorch trains for raceSteps from each of raceSeeds seeds.
 	raceSteps, raceSeeds = 400, 3
-	// untimedSteps are the first of one of our runs, which compile the graph.
-	untimedSteps = 8
+	// untimedSteps counts the first of one of our runs, which compiles the graph.
+	untimedSteps = 1
 	raceFinest   = 0.01
 )
 
@@ -101,7 +101,7 @@ func (r *race) run(steps int) (lap, error) {
 		if err != nil {
 			return result, err
 		}
-		loss, err := r.judged.ValidationLoss(r.device, last.Best)
+		loss, err := r.judged.ValidationLoss(r.ctx, r.device, last.Best)
 		if err != nil {
 			return result, err
 		}

@@ -13,7 +13,7 @@ import (
 
 const (
 	mostCells = 96
-	// leastCellPoints keeps a cell a summary: no start holds a point of the data.
+	// leastCellPoints, counted without twins, keeps a cell a summary: no start holds a point of the data.
 	leastCellPoints = 20
 	// startNumbers bounds the numbers in a start of several cells, and factorNumbers those in one of one.
 	startNumbers, factorNumbers = 20_000, 200_000
@@ -21,15 +21,16 @@ const (
 
 // CellStart splits the points into a few compact cells by k-means, and gives each the Gaussian
 // with its share, mean and covariance. Noise about as wide as a cell hides the difference from
-// the data, where a single Gaussian needs noise wider than the whole. axes are the points' own.
-func CellStart(points cloud.Cloud, axes cloud.Axes, random *rand.Rand) (Start, error) {
+// the data, where a single Gaussian needs noise wider than the whole. axes are the points' own,
+// and distinct lists one point of each set of twins.
+func CellStart(points cloud.Cloud, distinct []int, axes cloud.Axes, random *rand.Rand) (Start, error) {
 	// Thinner axes than this hold only rounding.
 	least := 1e-7 * axes.Spread[0]
 	rank := 0
-	for rank < min(points.Dim, factorNumbers/points.Dim) && axes.Spread[rank] > least {
+	for rank < min(len(axes.Spread), factorNumbers/points.Dim) && axes.Spread[rank] > least {
 		rank++
 	}
-	count := min(mostCells, points.Len()/(2*leastCellPoints), startNumbers/(points.Dim*(rank+1)))
+	count := min(mostCells, len(distinct)/(2*leastCellPoints), startNumbers/(points.Dim*(rank+1)))
 	if count < 2 {
 		return Start{gaussianAlong(axes, math.Nextafter(axes.Spread[max(rank, 1)-1], 0))}, nil
 	}
@@ -46,7 +47,7 @@ func CellStart(points cloud.Cloud, axes cloud.Axes, random *rand.Rand) (Start, e
 		return vector
 	}
 	var start Start
-	for _, members := range partition(along, count, random) {
+	for _, members := range partition(along, along.Pick(distinct), count, random) {
 		cell, err := along.Pick(members).PrincipalAxes()
 		if err != nil {
 			return nil, err
@@ -74,7 +75,8 @@ func (s Start) CellWidth() float64 {
 }
 
 // partition lists the members of at most count cells, by Lloyd's algorithm on a sample of the points.
-func partition(points cloud.Cloud, count int, random *rand.Rand) [][]int {
+// Each cell has enough of the distinct ones.
+func partition(points, distinct cloud.Cloud, count int, random *rand.Rand) [][]int {
 	const sampleSize, rounds = 10_000, 25
 	sample := points.Subset(sampleSize, random)
 	centres := spreadCentres(sample, count, random)
@@ -87,7 +89,7 @@ func partition(points cloud.Cloud, count int, random *rand.Rand) [][]int {
 		}
 	}
 	for {
-		cells := assign(points, centres)
+		cells := assign(distinct, centres)
 		var kept []int
 		smallest := 0
 		for c := range cells {
@@ -97,7 +99,7 @@ func partition(points cloud.Cloud, count int, random *rand.Rand) [][]int {
 			}
 		}
 		if len(cells[smallest]) >= leastCellPoints {
-			return cells
+			return assign(points, centres)
 		}
 		centres = centres.Pick(slices.Delete(kept, smallest, smallest+1))
 	}

@@ -17,7 +17,7 @@ func TestCellStartKeepsTheMomentsAndNoPoint(t *testing.T) {
 		}
 		points.Coords[0] = 100 // An outlier would be a cell of its own.
 		axes, _ := points.PrincipalAxes()
-		start, err := CellStart(points, axes, random)
+		start, err := CellStart(points, random.Perm(size.n), axes, random)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -38,17 +38,24 @@ func TestCellStartKeepsTheMomentsAndNoPoint(t *testing.T) {
 	}
 }
 
-func TestCellStartOfRepeatedPoints(t *testing.T) {
-	points := cloud.New(400, 1)
-	for i := range 100 {
-		points.Coords[i] = 1
-	}
-	axes, _ := points.PrincipalAxes()
-	start, err := CellStart(points, axes, Stream(1, 0))
-	if err != nil || len(start) != 2 || start.CellWidth() > 1e-12 {
-		t.Fatalf("start %v, error %v", start, err)
-	}
-	if share := floats.Sum(start.Draw(Streams(1, 0, 10_000), 0).Coords) / 10_000; math.Abs(share-0.25) > 0.02 {
-		t.Errorf("a share of %g is at 1", share)
+func TestNoCellIsOneRepeatedPoint(t *testing.T) {
+	for _, repeats := range []int{25, 400, 10_000} {
+		random, points := Stream(1, repeats), cloud.New(400+repeats, 1)
+		for i := range points.Coords {
+			points.Coords[i] = 50
+			if i < 400 {
+				points.Coords[i] = random.NormFloat64()
+			}
+		}
+		axes, _ := points.PrincipalAxes()
+		start, err := CellStart(points, random.Perm(401), axes, random)
+		if err != nil || len(start) < 2 {
+			t.Fatalf("start %v, error %v", start, err)
+		}
+		for _, gaussian := range start {
+			if math.Abs(gaussian.Mean[0]-50) < 0.05 {
+				t.Errorf("a point repeated %d times is the cell %+v", repeats, gaussian)
+			}
+		}
 	}
 }

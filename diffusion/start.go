@@ -36,7 +36,7 @@ func GaussianStart(axes cloud.Axes) Start {
 // gaussianAlong keeps the axes with a spread above least, and shares the others' variance evenly.
 func gaussianAlong(axes cloud.Axes, least float64) Gaussian {
 	gaussian := Gaussian{Weight: 1, Mean: axes.Mean}
-	leftover := 0.0
+	leftover := float64(len(axes.Mean)-len(axes.Spread)) * axes.Rest * axes.Rest
 	for k, spread := range axes.Spread {
 		if spread > least {
 			gaussian.Factors = append(gaussian.Factors, floats.ScaleTo(make([]float64, len(axes.Mean)), spread, axes.Directions.At(k)))

@@ -25,6 +25,11 @@ type Checkpoint struct {
 	Best                 Weights
 	BestStep             int
 	BestLoss, LowestLoss float64
+	// Validated is the twentieth of the budget in which the last validation fell.
+	Validated int
+	// Finest is the lowest noise level that a denoiser was built for. It can depend on what there
+	// was time to measure, so a resumed run takes it from here.
+	Finest float64
 	// Trials is the effort that went into an rdm model's mixture, which a resumed run must repeat.
 	Trials int
 	// Earlier is the finished first stage of a run that has two. Its Recipe covers that stage alone.

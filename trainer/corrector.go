@@ -28,6 +28,8 @@ type corrector struct {
 	mean       []float64
 	variances  []float64
 	directions []float64
+	// rest is the variance along each direction outside the axes, where the Gaussian denoiser acts alone.
+	rest float64
 	// floor is the least size of a correction. Inside the tube the correction is the way to the
 	// nearest point whatever σ is, so there it is best not scaled by σ.
 	floor float64
@@ -36,14 +38,18 @@ type corrector struct {
 	waves, offsets, fades []float64
 }
 
-// NewMLP returns the default network and recipe for points with the given principal axes.
+// NewMLP returns the default network and recipe for distinct points with the given principal axes.
 // finest is the lowest noise level that sampling will need.
 func NewMLP(points cloud.Cloud, axes cloud.Axes, finest float64) Denoising {
 	unit := axes.Spread[0]
 	c := &corrector{unit: unit, mean: axes.Mean, floor: 2.5 * finest / unit}
+	// Along any thinner axis the Gaussian denoiser gives the mean at every level in use.
+	thinnest := finest / 100
+	if axes.Rest > thinnest {
+		c.rest = axes.Rest * axes.Rest / (unit * unit)
+	}
 	for k, spread := range axes.Spread {
-		// Along any thinner axis the Gaussian denoiser gives the mean at every level in use.
-		if spread > finest/100 {
+		if spread > thinnest {
 			c.variances = append(c.variances, spread*spread/(unit*unit))
 			c.directions = append(c.directions, axes.Directions.At(k)...)
 		}
@@ -72,7 +78,11 @@ func NewMLP(points cloud.Cloud, axes cloud.Axes, finest float64) Denoising {
 
 // spacing is the median distance from a point to its fourth neighbour.
 func spacing(points cloud.Cloud) float64 {
-	const probes = 128
+	// A search among wide points reads them all, and their spacing hardly depends on their number.
+	const probes, mostNumbers = 128, 4_000_000
+	if len(points.Coords) > mostNumbers {
+		points = points.Subset(mostNumbers/points.Dim, diffusion.Stream(0, 0))
+	}
 	searcher, gaps := neighbours.New(points).NewSearcher(), make([]float64, probes)
 	for i := range gaps {
 		nearest := searcher.Nearest(points.At(i*points.Len()/probes), 5)
@@ -114,7 +124,8 @@ func (c *corrector) drawWaves(top float64) {
 func (c *corrector) denoise(scope *model.Scope, inputs []*Node) []*Node {
 	g, rank := inputs[0].Graph(), len(c.variances)
 	mean, directions, variances := constant(g, c.mean, 1), constant(g, c.directions, rank), constant(g, c.variances, 1)
-	along := DotProduct(MulScalar(Sub(inputs[0], mean), 1/c.unit), Transpose(directions, 0, 1))
+	offset := MulScalar(Sub(inputs[0], mean), 1/c.unit)
+	along := DotProduct(offset, Transpose(directions, 0, 1))
 	sigma := MulScalar(inputs[1], 1/c.unit)
 	noise := Square(sigma)
 	total := Add(variances, noise)
@@ -129,6 +140,11 @@ func (c *corrector) denoise(scope *model.Scope, inputs []*Node) []*Node {
 
 	correction := residualMLP(scope, features, c.width(), 2, rank)
 	correction = Mul(correction, Sqrt(Mul(trust, AddScalar(noise, c.floor*c.floor))))
-	denoised := DotProduct(Add(Mul(along, trust), correction), directions)
+	within := Add(Mul(along, trust), correction)
+	denoised := DotProduct(within, directions)
+	if c.rest > 0 {
+		restTrust := MulScalar(Reciprocal(AddScalar(noise, c.rest)), c.rest)
+		denoised = Add(Mul(offset, restTrust), DotProduct(Sub(within, Mul(along, restTrust)), directions))
+	}
 	return []*Node{Add(MulScalar(denoised, c.unit), mean)}
 }

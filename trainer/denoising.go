@@ -36,9 +36,12 @@ func (d Denoising) Job(training, heldOut cloud.Cloud) Job {
 			return ReduceAllMean(Mul(rowSum(Square(miss)), d.lossWeights(sigma)))
 		},
 	}
-	const validationBatches, validationBatchSize = 16, 512
-	for i := 0; i < validationBatches && heldOut.Len() > 0; i++ {
-		job.Validation = append(job.Validation, d.noised(heldOut, validationBatchSize, diffusion.Stream(0, i)))
+	// The loss of a wide row is a sum of many terms, so fewer rows fix its mean as well.
+	const mostRows, mostNumbers, mostInBatch = 8192, 1 << 19, 512
+	rows := min(mostRows, mostNumbers/max(heldOut.Dim, 1))
+	size := min(rows, mostInBatch)
+	for i := 0; i < rows/size && heldOut.Len() > 0; i++ {
+		job.Validation = append(job.Validation, d.noised(heldOut, size, diffusion.Stream(0, i)))
 	}
 	return job
 }

@@ -79,11 +79,12 @@ func Train(ctx context.Context, device *Device, job Job, from Checkpoint, run Ru
 	l := loop{device: device, job: job, run: run, optimiser: optimiser, at: from, earlier: from.Seconds}
 	if l.done() >= 1 {
 		// The budget was cut after the checkpoint, whose latest weights may not have been judged.
-		return &l.at, l.validate()
+		return &l.at, l.validate(ctx)
 	}
 	saveDue := time.Now().Add(savePeriod / 3)
 	for l.done() < 1 {
-		if err := l.round(); err != nil {
+		err := l.step(ctx)
+		if err != nil && ctx.Err() == nil {
 			return nil, fmt.Errorf("training stopped at step %d: %w", l.at.Step, err)
 		}
 		if l.done() >= 1 || ctx.Err() != nil || (run.Save != nil && time.Now().After(saveDue)) {
@@ -107,7 +108,7 @@ type loop struct {
 	run       Run
 	optimiser *optimiser
 	at        Checkpoint
-	// began is the end of the first round, which is not counted: it compiles the graph and, on a new
+	// began is the end of the first step, which is not counted: it compiles the graph and, on a new
 	// machine, a GPU's kernels. earlier is the time in seconds that the run had taken before.
 	began   time.Time
 	earlier float64
@@ -120,49 +121,49 @@ func (l *loop) done() float64 {
 	return l.at.Seconds / l.run.Budget.Time.Seconds()
 }
 
-// round takes a few steps, updates the average, and validates it when that is due.
-func (l *loop) round() error {
-	before := l.at
-	stage := int(l.done() * validations)
-	loss, err := l.steps()
+// step takes one step. After the first, the last and each round of them, it looks at the result.
+func (l *loop) step(ctx context.Context) error {
+	batch := l.job.Batch(l.at.Step, diffusion.Stream(l.at.Seed, l.at.Step))
+	rate := l.job.Rate(l.done()) * min(1, float64(l.at.Step+1)/float64(l.job.Warmup+1))
+	loss, err := l.optimiser.takeStep(batch, l.at.Step+1, rate)
 	if err != nil {
 		return err
 	}
-	share := min(1, float64(l.at.Step-before.Step)/(averageWindow*float64(l.at.Step)))
-	if _, err := l.optimiser.average.Call(float32(share)); err != nil {
+	l.at.Step++
+	if !l.began.IsZero() {
+		l.at.Seconds = l.earlier + time.Since(l.began).Seconds()
+	}
+	if l.at.Step > 1 && l.at.Step%roundSteps != 0 && l.done() < 1 {
+		release(loss)
+	} else if err := l.endRound(ctx, loss); err != nil {
 		return err
 	}
 	if l.began.IsZero() {
 		l.began = time.Now()
 	}
+	return nil
+}
+
+// endRound updates the average, and validates it when that is due.
+func (l *loop) endRound(ctx context.Context, lastLoss *tensors.Tensor) error {
+	loss, err := finiteScalar(lastLoss)
+	if err != nil {
+		return err
+	}
+	taken := (l.at.Step-1)%roundSteps + 1
+	share := min(1, float64(taken)/(averageWindow*float64(l.at.Step)))
+	if _, err := l.optimiser.average.Call(float32(share)); err != nil {
+		return err
+	}
 	l.at.Loss += share * (loss - l.at.Loss)
 	if l.run.Progress != nil {
 		l.run.Progress(fmt.Sprintf("training: step %d, loss %.4g", l.at.Step, l.at.Loss), min(l.done(), 1))
 	}
-	if int(l.done()*validations) == stage {
+	due := int(l.done() * validations)
+	if l.done() < 1 && (due <= l.at.Validated || l.at.Step == 1) {
 		return nil
 	}
-	return l.validate()
-}
-
-// steps takes a round's steps, and returns the last one's loss.
-func (l *loop) steps() (float64, error) {
-	for taken := 1; ; taken++ {
-		batch := l.job.Batch(l.at.Step, diffusion.Stream(l.at.Seed, l.at.Step))
-		rate := l.job.Rate(l.done()) * min(1, float64(l.at.Step+1)/float64(l.job.Warmup+1))
-		loss, err := l.optimiser.takeStep(batch, l.at.Step+1, rate)
-		if err != nil {
-			return 0, err
-		}
-		l.at.Step++
-		if !l.began.IsZero() {
-			l.at.Seconds = l.earlier + time.Since(l.began).Seconds()
-		}
-		if taken == roundSteps || l.done() >= 1 {
-			return finiteScalar(loss)
-		}
-		release(loss)
-	}
+	return l.validate(ctx)
 }
 
 func finiteScalar(tensor *tensors.Tensor) (float64, error) {
@@ -178,17 +179,18 @@ func finiteScalar(tensor *tensors.Tensor) (float64, error) {
 }
 
 // validate keeps the averaged weights if they are the best so far.
-func (l *loop) validate() error {
+func (l *loop) validate(ctx context.Context) error {
 	average, err := copyWeights(l.optimiser.store, averagePrefix)
 	if err != nil {
 		return err
 	}
 	loss := math.Inf(-1)
 	if len(l.job.Validation) > 0 {
-		if loss, err = l.job.ValidationLoss(l.device, average); err != nil {
+		if loss, err = l.job.ValidationLoss(ctx, l.device, average); err != nil {
 			return err
 		}
 	}
+	l.at.Validated = int(l.done() * validations)
 	if l.at.Best == nil || loss < l.at.LowestLoss {
 		l.at.LowestLoss = loss
 	}
@@ -199,7 +201,7 @@ func (l *loop) validate() error {
 }
 
 // ValidationLoss is the mean loss of some weights on the held-out batches.
-func (j Job) ValidationLoss(device *Device, weights Weights) (float64, error) {
+func (j Job) ValidationLoss(ctx context.Context, device *Device, weights Weights) (float64, error) {
 	exec, err := weights.Compile(device.Backend, func(scope *model.Scope, batch []*Node) []*Node {
 		return []*Node{j.Loss(scope, batch)}
 	})
@@ -210,6 +212,9 @@ func (j Job) ValidationLoss(device *Device, weights Weights) (float64, error) {
 	defer exec.Finalize()
 	mean := 0.0
 	for _, batch := range j.Validation {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
 		output, err := exec.Call1(asArguments(batch)...)
 		if err != nil {
 			return 0, err

@@ -3,6 +3,7 @@ package tube
 import (
 	"math"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -86,6 +87,32 @@ func TestNarrowAndConstantColumnsKeepTheirSpread(t *testing.T) {
 		if math.Abs(got-box[j]) > 0.08*box[j] {
 			t.Errorf("column %d spreads %g, want %g", j, got, box[j])
 		}
+	}
+}
+
+// countedDenoiser counts the rows that it is given.
+type countedDenoiser struct {
+	diffusion.Denoiser
+	rows int
+}
+
+func (c *countedDenoiser) Denoise(dst, x cloud.Cloud, sigma float64) error {
+	c.rows += x.Len()
+	return c.Denoiser.Denoise(dst, x, sigma)
+}
+
+func TestWithNoTimeLeftAFewCallsStillGiveASoundPlan(t *testing.T) {
+	sphere, _ := shape.Parse("sphere:n=2")
+	data := Data{Points: sphere.Sample(500, diffusion.Stream(1, 0)), Shape: sphere, Radius: 1}
+	data.Axes, _ = data.Points.PrincipalAxes()
+	denoiser := &countedDenoiser{Denoiser: exact.OfShape(sphere)}
+	schedule, err := CalibrateBy(t.Context(), time.Now(), denoiser, data, 1, nil)
+	if err != nil || schedule.Check(3) != nil || denoiser.rows > 5000 {
+		t.Fatalf("%d rows were denoised: %v", denoiser.rows, err)
+	}
+	samples, _ := schedule.Sampler(schedule.Calls).Sample(t.Context(), denoiser, 2, 0, 500)
+	if off := (&judge{data: data}).offShape(samples, 1); off > 1e-3 {
+		t.Errorf("%d calls end %g from the shape", schedule.Calls, off)
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 type Data struct {
 	Points cloud.Cloud
 	Axes   cloud.Axes
+	// Distinct lists one point of each set of twins. Left nil, it is found.
+	Distinct []int
 	// Shape, its injectivity Radius and the Noise round it are zero where the radius is not resolved.
 	Shape         shape.Shape
 	Radius, Noise float64
@@ -23,6 +25,8 @@ const (
 	negligible = 1e-6
 	// A last call at σ shrinks a spread s by s/√(s² + σ²), which is 1% at this σ/s.
 	faithfulLevel = 0.15
+	// Under noise of this share of the radius, the denoiser is the projection onto the shape.
+	insideTube = 0.1
 )
 
 // Finest is the lowest noise level that sampling needs. It is that of the DDPM's last step, or
@@ -30,7 +34,7 @@ const (
 func (d Data) Finest() float64 {
 	finest := diffusion.SigmaAt(1) * min(1, d.spread())
 	if d.Radius > 0 {
-		finest = min(finest, d.Radius/10)
+		finest = min(finest, insideTube*d.Radius)
 	}
 	for _, spread := range columnSpreads(d.Points) {
 		if d.matters(spread) {

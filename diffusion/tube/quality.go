@@ -12,6 +12,14 @@ import (
 	"github.com/tubular/tubular/internal/parallel"
 )
 
+const (
+	// mostProbes samples fix a mean distance from the shape to about 1%.
+	mostProbes = 8192
+	// A search in many dimensions reads every point, so the index keeps at most so many numbers, in at
+	// least so many points.
+	indexNumbers, leastIndexed = 200_000, 500
+)
+
 // Quality says how near some samples are to the data.
 type Quality struct {
 	// SlicedW1 is the sliced Wasserstein distance to the data.
@@ -31,8 +39,7 @@ type judge struct {
 func newJudge(data Data) *judge {
 	j := &judge{data: data}
 	if data.Shape == nil {
-		// A search in many dimensions reads every point, so fewer are kept there.
-		j.index = neighbours.New(data.Points.Head(max(500, 200_000/data.Points.Dim)))
+		j.index = neighbours.New(data.Points.Head(max(leastIndexed, indexNumbers/data.Points.Dim)))
 	}
 	return j
 }
@@ -49,7 +56,7 @@ func (j *judge) sliced(ctx context.Context, samples cloud.Cloud) (float64, error
 
 // offShape is the mean distance from the shape, or else from the data's rank-th nearest point.
 func (j *judge) offShape(samples cloud.Cloud, rank int) float64 {
-	const mostProbes, chunk = 8192, 128
+	const chunk = 16
 	probes := samples.Head(mostProbes)
 	distances := make([]float64, probes.Len())
 	_ = parallel.For(context.Background(), probes.Len(), chunk, func(_, from, to int) {

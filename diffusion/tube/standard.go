@@ -6,6 +6,14 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 )
 
+// A plan may lose these shares of the fine-grained solutions' quality, each about twice the noise in
+// its measurement. The distance to the nearest point is mostly the gap between points and hides
+// much, so it gets less than the distance from a shape.
+const (
+	slicedLoss, offShapeLoss, offPointsLoss = 0.05, 0.08, 0.025
+	smoothingLoss, spreadLoss               = 0.1, 0.03
+)
+
 // A standard is the quality that a plan must keep to be the default.
 type standard struct {
 	mostSliced float64
@@ -21,14 +29,13 @@ type standard struct {
 func newStandard(j *judge, reference, fine Quality, fineSamples cloud.Cloud) standard {
 	own := j.ownOffShape()
 	s := standard{
-		mostSliced:    1.05 * max(reference.SlicedW1, fine.SlicedW1),
-		mostOffShape:  1.08 * max(reference.OffShape, fine.OffShape),
-		leastOffShape: 0.9 * min(own, reference.OffShape, fine.OffShape),
+		mostSliced:    (1 + slicedLoss) * max(reference.SlicedW1, fine.SlicedW1),
+		mostOffShape:  (1 + offShapeLoss) * max(reference.OffShape, fine.OffShape),
+		leastOffShape: (1 - smoothingLoss) * min(own, reference.OffShape, fine.OffShape),
 		spreads:       columnSpreads(fineSamples),
 	}
 	if j.data.Shape == nil {
-		// The distance to the nearest point is mostly the gap between points, and hides much.
-		s.mostOffShape = 1.025 * fine.OffShape
+		s.mostOffShape = (1 + offPointsLoss) * fine.OffShape
 	}
 	for column, spread := range columnSpreads(j.data.Points) {
 		if !j.data.matters(spread) {
@@ -42,7 +49,7 @@ func (s standard) keptBy(quality Quality, samples cloud.Cloud) bool {
 	// float32 holds a model's coordinates no better than this.
 	const rounding = 1e-6
 	for j, spread := range columnSpreads(samples) {
-		if s.spreads[j] > 0 && math.Abs(spread/s.spreads[j]-1) > 0.03 {
+		if s.spreads[j] > 0 && math.Abs(spread/s.spreads[j]-1) > spreadLoss {
 			return false
 		}
 	}

@@ -15,6 +15,8 @@ type Axes struct {
 	Spread []float64
 	// Directions holds one unit vector for each spread.
 	Directions Cloud
+	// Rest is the root mean square spread along the other directions, where only some are listed.
+	Rest float64
 }
 
 // Mean is the centroid. It sums offsets from the first point, so that a constant
@@ -35,23 +37,31 @@ func (c Cloud) Mean() []float64 {
 	return mean
 }
 
-// PrincipalAxes diagonalises the covariance Σ (x − mean)(x − mean)ᵀ / n.
-// It fails for an empty cloud and for coordinates that are not finite.
-func (c Cloud) PrincipalAxes() (Axes, error) {
-	n := c.Len()
-	if n == 0 {
-		return Axes{}, errors.New("the cloud has no points")
+// Extent returns the mean, and the largest offset from it in any coordinate. Working in units of that
+// keeps squares within float64's range. It fails for an empty cloud and for coordinates that are not finite.
+func (c Cloud) Extent() (mean []float64, unit float64, err error) {
+	if c.Len() == 0 {
+		return nil, 0, errors.New("the cloud has no points")
 	}
-	mean := c.Mean()
-	// Working in units of the largest offset keeps the squares within float64's range.
-	unit := math.SmallestNonzeroFloat64
-	for i := range n {
+	mean, unit = c.Mean(), math.SmallestNonzeroFloat64
+	for i := range c.Len() {
 		for j, v := range c.At(i) {
 			unit = max(unit, math.Abs(v-mean[j]))
 		}
 	}
 	if math.IsNaN(unit) || math.IsInf(unit, 0) {
-		return Axes{}, errors.New("the cloud has a coordinate that is not finite")
+		return nil, 0, errors.New("the cloud has a coordinate that is not finite")
+	}
+	return mean, unit, nil
+}
+
+// PrincipalAxes diagonalises the covariance Σ (x − mean)(x − mean)ᵀ / n.
+// It fails as Extent does. Package principal is quicker on large clouds.
+func (c Cloud) PrincipalAxes() (Axes, error) {
+	n := c.Len()
+	mean, unit, err := c.Extent()
+	if err != nil {
+		return Axes{}, err
 	}
 	const blockRows = 512
 	covariance := mat.NewSymDense(c.Dim, nil)
@@ -64,6 +74,11 @@ func (c Cloud) PrincipalAxes() (Axes, error) {
 		offsets := mat.NewDense(part.Len(), c.Dim, block[:len(part.Coords)])
 		covariance.SymRankK(covariance, 1/float64(n), offsets.T())
 	}
+	return AxesOf(mean, covariance, unit)
+}
+
+// AxesOf diagonalises a covariance that is given in units of unit².
+func AxesOf(mean []float64, covariance *mat.SymDense, unit float64) (Axes, error) {
 	var eigen mat.EigenSym
 	if !eigen.Factorize(covariance, true) {
 		return Axes{}, errors.New("the cloud's covariance could not be diagonalised")
@@ -71,10 +86,11 @@ func (c Cloud) PrincipalAxes() (Axes, error) {
 	var vectors mat.Dense
 	eigen.VectorsTo(&vectors)
 	variances := eigen.Values(nil)
-	axes := Axes{Mean: mean, Spread: make([]float64, c.Dim), Directions: New(c.Dim, c.Dim)}
-	for k := range c.Dim {
-		axes.Spread[k] = unit * math.Sqrt(max(variances[c.Dim-1-k], 0))
-		mat.Col(axes.Directions.At(k), c.Dim-1-k, &vectors)
+	dim := len(variances)
+	axes := Axes{Mean: mean, Spread: make([]float64, dim), Directions: New(dim, dim)}
+	for k := range dim {
+		axes.Spread[k] = unit * math.Sqrt(max(variances[dim-1-k], 0))
+		mat.Col(axes.Directions.At(k), dim-1-k, &vectors)
 	}
 	return axes, nil
 }
