@@ -58,7 +58,7 @@ func remeasureByNetwork(cmd *cobra.Command, points cloud.Cloud, result *reach.Re
 	switch {
 	case err == nil:
 		result.SetRadii(fit.Radii, reach.Interval{Low: fit.Interval[0], High: fit.Interval[1]})
-		result.Noise = fit.Noise
+		result.SetNoise(fit.Noise)
 	case !errors.Is(err, implicit.ErrNoFit):
 		return err
 	case result.Verdict == reach.Resolved:

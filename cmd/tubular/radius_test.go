@@ -100,7 +100,7 @@ func TestRadiusDrawsThePointsThatShapeWrites(t *testing.T) {
 	path, draw := filepath.Join(t.TempDir(), "points.csv"), []string{"-n", "300", "--noise", "0.01", "--seed", "3"}
 	runJSON[any](t, append([]string{"shape", "circle", "-o", path}, draw...)...)
 	drawn, read := runJSON[radiusReport](t, append([]string{"radius", "--shape", "circle"}, draw...)...), runJSON[radiusReport](t, "radius", path)
-	if math.Abs(drawn.Noise/read.Noise-1) > 1e-6 {
-		t.Errorf("the noise is %g from --shape and %g from the file", drawn.Noise, read.Noise)
+	if math.Abs(*drawn.FittedNoise / *read.FittedNoise - 1) > 1e-6 {
+		t.Errorf("the noise is %g from --shape and %g from the file", *drawn.FittedNoise, *read.FittedNoise)
 	}
 }

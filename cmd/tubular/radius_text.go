@@ -51,7 +51,12 @@ func (r radiusReport) writeRadius(w io.Writer) {
 }
 
 func (r radiusReport) writeCloud(w io.Writer) {
-	fmt.Fprintf(w, "dimension\t%d\nnoise\t%.2g\n", r.Dimension, r.Noise)
+	fmt.Fprintf(w, "dimension\t%d\n", r.Dimension)
+	if r.FittedNoise != nil {
+		fmt.Fprintf(w, "noise\t%.2g\n", *r.FittedNoise)
+	} else if r.Method == "none" {
+		fmt.Fprintln(w, "noise\tunknown, as no shape was fitted")
+	}
 	if r.Components > 0 {
 		fmt.Fprintf(w, "components\t%d\n", r.Components)
 	}

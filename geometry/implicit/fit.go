@@ -1,7 +1,6 @@
 package implicit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -81,11 +80,17 @@ func inLikelySpans(ctx context.Context, points cloud.Cloud, try func(*trial) (*F
 		return nil, ErrNoFit
 	}
 	for _, s := range likelySpans(sample.Head(testPoints)) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		if fit, err := try(newTrial(points, sample, s)); !errors.Is(err, ErrNoFit) {
 			return fit, err
 		}
 	}
-	return nil, cmp.Or(ctx.Err(), ErrNoFit)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return nil, ErrNoFit
 }
 
 // Dim is the number of coordinates of the cloud.

@@ -47,9 +47,10 @@ func tryEquation(ctx context.Context, local *Result) (*Result, error) {
 	}
 	r := &Result{
 		Method:    "one equation (" + equation.Model + ")",
-		Dimension: equation.Dimension, Noise: equation.Noise, Edges: equation.Edges, Outliers: equation.Strays,
+		Dimension: equation.Dimension, Edges: equation.Edges, Outliers: equation.Strays,
 		fit: local.fit,
 	}
+	r.SetNoise(equation.Noise)
 	r.SetRadii(equation.Radii, Interval{low, high})
 	if local.Verdict == Resolved && local.Dimension == r.Dimension {
 		r.Components, r.Edges, r.EdgeGap = local.Components, local.Edges, local.EdgeGap

@@ -39,7 +39,10 @@ type survey struct {
 
 // judge gives the verdict, in the sample's units.
 func (v *survey) judge() *Result {
-	r := &Result{Method: "local patches", Dimension: v.Dim, Noise: v.Noise, Components: v.Components, Interval: Interval{High: v.upperBound()}}
+	r := &Result{Method: "local patches", Dimension: v.Dim, Components: v.Components, Interval: Interval{High: v.upperBound()}}
+	if len(v.Charts) > 0 {
+		r.SetNoise(v.Noise)
+	}
 	if len(v.loops) > 0 {
 		r.Method += " and a Fourier series"
 	}

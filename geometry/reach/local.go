@@ -13,6 +13,9 @@ import (
 // widestRadius caps a local radius, in a cloud 1 across, so that every value can be written and plotted.
 const widestRadius = 1e6
 
+// chunkValues bounds the coordinates of the points described between two checks of the context.
+const chunkValues = 4096
+
 // Local describes the shape at one point of the cloud.
 type Local struct {
 	// Radius is that of the widest ball that touches the shape there and holds none of it. Where the
@@ -55,7 +58,7 @@ func (r *Result) PerPoint(ctx context.Context) ([]Local, error) {
 // describe describes the first count points of the sample.
 func (f *fit) describe(ctx context.Context, count int) ([]Local, error) {
 	locals := make([]Local, count)
-	err := parallel.For(ctx, count, 64, func(_, from, to int) {
+	err := parallel.For(ctx, count, min(64, 1+chunkValues/f.points.Dim), func(_, from, to int) {
 		describe := f.describer()
 		for point := from; point < to; point++ {
 			locals[point] = describe(point)

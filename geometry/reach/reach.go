@@ -36,7 +36,7 @@ func Measure(ctx context.Context, points cloud.Cloud, options Options) (*Result,
 		options.Progress = func(string, float64) {}
 	}
 	options.Progress("sorting the points", 0)
-	s, err := newSample(points)
+	s, err := newSample(ctx, points)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func measureLocally(ctx context.Context, f *fit, options Options) (*Result, erro
 		return r, nil
 	}
 	options.Progress("finding the dimension and the noise", 0)
-	sightings, err := atlas.Sight(ctx, f.points, f.index)
+	f, sightings, err := sight(ctx, f)
 	if err != nil {
 		return nil, err
 	}
@@ -92,9 +92,26 @@ func measureLocally(ctx context.Context, f *fit, options Options) (*Result, erro
 		}
 	}
 	if first == nil {
-		first = f.withoutModel(f.judgeShapeless())
+		return f.judgeShapeless(ctx)
 	}
 	return first, nil
+}
+
+// sight finds the dimensions worth trying, above the noise floor if they show there, and the fit that shows them.
+func sight(ctx context.Context, f *fit) (*fit, []atlas.Sighting, error) {
+	quiet, err := f.aboveNoiseFloor(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if quiet != f.sample {
+		inside := newFit(quiet)
+		sightings, err := atlas.Sight(ctx, inside.points, inside.index)
+		if err != nil || len(sightings) > 0 {
+			return inside, sightings, err
+		}
+	}
+	sightings, err := atlas.Sight(ctx, f.points, f.index)
+	return f, sightings, err
 }
 
 // lookInsideFlat measures again without the outliers of a flat cloud. They may have hidden that the
@@ -104,7 +121,11 @@ func lookInsideFlat(ctx context.Context, flat *Result, options Options) (*Result
 		return flat, nil
 	}
 	inliers := flat.fit.keeping(func(point int) bool { return flat.fit.components(point) >= 0 })
-	r, err := measureLocally(ctx, newFit(inliers.within(max(roundingSpread, flat.Noise))), options)
+	inliers, err := inliers.within(ctx, max(roundingSpread, flat.Noise))
+	if err != nil {
+		return nil, err
+	}
+	r, err := measureLocally(ctx, newFit(inliers), options)
 	if err != nil || r.Verdict == Flat {
 		return flat, err
 	}
@@ -119,13 +140,17 @@ func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options
 		return nil, err
 	}
 	if a.Clustered() {
-		return f.withoutModel(f.judgeClusters(a.Noise)), nil
+		return f.withoutModel(f.judgeClusters()), nil
 	}
 	// Directions that hold only noise would cost time and accuracy. Two are kept, to tell noise from a thin tube.
-	if quiet := f.within(a.Noise); quiet != f.sample && (f.points.Dim > seen.Dim+2 || quiet.points.Dim <= seen.Dim) {
+	quiet, err := f.within(ctx, a.Noise)
+	if err != nil {
+		return nil, err
+	}
+	if quiet != f.sample && (f.points.Dim > seen.Dim+2 || quiet.points.Dim <= seen.Dim) {
 		if quiet.points.Dim <= seen.Dim && (quiet.points.Dim < seen.Dim || a.Noise > loudestNoise*quiet.narrowestSpread()) {
 			// This is no plane, but a blob that is thinner one way.
-			return f.withoutModel(f.judgeShapeless()), nil
+			return f.judgeShapeless(ctx)
 		}
 		if f = newFit(quiet); quiet.points.Dim == seen.Dim {
 			return f.withoutModel(f.judgeFlat(seen.Dim, a.Noise)), nil
@@ -174,7 +199,7 @@ func (f *fit) withoutModel(r *Result) *Result {
 func (r *Result) toInputUnits() {
 	q := r.LocalRadius
 	for _, length := range []*float64{
-		r.Radius, r.R1, r.R2, r.EdgeGap, &r.Noise, &r.Interval.Low, &r.Interval.High, q.P01, q.P05, q.P25, q.P50, q.P75, q.P95,
+		r.Radius, r.R1, r.R2, r.EdgeGap, &r.Noise, r.FittedNoise, &r.Interval.Low, &r.Interval.High, q.P01, q.P05, q.P25, q.P50, q.P75, q.P95,
 	} {
 		if length != nil {
 			*length *= r.fit.unit

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -288,4 +289,35 @@ func TestCancellingFromProgress(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || reports > 2 {
 		t.Errorf("error %v after %d more reports", err, reports)
 	}
+}
+
+func TestAWideCloudStopsAtEveryCheckOfItsContext(t *testing.T) {
+	points := blur(testshapes.Turn(testshapes.Named("blob").Sample(300, 0, 1), 600, 1), 0.002)
+	whole := &countdown{Context: t.Context()}
+	whole.left.Store(math.MaxInt32)
+	if result, err := reach.Measure(whole, points, reach.Options{}); err != nil || result.Dimension != 1 {
+		t.Fatalf("%+v, %v", result, err)
+	}
+	checks := math.MaxInt32 - whole.left.Load()
+	for allowed := int32(0); 2*allowed < checks; allowed = 2*allowed + 1 {
+		ctx := &countdown{Context: t.Context()}
+		ctx.left.Store(allowed)
+		_, err := reach.Measure(ctx, points, reach.Options{})
+		if late := -ctx.left.Load(); !errors.Is(err, context.Canceled) || int(late) > 4+2*runtime.GOMAXPROCS(0) {
+			t.Errorf("cancelled at check %d: error %v, %d checks later", allowed, err, late)
+		}
+	}
+}
+
+// countdown is a context that is cancelled once it has been checked some number of times.
+type countdown struct {
+	context.Context
+	left atomic.Int32
+}
+
+func (c *countdown) Err() error {
+	if c.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
 }

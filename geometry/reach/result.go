@@ -98,9 +98,11 @@ type Result struct {
 	Witness [][]float64 `json:"witness"`
 
 	Dimension int `json:"dimension"`
-	// Noise is the standard deviation of the points along each direction off the shape.
-	Noise      float64 `json:"noise"`
-	Components int     `json:"components"`
+	// Noise is the standard deviation of the points along each direction off the shape, or 0 if unknown.
+	Noise float64 `json:"-"`
+	// FittedNoise is Noise, but nil where no shape was fitted, so that it is unknown.
+	FittedNoise *float64 `json:"noise"`
+	Components  int      `json:"components"`
 	// Edges reports a boundary. The radius is then that of the interior, and EdgeGap is the
 	// narrowest gap that an edge looks across, if there is one.
 	Edges   bool     `json:"edges"`
@@ -119,3 +121,6 @@ type Result struct {
 
 	fit *fit
 }
+
+// SetNoise records the noise that a fit found.
+func (r *Result) SetNoise(deviation float64) { r.Noise, r.FittedNoise = deviation, &deviation }

@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -11,18 +12,11 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/neighbours"
-	"github.com/tubular/tubular/geometry/reach/internal/atlas"
 	"github.com/tubular/tubular/internal/kernel"
 )
 
-const (
-	// Points closer than duplicateGap, in a cloud 1 across, are one point.
-	duplicateGap = 1e-10
-	// A direction along which a cloud 1 across spreads less than roundingSpread holds only rounding error.
-	roundingSpread = 1e-6
-	// The span is sought among mostAxes principal axes of the first axisPoints points.
-	mostAxes, axisPoints = 64, 2048
-)
+// Points closer than duplicateGap, in a cloud 1 across, are one point.
+const duplicateGap = 1e-10
 
 const leftOut = -1
 
@@ -41,7 +35,7 @@ type sample struct {
 	rounding float64
 }
 
-func newSample(input cloud.Cloud) (*sample, error) {
+func newSample(ctx context.Context, input cloud.Cloud) (*sample, error) {
 	centre, halfWidth, err := boundingBox(input)
 	if err != nil {
 		return nil, err
@@ -53,6 +47,9 @@ func newSample(input cloud.Cloud) (*sample, error) {
 		return dst
 	}
 	distinct, position := distinctPoints(input, scaled)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	mean, x := make([]float64, input.Dim), make([]float64, input.Dim)
 	for _, i := range distinct {
 		kernel.Axpy(mean, 1/float64(len(distinct)), scaled(x, i))
@@ -73,7 +70,7 @@ func newSample(input cloud.Cloud) (*sample, error) {
 	for i, k := range position {
 		position[i] = place[k]
 	}
-	return s.within(roundingSpread), nil
+	return s.within(ctx, roundingSpread)
 }
 
 // boundingBox returns the centre of the points' box, and half its longest side.
@@ -132,37 +129,6 @@ func distinctPoints(input cloud.Cloud, scaled func(dst []float64, i int) []float
 		}
 	}
 	return distinct, position
-}
-
-// within drops the directions in which the points spread no more than noise of the deviation, provided
-// that no point lies much further out along them. Otherwise it returns s itself.
-func (s *sample) within(deviation float64) *sample {
-	n, dim := s.points.Len(), s.points.Dim
-	axes := atlas.LeadingAxes(s.points.Slice(0, min(n, axisPoints)), mostAxes)
-	// Marchenko and Pastur's bound on the spreads of pure noise, with a margin.
-	deviation *= 1.2 * (1 + math.Sqrt(float64(dim)/float64(min(n, axisPoints))))
-	kept := max(1, floats.Count(func(spread float64) bool { return spread > deviation }, axes.Spread))
-	if kept == len(axes.Spread) {
-		return s
-	}
-	directions := axes.Directions.Slice(0, kept)
-	reduced := &sample{points: cloud.New(n, kept), position: s.position, origin: s.toInput(axes.Mean), unit: s.unit, rounding: s.rounding}
-	limit, rest := deviation*(math.Sqrt(float64(dim-kept))+4), make([]float64, dim)
-	for i := range n {
-		floats.SubTo(rest, s.points.At(i), axes.Mean)
-		for a := range kept {
-			reduced.points.At(i)[a] = kernel.Dot(rest, directions.At(a))
-			kernel.Axpy(rest, -reduced.points.At(i)[a], directions.At(a))
-		}
-		if kernel.Dot(rest, rest) > limit*limit {
-			return s
-		}
-	}
-	reduced.directions = cloud.New(kept, len(s.origin))
-	for a := range kept {
-		s.addVector(reduced.directions.At(a), 1, directions.At(a))
-	}
-	return reduced
 }
 
 // keeping returns the sample of only the points for which keep holds.

@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -14,23 +15,26 @@ import (
 const looseBound = 1.25
 
 // judgeShapeless gives the verdict where no neighbourhood of any size looks like a plane.
-func (f *fit) judgeShapeless() *Result {
+func (f *fit) judgeShapeless(ctx context.Context) (*Result, error) {
 	n, dim := f.points.Len(), f.points.Dim
-	crowding, shapeless := atlas.Crowding(f.points)
+	crowding, shapeless, err := atlas.Crowding(ctx, f.points)
+	if err != nil {
+		return nil, err
+	}
 	r := &Result{Method: "none", Dimension: dim, Interval: Interval{High: looseBound}}
 	fills := crowding > 0.8*shapeless
 	switch {
 	case dim == 1 && len(f.origin) > 1, fills && n >= 40<<min(dim-1, 3) && dim < len(f.origin) && !f.looksLikeNoise():
 		r.Components = 1
+		r.SetNoise(0)
 		r.refuseFlat()
 	case fills && n >= 40<<min(dim-1, 3):
 		r.Verdict, r.Reason = Noisy, "the cloud fills its space, or its noise hides any shape"
-		r.Noise = f.narrowestSpread()
 	default:
 		r.Dimension = max(1, min(int(math.Round(crowding)), dim-1))
 		r.refuseSparse(n, math.Pow(4, float64(r.Dimension)), "no neighbourhood of the points looks like a plane")
 	}
-	return r
+	return f.withoutModel(r), nil
 }
 
 // looksLikeNoise tells a blurred shape from a piece of a flat space. Noise thins out gradually, and
@@ -48,28 +52,25 @@ func (f *fit) looksLikeNoise() bool {
 	return thinsOut && (f.points.Dim > 2 || width(f.points.Mean()) > typical)
 }
 
-func (f *fit) judgeClusters(noise float64) *Result {
+func (f *fit) judgeClusters() *Result {
 	return &Result{
 		Verdict: Noisy, Reason: "the points gather in clusters, each of which fills its space",
-		Method: "none", Dimension: f.points.Dim, Noise: noise, Interval: Interval{High: looseBound},
+		Method: "none", Dimension: f.points.Dim, Interval: Interval{High: looseBound},
 	}
 }
 
 // judgeFlat describes a sample that lies in a flat space of the dimension, but for its noise.
 func (f *fit) judgeFlat(dim int, noise float64) *Result {
-	r := &Result{Method: "principal axes", Dimension: dim, Noise: noise, Components: 1}
+	r := &Result{Method: "principal axes", Dimension: dim, Components: 1}
+	r.SetNoise(noise)
 	r.refuseFlat()
 	return r
-}
-
-// narrowestSpread is the deviation of the points along their last principal axis.
-func (s *sample) narrowestSpread() float64 {
-	return slices.Min(atlas.LeadingAxes(s.points.Head(axisPoints), mostAxes).Spread)
 }
 
 // judgeFewPoints measures a cloud that is a few points, each repeated: a shape of dimension 0.
 func (f *fit) judgeFewPoints() *Result {
 	r := &Result{Verdict: Resolved, Method: "repeated points", LimitedBy: Bottleneck, Components: f.points.Len()}
+	r.SetNoise(0)
 	radius := math.Inf(1)
 	for i := range f.points.Len() {
 		for j := range i {

@@ -79,8 +79,8 @@ func TestNoise(t *testing.T) {
 	wantRefusal(t, measure(t, testshapes.Named("torus").Sample(3000, 0.5, 1)), reach.Noisy, 1)
 	for _, dim := range []int{1, 2, 3, 80} {
 		result := measure(t, box(2000, dim, 1))
-		if wantRefusal(t, result, reach.Noisy, 0); result.Dimension != dim {
-			t.Errorf("a cube of dimension %d has the dimension %d", dim, result.Dimension)
+		if wantRefusal(t, result, reach.Noisy, 0); result.Dimension != dim || result.FittedNoise != nil {
+			t.Errorf("a cube of dimension %d has the dimension %d and the noise %v", dim, result.Dimension, result.FittedNoise)
 		}
 	}
 }

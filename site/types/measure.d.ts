@@ -42,7 +42,7 @@ interface Measurement {
   r2: number | null;
   limited_by: "curvature" | "bottleneck" | null;
   dimension: number;
-  noise: number;
+  noise: number | null;
   components: number;
   edges: boolean;
   local_radius: { p50: number | null } | null;

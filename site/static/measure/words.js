@@ -39,7 +39,7 @@ function abridged(items) {
 
 /**
  * @param {Measurement} result
- * @param {boolean} ofCloud an equation has no noise, and no points to count
+ * @param {boolean} ofCloud an equation has no points to count
  */
 export function describeResult(result, ofCloud) {
   const { verdict, radius, limited_by: limit, interval: [low, high] } = result;
@@ -65,7 +65,7 @@ export function describeResult(result, ofCloud) {
     "Dimension of the shape": String(result.dimension),
     "Pieces": result.components > 1 ? String(result.components) : null,
     "Edges": result.edges ? `yes${radius === null ? "" : ": the radius is the interior’s"}` : null,
-    "Noise": ofCloud ? formatLength(result.noise, 2) : null,
+    "Noise": result.noise === null ? null : formatLength(result.noise, 2),
     "Points used": ofCloud ? formatCount(result.points_used) : null,
     "Of them, outliers": result.outliers ? formatCount(result.outliers) : null,
     "Duplicates merged": result.duplicates ? formatCount(result.duplicates) : null,

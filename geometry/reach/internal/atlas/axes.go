@@ -8,6 +8,15 @@ import (
 	"github.com/tubular/tubular/internal/kernel"
 )
 
+// A summary of a wide cloud reads about summaryValues coordinates, which takes a fraction of a second,
+// but at least fewestSummarised points.
+const summaryValues, fewestSummarised = 1 << 21, 128
+
+// Affordable returns the first count points, or fewer where they have very many coordinates.
+func Affordable(points cloud.Cloud, count int) cloud.Cloud {
+	return points.Head(min(count, max(summaryValues/points.Dim, fewestSummarised)))
+}
+
 // LeadingAxes returns about the first count principal axes of finite points, in time linear in their
 // dimension. Where the points span fewer directions, it may return only those.
 func LeadingAxes(points cloud.Cloud, count int) cloud.Axes {
@@ -23,22 +32,25 @@ func LeadingAxes(points cloud.Cloud, count int) cloud.Axes {
 	// Subspace iteration, from the points' own offsets so that turning the cloud turns the answer.
 	n := offsets.Len()
 	span := orthonormal(offsets.Slice(max(0, n-count), n).Clone())
-	along := make([]float64, n)
-	for range 2 {
-		for a := range span.Len() {
-			for i := range along {
-				along[i] = kernel.Dot(offsets.At(i), span.At(a))
-			}
-			clear(span.At(a))
-			kernel.Combine(span.At(a), along, offsets.Coords, offsets.Dim)
-		}
-		span = orthonormal(span)
-	}
 	reduced := cloud.New(n, span.Len())
-	for i := range n {
+	// Each point is read once a pass, since a wide cloud is far larger than the processor's cache.
+	project := func(i int) []float64 {
 		for a := range span.Len() {
 			reduced.At(i)[a] = kernel.Dot(offsets.At(i), span.At(a))
 		}
+		return reduced.At(i)
+	}
+	for range 2 {
+		next := cloud.New(span.Len(), points.Dim)
+		for i := range n {
+			for a, along := range project(i) {
+				kernel.Axpy(next.At(a), along, offsets.At(i))
+			}
+		}
+		span = orthonormal(next)
+	}
+	for i := range n {
+		project(i)
 	}
 	within, _ := reduced.PrincipalAxes()
 	axes := cloud.Axes{Mean: mean, Spread: within.Spread, Directions: cloud.New(span.Len(), points.Dim)}

@@ -20,6 +20,8 @@ const (
 	faintGap = 0.45
 	// widestProbe is the most neighbours examined at once. Larger scales thin the cloud instead.
 	widestProbe = 64
+	// Crowding reads the balls round some probes among the first points. It is then within about 3%.
+	crowdingPoints, crowdingProbes, crowdingNeighbours = 4000, 200, 12
 )
 
 // Sighting is a dimension that the cloud shows at some scale.
@@ -34,17 +36,24 @@ type Sighting struct {
 func Sight(ctx context.Context, points cloud.Cloud, index *neighbours.Index) ([]Sighting, error) {
 	var found []Sighting
 	thinned, thinning := points, 1
+	near, err := probeNeighbours(ctx, thinned, index, widestProbe)
+	if err != nil {
+		return nil, err
+	}
 	for k := 8; k == 8 || 4*k <= points.Len(); k *= 2 {
 		if k > widestProbe*thinning {
 			thinning *= 4
 			thinned = points.Slice(0, points.Len()/thinning)
-			index = neighbours.New(thinned)
+			near, err = probeNeighbours(ctx, thinned, neighbours.New(thinned), widestProbe)
+			if err != nil {
+				return nil, err
+			}
 		}
 		gap := clearGap
 		if len(found) == 0 && k >= 64 {
 			gap = faintGap
 		}
-		dim, err := clearDimension(ctx, thinned, index, k/thinning, gap)
+		dim, err := clearDimension(ctx, thinned, near, k/thinning, gap)
 		if err != nil {
 			return nil, err
 		}
@@ -62,15 +71,21 @@ func Sight(ctx context.Context, points cloud.Cloud, index *neighbours.Index) ([]
 	return found, nil
 }
 
+// probeNeighbours lists the k nearest points to each of the first few.
+func probeNeighbours(ctx context.Context, points cloud.Cloud, index *neighbours.Index, k int) ([][]int, error) {
+	near := make([][]int, min(probeCount, points.Len()))
+	err := parallel.For(ctx, len(near), 1, func(_, i, _ int) {
+		near[i] = indicesOf(index.NewSearcher().Nearest(points.At(i), k))
+	})
+	return near, err
+}
+
 // clearDimension is the least dimension after which the spreads of most k-point neighbourhoods drop, or 0.
-func clearDimension(ctx context.Context, points cloud.Cloud, index *neighbours.Index, k int, gap float64) (int, error) {
+func clearDimension(ctx context.Context, points cloud.Cloud, near [][]int, k int, gap float64) (int, error) {
 	most := min(k/4, points.Dim-1, patch.MaxDim)
-	spreads := make([][]float64, min(probeCount, points.Len()))
-	err := parallel.For(ctx, len(spreads), 8, func(_, from, to int) {
-		search := index.NewSearcher()
-		for i := from; i < to; i++ {
-			spreads[i] = LeadingAxes(points.Pick(indicesOf(search.Nearest(points.At(i), k))), most+3).Spread
-		}
+	spreads := make([][]float64, len(near))
+	err := parallel.For(ctx, len(near), 1, func(_, i, _ int) {
+		spreads[i] = LeadingAxes(points.Pick(near[i][:min(k, len(near[i]))]), most+3).Spread
 	})
 	for dim := 1; dim <= most && err == nil; dim++ {
 		ratios := make([]float64, len(spreads))
@@ -87,20 +102,24 @@ func clearDimension(ctx context.Context, points cloud.Cloud, index *neighbours.I
 // Crowding estimates the dimension from how fast balls fill up (Levina and Bickel 2004), which needs
 // no tangent plane. It also gives the estimate for points with the same coordinates shuffled among
 // them, which have no shape left.
-func Crowding(points cloud.Cloud) (dim, shapeless float64) {
-	points = points.Head(4000)
+func Crowding(ctx context.Context, points cloud.Cloud) (dim, shapeless float64, err error) {
+	points = Affordable(points, crowdingPoints)
 	shuffled, random := points.Clone(), rand.New(rand.NewPCG(1, 1))
 	for j := range points.Dim {
-		random.Shuffle(points.Len(), func(a, b int) { shuffled.At(a)[j], shuffled.At(b)[j] = shuffled.At(b)[j], shuffled.At(a)[j] })
+		random.Shuffle(points.Len(), func(a, b int) {
+			shuffled.At(a)[j], shuffled.At(b)[j] = shuffled.At(b)[j], shuffled.At(a)[j]
+		})
 	}
-	return likeliestDimension(points), likeliestDimension(shuffled)
+	dim = likeliestDimension(ctx, points)
+	shapeless = likeliestDimension(ctx, shuffled)
+	return dim, shapeless, ctx.Err()
 }
 
-func likeliestDimension(points cloud.Cloud) float64 {
+func likeliestDimension(ctx context.Context, points cloud.Cloud) float64 {
 	search := neighbours.New(points).NewSearcher()
 	sum, count := 0.0, 0.0
-	for i := range min(points.Len(), 200) {
-		near := search.Nearest(points.At(i), 12)
+	for i := 0; i < min(points.Len(), crowdingProbes) && ctx.Err() == nil; i++ {
+		near := search.Nearest(points.At(i), crowdingNeighbours)
 		for _, neighbour := range near[1 : len(near)-1] {
 			if neighbour.Distance > 0 {
 				sum += math.Log(near[len(near)-1].Distance / neighbour.Distance)
