@@ -19,6 +19,9 @@ import (
 // draftFolder, inside a model's folder, holds all that is not finished.
 const draftFolder = ".unfinished"
 
+// usualFiles are those that a model may come to have. Knowing them lets a run be refused before it trains.
+var usualFiles = []string{CheckpointFile, DenoiserFile, EncoderFile, DecoderFile, MixtureFile, CorrectionFile}
+
 // breakBeforeNumber finds the line breaks inside lists of numbers, which can take a quarter of a manifest.
 var breakBeforeNumber = regexp.MustCompile(`\n +([-0-9])`)
 
@@ -44,6 +47,9 @@ func NewDraft(dir string, overwrite bool) (*Draft, error) {
 		return nil, fmt.Errorf("%s already holds a finished model, or another model.json; choose another folder, or add --overwrite", dir)
 	case len(entries) > 0 && !exists(d.CheckpointPath()) && (len(entries) > 1 || entries[0].Name() != draftFolder):
 		return nil, fmt.Errorf("%s is not empty and is not a model; choose another folder, or add --overwrite", dir)
+	}
+	if err := d.checkExpendable(usualFiles); err != nil {
+		return nil, err
 	}
 	if err := os.MkdirAll(d.path(""), 0o777); err != nil {
 		return nil, fmt.Errorf("cannot keep a model in %s: %w", dir, errors.Unwrap(err))
@@ -94,13 +100,21 @@ func (d *Draft) Finish(manifest Manifest, files map[string][]byte) error {
 	names := append(slices.Sorted(maps.Keys(files)), ManifestFile)
 	files = maps.Clone(files)
 	files[ManifestFile] = append(breakBeforeNumber.ReplaceAll(encoded, []byte("$1")), '\n')
+	if err := d.checkExpendable(names); err != nil {
+		return err
+	}
 	for _, name := range names {
 		if err := atomicfile.WriteBytes(d.path(name+staged), files[name]); err != nil {
 			return err
 		}
+		if err := d.inheritMode(d.path(name+staged), name); err != nil {
+			return err
+		}
 	}
-	if err := d.removeOldModel(); err != nil {
-		return err
+	for _, path := range atomicfile.ModelFiles(d.dir) {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 	}
 	for _, name := range names {
 		if err := os.Rename(d.path(name+staged), filepath.Join(d.dir, name)); err != nil {
@@ -111,12 +125,26 @@ func (d *Draft) Finish(manifest Manifest, files map[string][]byte) error {
 	return os.RemoveAll(d.path(""))
 }
 
-func (d *Draft) removeOldModel() error {
-	contents, _ := os.ReadFile(filepath.Join(d.dir, ManifestFile))
-	old, _ := parseManifest(contents)
-	for _, name := range append([]string{ManifestFile}, slices.Collect(maps.Keys(old.Files))...) {
-		if err := os.Remove(filepath.Join(d.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+// checkExpendable fails where the folder's model, or a file with one of the names, must stay.
+func (d *Draft) checkExpendable(names []string) error {
+	paths := atomicfile.ModelFiles(d.dir)
+	for _, name := range names {
+		paths = append(paths, filepath.Join(d.dir, name))
+	}
+	for _, path := range paths {
+		if err := atomicfile.CheckExpendable(path); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// inheritMode gives a staged file the permissions of the one that it replaces, or else of the old
+// manifest, so that a private model stays private.
+func (d *Draft) inheritMode(staged, name string) error {
+	for _, old := range []string{name, ManifestFile} {
+		if info, err := os.Stat(filepath.Join(d.dir, old)); err == nil && info.Mode().IsRegular() {
+			return os.Chmod(staged, info.Mode().Perm())
 		}
 	}
 	return nil

@@ -9,13 +9,15 @@ import (
 	"strings"
 
 	"github.com/tubular/tubular/diffusion/tube"
+
+	"github.com/tubular/tubular/internal/atomicfile"
 )
 
 const (
 	// Format is the version of the folder format that this program writes, and the newest it reads.
 	Format = 1
 	// ManifestFile describes the folder. It is written last, so it marks a finished model.
-	ManifestFile = "model.json"
+	ManifestFile = atomicfile.ManifestFile
 	// CheckpointFile holds the trainer's last state.
 	CheckpointFile = "checkpoint.bin"
 	// KindDDPM is a diffusion model in flat space.

@@ -46,7 +46,7 @@ func codingCommand(cmd *cobra.Command, work func(model *models.Model, path strin
 		if len(args) > 1 {
 			path = args[1]
 		}
-		if err := cmp.Or(model.NeedAutoencoder(), checkNotAmongImages(result.Output, path)); err != nil {
+		if err := model.NeedAutoencoder(); err != nil {
 			return err
 		}
 		result.Manifold = model.Autoencoder.Space
@@ -79,14 +79,14 @@ func encodeCommand() *cobra.Command {
 	labels := cmd.Flags().String("labels", "", "a file with one number for each image, to colour the plot by (default: the images' folders)")
 	return codingCommand(cmd, func(model *models.Model, path string, result *codingResult) (err error) {
 		if result.Plot = *plot; *plot != "" {
-			err = cmp.Or(figure.CheckPath(*plot), checkNotAmongImages(*plot, path))
+			err = figure.CheckPath(*plot)
 		} else if *labels != "" {
 			err = errors.New("--labels colours a plot; add --plot FILE")
 		}
 		if *plot != "" && !cmd.Flags().Changed("output") {
 			result.Output = ""
 		} else {
-			err = cmp.Or(err, checkNotRead(result.Output, *labels), checkPointsPath(cmd, result.Output, result.Manifold.Width()))
+			err = cmp.Or(err, checkPointsPath(cmd, result.Output, result.Manifold.Width()))
 		}
 		if err != nil {
 			return err

@@ -85,14 +85,6 @@ func checkChances(data dataset, likelihood models.Likelihood) error {
 	return likelihood.Check(data.Table)
 }
 
-// checkNotAmongImages fails where path is one of the images that are read from a file or a folder.
-func checkNotAmongImages(path, input string) error {
-	if picture.IsName(path) && picture.Reads(input, path) {
-		return fmt.Errorf("writing %s would replace an image that is being read; name another file", path)
-	}
-	return nil
-}
-
 // streamData is streamPoints for n rows of a model's data, which a path that ends in .png or .jpg
 // gets as a grid of images with the given number across.
 func streamData(cmd *cobra.Command, model *models.Model, path string, n, across int, produce func(write func(cloud.Cloud) error) error) error {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tubular/tubular/internal/atomicfile"
 	"github.com/tubular/tubular/internal/memory"
 )
 
@@ -37,6 +38,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	root.PersistentFlags().Bool("json", false, "print one JSON object on standard output")
 	root.SetFlagErrorFunc(explainFlag)
+	release := func() {}
+	root.PersistentPreRun = func(cmd *cobra.Command, args []string) { release = atomicfile.Protect(readsFile(cmd, args)) }
 	root.AddCommand(commands()...)
 	root.SetArgs(args)
 	root.SetIn(stdin)
@@ -44,6 +47,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(output)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
+	release()
 	// Cobra drops the errors of the help that it prints.
 	err = cmp.Or(err, output.failure)
 	if err == nil {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +17,6 @@ import (
 	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/internal/memory"
 	"github.com/tubular/tubular/internal/picture"
-	"github.com/tubular/tubular/models"
 )
 
 // standardStream is the path that stands for standard input, or for CSV on standard output.
@@ -118,27 +116,7 @@ func checkPointsPath(cmd *cobra.Command, path string, dim int) error {
 		}
 		return err
 	}
-	return cmp.Or(checkNotRead(path, cmd.Flags().Args()...), checkNotAModel(path), atomicfile.Check(path))
-}
-
-// checkNotRead fails where writing path would replace one of a command's inputs.
-func checkNotRead(path string, inputs ...string) error {
-	if existing, err := os.Stat(path); err == nil {
-		for _, input := range inputs {
-			if source, err := os.Stat(input); err == nil && os.SameFile(existing, source) {
-				return fmt.Errorf("writing %s would replace a file that is being read; name another", path)
-			}
-		}
-	}
-	return nil
-}
-
-// checkNotAModel fails where writing path would destroy a model, whose manifest is also a name for points.
-func checkNotAModel(path string) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil && filepath.Base(target) == models.ManifestFile {
-		return fmt.Errorf("writing %s would destroy the model that it describes; name another file", path)
-	}
-	return nil
+	return atomicfile.Check(path)
 }
 
 // writePoints writes a file of points, whole or not at all. columns may be nil.

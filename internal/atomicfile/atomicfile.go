@@ -1,4 +1,5 @@
 // Package atomicfile writes files whole or not at all, and tells beforehand whether it can.
+// It never replaces an input of the running command, a file of a model, or a read-only file.
 package atomicfile
 
 import (
@@ -40,6 +41,9 @@ func WriteAll(files ...File) error {
 	drafts := make([]draft, len(files))
 	for i, file := range files {
 		drafts[i] = newDraft(file.Path)
+		if err := drafts[i].checkReplaceable(); err != nil {
+			return err
+		}
 		defer drafts[i].discard()
 		if err := drafts[i].fill(file.Write); err != nil {
 			return drafts[i].explain(err)
@@ -56,22 +60,15 @@ func WriteAll(files ...File) error {
 	return nil
 }
 
-// Check fails, before long work, where Write would or should: path is a folder or a read-only file,
+// Check fails, before long work, where Write would: path is a folder or a file that must stay,
 // or its folder is missing, protected or full.
 func Check(path string) error {
 	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
 		return fmt.Errorf("cannot write %s: there is no folder %s; make it first", path, filepath.Dir(path))
 	}
 	d := newDraft(path)
-	switch {
-	case d.existing == nil:
-	case d.existing.IsDir():
-		return fmt.Errorf("cannot write %s: it is a folder; name a file", path)
-	case d.existing.Mode().Perm()&0o222 == 0:
-		// Renaming a new file over it would get round the protection.
-		return fmt.Errorf("cannot write %s: it is read-only; name another file", path)
-	case d.partial == "":
-		return nil
+	if err := d.checkReplaceable(); err != nil || d.partial == "" {
+		return err
 	}
 	// Only an attempt shows whether the folder takes a new file. Some disks keep a tiny one in their index.
 	defer d.discard()

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -62,15 +61,8 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// Reads reports whether Read would read the file, under any name, when given root.
-func Reads(root, file string) bool {
-	wanted, err := os.Stat(file)
-	if err != nil {
-		return false
-	}
+// Paths lists the files that Read would read.
+func Paths(root string) []string {
 	found, _ := list(root)
-	return slices.ContainsFunc(found.paths, func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && os.SameFile(info, wanted)
-	})
+	return found.paths
 }

@@ -122,7 +122,4 @@ func TestLinksAreFollowedOnce(t *testing.T) {
 	if err != nil || !slices.Equal(set.Folders, []string{"cats", ".", "dogs", "dogs"}) || set.Skipped != 0 {
 		t.Errorf("read as %+v, %v", set, err)
 	}
-	if !Reads(root, filepath.Join(elsewhere, "c.png")) || Reads(elsewhere, filepath.Join(root, "cats", "a.png")) {
-		t.Error("a file behind a link is not known to be read, or one elsewhere is")
-	}
 }

@@ -62,11 +62,21 @@ func MakeFolder(dir string) (tidy func(), err error) {
 			_ = os.Remove(dir)
 		}
 	}
-	if err := atomicfile.Check(filepath.Join(dir, jsonFile)); err != nil {
-		tidy()
-		return nil, err
+	for _, name := range fileNames() {
+		if err := atomicfile.Check(filepath.Join(dir, name)); err != nil {
+			tidy()
+			return nil, err
+		}
 	}
 	return tidy, nil
+}
+
+func fileNames() []string {
+	names := []string{StripsFile}
+	for _, file := range files {
+		names = append(names, file.name)
+	}
+	return names
 }
 
 func checkContents(dir string) error {
@@ -77,11 +87,7 @@ func checkContents(dir string) error {
 	if contents, err := os.ReadFile(filepath.Join(dir, jsonFile)); err == nil && json.Unmarshal(contents, &earlier) == nil && earlier.Denoiser != "" {
 		return nil
 	}
-	names := []string{StripsFile}
-	for _, file := range files {
-		names = append(names, file.name)
-	}
-	for _, name := range names {
+	for _, name := range fileNames() {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 			return fmt.Errorf("%s holds a %s that is not from an earlier report; choose another folder", dir, name)
 		}
