@@ -21,11 +21,12 @@ const (
 	samplerHeader     = "Tubular-Sampler"
 	evaluationsHeader = "Tubular-Evaluations"
 	distanceHeader    = "Tubular-Distance"
+	columnsHeader     = "Tubular-Columns"
 	timingHeader      = "Server-Timing"
 )
 
 // exposedHeaders are those that a page of another origin must be let read.
-var exposedHeaders = []string{digestHeader, seedHeader, samplerHeader, evaluationsHeader, distanceHeader, timingHeader, "Retry-After"}
+var exposedHeaders = []string{digestHeader, seedHeader, samplerHeader, evaluationsHeader, distanceHeader, columnsHeader, timingHeader, "Retry-After"}
 
 // A call is one request to a route.
 type call struct {

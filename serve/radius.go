@@ -80,6 +80,7 @@ func (c *call) tubeFinder(request *TubeRequest, queries *pointfile.Table) (func(
 	if _, err := queries.Align("queries", data.Points.Dim, data.Columns, "data"); err != nil {
 		return nil, blameClient(err, http.StatusBadRequest, "invalid_value", "queries")
 	}
+	c.nameColumns(queries)
 	return func(ctx context.Context) (tubemetrics.Tube, error) {
 		result, err := measure(ctx, data.Points, "data")
 		if err != nil {

@@ -110,7 +110,22 @@ func (c *call) readFor(m *models.Model, u Upload, columns string) (rows, points 
 	if points, err = fit(m, table); err != nil {
 		return rows, points, blameClient(err, http.StatusBadRequest, "invalid_value", "points")
 	}
+	c.nameColumns(table)
 	return table.Points, points, nil
+}
+
+// nameColumns says which columns of a file became the coordinates, in their order.
+func (c *call) nameColumns(table *pointfile.Table) {
+	// A proxy may refuse a long header.
+	const mostNamed = 100
+	if len(table.Sources) == 0 || len(table.Sources) > mostNamed {
+		return
+	}
+	numbers := make([]string, len(table.Sources))
+	for j, source := range table.Sources {
+		numbers[j] = strconv.Itoa(source + 1)
+	}
+	c.setHeader(columnsHeader, strings.Join(numbers, ","))
 }
 
 func fit(m *models.Model, table *pointfile.Table) (cloud.Cloud, error) {
@@ -118,7 +133,6 @@ func fit(m *models.Model, table *pointfile.Table) (cloud.Cloud, error) {
 		_, err := picture.FromArray(table.Points, table.Shape, *m.Autoencoder.Image)
 		return table.Points, err
 	}
-	table.DropOthers(m.Columns)
 	switch _, err := table.Align("the request", m.Dimension, m.Columns, "the model"); {
 	case err != nil:
 		return cloud.Cloud{}, err

@@ -126,7 +126,11 @@ func measureQueries(r request) error {
 	if err != nil {
 		return err
 	}
-	if _, err := queries.Align("the pasted table", m.table.Points.Dim, m.table.Columns, "the data"); err != nil {
+	note, err := queries.Align("the pasted table", m.table.Points.Dim, m.table.Columns, "the data")
+	if err != nil {
+		return err
+	}
+	if err := r.emit("columns", map[string]string{"note": note}); err != nil {
 		return err
 	}
 	return r.emitTube(m.result, queries)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -52,7 +51,7 @@ zero diagonal), or are those of the space that --manifold or --angles names.`,
 		if err != nil {
 			return err
 		}
-		result, err := options.measure(cmd.Context(), table, *seed)
+		result, err := options.measure(cmd, table, *seed)
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
@@ -61,13 +60,14 @@ zero diagonal), or are those of the space that --manifold or --angles names.`,
 	return cmd
 }
 
-func (o curvatureOptions) measure(ctx context.Context, table *pointfile.Table, seed uint64) (r curvatureReport, err error) {
+func (o curvatureOptions) measure(cmd *cobra.Command, table *pointfile.Table, seed uint64) (r curvatureReport, err error) {
+	ctx := cmd.Context()
 	r.Seed = seed
 	matrix := withoutLabelRow(table.Points)
 	switch {
 	case o.manifold != "" || o.angles != "":
 		r.Input = "manifold"
-		r.Result, err = o.measureInSpace(ctx, table, seed)
+		r.Result, err = o.measureInSpace(cmd, table, seed)
 	case o.matrix || sectional.IsMatrix(matrix):
 		r.Input = "matrix"
 		r.Result, err = sectional.OfMatrix(ctx, matrix, seed)
@@ -86,7 +86,7 @@ func withoutLabelRow(table cloud.Cloud) cloud.Cloud {
 	return table
 }
 
-func (o curvatureOptions) measureInSpace(ctx context.Context, table *pointfile.Table, seed uint64) (sectional.Result, error) {
+func (o curvatureOptions) measureInSpace(cmd *cobra.Command, table *pointfile.Table, seed uint64) (sectional.Result, error) {
 	angles, implied := space.Angles(strings.ToLower(o.angles)), fmt.Sprint("t", table.Points.Dim)
 	if angles == space.LatLon {
 		implied = "s2"
@@ -99,11 +99,12 @@ func (o curvatureOptions) measureInSpace(ctx context.Context, table *pointfile.T
 	if err != nil {
 		return sectional.Result{}, err
 	}
+	notifyPlaces(cmd, table, units)
 	points, err := units.Points(table.Points)
 	if err != nil {
 		return sectional.Result{}, nameRow(err, table)
 	}
-	return sectional.OfMetric(ctx, points.Len(), func(i, j int) float64 { return s.Distance(points.At(i), points.At(j)) }, seed)
+	return sectional.OfMetric(cmd.Context(), points.Len(), func(i, j int) float64 { return s.Distance(points.At(i), points.At(j)) }, seed)
 }
 
 func (r curvatureReport) print(w io.Writer) {

@@ -60,8 +60,11 @@ func readPair(cmd *cobra.Command, pathA, pathB string) (a, b cloud.Cloud, err er
 	if err != nil {
 		return a, b, err
 	}
-	if err := alignColumns(cmd, second, pathB, first.Points.Dim, first.Columns, pathA); err != nil {
-		return a, b, err
+	// The narrower is matched to the wider, so that no coordinate of either is dropped.
+	if first.Points.Dim < second.Points.Dim {
+		err = alignColumns(cmd, first, pathA, second.Points.Dim, second.Columns, pathB)
+	} else {
+		err = alignColumns(cmd, second, pathB, first.Points.Dim, first.Columns, pathA)
 	}
-	return first.Points, second.Points, nil
+	return first.Points, second.Points, err
 }

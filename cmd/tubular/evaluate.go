@@ -84,11 +84,11 @@ func (e *evaluation) read(path string) (err error) {
 	if e.table, err = readPoints(e.cmd, path); err != nil {
 		return err
 	}
-	e.table.DropOthers(e.model.Columns)
+	err = alignColumns(e.cmd, e.table, path, e.model.Dimension, e.model.Columns, "the model")
 	if e.model.Kind == models.KindRDM && e.table.Points.Dim != e.model.Dimension {
 		return nil // the manifold's own error names the factors
 	}
-	return alignColumns(e.cmd, e.table, path, e.model.Dimension, e.model.Columns, "the model")
+	return err
 }
 
 // mostCompared bounds the exact distances, whose cost grows faster than the square of the points.

@@ -58,6 +58,7 @@ func evaluateRDM(e evaluation) error {
 	if err := cmp.Or(err, checkDensityPlot(e.plot, units.Space)); err != nil {
 		return err
 	}
+	notifyPlaces(e.cmd, e.table, units)
 	result, logDensity, err := e.densities(points)
 	if err == nil && e.output != "" {
 		err = e.writeDensities(rows, names, logDensity)

@@ -14,7 +14,7 @@ func TestNoCommandReplacesAnInputAModelOrAReadOnlyFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, line := range []string{
 		"shape circle -n 200 -o c.csv", "export earthquakes -o m", "export earthquakes -o locked", "sample mnist -n 1 -o one.png",
-		"phase --shape circle -n 16 --starts standard -o report",
+		"phase --shape circle -n 50 --starts standard -o report",
 	} {
 		runJSON[any](t, strings.Fields(line)...)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/internal/atomicfile"
 	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/internal/memory"
@@ -150,11 +151,18 @@ func streamPoints(cmd *cobra.Command, path string, columns []string, rows, dim i
 	return atomicfile.Write(path, func(w io.Writer) error { return stream(w, path) })
 }
 
-// alignColumns is the Align of a table read from path, and says so if that moves its columns.
+// alignColumns is the Align of a table read from path, and says which column it took as what.
 func alignColumns(cmd *cobra.Command, table *pointfile.Table, path string, dim int, names []string, other string) error {
-	reordered, err := table.Align(path, dim, names, other)
-	if reordered {
-		notify(cmd, "%s has the columns of %s in another order; matching them by name", path, other)
+	note, err := table.Align(path, dim, names, other)
+	if note != "" {
+		notify(cmd, "%s", note)
 	}
 	return err
+}
+
+// notifyPlaces says which of a table's columns are latitudes, and which longitudes.
+func notifyPlaces(cmd *cobra.Command, table *pointfile.Table, units space.Units) {
+	if places := units.Places(table.Used); places != "" {
+		notify(cmd, "taking %s", places)
+	}
 }

@@ -177,7 +177,7 @@ func TestEvaluateMatchesColumnsByName(t *testing.T) {
 		return runJSON[densityEvaluation](t, "evaluate", "earthquakes", path, "--paths", "0").NLL
 	}
 	want := nll("LATITUDE,LONGITUDE", "38,23")
-	for header, row := range map[string]string{"longitude,latitude": "23,38", "lng,lat": "23,38", "depth,Longitude,Latitude": "5,23,38", "a,b": "38,23"} {
+	for header, row := range map[string]string{"longitude,latitude": "23,38", "lng,lat": "23,38", "depth,Longitude,Latitude": "5,23,38", "x1,x2": "38,23"} {
 		if got := nll(header, row); got != want {
 			t.Errorf("%s: the NLL is %g, not %g", header, got, want)
 		}

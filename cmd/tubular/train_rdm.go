@@ -73,6 +73,7 @@ func trainRDM(run *trainingRun) (*trainedModel, error) {
 	if err != nil {
 		return nil, nameRow(err, run.table)
 	}
+	notifyPlaces(run.cmd, run.table, units)
 	points, err := units.Points(run.table.Points)
 	if err != nil {
 		return nil, nameRow(err, run.table)

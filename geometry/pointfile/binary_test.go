@@ -154,5 +154,13 @@ func FuzzRead(f *testing.F) {
 		if points.Len() == 0 || len(table.Used) != points.Dim || slices.ContainsFunc(points.Coords, func(v float64) bool { return v-v != 0 }) {
 			t.Errorf("read %+v", table)
 		}
+		// A table corresponds to itself.
+		if note, err := table.Align("a", points.Dim, table.Columns, "b"); err != nil || !slices.Equal(table.Points.Coords, points.Coords) {
+			t.Errorf("against its own names %q: %s, %v", table.Columns, note, err)
+		}
+		grouped, err := Read(bytes.NewReader(data), Options{Group: "1", MaxBytes: 1 << 20})
+		if err == nil && (len(grouped.Groups) != grouped.Points.Len() || slices.Contains(grouped.Sources, 0)) {
+			t.Errorf("with groups, read %+v", grouped)
+		}
 	})
 }

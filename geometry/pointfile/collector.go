@@ -139,7 +139,11 @@ func (c *collector) finishFindingCoordinates() (*Table, error) {
 		return nil, fmt.Errorf("no column holds coordinates: %s is %s; if it is one, pick it by --columns",
 			printable("column "+c.label(c.wanted[0])), c.whyNoCoordinate(c.wanted[0], c.tallies[0], hasPosition))
 	}
-	return c.finishWith(kept)
+	table, err := c.finishWith(kept)
+	if err != nil {
+		return nil, err
+	}
+	return c.withoutWholeLabels(table, kept), nil
 }
 
 // finish returns every stored column.
@@ -162,6 +166,7 @@ func (c *collector) finishWith(kept []int) (*Table, error) {
 		return nil, c.cellError(worst, c.tallies[worst].flawRow, c.tallies[worst].flaw)
 	}
 	table := c.table
+	table.Sources, table.picked = subset(c.wanted, kept), len(c.options.Columns) > 0
 	for _, k := range kept {
 		table.Used = append(table.Used, c.label(c.wanted[k]))
 	}

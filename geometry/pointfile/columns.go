@@ -50,10 +50,10 @@ func (h heading) pick(choices []string) ([]int, error) {
 
 // span reads one choice as a single column or, failing that, as a range.
 func (h heading) span(choice string) (first, last int, err error) {
-	first, err = h.find(choice)
+	column, err := h.find(choice)
 	from, to, isRange := strings.Cut(choice, "-")
-	if err == nil || !isRange {
-		return first, first, err
+	if !isRange || (err == nil && strings.EqualFold(h.name(column), choice)) {
+		return column, column, err
 	}
 	if to == "" {
 		to = strconv.Itoa(h.width)
@@ -61,12 +61,13 @@ func (h heading) span(choice string) (first, last int, err error) {
 	first, fromErr := h.find(from)
 	last, toErr := h.find(to)
 	if fromErr != nil || toErr != nil || first > last {
-		return 0, 0, err
+		return column, column, err
 	}
 	return first, last, nil
 }
 
-// find prefers the exact name, then the name in another letter case, then the number.
+// find prefers the exact name, then the name in another letter case, then the number, and last a name
+// of the same meaning.
 func (h heading) find(choice string) (int, error) {
 	for _, matches := range []func(string) bool{
 		func(name string) bool { return name == choice },
@@ -81,6 +82,9 @@ func (h heading) find(choice string) (int, error) {
 	}
 	if number, err := strconv.Atoi(choice); err == nil && number >= 1 && number <= h.width {
 		return number - 1, nil
+	}
+	if column := findColumns(h.names, []string{choice})[0]; column >= 0 && meaning(choice) != "" {
+		return column, nil
 	}
 	if h.names == nil {
 		return 0, fmt.Errorf("%w %s; the columns have no names, so pick from the numbers 1 to %d", ErrNoSuchColumn, quoted(choice), h.width)

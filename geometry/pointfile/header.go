@@ -87,13 +87,6 @@ func (s survey) isUnfilledRow(cells []string) bool {
 	return len(cells) == s.width
 }
 
-// isLabelledRow reports whether a line is a whole row of a table whose first column holds labels.
-func (s survey) isLabelledRow(text string) bool {
-	cells := split(nil, text, s.separator)
-	filled, numeric := s.fill(cells)
-	return len(cells) == s.width && filled == numeric && !s.isNumeric(0)
-}
-
 // asNames returns a row as the names of the columns, or nil if it does not name every numeric one.
 func (s survey) asNames(cells []string) []string {
 	// R's write.table gives the row names no heading.

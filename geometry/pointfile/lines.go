@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -15,6 +14,8 @@ import (
 const (
 	sampleLines = 200
 	sampleBytes = 256 << 10
+	// mostLinesAhead bounds the comments that are held meanwhile, in case they prove to be rows.
+	mostLinesAhead = 100_000
 )
 
 // maxQuotedLines is the most lines that one quoted cell may span.
@@ -30,11 +31,8 @@ type line struct {
 	marked bool
 }
 
-var (
-	markedLabel = regexp.MustCompile(`^(#|%|//)\w[\w -]*[\t;,|].*\d`)
-	// hashInLabel matches a row such as "Flat # 4,1.5,2.5", in which the # starts no comment.
-	hashInLabel = regexp.MustCompile(`^[^#]*\pL # [^\t;,|]*[\t;,|] *-?\d`)
-)
+// hashInLabel matches a row such as "Flat # 4,1.5,2.5", in which the # starts no comment.
+var hashInLabel = regexp.MustCompile(`^[^#]*\pL # [^\t;,|]*[\t;,|] *-?\d`)
 
 // lineReader yields a text's lines, whichever way they end.
 type lineReader struct {
@@ -45,7 +43,7 @@ type lineReader struct {
 	ahead   []line
 	err     error
 	// isRow decides about marked lines. While it is nil they are comments.
-	isRow func(text string) bool
+	isRow func(line) bool
 }
 
 func newLineReader(r io.Reader) *lineReader {
@@ -58,22 +56,30 @@ func newLineReader(r io.Reader) *lineReader {
 // sample looks ahead at the first lines. next still yields them. Marked lines count only where
 // there would be no table without them.
 func (l *lineReader) sample() []line {
-	for size := 0; len(l.ahead) < sampleLines && (size < sampleBytes || len(l.ahead) < 8); {
+	var plain, likely []line
+	for size := 0; len(plain) < sampleLines && (size < sampleBytes || len(likely) < 8); {
 		found, ok := l.scan()
 		if !ok {
 			break
 		}
+		if !found.marked {
+			plain = append(plain, found)
+		}
+		if !found.marked || markedLabel.MatchString(strings.TrimSpace(found.text)) {
+			likely = append(likely, found)
+			size += len(found.text)
+		} else if len(l.ahead) >= mostLinesAhead {
+			continue
+		}
 		l.ahead = append(l.ahead, found)
-		size += len(found.text)
 	}
-	plain := slices.DeleteFunc(slices.Clone(l.ahead), func(found line) bool { return found.marked })
-	if len(plain) > 1 || len(l.ahead)-len(plain) < 2 {
+	if len(plain) > 1 || len(likely)-len(plain) < 2 {
 		return plain
 	}
-	for i := range l.ahead {
-		l.ahead[i].marked = false
+	for i, found := range l.ahead {
+		l.ahead[i].marked = found.marked && !markedLabel.MatchString(strings.TrimSpace(found.text))
 	}
-	return l.ahead
+	return likely[:min(len(likely), sampleLines)]
 }
 
 // next returns false at the end of the text, and after a failure, which it leaves in err.
@@ -84,7 +90,7 @@ func (l *lineReader) next() (found line, ok bool) {
 		} else {
 			found, ok = l.scan()
 		}
-		if !found.marked || (l.isRow != nil && l.isRow(found.text)) {
+		if !found.marked || (l.isRow != nil && l.isRow(found)) {
 			return found, ok
 		}
 	}
@@ -104,7 +110,7 @@ func (l *lineReader) scan() (line, bool) {
 			// Spreadsheets save an empty row as bare separators.
 			if comment, isComment := cutCommentMark(content); isComment || strings.Trim(content, separators+`"`) == "" {
 				l.above = comment
-				if found.marked = isComment && markedLabel.MatchString(content); found.marked {
+				if found.marked = isComment && holdsNumbers.MatchString(content); found.marked {
 					return found, true
 				}
 				continue

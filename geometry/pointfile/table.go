@@ -13,6 +13,8 @@ type Table struct {
 	Points cloud.Cloud
 	// Columns names the coordinates. It is nil where the file has no names.
 	Columns []string
+	// Sources holds each coordinate's column in the file, counted from 0.
+	Sources []int
 	// Shape is the shape of one point in an IDX or .npy array, such as [28 28] for an image.
 	// It is nil for other formats and where Options picked columns.
 	Shape []int
@@ -21,6 +23,10 @@ type Table struct {
 	Groups []int
 	Account
 	runs []run
+	// picked says that Options.Columns chose the coordinates.
+	picked bool
+	// unabridged also has the columns that only their values showed to be no coordinates, or is nil.
+	unabridged *Table
 }
 
 // Account says which parts of a file became coordinates.

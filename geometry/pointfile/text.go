@@ -28,10 +28,12 @@ func readTable(lines *lineReader, sample []line, options Options) (*Table, error
 	for range above.lines {
 		lines.next()
 	}
-	lines.isRow = start.isLabelledRow
+	marked := newMarkedRows(start)
+	lines.isRow = marked.isRow
 	if err := addRows(c, lines, d); err != nil {
 		return nil, err
 	}
+	marked.account(c)
 	if above.count > 0 && above.count != c.rows {
 		return nil, fmt.Errorf("line %d declares %d points, but the file holds %d; correct or remove that line", sample[0].number, above.count, c.rows)
 	}

@@ -63,30 +63,7 @@ func NewUnits(s Space, angles Angles, rows cloud.Cloud, names []string) (Units, 
 			}
 		}
 	}
-	return u.Named(names), nil
-}
-
-// Named returns the units for a file with these column names, which may tell a longitude from its latitude.
-func (u Units) Named(names []string) Units {
-	before := u.LongitudeFirst
-	u.LongitudeFirst = nil
-	for _, f := range u.fields() {
-		first := slices.Contains(before, f.from)
-		if f.form == asLatLon && f.to <= len(names) && eastward(names[f.from]) != eastward(names[f.from+1]) {
-			first = eastward(names[f.from]) > eastward(names[f.from+1])
-		}
-		if first {
-			u.LongitudeFirst = append(u.LongitudeFirst, f.from)
-		}
-	}
-	return u
-}
-
-// eastward is how much more a name speaks of longitude than of latitude. Counting cancels the
-// words that two names share, as in colony_lon and colony_lat.
-func eastward(name string) int {
-	name = strings.ToLower(name)
-	return strings.Count(name, "lon") + strings.Count(name, "lng") - strings.Count(name, "lat")
+	return u.Named(names), u.checkPlaceNames(names)
 }
 
 func (u Units) runsFromZero(rows cloud.Cloud, column int) bool {

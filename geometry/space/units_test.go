@@ -72,3 +72,16 @@ func TestErrorsNameTheRowAndTheFactor(t *testing.T) {
 		}
 	}
 }
+
+func TestPlacesAreNamedOrRefused(t *testing.T) {
+	for header, latitude := range map[string]string{
+		"lng,Latitude": "Latitude", "East,North": "North", "Y,X": "Y", "a,b": "a", "plate_a,plate_b": "plate_a",
+		"X,Y": "", "POINT_X,POINT_Y": "", "x (deg),y (deg)": "", "lat1,lat2": "",
+	} {
+		names := strings.Split(header, ",")
+		units, err := NewUnits(mustParse(t, "s2"), LatLon, cloud.New(1, 2), names)
+		if (err != nil) != (latitude == "") || (err == nil && !strings.Contains(units.Places(names), latitude+`" as the latitude`)) {
+			t.Errorf("%s: took %s, %v", header, units.Places(names), err)
+		}
+	}
+}

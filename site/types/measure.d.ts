@@ -71,6 +71,7 @@ interface Findings {
   cloud: { scene: Scene; file?: FileAccount };
   radius: Measurement;
   picture: { scale: Scale | null; marks: Marks };
+  columns: { note: string };
   tube: TubeSummary;
   csv: { text: string };
   recipe: Recipe;

@@ -82,8 +82,10 @@ async function check(title, command, queries) {
   const { engine, file, columns } = subject;
   showSummary(title);
   holdCurves("tube", true);
+  let subtitle = "";
   await task.run(engine, "Reading the points", { name: "tube", file, options: { columns, queries } }, {
-    tube: (found) => showSummary(title, found, command),
+    columns: ({ note }) => void (subtitle = note && ` (${note.replace(/^.*?: /, "")})`),
+    tube: (found) => showSummary(title + subtitle, found, command),
   });
   holdCurves("tube", task.running);
 }
