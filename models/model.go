@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tubular/tubular/diffusion/riemann"
 	"github.com/tubular/tubular/models/onnx"
@@ -30,6 +31,7 @@ type Model struct {
 	mutex    sync.Mutex
 	sessions map[sessionKey]*sessionSlot
 	prepared *riemann.Mixture
+	start    atomic.Pointer[riemann.Start]
 	prior    *Model
 }
 

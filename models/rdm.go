@@ -87,20 +87,50 @@ func (m *Model) mixture(standard space.Space) (_ *riemann.Mixture, err error) {
 	return m.prepared, err
 }
 
+// mixtureStart is found once, since it takes a few thousand calls of the network.
+func (m *Model) mixtureStart() (riemann.Start, error) {
+	if known := m.start.Load(); known != nil {
+		return *known, nil
+	}
+	model, mixtureOnly, err := m.Diffusion()
+	if err != nil {
+		return riemann.Start{}, err
+	}
+	if m.Training.KeptStep == 0 {
+		model = mixtureOnly // the network was zeroed
+	}
+	start, err := model.FindStart()
+	if err == nil {
+		m.start.Store(&start)
+	}
+	return start, err
+}
+
 func newRDMSampler(m *Model, request Request) (*Sampler, error) {
-	name, sample, steps := cmp.Or(strings.ToLower(request.Sampler), "ode"), riemann.Model.SampleODE, riemann.ODESteps
-	switch {
-	case name == "sde":
+	name, sample, steps := cmp.Or(strings.ToLower(request.Sampler), "mixture"), riemann.Model.SampleODE, riemann.ODESteps
+	switch name {
+	case "mixture":
+		start, err := m.mixtureStart()
+		if err != nil {
+			return nil, err
+		}
+		steps = start.Steps
+		sample = func(model riemann.Model, ctx context.Context, steps int, seed uint64, first, n int) (cloud.Cloud, error) {
+			return model.SampleFrom(ctx, start, steps, seed, first, n)
+		}
+	case "ode":
+	case "sde":
 		sample, steps = riemann.Model.SampleSDE, riemann.SDESteps
-	case name != "ode":
-		return nil, badRequest("sampler", "must be ode or sde for a model of kind %s", m.Kind)
+	default:
+		return nil, badRequest("sampler", "must be mixture, ode or sde for a model of kind %s", m.Kind)
 	}
 	if request.Start != 0 {
-		return nil, badRequest("start", "does not apply to a model of kind %s, which starts from its prior", m.Kind)
+		return nil, badRequest("start", "does not apply to a model of kind %s, whose samplers choose their own", m.Kind)
 	}
-	if steps = cmp.Or(request.Steps, steps); steps < 1 || steps > mostRiemannianSteps {
+	if request.Steps < 0 || request.Steps > mostRiemannianSteps {
 		return nil, badRequest("steps", "must be from 1 to %d", mostRiemannianSteps)
 	}
+	steps = cmp.Or(request.Steps, steps)
 	model, _, err := m.Diffusion()
 	if err != nil {
 		return nil, err
@@ -111,7 +141,7 @@ func newRDMSampler(m *Model, request Request) (*Sampler, error) {
 		return sample(watched, ctx, steps, seed, first, n)
 	}
 	return &Sampler{
-		Name: name, Evaluations: steps, Cost: Cost(steps) * m.CallCost(), dim: m.Dimension, steps: steps, run: run,
+		Name: name, Evaluations: steps, Cost: Cost(max(steps, 1)) * m.CallCost(), dim: m.Dimension, steps: steps, run: run,
 		express: func(points cloud.Cloud) (cloud.Cloud, error) { return m.Riemannian.Rows(points), checkFinite(points) },
 	}, nil
 }

@@ -75,7 +75,7 @@ func (m *Model) NewSampler(request Request) (*Sampler, error) {
 // Samplers names the model's samplers, the default first.
 func (m *Model) Samplers() (names []string) {
 	if diffuser := m.Diffuser(); diffuser != nil && diffuser.Kind == KindRDM {
-		names = []string{"ode", "sde"}
+		names = []string{"mixture", "ode", "sde"}
 	} else if diffuser != nil {
 		names = []string{"tube", "ddpm", "ddim", "dpmpp"}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 	"gonum.org/v1/plot/vg"
 
-	"github.com/tubular/tubular/diffusion/riemann"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/internal/figure"
@@ -38,7 +37,11 @@ func plotDensity(cmd *cobra.Command, path string, model *models.Model, points cl
 		return err
 	}
 	points = evenly(points, mostDensityDots)
-	samples, err := diffusion.SampleODE(cmd.Context(), riemann.ODESteps, 0, 0, points.Len())
+	start, err := diffusion.FindStart()
+	if err != nil {
+		return err
+	}
+	samples, err := diffusion.SampleFrom(cmd.Context(), start, start.Steps, 0, 0, points.Len())
 	if err != nil {
 		return err
 	}

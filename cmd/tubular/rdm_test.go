@@ -106,7 +106,7 @@ func TestRDMKeepsTheUsersUnitsAndColumns(t *testing.T) {
 	}
 	model, samples, plot := filepath.Join(dir, "model"), filepath.Join(dir, "samples.csv"), filepath.Join(dir, "map.svg")
 	runJSON[modelSummary](t, "train", pairsFile(t, "lon,lat", 500, place), "--kind", "rdm", "--manifold", "s2", "--angles", "latlon", "--steps", "5", "--seed", "1", "-o", model)
-	for sampler, calls := range map[string]int{"": 20, "sde": 1000} {
+	for sampler, calls := range map[string]int{"ode": 20, "sde": 1000} {
 		drawn := runJSON[sampleResult](t, "sample", model, "-n", "20", "--seed", "1", "--sampler", sampler, "-o", samples)
 		for _, row := range columnsOf(t, samples, "lon", "lat").Rows() {
 			if drawn.Evaluations != calls || math.Abs(row[0]-300) > 15 || math.Abs(row[1]+40) > 8 {
@@ -121,7 +121,7 @@ func TestRDMKeepsTheUsersUnitsAndColumns(t *testing.T) {
 	if math.Abs(got.NLL-entropy) > 3**got.NLLError || got.ELBO > got.KSample || math.Abs(got.KSample+got.NLL) > 0.1 {
 		t.Errorf("got an NLL of %g ± %g, where the entropy is %g, and the bounds %+v", got.NLL, *got.NLLError, entropy, got.densityBounds)
 	}
-	mustFail(t, "ode or sde", "sample", model, "--sampler", "tube")
+	mustFail(t, "mixture, ode or sde", "sample", model, "--sampler", "tube")
 	mustFail(t, "row 2 (line 3): factor 1 (s2): the latitude 91", "evaluate", model, pairsFile(t, "lon,lat", 2, func(i int) (float64, float64) { return 0, 90 + float64(i) }), "--plot", plot)
 }
 

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
@@ -48,6 +50,8 @@ type Mixture struct {
 	narrow, round []atom
 	weights       []float64
 	envelopes     []envelope
+	// proposals has an entry for each narrow atom. Only sampling needs them.
+	proposals func() []*mat.TriDense
 }
 
 // An envelope bounds a narrow atom's log-density by logPeak − chord²/(2·(widest+s)) + chord²·volume,
@@ -95,6 +99,7 @@ func (p process) newBareMixture(components []Component) (*Mixture, error) {
 		return nil, fmt.Errorf("the mixture's weights sum to %g", sum)
 	}
 	m.centres = kernel.NewBlock(means)
+	m.proposals = sync.OnceValue(m.newProposals)
 	return m, nil
 }
 

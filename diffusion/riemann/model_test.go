@@ -29,7 +29,8 @@ func Example() {
 	standard, _ := chart.ToStandard(points)
 	fitted, _ := Fit(ctx, chart.Standard(), standard.Slice(0, 1000), standard.Slice(1000, 1200), FitOptions{Components: 1})
 	model := Model{Chart: chart, Field: fitted.Mixture, Finest: fitted.Finest}
-	samples, _ := model.SampleODE(ctx, ODESteps, 1, 0, 1000)
+	start, _ := model.FindStart()
+	samples, _ := model.SampleFrom(ctx, start, start.Steps, 1, 0, 1000)
 	logDensity, _ := model.LogLikelihood(ctx, samples, Tolerance, nil)
 	fmt.Printf("entropy %.0f nats\n", -stat.Mean(logDensity, nil))
 	// Output: entropy -2 nats

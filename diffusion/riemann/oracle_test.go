@@ -3,6 +3,7 @@ package riemann
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -74,26 +75,7 @@ func (o oracle) truth(points cloud.Cloud) []float64 {
 
 func mean(values []float64) float64 { return stat.Mean(values, nil) }
 
-// Draw returns n points of the mixture, without noise. On a sphere the normal atoms come by rejection.
+// Draw returns n points of the mixture, all from one stream.
 func (m *Mixture) Draw(n int, random *rand.Rand) cloud.Cloud {
-	points := cloud.New(n, m.Width())
-	for i := range n {
-		a, v := m.narrow[pick(m.weights, random)], points.At(i)
-		for chance := 0.0; random.Float64() >= chance; {
-			clear(v)
-			for j, variance := range a.variances {
-				floats.AddScaled(v, math.Sqrt(variance)*random.NormFloat64(), a.axis(j))
-			}
-			chance = 1
-			for _, b := range a.spheres {
-				r := floats.Norm(b.of(v), 2)
-				chance *= math.Pow(math.Sin(r)/r, (b.dim()-1)/2)
-			}
-		}
-		for j, b := range a.heated {
-			b.step(b.of(v), b.of(a.mean), a.times[j], random)
-		}
-		m.Exp(v, a.mean, v)
-	}
-	return points
+	return m.Sample(slices.Repeat([]*rand.Rand{random}, n), 0)
 }

@@ -56,26 +56,33 @@ func (m Model) SampleSDE(ctx context.Context, steps int, seed uint64, first, n i
 // odeOrder is the number of denoised points that a step of SampleODE extrapolates.
 const odeOrder = 3
 
-// SampleODE is SampleSDE along the probability flow, dx/dρ = −ρ·a with ρ² = s + Finest. Each step
-// extrapolates the denoised point x + ρ²·a in log ρ, and the next call corrects it, at no cost. That point
-// stands still near a tight cluster, so errors shrink with ρ; those of extrapolated velocities do not.
+// SampleODE is SampleSDE along the probability flow. From the prior it needs hundreds of steps to
+// reach a small region, so it serves as a reference for SampleFrom.
 func (m Model) SampleODE(ctx context.Context, steps int, seed uint64, first, n int) (cloud.Cloud, error) {
 	p, _ := m.process()
-	levels := odeLevels(m.Finest, p.horizon, steps)
 	x := p.drawPrior(diffusion.Streams(seed, first, n))
+	return m.descend(ctx, x, odeLevels(m.Finest, p.horizon, steps), odeOrder)
+}
+
+// descend moves x down the levels along dx/dρ = −ρ·a, with ρ² = s + Finest, and calls the field at all but
+// the last. Each step extrapolates the denoised point x + ρ²·a in log ρ, and the next call corrects it, at no
+// cost. That point stands still near a tight cluster, so errors shrink with ρ; those of velocities do not.
+func (m Model) descend(ctx context.Context, x cloud.Cloud, levels []float64, order int) (cloud.Cloud, error) {
+	p, _ := m.process()
 	var offsets []cloud.Cloud // from x to the denoised points, newest last
 	var predicted []float64
-	for step, level := range levels[:steps] {
+	for step, level := range levels[:len(levels)-1] {
 		if err := ctx.Err(); err != nil {
 			return cloud.Cloud{}, err
 		}
-		m.show(step, level*level-m.Finest, x)
-		offset := cloud.New(n, x.Dim)
-		if err := m.scoreAt(offset, nil, x, level*level-m.Finest); err != nil {
+		time := max(0, level*level-m.Finest)
+		m.show(step, time, x)
+		offset := cloud.New(x.Len(), x.Dim)
+		if err := m.scoreAt(offset, nil, x, time); err != nil {
 			return cloud.Cloud{}, err
 		}
 		floats.Scale(level*level, offset.Coords)
-		offsets = append(offsets[max(0, len(offsets)-odeOrder):], offset)
+		offsets = append(offsets[max(0, len(offsets)-order):], offset)
 		known := levels[step+1-len(offsets) : step+1]
 		weights := make([]float64, len(known))
 		if step > 0 {
@@ -83,7 +90,7 @@ func (m Model) SampleODE(ctx context.Context, steps int, seed uint64, first, n i
 			floats.Sub(weights[:len(predicted)], predicted)
 			floats.Scale(levels[step+1]/level, weights)
 		}
-		recent := max(0, len(known)-odeOrder)
+		recent := max(0, len(known)-order)
 		predicted = adamsWeights(known[recent:], level, levels[step+1])
 		floats.Add(weights[recent:], predicted)
 		p.advance(x, offsets, weights)

@@ -1,0 +1,88 @@
+package riemann
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+// Sample draws a point of the mixture from each stream, and noises it for the time.
+// The vague component, which is there to steer the flow, gives none.
+func (m *Mixture) Sample(streams []*rand.Rand, time float64) cloud.Cloud {
+	points, move := cloud.New(len(streams), m.Width()), make([]float64, m.Width())
+	proposals := m.proposals()
+	for i, stream := range streams {
+		k := pick(m.weights[:len(proposals)], stream)
+		a, x := &m.narrow[k], points.At(i)
+		a.drawNormal(move, proposals[k], stream)
+		for j, b := range a.heated {
+			b.step(b.of(move), b.of(a.mean), a.times[j], stream)
+		}
+		m.Exp(x, a.mean, move)
+		if time > 0 {
+			m.step(move, x, time, stream)
+			m.Exp(x, x, move)
+		}
+	}
+	return points
+}
+
+// On Sⁿ a normal atom's local coordinates have the normal's density times (sin r/r)ʰ, for h = (n−1)/2.
+// A proposal takes in exp(−h·r²/6) of that factor, or else a large sphere would refuse nearly every draw.
+func (m *Mixture) newProposals() (proposals []*mat.TriDense) {
+	for i := range m.narrow {
+		if m.envelopes[i].component < len(m.components) {
+			proposals = append(proposals, m.narrow[i].proposal())
+		}
+	}
+	return proposals
+}
+
+// proposal is the upper triangular matrix that takes standard normal numbers to those on the atom's axes.
+func (a *atom) proposal() *mat.TriDense {
+	rank := len(a.variances)
+	if rank == 0 {
+		return nil
+	}
+	precision := mat.NewSymDense(rank, nil)
+	for i, variance := range a.variances {
+		for j := range i + 1 {
+			var sum float64
+			for _, b := range a.spheres {
+				sum += (b.dim() - 1) / 6 * floats.Dot(b.of(a.axis(i)), b.of(a.axis(j)))
+			}
+			precision.SetSym(i, j, sum)
+		}
+		precision.SetSym(i, i, precision.At(i, i)+1/variance)
+	}
+	var factors mat.Cholesky
+	var root mat.TriDense
+	factors.Factorize(precision)
+	_ = root.InverseTri(factors.RawU()) // it only warns of unlike scales, which do a triangle no harm
+	return &root
+}
+
+// drawNormal writes the tangent vector at the mean that leads to a draw, on the normal blocks.
+func (a *atom) drawNormal(dst []float64, proposal *mat.TriDense, random *rand.Rand) {
+	normals := make([]float64, len(a.variances))
+	for {
+		clear(dst)
+		for j := len(normals) - 1; j >= 0; j-- {
+			normals[j] = random.NormFloat64()
+			row := proposal.RawTriangular().Data[j*len(normals):]
+			floats.AddScaled(dst, floats.Dot(row[j:len(normals)], normals[j:]), a.axis(j))
+		}
+		var logChance float64
+		for _, b := range a.spheres {
+			r := floats.Norm(b.of(dst), 2)
+			logChance += (b.dim() - 1) / 2 * (math.Log(math.Sin(min(r, math.Pi))/r) + r*r/6)
+		}
+		if !(random.ExpFloat64() < -logChance) {
+			return
+		}
+	}
+}
