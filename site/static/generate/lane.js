@@ -113,7 +113,7 @@ export class Lane {
    */
   #take({ call, sigma, particles }, calls) {
     this.#frames.push({ call, sigma, particles });
-    this.result.report("sampling", call / calls);
+    this.result.report("sampling", calls > 0 ? call / calls : 1);
     if (this.#leads) viewpoint.frame(particles);
     this.#playback.arrive();
   }

@@ -6,7 +6,7 @@ import { formatTime, Lane } from "./lane.js";
 /** @type {Record<string, string | undefined>} What a model's own sampler does. */
 const ACCOUNTS = {
   tube: "Far from the data, noise needs no network; inside the tube, one call finishes the job. The tube sampler spends all of its calls in between. DDPM walks the whole way in small random steps.",
-  ode: "The noise starts spread over the model’s own space, and flows along it to the data without ever leaving it.",
+  mixture: "The points start as the model’s mixture with a little noise, and flow along the model’s own space to the data without ever leaving it.",
   plain: "This autoencoder has no diffusion, so its samples are latent points drawn from the plain prior and decoded in one call.",
 };
 
