@@ -78,7 +78,7 @@ func likelihoodTable(lab imageLab) error {
 		if err != nil {
 			return err
 		}
-		printRow(model.Autoencoder.Space, row.steps, row.binarise+", "+row.draws+" draws", nats(f.LogLikelihood), nats(f.ELBO), nats(f.KL), row.published)
+		printRow(model.Design().Space, row.steps, row.binarise+", "+row.draws+" draws", nats(f.LogLikelihood), nats(f.ELBO), nats(f.KL), row.published)
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ func priorTable(lab imageLab) error {
 			return err
 		}
 		plain, diffusion := judged.Samples[0], judged.Samples[1]
-		printRow(fmt.Sprintf("%s (classifier %s right)", row.name, percent(judged.Accuracy)), model.Prior.Kind, nats(f.ELBO), nats(f.DiffusionELBO)+" ± "+nats(f.GainError),
+		printRow(fmt.Sprintf("%s (classifier %s right)", row.name, percent(judged.Accuracy)), model.Prior().Info().Kind, nats(f.ELBO), nats(f.DiffusionELBO)+" ± "+nats(f.GainError),
 			nats(f.LogLikelihood), nats(f.DiffusionLogLikelihood), plain.Frechet, diffusion.Frechet, percent(1-diffusion.Frechet/plain.Frechet), percent(diffusion.Rarest))
 	}
 	return nil

@@ -9,8 +9,8 @@ import (
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/space"
-	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/trainer"
 )
 
@@ -26,12 +26,12 @@ func benchCNN(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	size := models.Image{Height: 28, Width: 28, Channels: 1}
+	size := schema.Image{Height: 28, Width: 28, Channels: 1}
 	images, random := cloud.New(10_000, size.Size()), diffusion.Stream(1, 0)
 	for i := range images.Coords {
 		images.Coords[i] = max(0, 5*random.Float64()-4)
 	}
-	design := models.Autoencoder{Latent: latent.Latent{Space: flat, Family: latent.WrappedNormal}, Likelihood: models.Bernoulli, Image: &size}
+	design := latent.Autoencoder{Latent: latent.Latent{Space: flat, Family: latent.WrappedNormal}, Likelihood: latent.Bernoulli, Image: &size}
 	network := trainer.Autoencoder{Design: design, Curvature: trainer.Fixed, Convolutional: true, Mean: images.Mean()}
 	var ours, theirs []float64
 	var peer struct {

@@ -86,7 +86,7 @@ func (g imageGrids) curvatureTable() error {
 					return err
 				}
 				elbos, kls = append(elbos, f.ELBO), append(kls, f.KL)
-				for i, part := range model.Autoencoder.Space.Parts() {
+				for i, part := range model.Design().Space.Parts() {
 					curvatures[i] += part.Curvature
 				}
 			}
@@ -117,7 +117,7 @@ func (g imageGrids) sphereTable(network string) error {
 			if err != nil {
 				return err
 			}
-			constant := float64(model.Dimension) / 2 * math.Log(math.Pi)
+			constant := float64(model.Info().Dimension) / 2 * math.Log(math.Pi)
 			cells = append(cells, fmt.Sprintf("%.1f / %.1f", f.ELBO+constant, f.LogLikelihood+constant), theirs[k])
 		}
 		printRow(cells...)

@@ -63,10 +63,10 @@ func downloadMNIST(ctx context.Context) (imageSet, error) {
 	return imageSet(filepath.Join(module.Dir, "data")), err
 }
 
-// An imageModel is a trained model's folder and manifest.
+// An imageModel is a trained model and its folder.
 type imageModel struct {
 	dir string
-	models.Manifest
+	models.Coder
 }
 
 // train returns the model of that name and budget, and first trains it if it is not finished.
@@ -83,13 +83,14 @@ func (l imageLab) train(name, data string, steps, seed int, recipe string, more 
 	if err != nil {
 		return imageModel{}, err
 	}
-	return imageModel{dir, model.Manifest}, nil
+	coder, err := models.AsCoder(model)
+	return imageModel{dir, coder}, err
 }
 
 // addPrior trains a diffusion on a model's latents.
 func (l imageLab) addPrior(base imageModel, data string, steps int, recipe string) (imageModel, error) {
 	name := filepath.Base(base.dir) + strings.ReplaceAll(recipe, " ", "")
-	return l.train(name, data, steps, 1, recipe, "--kind", base.Kind, "--from", base.dir)
+	return l.train(name, data, steps, 1, recipe, "--kind", base.Info().Kind, "--from", base.dir)
 }
 
 // imageFigures are those of `tubular evaluate`.

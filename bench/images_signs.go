@@ -43,7 +43,7 @@ func benchSigns(ctx context.Context, args []string) (err error) {
 			if err != nil {
 				return err
 			}
-			curvatures = append(curvatures, model.Autoencoder.Space.Parts()[0].Curvature)
+			curvatures = append(curvatures, model.Design().Space.Parts()[0].Curvature)
 		}
 		printRow(set.name, set.manifold, set.sign, fmt.Sprintf("%+.2f", curvatures))
 	}

@@ -39,19 +39,19 @@ func startRows(o *overview) error {
 func readyFolder(name string) string { return filepath.Join(testfiles.Root(), "models", "ready", name) }
 
 // withModel opens a model, and loads its networks, before any clock starts.
-func (o *overview) withModel(name string, rows func(*models.Model) error) error {
+func (o *overview) withModel(name string, rows func(models.Model) error) error {
 	m, err := models.Open(name)
 	if err != nil {
 		return err
 	}
 	defer m.Close()
-	if err := m.Load(o.ctx); err != nil {
+	if err := models.Load(o.ctx, m); err != nil {
 		return err
 	}
 	return rows(m)
 }
 
-func (o *overview) samples(m *models.Model, n int) (cloud.Cloud, error) {
+func (o *overview) samples(m models.Model, n int) (cloud.Cloud, error) {
 	sampler, err := m.NewSampler(models.Request{})
 	if err != nil {
 		return cloud.Cloud{}, err
@@ -61,7 +61,7 @@ func (o *overview) samples(m *models.Model, n int) (cloud.Cloud, error) {
 
 // sampleFile draws a model's own samples, as an input that needs no download.
 func (o *overview) sampleFile(name string, n int) (points cloud.Cloud, path string, err error) {
-	err = o.withModel(name, func(m *models.Model) (err error) {
+	err = o.withModel(name, func(m models.Model) (err error) {
 		if points, err = o.samples(m, n); err == nil {
 			path, err = o.file(fmt.Sprintf("%s-%d.npy", name, n), points)
 		}
@@ -70,11 +70,11 @@ func (o *overview) sampleFile(name string, n int) (points cloud.Cloud, path stri
 	return points, path, err
 }
 
-func route(m *models.Model, name string) string { return "/v1/models/" + m.Name + "/" + name }
+func route(m models.Model, name string) string { return "/v1/models/" + m.Info().Name + "/" + name }
 
 // eachSize prints a row of a model for each size.
-func (o *overview) eachSize(name string, sizes []int, makeRow func(m *models.Model, n int) (row, error)) error {
-	return o.withModel(name, func(m *models.Model) error {
+func (o *overview) eachSize(name string, sizes []int, makeRow func(m models.Model, n int) (row, error)) error {
+	return o.withModel(name, func(m models.Model) error {
 		for _, n := range sizes {
 			r, err := makeRow(m, n)
 			if err == nil {
@@ -89,14 +89,14 @@ func (o *overview) eachSize(name string, sizes []int, makeRow func(m *models.Mod
 }
 
 func sampleRows(o *overview) error {
-	makeRow := func(m *models.Model, n int) (row, error) {
+	makeRow := func(m models.Model, n int) (row, error) {
 		r := row{
-			feature: fmt.Sprintf("Sample %s (%s)", m.Name, m.Kind), input: count(n, "samples"),
+			feature: fmt.Sprintf("Sample %s (%s)", m.Info().Name, m.Info().Kind), input: count(n, "samples"),
 			library: library(func() error { return only(o.samples(m, n)) }),
-			command: o.command("sample", m.Name, "-n", n, "-o", o.path("samples.npy")), rest: o.post(route(m, "sample"), map[string]int{"n": n}),
+			command: o.command("sample", m.Info().Name, "-n", n, "-o", o.path("samples.npy")), rest: o.post(route(m, "sample"), map[string]int{"n": n}),
 		}
-		if m.Diffuser().Kind == models.KindDDPM {
-			r.peer = o.script("diffusers", "sample.py", readyFolder(m.Name), n, o.dir, 1, "dpmpp-karras")
+		if _, err := models.PhaseSubject(m); err == nil {
+			r.peer = o.script("diffusers", "sample.py", readyFolder(m.Info().Name), n, o.dir, 1, "dpmpp-karras")
 		}
 		return r, nil
 	}
@@ -105,16 +105,16 @@ func sampleRows(o *overview) error {
 }
 
 func likelihoodRows(o *overview) error {
-	makeRow := func(source, feature string) func(*models.Model, int) (row, error) {
-		return func(m *models.Model, n int) (row, error) {
+	makeRow := func(source, feature string) func(models.Model, int) (row, error) {
+		return func(m models.Model, n int) (row, error) {
 			rows, path, err := o.sampleFile(source, n)
 			r := row{feature: feature, input: count(n, "rows"), rest: o.post(route(m, "log-density"), path)}
-			if m.Riemannian == nil {
-				r.command, r.peer = o.command("evaluate", o.path(m.Name), path), o.script("onnxruntime", "networks.py", "bound", o.path(m.Name), path)
-			} else if r.command = o.command("evaluate", m.Name, path, "--paths", 0); err == nil {
-				rows, err = m.Riemannian.Points(rows)
+			if m.Schema().Curved == nil {
+				r.command, r.peer = o.command("evaluate", o.path(m.Info().Name), path), o.script("onnxruntime", "networks.py", "bound", o.path(m.Info().Name), path)
+			} else if r.command = o.command("evaluate", m.Info().Name, path, "--paths", 0); err == nil {
+				rows, err = m.Schema().Curved.Points(rows)
 			}
-			r.library = library(func() error { return only(m.LogDensities(o.ctx, rows, models.DefaultDraws, 1)) })
+			r.library = library(func() error { return only(m.(models.Density).LogDensities(o.ctx, rows, models.DefaultDraws, 1)) })
 			return r, err
 		}
 	}
@@ -128,38 +128,38 @@ func likelihoodRows(o *overview) error {
 
 // networkRows are the features that are one network call, and the remaining routes.
 func networkRows(o *overview) error {
-	network := func(m *models.Model, job, path string) *peer {
-		return o.script("onnxruntime", "networks.py", job, readyFolder(m.Name), path)
+	network := func(m models.Model, job, path string) *peer {
+		return o.script("onnxruntime", "networks.py", job, readyFolder(m.Info().Name), path)
 	}
-	encode := func(m *models.Model, n int) (row, error) {
-		images, path, err := o.sampleFile(m.Name, n)
+	encode := func(m models.Model, n int) (row, error) {
+		images, path, err := o.sampleFile(m.Info().Name, n)
 		return row{
-			feature: "Encode", input: count(n, "images"), peer: network(m, "encode", path), library: library(func() error { return only(m.Encode(images)) }),
-			command: o.command("encode", m.Name, path, "-o", o.path("latents.npy")), rest: o.post(route(m, "encode"), path),
+			feature: "Encode", input: count(n, "images"), peer: network(m, "encode", path), library: library(func() error { return only(m.(models.Coder).Encode(images)) }),
+			command: o.command("encode", m.Info().Name, path, "-o", o.path("latents.npy")), rest: o.post(route(m, "encode"), path),
 		}, err
 	}
-	decode := func(m *models.Model, n int) (row, error) {
-		latents, err := m.SampleLatents(o.ctx, 1, n)
+	decode := func(m models.Model, n int) (row, error) {
+		latents, err := m.(models.Coder).SampleLatents(o.ctx, 1, n)
 		path, fileErr := o.file("latents.npy", latents)
 		return row{
-			feature: "Decode", input: count(n, "latents"), peer: network(m, "decode", path), library: library(func() error { return only(m.Decode(latents)) }),
-			command: o.command("decode", m.Name, path, "-o", o.path("images.npy")), rest: o.post(route(m, "decode"), path),
+			feature: "Decode", input: count(n, "latents"), peer: network(m, "decode", path), library: library(func() error { return only(m.(models.Coder).Decode(latents)) }),
+			command: o.command("decode", m.Info().Name, path, "-o", o.path("images.npy")), rest: o.post(route(m, "decode"), path),
 		}, cmp.Or(err, fileErr)
 	}
-	interpolate := func(m *models.Model, n int) (row, error) {
+	interpolate := func(m models.Model, n int) (row, error) {
 		return row{
 			feature: "Interpolate", input: count(n, "images"),
-			command: o.command("interpolate", m.Name, "-n", n, "-o", o.path("images.npy")), rest: o.post(route(m, "interpolate"), map[string]int{"n": n}),
+			command: o.command("interpolate", m.Info().Name, "-n", n, "-o", o.path("images.npy")), rest: o.post(route(m, "interpolate"), map[string]int{"n": n}),
 		}, nil
 	}
-	score := func(m *models.Model, n int) (row, error) {
-		points, path, err := o.sampleFile(m.Name, n)
+	score := func(m models.Model, n int) (row, error) {
+		points, path, err := o.sampleFile(m.Info().Name, n)
 		return row{
 			feature: "Score", input: count(n, "points"), peer: network(m, "score", path),
-			library: library(func() error { return only(m.Score(points, 0.5)) }), rest: o.post(route(m, "score?sigma=0.5"), path),
+			library: library(func() error { return only(m.(models.Scorer).Score(points, 0.5)) }), rest: o.post(route(m, "score?sigma=0.5"), path),
 		}, err
 	}
-	grid := func(m *models.Model, n int) (row, error) {
+	grid := func(m models.Model, n int) (row, error) {
 		return row{feature: "Density grid", input: count(2*n*n, "cells"), rest: o.post(route(m, "density-grid"), map[string]int{"rows": n})}, nil
 	}
 	return cmp.Or(o.eachSize("fashion", []int{100, 10_000}, encode), o.eachSize("fashion", []int{100, 10_000}, decode), o.eachSize("fashion", []int{12, 1000}, interpolate),
@@ -167,18 +167,18 @@ func networkRows(o *overview) error {
 }
 
 func modelPhaseRows(o *overview) error {
-	return o.eachSize("doughnut", []int{200, 2000}, func(m *models.Model, n int) (row, error) {
+	return o.eachSize("doughnut", []int{200, 2000}, func(m models.Model, n int) (row, error) {
 		options := phase.Options{Seed: 1, Particles: n, Starts: []phase.Start{phase.Standard}}
 		return row{
 			feature: "Phase report of a model", input: count(n, "particles"),
 			library: library(func() error {
 				c := phase.Case{Options: options}
-				if err := m.PreparePhase(o.ctx, &c, cloud.Cloud{}); err != nil {
+				if err := models.PreparePhase(o.ctx, m, &c, cloud.Cloud{}); err != nil {
 					return err
 				}
 				return only(c.Analyse(o.ctx))
 			}),
-			command: o.command("phase", m.Name, "-n", n, "--starts", "standard", "--seed", 1, "-o", o.path("phase")),
+			command: o.command("phase", m.Info().Name, "-n", n, "--starts", "standard", "--seed", 1, "-o", o.path("phase")),
 			rest:    o.post(route(m, "phase"), map[string]any{"particles": n, "starts": options.Starts, "seed": 1}),
 		}, nil
 	})

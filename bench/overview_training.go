@@ -9,6 +9,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/internal/testshapes"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/flat"
 	"github.com/tubular/tubular/trainer"
 )
 
@@ -116,7 +117,7 @@ func exportRows(o *overview) error {
 		}
 		export := library(func() error {
 			_, _, err := exporter.Export(exporter.Spec{
-				Network: network.Network, Weights: last.Best, Signature: models.DenoiserSignature(points.Dim),
+				Network: network.Network, Weights: last.Best, Signature: flat.DenoiserSignature(points.Dim),
 				Examples: func(_ *rand.Rand, n int) []cloud.Cloud {
 					return []cloud.Cloud{points.Slice(0, n), {Dim: 1, Coords: slices.Repeat([]float64{1}, n)}}
 				},

@@ -10,7 +10,7 @@ import (
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/internal/testfiles"
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/flat"
 	"github.com/tubular/tubular/trainer"
 )
 
@@ -44,7 +44,7 @@ func briefSpec(t *testing.T, network string, dim int) Spec {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Spec{denoising.Network, last.Best, models.DenoiserSignature(dim), examples, map[string]string{"scale": "2.5e-7"}}
+	return Spec{denoising.Network, last.Best, flat.DenoiserSignature(dim), examples, map[string]string{"scale": "2.5e-7"}}
 }
 
 func TestEveryNetworkExportsInAnyDimension(t *testing.T) {

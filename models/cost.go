@@ -7,46 +7,32 @@ type Cost float64
 const (
 	// productCost is that of one product in a dense layer, and numberCost that of moving one number.
 	productCost, numberCost Cost = 4e-11, 2e-8
-	// A Riemannian score pays curvedCost for each coordinate, and componentCost more for each of its mixture's components.
-	curvedCost, componentCost Cost = 7e-7, 2e-8
 	// transportCost is that of one pair of points in an exact Wasserstein distance.
 	transportCost Cost = 2e-8
-	// A convolutional network makes about so many products for each number of the data, at the speed of dense ones.
-	unetProducts, cnnProducts = 16_000, 4_000
 )
 
-// CallCost is that of one point in one call of the model's network: the denoiser, the Riemannian
-// score, or either half of an autoencoder.
-func (m *Model) CallCost() Cost {
-	products := m.Training.Weights
-	if m.Autoencoder != nil {
-		products /= 2
-	}
-	products += map[string]int{"unet": unetProducts, "cnn": cnnProducts}[m.Training.Network] * m.Dimension
-	cost := Cost(products)*productCost + Cost(m.Dimension)*numberCost
-	if m.Riemannian != nil {
-		cost += Cost(len(m.Riemannian.Center)) * (curvedCost + Cost(m.Riemannian.Components)*componentCost)
-	}
-	return cost
+// convolutionProducts is about the products that a convolutional network makes for each number of
+// the data, at the speed of dense ones.
+var convolutionProducts = map[string]int{"unet": 16_000, "cnn": 4_000}
+
+// NetworkCost is that of one point through so many of the model's weights.
+func (m *Manifest) NetworkCost(weights int) Cost {
+	products := weights + convolutionProducts[m.Training.Network]*m.Dimension
+	return Cost(products)*productCost + Cost(m.Dimension)*numberCost
 }
 
-// DensityCost is that of one row of LogDensities.
-func (m *Model) DensityCost(draws int) (cost Cost) {
-	if diffuser := m.Diffuser(); diffuser != nil {
-		// A likelihood takes about 140 calls, and their divergences grow with the dimension.
-		cost = Cost(140+6*diffuser.Dimension) * diffuser.CallCost()
-	}
-	if m.Autoencoder != nil {
-		cost += Cost(draws+1) * m.CallCost()
-	}
-	return cost
+// LikelihoodCost is that of one point's likelihood under a diffusion.
+func LikelihoodCost(m Scorer) Cost {
+	// A likelihood takes about 140 calls, and their divergences grow with the dimension.
+	return Cost(140+6*m.Info().Dimension) * m.CallCost()
 }
 
 // PhaseCost is that of a phase analysis with so many particles, laws to start from, and tubes.
-func (m *Model) PhaseCost(particles, starts, tubes int) Cost {
+func PhaseCost(m Flat, particles, starts, tubes int) Cost {
 	// Each start has so many runs of so many calls. The other measurements follow one chain, and some fixed points.
 	const runs, runCalls, chainCalls, fixedCalls = 27, 30, 1000, 300_000
-	diffuser, n := m.Diffuser(), Cost(particles)
-	transport := 2 * n * n * (transportCost + Cost(diffuser.Dimension)*10*productCost)
-	return Cost(starts*runs)*(n*runCalls*diffuser.CallCost()+transport) + (n*chainCalls+fixedCalls)*diffuser.CallCost() + Cost(tubes)*n*chainCalls*5*numberCost
+	n := Cost(particles)
+	transport := 2 * n * n * (transportCost + Cost(m.Info().Dimension)*10*productCost)
+	lateStarts := Cost(starts*runs) * (n*runCalls*m.CallCost() + transport)
+	return lateStarts + (n*chainCalls+fixedCalls)*m.CallCost() + Cost(tubes)*n*chainCalls*5*numberCost
 }

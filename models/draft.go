@@ -19,9 +19,6 @@ import (
 // draftFolder, inside a model's folder, holds all that is not finished.
 const draftFolder = ".unfinished"
 
-// usualFiles are those that a model may come to have. Knowing them lets a run be refused before it trains.
-var usualFiles = []string{CheckpointFile, DenoiserFile, EncoderFile, DecoderFile, MixtureFile, CorrectionFile}
-
 // breakBeforeNumber finds the line breaks inside lists of numbers, which can take a quarter of a manifest.
 var breakBeforeNumber = regexp.MustCompile(`\n +([-0-9])`)
 
@@ -85,14 +82,11 @@ func (d *Draft) Close() {
 // Every file is on disk before the first is moved into place, and the manifest moves last, so the
 // folder is at any moment the old model, an unfinished one with its checkpoint, or the new model.
 func (d *Draft) Finish(manifest Manifest, files map[string][]byte) error {
-	manifest.Format, manifest.Files = Format, map[string]string{}
-	for name, contents := range files {
-		manifest.Files[name] = checksum(contents)
-	}
-	if err := manifest.check(); err != nil {
+	folder := NewFolder(manifest, files)
+	if _, err := folder.Open(); err != nil {
 		return fmt.Errorf("the new model is not valid: %w", err)
 	}
-	encoded, err := json.MarshalIndent(manifest, "", " ")
+	encoded, err := json.MarshalIndent(folder.Manifest, "", " ")
 	if err != nil {
 		return err
 	}
@@ -151,8 +145,8 @@ func (d *Draft) inheritMode(staged, name string) error {
 }
 
 // Export writes the model to a folder, without its checkpoint.
-func (m *Model) Export(dir string, overwrite bool) error {
-	if there, _ := os.ReadFile(filepath.Join(dir, ManifestFile)); checksum(there) == m.Digest && exists(filepath.Join(dir, CheckpointFile)) {
+func (f *Folder) Export(dir string, overwrite bool) error {
+	if there, _ := os.ReadFile(filepath.Join(dir, ManifestFile)); checksum(there) == f.Digest && exists(filepath.Join(dir, CheckpointFile)) {
 		return fmt.Errorf("%s is this very model, and would lose its checkpoint; choose another folder", dir)
 	}
 	draft, err := NewDraft(dir, overwrite)
@@ -163,7 +157,7 @@ func (m *Model) Export(dir string, overwrite bool) error {
 	if !overwrite && exists(draft.CheckpointPath()) {
 		return fmt.Errorf("%s holds an unfinished run; choose another folder, or add --overwrite", dir)
 	}
-	files := maps.Clone(m.contents)
+	files := maps.Clone(f.contents)
 	delete(files, ManifestFile)
-	return draft.Finish(m.Manifest, files)
+	return draft.Finish(f.Manifest, files)
 }

@@ -1,10 +1,13 @@
-package models
+package models_test
 
 import (
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	. "github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/flat"
 )
 
 func TestDraftRefusesWhatItWouldDestroy(t *testing.T) {
@@ -30,15 +33,15 @@ func TestOverwriteKeepsTheOldModelUntilTheEndAndOtherFilesForGood(t *testing.T) 
 	}
 	old, draft := must(Open(dir)), must(NewDraft(dir, true))
 	defer draft.Close()
-	if err := draft.Finish(Manifest{Kind: KindDDPM}, nil); err == nil || must(Open(dir)).Digest != old.Digest {
+	if err := draft.Finish(Manifest{Kind: flat.Kind}, nil); err == nil || must(Open(dir)).Info().Digest != old.Info().Digest {
 		t.Fatalf("an invalid model gave %v, or changed the folder", err)
 	}
-	manifest := old.Manifest
+	manifest := old.Info().Manifest
 	manifest.About = "new"
-	if err := draft.Finish(manifest, map[string][]byte{DenoiserFile: old.contents[DenoiserFile]}); err != nil {
+	if err := draft.Finish(manifest, map[string][]byte{flat.DenoiserFile: old.Info().File(flat.DenoiserFile)}); err != nil {
 		t.Fatal(err)
 	}
-	if must(Open(dir)).About != "new" || !exists(notes) || exists(draft.path("")) {
+	if must(Open(dir)).Info().About != "new" || !Exists(notes) || Exists(filepath.Dir(draft.CheckpointPath())) {
 		t.Errorf("the folder holds %v", must(os.ReadDir(dir)))
 	}
 }
@@ -46,7 +49,7 @@ func TestOverwriteKeepsTheOldModelUntilTheEndAndOtherFilesForGood(t *testing.T) 
 func TestAbandonedDraftLeavesOnlyACheckpoint(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "model")
 	must(NewDraft(dir, false)).Close()
-	if exists(dir) {
+	if Exists(dir) {
 		t.Error("an empty draft left its folder")
 	}
 	draft := must(NewDraft(dir, false))
@@ -54,19 +57,19 @@ func TestAbandonedDraftLeavesOnlyACheckpoint(t *testing.T) {
 		t.Fatal(err)
 	}
 	draft.Close()
-	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "not finished") || !exists(draft.CheckpointPath()) {
+	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "not finished") || !Exists(draft.CheckpointPath()) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestCheckpointIsVerifiedButNeitherNeededNorLost(t *testing.T) {
 	source, dir := doughnut(t), t.TempDir()
-	files := map[string][]byte{DenoiserFile: source.contents[DenoiserFile], CheckpointFile: []byte("state")}
-	if err := must(NewDraft(dir, false)).Finish(source.Manifest, files); err != nil {
+	files := map[string][]byte{flat.DenoiserFile: source.Info().File(flat.DenoiserFile), CheckpointFile: []byte("state")}
+	if err := must(NewDraft(dir, false)).Finish(source.Info().Manifest, files); err != nil {
 		t.Fatal(err)
 	}
 	checkpoint := filepath.Join(dir, CheckpointFile)
-	if err := must(Open(dir)).Export(dir, true); err == nil || !exists(checkpoint) {
+	if err := must(Open(dir)).Info().Export(dir, true); err == nil || !Exists(checkpoint) {
 		t.Errorf("exporting onto itself gave %v", err)
 	}
 	if _, err := Open(dir); err != nil || os.Truncate(checkpoint, 1) != nil {

@@ -8,43 +8,84 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
+	"sync"
+
+	"github.com/tubular/tubular/models/onnx"
 )
 
 // mostFolderBytes bounds a model's files together. One ONNX file cannot be larger either.
 const mostFolderBytes = 2 << 30
 
-// load reads a whole model. place is the folder's path in messages.
-func load(folder fs.FS, name, place string) (*Model, error) {
-	m := InMemory(Manifest{}, map[string][]byte{})
-	m.Name, m.place = name, place
-	room := int64(mostFolderBytes)
-	var err error
-	if m.Digest, err = m.read(folder, ManifestFile, &room); err != nil {
-		return nil, err
+// A Folder is a manifest and the files that it describes. Each kind of model embeds one.
+type Folder struct {
+	Manifest
+	*Store
+	isPrior bool
+}
+
+// A Store holds a folder's files, whose checksums have been verified, and the sessions that run them.
+type Store struct {
+	// Name is the folder's name.
+	Name string
+	// Digest is the SHA-256 of model.json, which holds those of the other files.
+	Digest string
+	// Device runs the networks. It is the CPU, unless it is set before the first of them is used.
+	Device onnx.Device
+
+	place    string
+	contents map[string][]byte
+	mutex    sync.Mutex
+	sessions map[sessionKey]*sessionSlot
+}
+
+// NewFolder is a folder that is not written yet. It fills in the manifest's format and checksums.
+func NewFolder(manifest Manifest, files map[string][]byte) *Folder {
+	store := &Store{Device: onnx.CPU, contents: map[string][]byte{}, sessions: map[sessionKey]*sessionSlot{}}
+	manifest.Format, manifest.Files = Format, map[string]string{}
+	for name, contents := range files {
+		store.contents[name], manifest.Files[name] = contents, checksum(contents)
 	}
-	if m.Manifest, err = parseManifest(m.contents[ManifestFile]); err != nil {
-		return nil, fmt.Errorf("%s %w", m.path(ManifestFile), err)
-	}
-	for _, file := range slices.Sorted(maps.Keys(m.Files)) {
-		switch sum, err := m.read(folder, file, &room); {
+	return &Folder{Manifest: manifest, Store: store}
+}
+
+// Nested is the folder of a prior, which shares this one's format, files and sessions.
+func (f *Folder) Nested(manifest Manifest) *Folder {
+	manifest.Format, manifest.Files = f.Format, f.Files
+	return &Folder{Manifest: manifest, Store: f.Store, isPrior: true}
+}
+
+// Info returns the folder, for a model that embeds it.
+func (f *Folder) Info() *Folder { return f }
+
+// Path names one of the files in a message.
+func (s *Store) Path(file string) string { return filepath.Join(s.place, file) }
+
+// File returns the contents of one of the files, which must not be changed.
+func (s *Store) File(name string) []byte { return s.contents[name] }
+
+// readFiles reads and verifies those that the manifest lists.
+func (f *Folder) readFiles(source fs.FS, room int64) error {
+	for _, file := range slices.Sorted(maps.Keys(f.Files)) {
+		switch sum, err := f.read(source, file, &room); {
 		case file == CheckpointFile && errors.Is(err, fs.ErrNotExist):
 		case err != nil:
-			return nil, err
-		case sum != m.Files[file]:
-			return nil, fmt.Errorf("%s is damaged: its checksum is not the one in %s; copy the folder again, or train again", m.path(file), ManifestFile)
+			return err
+		case sum != f.Files[file]:
+			return fmt.Errorf("%s is damaged: its checksum is not the one in %s; copy the folder again, or train again", f.Path(file), ManifestFile)
 		}
 	}
-	return m, nil
+	return nil
 }
 
 // read keeps a file's contents, takes their size from room, and returns their checksum.
-func (m *Model) read(folder fs.FS, file string, room *int64) (sum string, err error) {
+func (s *Store) read(folder fs.FS, file string, room *int64) (sum string, err error) {
 	defer func() {
 		if failure, ok := errors.AsType[*fs.PathError](err); ok {
-			err = fmt.Errorf("cannot read %s: %w", m.path(file), failure.Err)
+			err = fmt.Errorf("cannot read %s: %w", s.Path(file), failure.Err)
 		} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			err = fmt.Errorf("%s was cut short while it was read; try again", m.path(file))
+			err = fmt.Errorf("%s was cut short while it was read; try again", s.Path(file))
 		}
 	}()
 	// Opening a named pipe would wait for ever, and a device may have no end.
@@ -53,10 +94,10 @@ func (m *Model) read(folder fs.FS, file string, room *int64) (sum string, err er
 		return "", err
 	}
 	if !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a plain file; copy the folder again", m.path(file))
+		return "", fmt.Errorf("%s is not a plain file; copy the folder again", s.Path(file))
 	}
 	if *room -= info.Size(); *room < 0 {
-		return "", fmt.Errorf("%s takes the model past the limit of %d GiB; copy the folder again, or train a smaller network", m.path(file), mostFolderBytes>>30)
+		return "", fmt.Errorf("%s takes the model past the limit of %d GiB; copy the folder again, or train a smaller network", s.Path(file), mostFolderBytes>>30)
 	}
 	source, err := folder.Open(file)
 	if err != nil {
@@ -69,7 +110,12 @@ func (m *Model) read(folder fs.FS, file string, room *int64) (sum string, err er
 		_, err = io.CopyN(hash, source, info.Size())
 		return hex.EncodeToString(hash.Sum(nil)), err
 	}
-	m.contents[file] = make([]byte, info.Size())
-	_, err = io.ReadFull(source, m.contents[file])
-	return checksum(m.contents[file]), err
+	s.contents[file] = make([]byte, info.Size())
+	_, err = io.ReadFull(source, s.contents[file])
+	return checksum(s.contents[file]), err
+}
+
+func checksum(contents []byte) string {
+	sum := sha256.Sum256(contents)
+	return hex.EncodeToString(sum[:])
 }

@@ -1,8 +1,9 @@
-package models
+package models_test
 
 import (
 	"encoding/json"
 	"flag"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
+	. "github.com/tubular/tubular/models"
 )
 
 // testdata/format1 holds folders that the first release's `tubular train` wrote from generated
@@ -39,32 +42,31 @@ func readJSON[T any](path string) (value T) {
 	return must(value, err)
 }
 
-func answers(t *testing.T, m *Model, rows cloud.Cloud) map[string][]float64 {
+func answers(t *testing.T, m Model, rows cloud.Cloud) map[string][]float64 {
 	const seed = 1
 	all := map[string][]float64{}
 	for _, name := range m.Samplers() {
 		all["samples by "+name] = must(must(m.NewSampler(Request{Sampler: name})).Sample(t.Context(), seed, 2)).Coords
 	}
-	if m.Riemannian != nil {
-		rows = must(m.Riemannian.Points(rows))
+	rows = must(m.Schema().Points(&pointfile.Table{Points: rows}))
+	if scorer, ok := m.(Scorer); ok {
+		low, high := scorer.NoiseRange()
+		all["denoised"] = must(scorer.Score(rows, math.Sqrt(low*high))).Denoised.Coords
 	}
-	if m.Autoencoder == nil {
-		low, high := m.NoiseRange()
-		all["denoised"] = must(m.Score(rows, math.Sqrt(low*high))).Denoised.Coords
-	} else {
-		posteriors := must(m.Encode(rows))
+	if coder, ok := m.(Coder); ok {
+		posteriors := must(coder.Encode(rows))
 		all["latents"], all["spreads"] = posteriors.Centres.Coords, posteriors.Spreads.Coords
-		all["decoded"] = must(m.Decode(posteriors.Centres)).Coords
+		all["decoded"] = must(coder.Decode(posteriors.Centres)).Coords
 	}
-	if _, err := m.DensityMethod(); err == nil {
-		densities := must(m.LogDensities(t.Context(), rows, 8, seed))
+	if density, _, err := AsDensity(m); err == nil {
+		densities := must(density.LogDensities(t.Context(), rows, 8, seed))
 		all["log-density"], all["log-density with the diffusion"] = densities.LogDensity, densities.Diffusion
 	}
 	return all
 }
 
-func recordOnce(t *testing.T, m *Model, path string) {
-	if exists(path) {
+func recordOnce(t *testing.T, m Model, path string) {
+	if Exists(path) {
 		return
 	}
 	rows := must(must(m.NewSampler(Request{})).Sample(t.Context(), 2, 2))
@@ -74,17 +76,17 @@ func recordOnce(t *testing.T, m *Model, path string) {
 }
 
 func TestFormat1FoldersGiveTheirRecordedAnswers(t *testing.T) {
-	untested := kinds()
+	untested := maps.Clone(Openers)
 	for _, folder := range format1Folders() {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			m := must(OpenFolder(folder))
 			defer m.Close()
-			delete(untested, m.Kind)
+			delete(untested, m.Info().Kind)
 			if *record {
 				recordOnce(t, m, folder+".json")
 			}
 			recorded := readJSON[recording](folder + ".json")
-			now := answers(t, m, cloud.Cloud{Dim: m.Dimension, Coords: recorded.Rows})
+			now := answers(t, m, cloud.Cloud{Dim: m.Info().Dimension, Coords: recorded.Rows})
 			for name, want := range recorded.Answers {
 				tolerance := 1e-3
 				if strings.HasPrefix(name, "log-density") {
@@ -105,7 +107,7 @@ func TestFormat1FoldersGiveTheirRecordedAnswers(t *testing.T) {
 func TestFormat1FoldersLoseNothingInAnExport(t *testing.T) {
 	for _, folder := range format1Folders() {
 		exported := filepath.Join(t.TempDir(), "model")
-		if err := must(OpenFolder(folder)).Export(exported, false); err != nil {
+		if err := must(OpenFolder(folder)).Info().Export(exported, false); err != nil {
 			t.Fatal(err)
 		}
 		want, got := readJSON[map[string]any](filepath.Join(folder, ManifestFile)), readJSON[map[string]any](filepath.Join(exported, ManifestFile))

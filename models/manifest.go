@@ -1,14 +1,12 @@
-// Package models defines the model folder, and samples from one through ONNX Runtime.
 package models
 
 import (
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
-
-	"github.com/tubular/tubular/diffusion/tube"
 
 	"github.com/tubular/tubular/internal/atomicfile"
 )
@@ -20,8 +18,6 @@ const (
 	ManifestFile = atomicfile.ManifestFile
 	// CheckpointFile holds the trainer's last state.
 	CheckpointFile = "checkpoint.bin"
-	// KindDDPM is a diffusion model in flat space.
-	KindDDPM = "ddpm"
 )
 
 // A Manifest is the contents of model.json.
@@ -31,21 +27,33 @@ type Manifest struct {
 	// About says what the data is, and whom to credit for it.
 	About string `json:"about,omitempty"`
 	// Dimension is the number of columns of a sample.
-	Dimension int      `json:"dimension"`
-	Columns   []string `json:"columns,omitempty"`
-	Units
-	Geometry *Geometry `json:"geometry,omitempty"`
-	Training Training  `json:"training"`
+	Dimension int       `json:"dimension"`
+	Columns   []string  `json:"columns,omitempty"`
+	Geometry  *Geometry `json:"geometry,omitempty"`
+	Training  Training  `json:"training"`
 	// Files gives the SHA-256 of every other file of the model.
 	Files map[string]string `json:"files,omitempty"`
-	// Sampler is the calibrated default sampler of a ddpm model.
-	Sampler *tube.Schedule `json:"sampler,omitempty"`
-	// Riemannian describes the diffusion of an rdm model.
-	Riemannian *Riemannian `json:"rdm,omitempty"`
-	// Autoencoder describes a model with a latent space. Prior is the diffusion on its latents, if it
-	// has one: a manifest of kind ddpm or rdm, without a format or files of its own.
-	Autoencoder *Autoencoder `json:"autoencoder,omitempty"`
-	Prior       *Manifest    `json:"prior,omitempty"`
+	// Details is an object of the kind's own fields, which stand beside these in the file.
+	Details jsontext.Value `json:",embed"`
+}
+
+// ReadDetails fills in a kind's own fields, and checks that the manifest lists the files that it needs.
+func (m *Manifest) ReadDetails(details any, files ...string) error {
+	for _, file := range files {
+		if m.Files[file] == "" {
+			return fmt.Errorf("it lacks %s", file)
+		}
+	}
+	if m.Details == nil {
+		return nil
+	}
+	return json.Unmarshal(m.Details, details)
+}
+
+// SetDetails is the inverse of ReadDetails.
+func (m *Manifest) SetDetails(details any) (err error) {
+	m.Details, err = json.Marshal(details)
+	return err
 }
 
 // Geometry is what training measured of the data, in the data's units.
@@ -70,6 +78,8 @@ type Training struct {
 	Device  string  `json:"device"`
 	Steps   int     `json:"steps"`
 	Seconds float64 `json:"seconds"`
+	// Groups counts the sets of rows that validation kept whole, and is 0 where each row stood alone.
+	Groups int `json:"groups,omitempty"`
 	// Fingerprint tells the data from other data. It is empty where that was drawn from a shape.
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// KeptStep is the step whose averaged weights had the lowest validation loss, and were exported.
@@ -89,11 +99,7 @@ func parseManifest(contents []byte) (Manifest, error) {
 		return Manifest{}, fmt.Errorf("has format %d, and this program reads up to %d; upgrade Tubular", version.Format, Format)
 	}
 	var manifest Manifest
-	err := json.Unmarshal(contents, &manifest)
-	if err == nil {
-		err = manifest.check()
-	}
-	if err != nil {
+	if err := json.Unmarshal(contents, &manifest); err != nil {
 		return Manifest{}, fmt.Errorf("is damaged: %w", err)
 	}
 	return manifest, nil
@@ -111,9 +117,5 @@ func (m *Manifest) check() error {
 			return fmt.Errorf("it lists %q, which is not a file of the folder", name)
 		}
 	}
-	kind, known := kinds()[m.Kind]
-	if !known {
-		return fmt.Errorf("its kind %q is unknown to this version of Tubular", m.Kind)
-	}
-	return kind.check(m)
+	return nil
 }

@@ -1,174 +1,142 @@
+// Package models defines the model folder, and what every kind of model can do with one.
+// The kinds are in its subpackages. A program imports package kinds, or pipeline, to open them all.
 package models
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"os"
-	"path/filepath"
-	"sync"
-	"sync/atomic"
 
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/diffusion/riemann"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/models/onnx"
 )
 
-// A Model is a model folder whose checksums have been verified. It loads ONNX Runtime when it
-// first needs a network. Several goroutines may use it at once.
-type Model struct {
-	Manifest
-	// Name is the folder's name.
-	Name string
-	// Digest is the SHA-256 of model.json, which holds those of the other files.
-	Digest string
-	// Device runs the networks. It is the CPU, unless it is set before the first of them is used.
-	Device Device
-
-	place    string
-	contents map[string][]byte
-	mutex    sync.Mutex
-	sessions map[sessionKey]*sessionSlot
-	prepared *riemann.Mixture
-	start    atomic.Pointer[riemann.Start]
-	prior    *Model
+// A Model is an opened model folder. Several goroutines may use it at once. Its methods take points,
+// which its Schema makes of a table, and give rows. What only some kinds can do is in the interfaces below.
+type Model interface {
+	// Info is what every folder has: its name, digest, manifest and files.
+	Info() *Folder
+	Schema() schema.Schema
+	// Samplers names the model's samplers, the default first.
+	Samplers() []string
+	// NewSampler returns the sampler that a request asks for, or a *RequestError.
+	NewSampler(Request) (*Sampler, error)
+	// Evaluate judges the model on points that it was not trained on.
+	Evaluate(ctx context.Context, points cloud.Cloud, options EvaluateOptions) (Evaluation, error)
+	// Summary describes the model, as text and as JSON.
+	Summary() fmt.Stringer
+	// Networks gives the signature of each ONNX file, by name.
+	Networks() map[string]onnx.Signature
+	// CallCost is that of one point in one call of the model's network.
+	CallCost() Cost
+	// Close frees the model's sessions. Nothing may be using them.
+	Close()
 }
 
-// A sessionKey names a run of a file's outputs by the first of them and their number.
-type sessionKey struct {
-	file, first string
-	outputs     int
+// EvaluateOptions are the settings of Model.Evaluate. The zero value is usable.
+type EvaluateOptions struct {
+	Seed uint64
+	// Paths is the number of noising paths a point in a Riemannian diffusion's bounds, which 0 leaves out.
+	Paths int
+	// Draws is the number of importance samples a row in an autoencoder's bounds, or 0 for DefaultDraws.
+	Draws int
+	// Binarise is how a Bernoulli likelihood sees grey: "random", the default, or "threshold".
+	Binarise string
+	Progress func(stage string, done float64)
 }
 
-// A sessionSlot has its own lock, so that loading one network does not hold up the model's others.
-type sessionSlot struct {
-	sync.Mutex
-	session *Session
+// An Evaluation is a model's figures on some points.
+type Evaluation struct {
+	// Report is the kind's own type, which prints as text and as JSON.
+	Report fmt.Stringer
+	// LogDensity has an entry for each point, from a Curved model.
+	LogDensity []float64
 }
 
-// Open opens a model folder or, where there is no such folder, the ready-trained model of that name.
-func Open(name string) (*Model, error) {
-	info, err := os.Stat(name)
-	switch {
-	case err == nil && info.IsDir():
-		return OpenFolder(name)
-	case isReady(name):
-		return OpenReady(name)
-	case err == nil:
-		return nil, fmt.Errorf("%s is a file, and a model is a folder that 'tubular train' wrote", name)
-	}
-	return nil, fmt.Errorf("there is no model folder %s; 'tubular models' lists the ready-trained ones", name)
+// A Scorer is a diffusion in the space of its own rows.
+type Scorer interface {
+	Model
+	// NoiseRange gives the noise levels that the model has learned, in the units of Frame.Sigma.
+	NoiseRange() (low, high float64)
+	// Score evaluates the model at points of its space, for a level in its NoiseRange.
+	Score(points cloud.Cloud, sigma float64) (Score, error)
 }
 
-// OpenFolder opens the model in a folder.
-func OpenFolder(dir string) (*Model, error) {
-	if !exists(filepath.Join(dir, ManifestFile)) {
-		if exists(filepath.Join(dir, draftFolder)) {
-			return nil, fmt.Errorf("%s has not finished training; run the same 'tubular train' again to go on", dir)
-		}
-		return nil, fmt.Errorf("%s is not a model: it has no %s", dir, ManifestFile)
-	}
-	absolute, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
-	return load(os.DirFS(dir), filepath.Base(absolute), dir)
+// A Score is grad log p at some points, for the data blurred by noise, and where it leads them.
+type Score struct {
+	// Vectors are in the data's units for a DDPM, and tangent to the standard space for a Riemannian diffusion.
+	Vectors cloud.Cloud
+	// Denoised is x + σ²·score, along a geodesic, in the model's columns.
+	Denoised cloud.Cloud
 }
 
-// InMemory is a model whose folder is not written yet.
-func InMemory(manifest Manifest, files map[string][]byte) *Model {
-	return &Model{Manifest: manifest, Device: CPU, contents: files, sessions: map[sessionKey]*sessionSlot{}}
+// Flat is a diffusion in flat space.
+type Flat interface {
+	Scorer
+	// Denoiser is the network, which works in the model units of the Schema.
+	Denoiser() (diffusion.Denoiser, error)
 }
 
-func (m *Model) path(file string) string { return filepath.Join(m.place, file) }
-
-// File returns the contents of one of the model's files, which must not be changed.
-func (m *Model) File(name string) []byte { return m.contents[name] }
-
-// session returns the session that computes a signature's outputs from one of the model's ONNX files.
-func (m *Model) session(file string, signature Signature) (*Session, error) {
-	if _, err := LoadRuntime(); err != nil {
-		return nil, err
-	}
-	key := sessionKey{file, signature.Outputs[0].Name, len(signature.Outputs)}
-	m.mutex.Lock()
-	slot := m.sessions[key]
-	if slot == nil {
-		slot = new(sessionSlot)
-		m.sessions[key] = slot
-	}
-	m.mutex.Unlock()
-	slot.Lock()
-	defer slot.Unlock()
-	if slot.session == nil {
-		var err error
-		if slot.session, err = m.Device.NewSession(m.contents[file], signature); err != nil {
-			return nil, m.cannotRun(file, err)
-		}
-	}
-	return slot.session, nil
+// Curved is a Riemannian diffusion.
+type Curved interface {
+	Scorer
+	Density
+	// Diffusion returns the whole diffusion, and the same without its network.
+	Diffusion() (whole, mixtureOnly riemann.Model, err error)
+	// ValidationNLL is the NLL of the rows that training held out.
+	ValidationNLL() float64
 }
 
-// Load loads the networks that sample and encode, and tries them on one sample, so that a server
-// finds a faulty folder when it starts.
-func (m *Model) Load(ctx context.Context) error {
-	sampler, err := m.NewSampler(Request{})
-	if err != nil {
-		return err
-	}
-	sample, err := sampler.Sample(ctx, 0, 1)
-	if err == nil {
-		err = checkFinite(sample)
-	}
-	if err == nil && m.Autoencoder != nil {
-		_, err = m.Encode(sample)
-	}
-	if err != nil {
-		return fmt.Errorf("the trial of %s failed: %w", m.Name, err)
-	}
-	// The outputs that only densities need are slow to load, so they are just looked for.
-	if m.Autoencoder != nil {
-		err = m.checkFile(DecoderFile, m.Autoencoder.DecoderSignature(m.Dimension))
-	}
-	if r := cmp.Or(m.Prior, &m.Manifest).Riemannian; r != nil && err == nil {
-		err = m.checkFile(CorrectionFile, CorrectionSignature(r.chart().Standard().Width()))
-	}
-	return err
+// A Density may give points a log-density, or a bound on one.
+type Density interface {
+	Model
+	// DensityMethod fails where this model, unlike others of its kind, has none.
+	DensityMethod() (DensityMethod, error)
+	LogDensities(ctx context.Context, points cloud.Cloud, draws int, seed uint64) (Densities, error)
+	// DensityCost is that of one row of LogDensities.
+	DensityCost(draws int) Cost
 }
 
-func (m *Model) checkFile(file string, signature Signature) error {
-	if err := onnx.Check(m.contents[file], signature); err != nil {
-		return m.cannotRun(file, err)
-	}
-	return nil
+// DefaultDraws is the usual number of importance samples in an autoencoder's bounds, and MostGains the
+// most rows whose latents' density under its diffusion is found.
+const DefaultDraws, MostGains = 500, 1000
+
+// A DensityMethod says what a model's log-densities are.
+type DensityMethod string
+
+const (
+	// Exact is a Riemannian diffusion's own density, by its ODE.
+	Exact DensityMethod = "exact"
+	// LowerBound is a variational autoencoder's importance-weighted bound.
+	LowerBound DensityMethod = "lower-bound"
+	// OfLatent is the exact density of a row's latent point, under a plain autoencoder's Riemannian prior.
+	OfLatent DensityMethod = "latent"
+)
+
+// Densities hold a number in nats for each row.
+type Densities struct {
+	LogDensity []float64
+	// ELBO and KL come with a LowerBound. So does Diffusion, the bound with the diffusion in place of the
+	// plain prior, if there is one and there are at most MostGains rows.
+	ELBO, KL, Diffusion []float64
 }
 
-func (m *Model) cannotRun(file string, err error) error {
-	return fmt.Errorf("%w cannot run %s: %w", ErrRuntime, m.path(file), err)
+// A Coder has a latent space.
+type Coder interface {
+	Model
+	Design() latent.Autoencoder
+	// Encode gives the posterior of each row.
+	Encode(rows cloud.Cloud) (Posteriors, error)
+	// Decode gives the mean of the data at each point of the latent space.
+	Decode(points cloud.Cloud) (cloud.Cloud, error)
+	// SampleLatents returns the latent points of the first n samples by the default sampler.
+	SampleLatents(ctx context.Context, seed uint64, n int) (cloud.Cloud, error)
+	// Prior is the diffusion on the latents, or nil.
+	Prior() Scorer
 }
 
-// Close frees the model's sessions. Nothing may be using them.
-func (m *Model) Close() {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	for _, slot := range m.sessions {
-		if slot.session != nil {
-			slot.session.Close()
-		}
-	}
-	clear(m.sessions)
-	if m.prior != nil {
-		m.prior.Close()
-	}
-}
-
-func checksum(contents []byte) string {
-	sum := sha256.Sum256(contents)
-	return hex.EncodeToString(sum[:])
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
+// Posteriors are an encoder's answers: for each row, a point of the latent space and its spreads.
+type Posteriors struct{ Centres, Spreads cloud.Cloud }

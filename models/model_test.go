@@ -1,4 +1,4 @@
-package models
+package models_test
 
 import (
 	"bytes"
@@ -13,6 +13,8 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/shape"
 	"github.com/tubular/tubular/internal/testfiles"
+	. "github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/flat"
 )
 
 func TestMain(m *testing.M) {
@@ -27,7 +29,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func doughnut(t testing.TB) *Model {
+func doughnut(t testing.TB) Model {
 	model := must(OpenReady("doughnut"))
 	t.Cleanup(model.Close)
 	return model
@@ -36,7 +38,7 @@ func doughnut(t testing.TB) *Model {
 // doughnutFolder returns a new folder that holds the ready-trained doughnut.
 func doughnutFolder(t *testing.T) string {
 	dir := filepath.Join(t.TempDir(), "model")
-	if err := doughnut(t).Export(dir, false); err != nil {
+	if err := doughnut(t).Info().Export(dir, false); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -46,8 +48,8 @@ func TestEveryReadyModelSamples(t *testing.T) {
 	for _, name := range Ready() {
 		model := must(Open(name))
 		samples := must(must(model.NewSampler(Request{})).Sample(t.Context(), 1, 3))
-		if samples.Len() != 3 || samples.Dim != model.Dimension || model.About == "" {
-			t.Errorf("%s (%q) gave %v", name, model.About, samples)
+		if samples.Len() != 3 || samples.Dim != model.Info().Dimension || model.Info().About == "" {
+			t.Errorf("%s (%q) gave %v", name, model.Info().About, samples)
 		}
 		model.Close()
 	}
@@ -55,9 +57,9 @@ func TestEveryReadyModelSamples(t *testing.T) {
 
 func TestEverySamplerLandsOnTheDoughnut(t *testing.T) {
 	model := doughnut(t)
-	torus := must(shape.Parse(model.Geometry.Shape))
+	torus := must(shape.Parse(model.Info().Geometry.Shape))
 	for request, calls := range map[Request]int{
-		{}: model.Sampler.Calls, {Steps: 12}: 12, {Sampler: "DDPM"}: 1000, {Sampler: "ddim"}: 100, {Sampler: "dpmpp"}: 20, {Start: 400}: 400,
+		{}: model.Summary().(flat.Summary).Sampler.Calls, {Steps: 12}: 12, {Sampler: "DDPM"}: 1000, {Sampler: "ddim"}: 100, {Sampler: "dpmpp"}: 20, {Start: 400}: 400,
 	} {
 		sampler := must(model.NewSampler(request))
 		samples, mean := must(sampler.Sample(t.Context(), 1, 200)), 0.0
@@ -111,8 +113,8 @@ func TestDamageNamesTheFile(t *testing.T) {
 		file, want string
 		change     func([]byte) []byte
 	}{
-		{DenoiserFile, "checksum", func(contents []byte) []byte { return contents[:len(contents)-1] }},
-		{DenoiserFile, "cannot read", nil},
+		{flat.DenoiserFile, "checksum", func(contents []byte) []byte { return contents[:len(contents)-1] }},
+		{flat.DenoiserFile, "cannot read", nil},
 		{ManifestFile, "damaged", func(contents []byte) []byte { return contents[:len(contents)/2] }},
 		{ManifestFile, "upgrade", replace(`"format": 1`, `"format": 2, "dimension": "any"`)},
 		{ManifestFile, "center", replace(`"dimension": 3`, `"dimension": 4`)},
@@ -136,9 +138,11 @@ func TestDamageNamesTheFile(t *testing.T) {
 }
 
 func TestLoadRefusesAModelWhoseSamplesAreNotFinite(t *testing.T) {
-	model := doughnut(t)
-	model.Scale = math.Inf(1)
-	if err := model.Load(t.Context()); err == nil || !strings.Contains(err.Error(), "not finite") {
+	folder, details := doughnut(t).Info(), flat.Details{}
+	err := folder.ReadDetails(&details)
+	details.Center = slices.Repeat([]float64{math.MaxFloat64}, 3)
+	model := must(must(folder, errors.Join(err, folder.SetDetails(details))).Open())
+	if err := Load(t.Context(), model); err == nil || !strings.Contains(err.Error(), "not finite") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -154,12 +158,16 @@ func FuzzManifest(f *testing.F) {
 	f.Add([]byte(`{"format":1,"kind":"ddpm","dimension":1,"center":[0],"scale":1,"files":{"denoiser.onnx":"0"},
 		"sampler":{"calls":1,"finest":0.01,"rungs":[{"plan":[{"sigma":1,"weights":[1]}]}],"start":[{"weight":1,"mean":[0]}]}}`))
 	f.Fuzz(func(t *testing.T, contents []byte) {
-		manifest, err := parseManifest(contents)
-		if err != nil || manifest.Kind != KindDDPM {
+		manifest, err := ParseManifest(contents)
+		if err != nil {
 			return
 		}
-		for _, steps := range []int{0, 1, 9} {
-			if err := must(chooseSampler(&manifest, "tube", steps, 0)).Check(manifest.Dimension); err != nil {
+		var details flat.Details
+		if _, err := (&Folder{Manifest: manifest}).Open(); err != nil || manifest.Kind != flat.Kind || manifest.ReadDetails(&details) != nil {
+			return
+		}
+		for _, steps := range []int{details.Sampler.Calls, 1, 9} {
+			if err := details.Sampler.Sampler(steps).Check(manifest.Dimension); err != nil {
 				t.Error(err)
 			}
 		}

@@ -1,8 +1,7 @@
-package models
+package models_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -14,14 +13,22 @@ import (
 
 	"github.com/gomlx/compute-onnx/support/protos"
 	"google.golang.org/protobuf/proto"
+
+	. "github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/flat"
+	coder "github.com/tubular/tubular/models/latent"
+	"github.com/tubular/tubular/models/rdm"
 )
 
 // withFile exports a ready-trained model with one file replaced, under the right checksum.
 func withFile(t *testing.T, name, file string, contents []byte) string {
-	dir, model := filepath.Join(t.TempDir(), name), must(OpenReady(name))
-	model.Files[file] = checksum(contents)
-	model.contents[file], model.contents[ManifestFile] = contents, must(json.Marshal(model.Manifest))
-	if err := model.Export(dir, false); err != nil {
+	dir, folder := filepath.Join(t.TempDir(), name), must(OpenReady(name)).Info()
+	files := map[string][]byte{}
+	for name := range folder.Files {
+		files[name] = folder.File(name)
+	}
+	files[file] = contents
+	if err := must(NewDraft(dir, false)).Finish(folder.Manifest, files); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -29,25 +36,25 @@ func withFile(t *testing.T, name, file string, contents []byte) string {
 
 func TestLoadNamesTheFaultyNetwork(t *testing.T) {
 	fashion, mnist := must(OpenReady("fashion")), must(OpenReady("mnist"))
-	whole := doughnut(t).File(DenoiserFile)
+	whole := doughnut(t).Info().File(flat.DenoiserFile)
 	external := &protos.ModelProto{Graph: &protos.GraphProto{Initializer: []*protos.TensorProto{{DataLocation: protos.TensorProto_EXTERNAL}}}}
 	for _, c := range []struct {
 		model, file, want string
 		contents          []byte
 	}{
-		{"doughnut", DenoiserFile, "not an ONNX file", nil},
-		{"doughnut", DenoiserFile, "not an ONNX file", whole[:len(whole)/2]},
-		{"doughnut", DenoiserFile, "external data", must(proto.Marshal(external))},
-		{"doughnut", DenoiserFile, `input "x" is not float32 of shape [any batch size, 3]`, fashion.File(DenoiserFile)},
-		{"doughnut", DenoiserFile, "Sigmold", bytes.ReplaceAll(whole, []byte("Sigmoid"), []byte("Sigmold"))},
-		{"fashion", DecoderFile, `no input "code"`, whole},
-		{"fashion", EncoderFile, `output "code" is not`, mnist.File(EncoderFile)},
-		{"mnist", DecoderFile, `no output "logits"`, bytes.ReplaceAll(mnist.File(DecoderFile), []byte("logits"), []byte("logics"))},
-		{"earthquakes", CorrectionFile, `no output "divergence"`, bytes.ReplaceAll(must(OpenReady("earthquakes")).File(CorrectionFile), []byte("divergence"), []byte("divergent_"))},
+		{"doughnut", flat.DenoiserFile, "not an ONNX file", nil},
+		{"doughnut", flat.DenoiserFile, "not an ONNX file", whole[:len(whole)/2]},
+		{"doughnut", flat.DenoiserFile, "external data", must(proto.Marshal(external))},
+		{"doughnut", flat.DenoiserFile, `input "x" is not float32 of shape [any batch size, 3]`, fashion.Info().File(flat.DenoiserFile)},
+		{"doughnut", flat.DenoiserFile, "Sigmold", bytes.ReplaceAll(whole, []byte("Sigmoid"), []byte("Sigmold"))},
+		{"fashion", coder.DecoderFile, `no input "code"`, whole},
+		{"fashion", coder.EncoderFile, `output "code" is not`, mnist.Info().File(coder.EncoderFile)},
+		{"mnist", coder.DecoderFile, `no output "logits"`, bytes.ReplaceAll(mnist.Info().File(coder.DecoderFile), []byte("logits"), []byte("logics"))},
+		{"earthquakes", rdm.CorrectionFile, `no output "divergence"`, bytes.ReplaceAll(must(OpenReady("earthquakes")).Info().File(rdm.CorrectionFile), []byte("divergence"), []byte("divergent_"))},
 	} {
 		dir := withFile(t, c.model, c.file, c.contents)
 		model := must(OpenFolder(dir))
-		if err := model.Load(t.Context()); !errors.Is(err, ErrRuntime) || !strings.Contains(err.Error(), filepath.Join(dir, c.file)) || !strings.Contains(err.Error(), c.want) {
+		if err := Load(t.Context(), model); !errors.Is(err, ErrRuntime) || !strings.Contains(err.Error(), filepath.Join(dir, c.file)) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("want %q about %s, got %v", c.want, c.file, err)
 		}
 		model.Close()
@@ -55,7 +62,7 @@ func TestLoadNamesTheFaultyNetwork(t *testing.T) {
 }
 
 func TestEndlessAndGiantFilesAreRefusedUnread(t *testing.T) {
-	for _, file := range []string{ManifestFile, DenoiserFile} {
+	for _, file := range []string{ManifestFile, flat.DenoiserFile} {
 		for _, c := range []struct {
 			want   string
 			create func(path string) error
@@ -66,7 +73,7 @@ func TestEndlessAndGiantFilesAreRefusedUnread(t *testing.T) {
 			{"past the limit", func(path string) error {
 				sparse := must(os.Create(path))
 				defer sparse.Close()
-				return sparse.Truncate(mostFolderBytes + 1)
+				return sparse.Truncate(MostFolderBytes + 1)
 			}},
 		} {
 			path := filepath.Join(doughnutFolder(t), file)

@@ -4,60 +4,56 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/phase"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/geometry/shape"
 )
 
-// Diffuser returns the model that holds the diffusion: an autoencoder's prior, which may be nil, or else m.
-func (m *Model) Diffuser() *Model {
-	if m.Autoencoder != nil {
-		return m.PriorModel()
+// PhaseSubject returns the flat diffusion that a phase analysis of the model would follow.
+func PhaseSubject(m Model) (Flat, error) {
+	scorer, _ := DiffusionOf(m)
+	if flat, ok := scorer.(Flat); ok {
+		return flat, phase.CheckDim(flat.Info().Dimension)
 	}
-	return m
+	name, kind := m.Info().Name, m.Info().Kind
+	if _, ok := m.(Coder); ok {
+		return nil, fmt.Errorf("a phase analysis needs a ddpm prior; give %s one with 'tubular train FILE --kind %s --from %[1]s --prior ddpm -o DIR'", name, kind)
+	}
+	return nil, fmt.Errorf("%s is a model of kind %s, and only the kind ddpm has a denoiser", name, kind)
 }
 
-// NeedPhase fails for a model that has no DDPM to analyse.
-func (m *Model) NeedPhase() error {
-	switch diffuser := m.Diffuser(); {
-	case diffuser != nil && diffuser.Kind == KindDDPM:
-		return phase.CheckDim(diffuser.Dimension)
-	case m.Autoencoder != nil:
-		return fmt.Errorf("a phase analysis needs a ddpm prior; give %s one with 'tubular train FILE --kind %s --from %[1]s --prior ddpm -o DIR'", m.Name, m.Kind)
-	}
-	return m.noDenoiser()
-}
-
-// PreparePhase makes the model's DDPM the subject of a case. data holds the points that it was trained
-// on, which for an autoencoder are latents, or none: a model folder does not keep them.
-func (m *Model) PreparePhase(ctx context.Context, c *phase.Case, data cloud.Cloud) error {
-	if err := m.NeedPhase(); err != nil {
+// PreparePhase makes the model's DDPM the subject of a case. data holds the points that the model was
+// trained on, or none: a model folder does not keep them.
+func PreparePhase(ctx context.Context, m Model, c *phase.Case, data cloud.Cloud) error {
+	flat, err := PhaseSubject(m)
+	if err != nil {
 		return err
 	}
-	diffuser, name := m.Diffuser(), m.Name
-	denoiser, err := diffuser.Denoiser()
-	switch {
-	case err != nil:
-	case m.Autoencoder != nil:
-		name = fmt.Sprintf("the latents of %s, %s in R^%d", m.Name, m.Autoencoder.Space, diffuser.Dimension)
-		err = m.useLatents(ctx, c, data)
+	denoiser, err := flat.Denoiser()
+	if err != nil {
+		return err
+	}
+	name := m.Info().Name
+	switch coder, hasLatents := m.(Coder); {
+	case hasLatents:
+		name = fmt.Sprintf("the latents of %s, %s in R^%d", name, coder.Design().Space, flat.Info().Dimension)
+		err = useLatents(ctx, c, coder, data)
 	case data.Coords != nil:
 		err = usePoints(ctx, c, data)
-	case m.hasShape():
-		err = m.useShape(c)
+	case flat.Info().hasShape():
+		err = flat.Info().useShape(c)
 	default:
-		err = m.useOwnSamples(ctx, c, denoiser)
+		err = useOwnSamples(ctx, c, flat)
 	}
-	c.Subject.Denoiser, c.Subject.Center, c.Subject.Scale = denoiser, diffuser.Center, diffuser.Scale
+	c.Subject.Denoiser, c.Subject.Center, c.Subject.Scale = denoiser, flat.Schema().Center, flat.Schema().Scale
 	c.Account.Subject, c.Account.Denoiser = name, "network"
 	return err
 }
 
-func (m *Model) hasShape() bool { return m.Geometry != nil && m.Geometry.Shape != "" }
+func (m *Manifest) hasShape() bool { return m.Geometry != nil && m.Geometry.Shape != "" }
 
-func (m *Model) useShape(c *phase.Case) error {
+func (m *Manifest) useShape(c *phase.Case) error {
 	known, err := shape.ParseIn(m.Geometry.Shape, m.Dimension)
 	if err != nil {
 		return fmt.Errorf("the model's record of its shape is damaged: %w", err)
@@ -72,23 +68,25 @@ func usePoints(ctx context.Context, c *phase.Case, points cloud.Cloud) error {
 }
 
 // useOwnSamples stands finely solved samples in for the data.
-func (m *Model) useOwnSamples(ctx context.Context, c *phase.Case, denoiser diffusion.Denoiser) error {
+func useOwnSamples(ctx context.Context, c *phase.Case, m Flat) error {
 	const count, calls = 10_000, 40
-	levels := diffusion.KarrasLevels(diffusion.SigmaAt(diffusion.Steps), m.Sampler.Finest, calls)
-	sampler := diffusion.Sampler{Start: diffusion.StandardStart(m.Dimension), Plan: diffusion.DPMSolver(levels)}
-	// Another seed keeps them independent of the late starts.
-	samples, err := sampler.Sample(ctx, denoiser, c.Options.Seed+1, 0, count)
+	sampler, err := m.NewSampler(Request{Sampler: "dpmpp", Steps: calls})
 	if err != nil {
 		return err
 	}
-	samples = m.ToData(samples)
+	// Another seed keeps them independent of the late starts.
+	samples, err := sampler.Sample(ctx, c.Options.Seed+1, count)
+	if err != nil {
+		return err
+	}
 	c.Subject = phase.Subject{Draw: samples.Resample, Shape: shape.OfPoints(samples)}
 	c.Note("The model's own samples stand in for its data, so distances leave out the model's error; give the data with --data FILE.")
-	if m.Geometry == nil || m.Geometry.Radius == nil {
+	geometry := m.Info().Geometry
+	if geometry == nil || geometry.Radius == nil {
 		c.WithoutRadius("training found none")
 		return nil
 	}
-	c.Subject.Radius, c.Account.Radius = *m.Geometry.Radius, m.Geometry.Radius
+	c.Subject.Radius, c.Account.Radius = *geometry.Radius, geometry.Radius
 	fitted, err := reach.Measure(ctx, samples, reach.Options{Progress: c.Options.Progress})
 	if err == nil && fitted.Verdict == reach.Resolved {
 		c.Subject.Shape, c.Subject.Components = fitted.Shape(), fitted.Pieces()
@@ -96,22 +94,25 @@ func (m *Model) useOwnSamples(ctx context.Context, c *phase.Case, denoiser diffu
 	return ctx.Err()
 }
 
-// useLatents takes the latents, or else the prior's own samples, in the space of the prior's DDPM.
-func (m *Model) useLatents(ctx context.Context, c *phase.Case, latents cloud.Cloud) error {
+// useLatents takes the data's latents, or else the prior's own samples, in the space of the prior's DDPM.
+func useLatents(ctx context.Context, c *phase.Case, m Coder, data cloud.Cloud) (err error) {
 	const count = 20_000
-	prior := m.PriorModel()
-	if latents.Coords == nil {
+	var latents cloud.Cloud
+	if data.Coords != nil {
+		latents, err = DrawLatents(ctx, m, data, c.Options.Seed)
+	} else {
 		c.Note("The prior's own samples stand in for the latents, so distances leave out its error; give the images with --data FILE.")
-		var err error
-		if latents, err = m.SampleLatents(ctx, c.Options.Seed+1, count); err != nil {
-			return err
-		}
+		latents, err = m.SampleLatents(ctx, c.Options.Seed+1, count)
 	}
-	points := m.Autoencoder.Embed(latents, prior.Dimension)
+	if err != nil {
+		return err
+	}
+	prior := m.Prior().Info()
+	points := m.Design().Embed(latents, prior.Dimension)
 	if !prior.hasShape() {
 		return usePoints(ctx, c, points)
 	}
-	err := prior.useShape(c)
+	err = prior.useShape(c)
 	c.Subject.Draw = points.Resample
 	return err
 }

@@ -22,7 +22,7 @@ func Ready() []string {
 func isReady(name string) bool { return slices.Contains(Ready(), name) }
 
 // OpenReady opens a ready-trained model.
-func OpenReady(name string) (*Model, error) {
+func OpenReady(name string) (Model, error) {
 	folder, err := fs.Sub(readyFolders, "ready/"+name)
 	if err != nil {
 		return nil, err

@@ -9,22 +9,6 @@ import (
 	"github.com/tubular/tubular/models/onnx"
 )
 
-// A kind is what differs between the kinds of model.
-type kind struct {
-	// check reports what a manifest of this kind lacks.
-	check      func(*Manifest) error
-	newSampler func(*Model, Request) (*Sampler, error)
-}
-
-func kinds() map[string]kind {
-	autoencoder := kind{checkAutoencoder, newAutoencoderSampler}
-	return map[string]kind{
-		KindDDPM: {checkDDPM, newDDPMSampler},
-		KindRDM:  {checkRDM, newRDMSampler},
-		KindVAE:  autoencoder, KindSVAE: autoencoder, KindMVAE: autoencoder, KindAE: autoencoder,
-	}
-}
-
 // A Request chooses a sampler. A field left at zero takes the model's default.
 type Request struct {
 	Sampler string
@@ -41,7 +25,8 @@ type RequestError struct {
 
 func (e *RequestError) Error() string { return e.Param + " " + e.Problem }
 
-func badRequest(param, format string, args ...any) error {
+// BadRequest returns a *RequestError.
+func BadRequest(param, format string, args ...any) error {
 	return &RequestError{Param: param, Problem: fmt.Sprintf(format, args...)}
 }
 
@@ -55,40 +40,24 @@ type Sampler struct {
 	// Cost is that of one sample.
 	Cost Cost
 
-	dim int
-	// steps counts the calls that run makes.
-	steps int
-	// run returns the n samples from number first on, in the diffusion's own space. observe may be nil.
-	run func(ctx context.Context, seed uint64, first, n int, observe observer) (cloud.Cloud, error)
-	// express takes points of that space to the data's.
-	express func(cloud.Cloud) (cloud.Cloud, error)
+	// Dim counts the columns of a sample.
+	Dim int
+	// Steps counts the calls that Run makes.
+	Steps int
+	// Run returns the n samples from number first on, in the diffusion's own space. observe may be nil.
+	Run func(ctx context.Context, seed uint64, first, n int, observe Observer) (cloud.Cloud, error)
+	// Express takes points of that space to the data's.
+	Express func(cloud.Cloud) (cloud.Cloud, error)
 }
 
-// An observer is offered the particles before each step. It pays for them only if it asks.
-type observer = func(step int, sigma float64, particles func() cloud.Cloud)
+// An Observer is offered the particles before each step. It pays for them only if it asks.
+type Observer = func(step int, sigma float64, particles func() cloud.Cloud)
 
-// NewSampler returns the sampler that a request asks for, or a *RequestError.
-func (m *Model) NewSampler(request Request) (*Sampler, error) {
-	return kinds()[m.Kind].newSampler(m, request)
-}
-
-// Samplers names the model's samplers, the default first.
-func (m *Model) Samplers() (names []string) {
-	if diffuser := m.Diffuser(); diffuser != nil && diffuser.Kind == KindRDM {
-		names = []string{"mixture", "ode", "sde"}
-	} else if diffuser != nil {
-		names = []string{"tube", "ddpm", "ddim", "dpmpp"}
-	}
-	if m.Autoencoder != nil {
-		names = append(names, PlainSampler)
-	}
-	return names
-}
-
-// then has the sampler put its samples through one more map.
-func (s *Sampler) then(next func(cloud.Cloud) (cloud.Cloud, error)) {
-	before := s.express
-	s.express = func(points cloud.Cloud) (cloud.Cloud, error) {
+// Then has the sampler put its samples through one more map, to so many columns.
+func (s *Sampler) Then(next func(cloud.Cloud) (cloud.Cloud, error), dim int) {
+	s.Dim = dim
+	before := s.Express
+	s.Express = func(points cloud.Cloud) (cloud.Cloud, error) {
 		points, err := before(points)
 		if err != nil {
 			return points, err
@@ -98,15 +67,15 @@ func (s *Sampler) then(next func(cloud.Cloud) (cloud.Cloud, error)) {
 }
 
 func (s *Sampler) draw(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
-	points, err := s.run(ctx, seed, first, n, nil)
+	points, err := s.Run(ctx, seed, first, n, nil)
 	if err != nil {
 		return points, err
 	}
-	return s.express(points)
+	return s.Express(points)
 }
 
 // BatchRows is the most samples that Stream hands over at once.
-func (s *Sampler) BatchRows() int { return onnx.BlockRows * min(max(512/s.dim, 2), 16) }
+func (s *Sampler) BatchRows() int { return onnx.BlockRows * min(max(512/s.Dim, 2), 16) }
 
 // Stream hands n samples to emit, in order, a batch at a time, so memory does not grow with n.
 // The next batch is drawn while emit works on the last.
@@ -144,7 +113,7 @@ func (s *Sampler) Stream(ctx context.Context, seed uint64, n int, emit func(clou
 
 // Sample returns the samples of Stream in one cloud.
 func (s *Sampler) Sample(ctx context.Context, seed uint64, n int) (cloud.Cloud, error) {
-	samples := cloud.Cloud{Dim: s.dim, Coords: make([]float64, 0, max(n, 0)*s.dim)}
+	samples := cloud.Cloud{Dim: s.Dim, Coords: make([]float64, 0, max(n, 0)*s.Dim)}
 	err := s.Stream(ctx, seed, n, func(batch cloud.Cloud) error {
 		samples.Coords = append(samples.Coords, batch.Coords...)
 		return nil
@@ -164,7 +133,7 @@ type Frame struct {
 }
 
 // Frames is the number of frames that Trace gives when asked for at most so many.
-func (s *Sampler) Frames(most int) int { return min(most, s.steps+1) }
+func (s *Sampler) Frames(most int) int { return min(most, s.Steps+1) }
 
 // Trace draws n samples together, and hands emit at most the given number of frames, two or more,
 // spread evenly over the calls. The first is the start, and the last holds the samples.
@@ -172,15 +141,15 @@ func (s *Sampler) Trace(ctx context.Context, seed uint64, n, frames int, emit fu
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	show := func(call int, sigma float64, particles cloud.Cloud) error {
-		particles, err := s.express(particles)
+		particles, err := s.Express(particles)
 		if err != nil {
 			return err
 		}
 		return emit(Frame{call, sigma, particles})
 	}
 	shown, gaps := 0, s.Frames(frames)-1
-	samples, err := s.run(ctx, seed, 0, n, func(step int, sigma float64, particles func() cloud.Cloud) {
-		if step*gaps >= shown*s.steps {
+	samples, err := s.Run(ctx, seed, 0, n, func(step int, sigma float64, particles func() cloud.Cloud) {
+		if step*gaps >= shown*s.Steps {
 			shown++
 			if err := show(step, sigma, particles()); err != nil {
 				cancel(err)

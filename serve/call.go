@@ -34,7 +34,7 @@ type call struct {
 	request *http.Request
 	limits  Limits
 	// model is nil on a route that needs none.
-	model *models.Model
+	model models.Model
 	body  []byte
 	outlet
 }
@@ -100,7 +100,7 @@ func (c *call) accept(e echo.Context, r route) (err error) {
 		if err := r.applies(c.model); err != nil {
 			return blameClient(err, http.StatusUnprocessableEntity, "not_applicable", "name")
 		}
-		c.setHeader(digestHeader, c.model.Digest)
+		c.setHeader(digestHeader, c.model.Info().Digest)
 	}
 	c.response.Header().Add("Vary", "Accept")
 	c.format, err = negotiate(c.request.Header.Values("Accept"), r.formats)

@@ -12,11 +12,12 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/tubular/tubular/models"
+	_ "github.com/tubular/tubular/models/kinds" // A server opens folders of every kind.
 )
 
 // OpenModels opens the ready-trained models and the model folders in dir, or dir itself if it is
 // one, and loads their networks on the device. A model that fails is reported to skip and left out.
-func OpenModels(ctx context.Context, dir string, device models.Device, skip func(error)) (map[string]*models.Model, error) {
+func OpenModels(ctx context.Context, dir string, device models.Device, skip func(error)) (map[string]models.Model, error) {
 	folders, err := modelFolders(dir)
 	if err != nil {
 		return nil, err
@@ -24,12 +25,12 @@ func OpenModels(ctx context.Context, dir string, device models.Device, skip func
 	if _, err := models.LoadRuntime(); err != nil {
 		return nil, err
 	}
-	opened := map[string]*models.Model{}
-	add := func(m *models.Model, err error) {
+	opened := map[string]models.Model{}
+	add := func(m models.Model, err error) {
 		if err == nil {
-			m.Device = device
-			if err = m.Load(ctx); err == nil {
-				opened[m.Name] = m
+			m.Info().Device = device
+			if err = models.Load(ctx, m); err == nil {
+				opened[m.Info().Name] = m
 				return
 			}
 			m.Close()
@@ -71,7 +72,7 @@ func modelFolders(dir string) ([]string, error) {
 	return folders, nil
 }
 
-func (s *Server) findModel(c echo.Context) (*models.Model, error) {
+func (s *Server) findModel(c echo.Context) (models.Model, error) {
 	name := c.Param("name")
 	// echo routes on the escaped path whenever that differs from the usual escaping.
 	if c.Request().URL.RawPath != "" {

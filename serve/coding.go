@@ -12,41 +12,31 @@ import (
 
 const (
 	defaultWaypoints, mostInStrip = 12, 32
-	// codingBatch is the most rows that go through a network between two looks at the client.
+	// codingBatch is the rows of a decoded table that are held at once.
 	codingBatch = 512
 )
 
-// inBatches hands over the rows a few at a time, until the context ends.
-func inBatches(ctx context.Context, rows cloud.Cloud, work func(cloud.Cloud) error) error {
-	for from := 0; from < rows.Len(); from += codingBatch {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := work(rows.Slice(from, min(from+codingBatch, rows.Len()))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+// coder is the model of a route that applies only to those.
+func (c *call) coder() models.Coder { return c.model.(models.Coder) }
 
 func extend(rows *cloud.Cloud, more cloud.Cloud) {
 	rows.Dim, rows.Coords = more.Dim, append(rows.Coords, more.Coords...)
 }
 
 // codingPrice is that of a row through either half of an autoencoder.
-func codingPrice(m *models.Model) price {
-	return price{m.CallCost(), 1, max(m.Dimension, 2*m.Autoencoder.Space.Width())}
+func codingPrice(m models.Coder) price {
+	return price{m.CallCost(), 1, max(m.Info().Dimension, 2*m.Design().Space.Width())}
 }
 
 func encode(c *call, request *EncodeRequest) (job, error) {
-	m, each := c.model, codingPrice(c.model)
+	m, each := c.coder(), codingPrice(c.coder())
 	data, _, err := c.readFor(m, request.Points, request.Columns)
 	if err != nil {
 		return job{}, err
 	}
 	return job{cost: each.of(data.Len(), data.Len()), work: func(ctx context.Context) (answer, error) {
 		var latents, spreads cloud.Cloud
-		err := inBatches(ctx, data, func(batch cloud.Cloud) error {
+		err := models.InBlocks(ctx, data, func(_ int, batch cloud.Cloud) error {
 			posteriors, err := m.Encode(batch)
 			extend(&latents, posteriors.Centres)
 			extend(&spreads, posteriors.Spreads)
@@ -55,12 +45,12 @@ func encode(c *call, request *EncodeRequest) (job, error) {
 		if err != nil {
 			return answer{}, err
 		}
-		return answer{json: EncodeResponse{m.Digest, latents.Rows(), spreads.Rows()}, table: tableOf(nil, latents)}, nil
+		return answer{json: EncodeResponse{m.Info().Digest, latents.Rows(), spreads.Rows()}, table: tableOf(nil, latents)}, nil
 	}}, checkCount("points", data.Len(), c.limits.most(each))
 }
 
 func decodeLatents(c *call, request *DecodeRequest) (job, error) {
-	m, each := c.model, codingPrice(c.model)
+	m, each := c.coder(), codingPrice(c.coder())
 	table, err := c.read(request.Latents, "latents", request.Columns)
 	if err != nil {
 		return job{}, err
@@ -68,27 +58,21 @@ func decodeLatents(c *call, request *DecodeRequest) (job, error) {
 	latents, err := c.onLatentSpace(table.Points, "latents")
 	n := table.Points.Len()
 	return job{cost: c.shownCost(each, n, codingBatch), work: func(ctx context.Context) (answer, error) {
-		return c.decoded(ctx, DecodeResponse{m.Digest, m.Columns, [][]float64{}}, latents, valueOr(request.Across, picture.Across(n))), nil
+		return c.decoded(ctx, DecodeResponse{m.Info().Digest, m.Info().Columns, [][]float64{}}, latents, valueOr(request.Across, picture.Across(n))), nil
 	}}, cmp.Or(err, checkCount("latents", n, c.mostShown(each)), c.checkAcross(request.Across))
 }
 
 // decoded is the answer whose JSON is the object, with the decoded latents as its last field.
 func (c *call) decoded(ctx context.Context, object any, latents cloud.Cloud, across int) answer {
 	means := c.dataTable(latents.Len(), func(emit func(cloud.Cloud) error) error {
-		return inBatches(ctx, latents, func(batch cloud.Cloud) error {
-			means, err := c.model.Decode(batch)
-			if err != nil {
-				return err
-			}
-			return emit(means)
-		})
+		return models.DecodeAll(ctx, c.coder(), latents, emit)
 	})
 	return answer{json: object, endsInTable: true, table: means, png: func() ([]byte, error) { return c.picture(means, across) }}
 }
 
 func interpolate(c *call, request *InterpolateRequest) (job, error) {
-	m, each, n := c.model, codingPrice(c.model), valueOr(request.N, defaultWaypoints)
-	response := InterpolateResponse{Digest: m.Digest, Columns: m.Columns, Samples: [][]float64{}}
+	m, each, n := c.coder(), codingPrice(c.coder()), valueOr(request.N, defaultWaypoints)
+	response := InterpolateResponse{Digest: m.Info().Digest, Columns: m.Info().Columns, Samples: [][]float64{}}
 	ends := [2][]float64{request.From, request.To}
 	for k, name := range []string{"from", "to"} {
 		if ends[k] == nil {
@@ -115,8 +99,8 @@ func interpolate(c *call, request *InterpolateRequest) (job, error) {
 				}
 			}
 		}
-		latents := m.Autoencoder.Geodesic(ends[0], ends[1], n)
-		response.Distance, response.Latents = m.Autoencoder.Space.Distance(ends[0], ends[1]), latents.Rows()
+		latents := m.Design().Geodesic(ends[0], ends[1], n)
+		response.Distance, response.Latents = m.Design().Space.Distance(ends[0], ends[1]), latents.Rows()
 		c.setHeader(distanceHeader, strconv.FormatFloat(response.Distance, 'g', -1, 64))
 		return c.decoded(ctx, response, latents, valueOr(request.Across, mostInStrip)), nil
 	}}, cmp.Or(checkCount("n", n, c.mostShown(each)), c.checkAcross(request.Across))

@@ -17,15 +17,14 @@ import (
 // sketchCalls is the usual number of network calls for each cell of a density's grid.
 const sketchCalls = 30
 
-func needDensity(m *models.Model) error {
-	_, err := m.DensityMethod()
+func needDensity(m models.Model) error {
+	_, _, err := models.AsDensity(m)
 	return err
 }
 
 func logDensity(c *call, request *LogDensityRequest) (job, error) {
-	m := c.model
-	method, _ := m.DensityMethod()
-	response := LogDensityResponse{Digest: m.Digest, Method: method}
+	m, method, _ := models.AsDensity(c.model)
+	response := LogDensityResponse{Digest: m.Info().Digest, Method: method}
 	if method == models.LowerBound {
 		response.Seed, response.Draws = new(c.seed(request.Seed)), valueOr(request.Draws, models.DefaultDraws)
 	} else if request.Draws != nil {
@@ -35,9 +34,9 @@ func logDensity(c *call, request *LogDensityRequest) (job, error) {
 	if err != nil {
 		return job{}, err
 	}
-	each, n := price{work: m.DensityCost(response.Draws), values: m.Dimension}, points.Len()
+	each, n := price{work: m.DensityCost(response.Draws), values: m.Info().Dimension}, points.Len()
 	most := c.limits.most(each)
-	if method == models.LowerBound && m.Prior != nil {
+	if _, err := models.DiffusionOf(m); method == models.LowerBound && err == nil {
 		most = min(most, models.MostGains)
 	}
 	return job{cost: each.of(n, n), work: func(ctx context.Context) (answer, error) {
@@ -58,7 +57,7 @@ func logDensity(c *call, request *LogDensityRequest) (job, error) {
 	}}, checkCount("points", n, most)
 }
 
-func needSurface(m *models.Model) error {
+func needSurface(m models.Model) error {
 	_, err := view.SurfaceOf(m)
 	return err
 }
@@ -129,7 +128,7 @@ func (c *call) densityAnswer(surface view.Surface, d *view.Density) answer {
 	x, y, values := Axis{surface.Axes[0], d.X}, Axis{surface.Axes[1], d.Y}, cloud.Cloud{Dim: len(d.X), Coords: d.Values}
 	width, height := surface.Size()
 	return answer{
-		json:  DensityGridResponse{c.model.Digest, x, y, values.Rows(), d.Low, d.High},
+		json:  DensityGridResponse{c.model.Info().Digest, x, y, values.Rows(), d.Low, d.High},
 		table: tableOf(surface.Table(d)),
 		png:   func() ([]byte, error) { return figure.PNG(d.Map(), width, height), nil },
 	}

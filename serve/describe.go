@@ -25,23 +25,25 @@ func (s *Server) describeModel(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	c.Response().Header().Set(digestHeader, m.Digest)
+	c.Response().Header().Set(digestHeader, m.Info().Digest)
 	return c.JSON(http.StatusOK, s.describe(m))
 }
 
-func (s *Server) describe(m *models.Model) ModelInfo {
+func (s *Server) describe(m models.Model) ModelInfo {
+	folder, columns := m.Info(), m.Schema()
 	info := ModelInfo{
-		Name: m.Name, Kind: m.Kind, About: m.About, Digest: m.Digest, Dimension: m.Dimension, Columns: m.Columns,
-		Geometry: m.Geometry, Image: imageOf(m), Center: m.Center, Scale: m.Scale, Samplers: []SamplerInfo{},
+		Name: folder.Name, Kind: folder.Kind, About: folder.About, Digest: folder.Digest, Geometry: folder.Geometry,
+		Dimension: columns.Dimension, Columns: columns.Columns, Image: columns.Image, Center: columns.Center, Scale: columns.Scale,
+		Samplers: []SamplerInfo{},
 	}
-	if rdm := m.Riemannian; rdm != nil {
-		info.Manifold, info.Angles, info.LongitudeFirst = describeSpace(rdm.Space), rdm.Angles, rdm.LongitudeFirst
+	if curved := columns.Curved; curved != nil {
+		info.Manifold, info.Angles, info.LongitudeFirst = describeSpace(curved.Space), curved.Angles, curved.LongitudeFirst
 	}
-	if m.Autoencoder != nil {
-		info.Latent = describeSpace(m.Autoencoder.Space)
-	}
-	if m.Prior != nil {
-		info.Prior = m.Prior.Kind
+	if coder, ok := m.(models.Coder); ok {
+		info.Latent = describeSpace(coder.Design().Space)
+		if coder.Prior() != nil {
+			info.Prior = coder.Prior().Info().Kind
+		}
 	}
 	for _, name := range m.Samplers() {
 		if sampler, err := m.NewSampler(models.Request{Sampler: name}); err == nil {

@@ -25,11 +25,11 @@ func must[T any](value T, err error) T {
 }
 
 // tinyModels holds a very small model of every kind and prior, named as in rdm-sphere or svae-ddpm.
-var tinyModels = sync.OnceValue(func() map[string]*models.Model {
-	opened := map[string]*models.Model{}
+var tinyModels = sync.OnceValue(func() map[string]models.Model {
+	opened := map[string]models.Model{}
 	for _, folder := range must(modelFolders(filepath.Join("..", "models", "testdata", "format1"))) {
 		m := must(models.OpenFolder(folder))
-		opened[m.Name] = m
+		opened[m.Info().Name] = m
 	}
 	return opened
 })

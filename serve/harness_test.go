@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/flat"
 )
 
 func newServer(t *testing.T, adjust func(*Config)) *Server {
@@ -33,11 +34,11 @@ func newServer(t *testing.T, adjust func(*Config)) *Server {
 }
 
 // readyModel opens a ready-trained diffusion model in flat space.
-func readyModel(t *testing.T) *models.Model {
+func readyModel(t *testing.T) models.Model {
 	t.Helper()
 	for _, name := range models.Ready() {
 		m, err := models.OpenReady(name)
-		if err == nil && m.Kind == models.KindDDPM {
+		if err == nil && m.Info().Kind == flat.Kind {
 			t.Cleanup(m.Close)
 			return m
 		}
@@ -46,8 +47,8 @@ func readyModel(t *testing.T) *models.Model {
 	return nil
 }
 
-func serving(m *models.Model, name string) func(*Config) {
-	return func(c *Config) { c.Models = map[string]*models.Model{name: m} }
+func serving(m models.Model, name string) func(*Config) {
+	return func(c *Config) { c.Models = map[string]models.Model{name: m} }
 }
 
 func allowing(access Access) func(*Config) {

@@ -26,7 +26,7 @@ func TestTheScoreLeadsToTheTorus(t *testing.T) {
 }
 
 func TestASphericalScoreIsTangentAndMovesItsPoint(t *testing.T) {
-	units := tinyModels()["rdm-sphere"].Riemannian.Units
+	units := tinyModels()["rdm-sphere"].Schema().Curved
 	got := decode[ScoreResponse](t, post(newServer(t, servingTiny), "rdm-sphere/score", `{"sigma": 0.5, "grid": 4}`))
 	points, denoised := must(units.Points(cloudOf(got.Points))), must(units.Points(cloudOf(got.Denoised)))
 	for i, score := range got.Score {

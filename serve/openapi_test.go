@@ -110,7 +110,7 @@ func goodBody(t *testing.T, s *Server, route, model string) string {
 	case "log-density", "encode":
 		return `{"points": ` + samplesOf(t, s, model, 2) + `}`
 	case "score":
-		diffuser := tinyModels()[model].Diffuser()
+		diffuser := must(models.DiffusionOf(tinyModels()[model]))
 		return `{"sigma": 0.3, "points": ` + asText(must(must(diffuser.NewSampler(models.Request{})).Sample(t.Context(), 1, 2)).Rows()) + `}`
 	case "decode":
 		return `{"latents": ` + asText(decode[InterpolateResponse](t, post(s, model+"/interpolate", "")).Latents) + `}`

@@ -17,16 +17,9 @@ const (
 	plotBytes             = 16 << 20
 )
 
-func imageOf(m *models.Model) *models.Image {
-	if m.Autoencoder == nil {
-		return nil
-	}
-	return m.Autoencoder.Image
-}
-
 // mostShown is the most rows of the model's data that an answer can hold in the call's format.
 func (c *call) mostShown(each price) int {
-	switch most, size := c.limits.most(each), imageOf(c.model); {
+	switch most, size := c.limits.most(each), c.model.Schema().Image; {
 	case c.format != asPNG:
 		return most
 	case size != nil:
@@ -42,7 +35,7 @@ func (c *call) shownCost(each price, n, batch int) cost {
 		batch = n
 	}
 	needs := each.of(n, batch)
-	if c.format == asPNG && imageOf(c.model) == nil {
+	if c.format == asPNG && c.model.Schema().Image == nil {
 		return withPlot(needs)
 	}
 	return needs
@@ -53,7 +46,7 @@ func withPlot(needs cost) cost {
 }
 
 func (c *call) checkAcross(across *int) error {
-	if across != nil && (c.format != asPNG || imageOf(c.model) == nil) {
+	if across != nil && (c.format != asPNG || c.model.Schema().Image == nil) {
 		return invalid("across", "across applies to a grid of images; send Accept: %s to a model of images, or leave it out", asPNG)
 	}
 	return nil
@@ -68,12 +61,12 @@ func (c *call) picture(data table, across int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if size := imageOf(c.model); size != nil {
+	if size := c.model.Schema().Image; size != nil {
 		return picture.Encode(".png", picture.Grid(rows, *size, across))
 	}
 	var panels []figure.Drawer
 	width := vg.Length(380)
-	if rdm := c.model.Riemannian; rdm != nil {
+	if rdm := c.model.Schema().Curved; rdm != nil {
 		points, err := rdm.Points(rows)
 		if err != nil {
 			return nil, err

@@ -177,9 +177,9 @@ func FuzzRequests(f *testing.F) {
 			m := tinyModels()[name]
 			for _, value := range []string{"0.5", "-1e308", "1e30"} {
 				row := func(width int) string { return "[" + strings.Repeat(value+",", width-1) + value + "]" }
-				point, latent := row(m.Dimension), row(2)
-				if m.Autoencoder != nil {
-					latent = row(m.Autoencoder.Space.Width())
+				point, latent := row(m.Info().Dimension), row(2)
+				if coder, ok := m.(models.Coder); ok {
+					latent = row(coder.Design().Space.Width())
 				}
 				f.Add(uint8(route), uint8(model), uint8(model), "", map[string]string{
 					"sample": `{"n": 2, "steps": 1}`, "density-grid": `{"rows": 2}`, "decode": `{"latents": [` + latent + `]}`,

@@ -14,7 +14,7 @@ import (
 type route struct {
 	name, summary string
 	// applies is nil for a route that needs no model, and else says why a model cannot answer it.
-	applies func(*models.Model) error
+	applies func(models.Model) error
 	// formats begins with the default.
 	formats []format
 	handler
@@ -39,15 +39,23 @@ func handle[Request any](prepare func(*call, *Request) (job, error)) handler {
 	}}
 }
 
+// needs has a route apply to the models that have a capability.
+func needs[Capability any](find func(models.Model) (Capability, error)) func(models.Model) error {
+	return func(m models.Model) error {
+		_, err := find(m)
+		return err
+	}
+}
+
 func routes() []route {
 	tables, pictures := []format{asJSON, asCSV, asNPY}, []format{asJSON, asCSV, asNPY, asPNG}
-	always, autoencoder := func(*models.Model) error { return nil }, (*models.Model).NeedAutoencoder
+	always, autoencoder := func(models.Model) error { return nil }, needs(models.AsCoder)
 	return []route{
 		{"sample", "Draw samples, or stream the particles that become them", always, append(pictures, asNDJSON), handle(sample), SampleResponse{}},
 		{"log-density", "The log-density of points, or a bound on it", needDensity, tables, handle(logDensity), LogDensityResponse{}},
 		{"density-grid", "The log-density all over a sphere or a torus", needSurface, pictures, handle(densityGrid), DensityGridResponse{}},
-		{"score", "The score of the noised data, at points or on a grid", needDiffusion, tables, handle(score), ScoreResponse{}},
-		{"phase", "The phase curves of `tubular phase`", (*models.Model).NeedPhase, []format{asJSON}, handle(phaseCurves), PhaseResponse{}},
+		{"score", "The score of the noised data, at points or on a grid", needs(models.DiffusionOf), tables, handle(score), ScoreResponse{}},
+		{"phase", "The phase curves of `tubular phase`", needs(models.PhaseSubject), []format{asJSON}, handle(phaseCurves), PhaseResponse{}},
 		{"encode", "The latent points of images or rows", autoencoder, tables, handle(encode), EncodeResponse{}},
 		{"decode", "The images or rows of latent points", autoencoder, pictures, handle(decodeLatents), DecodeResponse{}},
 		{"interpolate", "Decode the geodesic between two latent points", autoencoder, pictures, handle(interpolate), InterpolateResponse{}},

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/flat"
 )
 
 func TestSamplesAreTheModelsOwn(t *testing.T) {
@@ -24,7 +25,7 @@ func TestSamplesAreTheModelsOwn(t *testing.T) {
 		t.Fatal(err)
 	}
 	want, err := sampler.Sample(t.Context(), got.Seed, 7)
-	if err != nil || !reflect.DeepEqual(got.Samples, want.Rows()) || got.Evaluations != 5 || got.Digest != m.Digest {
+	if err != nil || !reflect.DeepEqual(got.Samples, want.Rows()) || got.Evaluations != 5 || got.Digest != m.Info().Digest {
 		t.Errorf("got %+v, want %v, %v", got, want.Rows(), err)
 	}
 	if plain := decode[SampleResponse](t, ask(s, route, nil)); len(plain.Samples) != defaultSamples {
@@ -84,7 +85,7 @@ func TestRoutes(t *testing.T) {
 			t.Errorf("%s: %s, want %s", request, got, want)
 		}
 	}
-	if list := decode[ModelList](t, ask(s, "GET /v1/models", nil)); len(list.Models) != 1 || list.Models[0].Digest != m.Digest {
+	if list := decode[ModelList](t, ask(s, "GET /v1/models", nil)); len(list.Models) != 1 || list.Models[0].Digest != m.Info().Digest {
 		t.Errorf("listed %+v", list)
 	}
 }
@@ -139,12 +140,12 @@ func TestSiteIsCompressedAndRevalidated(t *testing.T) {
 
 func TestABadFolderStopsNoOtherAndIsNotStoodInFor(t *testing.T) {
 	ready, dir := readyModel(t), t.TempDir()
-	for _, name := range []string{"mine", ready.Name} {
-		if err := os.CopyFS(filepath.Join(dir, name), os.DirFS(filepath.Join("..", "models", "ready", ready.Name))); err != nil {
+	for _, name := range []string{"mine", ready.Info().Name} {
+		if err := os.CopyFS(filepath.Join(dir, name), os.DirFS(filepath.Join("..", "models", "ready", ready.Info().Name))); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if err := os.WriteFile(filepath.Join(dir, ready.Name, models.DenoiserFile), []byte("damaged"), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, ready.Info().Name, flat.DenoiserFile), []byte("damaged"), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	for folder, wantSkipped := range map[string]int{dir: 1, filepath.Join(dir, "mine"): 0} {

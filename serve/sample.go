@@ -27,22 +27,22 @@ func sample(c *call, request *SampleRequest) (job, error) {
 		return job{}, invalid("frames", "frames applies to a stream; send Accept: %s, or leave it out", asNDJSON)
 	}
 	each, usual, frames := samplePrice(m, sampler), defaultSamples, sampler.Frames(valueOr(request.Frames, defaultFrames))
-	if imageOf(m) != nil {
+	if m.Schema().Image != nil {
 		usual = defaultImages
 	}
 	most := c.mostShown(each)
 	if c.format == asNDJSON {
-		if m.Autoencoder != nil {
+		if _, decodes := m.(models.Coder); decodes {
 			// The frames before the last are decoded too.
 			each.work += models.Cost(frames-1) * m.CallCost()
 		}
-		most = min(c.limits.most(price{each.work, each.calls, frames * m.Dimension}), frameValues/m.Dimension)
+		most = min(c.limits.most(price{each.work, each.calls, frames * m.Info().Dimension}), frameValues/m.Info().Dimension)
 	}
 	n := valueOr(request.N, min(usual, max(most, 1)))
 	if err := cmp.Or(checkCount("n", n, most), c.checkAcross(request.Across)); err != nil {
 		return job{}, err
 	}
-	about := Sampling{c.seed(request.Seed), sampler.Name, sampler.Evaluations, m.Digest, m.Columns, sampler.StartSigma}
+	about := Sampling{c.seed(request.Seed), sampler.Name, sampler.Evaluations, m.Info().Digest, m.Info().Columns, sampler.StartSigma}
 	c.setHeader(samplerHeader, sampler.Name)
 	c.setHeader(evaluationsHeader, strconv.Itoa(sampler.Evaluations))
 	return job{cost: c.shownCost(each, n, 2*sampler.BatchRows()), work: func(ctx context.Context) (answer, error) {
@@ -55,14 +55,14 @@ func sample(c *call, request *SampleRequest) (job, error) {
 	}}, nil
 }
 
-func samplePrice(m *models.Model, sampler *models.Sampler) price {
-	return price{sampler.Cost, sampler.Evaluations, m.Dimension}
+func samplePrice(m models.Model, sampler *models.Sampler) price {
+	return price{sampler.Cost, sampler.Evaluations, m.Info().Dimension}
 }
 
 // dataTable is n rows in the model's columns.
 func (c *call) dataTable(n int, produce func(emit func(cloud.Cloud) error) error) table {
 	m := c.model
-	return table{columns: m.Columns, rows: n, dim: m.Dimension, single: m.Autoencoder != nil && m.Autoencoder.Bounded(), produce: produce}
+	return table{columns: m.Info().Columns, rows: n, dim: m.Info().Dimension, single: m.Schema().Bounded(), produce: produce}
 }
 
 // trace sends each record as soon as it is known.

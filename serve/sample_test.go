@@ -22,6 +22,8 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/flat"
+	coder "github.com/tubular/tubular/models/latent"
 )
 
 // A record holds any line of a stream.
@@ -50,7 +52,7 @@ func TestASeedGivesTheSameSamplesInEveryFormatAndNumber(t *testing.T) {
 	for name, m := range tinyModels() {
 		for _, sampler := range m.Samplers() {
 			request, steps := models.Request{Sampler: sampler, Steps: 7}, `, "steps": 7`
-			if sampler == models.PlainSampler {
+			if sampler == coder.PlainSampler {
 				request.Steps, steps = 0, ""
 			}
 			direct := must(m.NewSampler(request))
@@ -68,7 +70,7 @@ func TestASeedGivesTheSameSamplesInEveryFormatAndNumber(t *testing.T) {
 				default:
 					got = tableIn(t, answer).Points
 				}
-				if !floats.EqualApprox(got.Coords, want.Slice(0, n).Coords, 1e-6) || answer.Header().Get(seedHeader) != "5" || answer.Header().Get(digestHeader) != m.Digest {
+				if !floats.EqualApprox(got.Coords, want.Slice(0, n).Coords, 1e-6) || answer.Header().Get(seedHeader) != "5" || answer.Header().Get(digestHeader) != m.Info().Digest {
 					t.Errorf("%s by %s as %s: starts %v, not %v; headers %v", name, sampler, accept, got.At(0), want.At(0), answer.Header())
 				}
 			}
@@ -96,8 +98,8 @@ func TestAStreamIsThinnedEvenlyAndStartsAsWideAsTheData(t *testing.T) {
 		if !slices.Equal(calls, want) || records[0].Frames != len(want) || records[len(records)-1].Type != "done" || sigma != 0 {
 			t.Errorf("%s: frames at %v of %d, the last with σ = %g", body, calls, records[0].Frames, sigma)
 		}
-		if spread := stat.StdDev(cloudOf(records[1].Particles).Coords, nil); math.Abs(spread/m.Scale-1) > 0.2 {
-			t.Errorf("%s: the start's spread is %g, and the data's %g", body, spread, m.Scale)
+		if spread := stat.StdDev(cloudOf(records[1].Particles).Coords, nil); math.Abs(spread/m.Schema().Scale-1) > 0.2 {
+			t.Errorf("%s: the start's spread is %g, and the data's %g", body, spread, m.Schema().Scale)
 		}
 	}
 }
@@ -119,15 +121,15 @@ func TestAGridOfImagesShowsTheSamples(t *testing.T) {
 
 func TestColumnNamesStayText(t *testing.T) {
 	original := tinyModels()["ddpm-mlp"]
-	m := models.InMemory(original.Manifest, map[string][]byte{models.DenoiserFile: original.File(models.DenoiserFile)})
+	m := must(models.NewFolder(original.Info().Manifest, map[string][]byte{flat.DenoiserFile: original.Info().File(flat.DenoiserFile)}).Open())
 	defer m.Close()
-	m.Columns = []string{"=1+1", "a,\"b\"\r\nSet-Cookie: c"}
+	m.Info().Columns = []string{"=1+1", "a,\"b\"\r\nSet-Cookie: c"}
 	s := newServer(t, serving(m, "m"))
 	answer := post(s, "m/sample", `{"n": 2}`, "Accept", "text/csv")
 	if text := answer.Body.String(); strings.HasPrefix(text, "=") || strings.Count(text, "\n") != 3 || tableIn(t, answer).Points.Dim != 2 || strings.Contains(fmt.Sprint(answer.Header()), "Cookie") {
 		t.Errorf("sent %q with %v", text, answer.Header())
 	}
-	if got := decode[SampleResponse](t, post(s, "m/sample", `{"n": 1}`)).Columns; !slices.Equal(got, m.Columns) {
+	if got := decode[SampleResponse](t, post(s, "m/sample", `{"n": 1}`)).Columns; !slices.Equal(got, m.Info().Columns) {
 		t.Errorf("the columns are %q", got)
 	}
 }
@@ -209,7 +211,7 @@ func (r *stalledReader) Write(p []byte) (int, error) {
 func TestASlowReaderHoldsNoTurnAndLittleMemory(t *testing.T) {
 	m := tinyModels()["ddpm-mlp"]
 	synctest.Test(t, func(t *testing.T) {
-		alone := models.InMemory(m.Manifest, map[string][]byte{models.DenoiserFile: m.File(models.DenoiserFile)})
+		alone := must(models.NewFolder(m.Info().Manifest, map[string][]byte{flat.DenoiserFile: m.Info().File(flat.DenoiserFile)}).Open())
 		defer alone.Close()
 		s := newServer(t, func(c *Config) { serving(alone, "m")(c); c.Limits.Sampling = Capacity{Running: 1, Waiting: 1} })
 		const n = 60_000

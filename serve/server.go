@@ -23,7 +23,7 @@ import (
 // Config is what a Server serves, and to whom.
 type Config struct {
 	// Models holds each model under its name, as OpenModels returns them. They stay the caller's to close.
-	Models map[string]*models.Model
+	Models map[string]models.Model
 	// Device is what the models run on, for /readyz to name.
 	Device models.Device
 	// Site is served at /.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
@@ -56,7 +57,7 @@ func (c *call) read(u Upload, name, columns string) (table *pointfile.Table, err
 		return nil, blameClient(err, http.StatusBadRequest, "invalid_value", "columns")
 	case err != nil:
 		return nil, blameClient(err, http.StatusBadRequest, code, name)
-	case table.Points.Dim > limits.Columns && (c.model == nil || table.Points.Dim != c.model.Dimension):
+	case table.Points.Dim > limits.Columns && (c.model == nil || table.Points.Dim != c.model.Info().Dimension):
 		return nil, refuse(http.StatusRequestEntityTooLarge, "too_large", name, "the points have %d columns, and the limit is %d; use the command", table.Points.Dim, limits.Columns)
 	}
 	return table, nil
@@ -97,17 +98,17 @@ func readRows(text []byte, limits Sizes) (rows cloud.Cloud, _ error) {
 	return rows, nil
 }
 
-// readFor reads rows in a model's columns. For a model of kind rdm it also gives them as points of its manifold.
-func (c *call) readFor(m *models.Model, u Upload, columns string) (rows, points cloud.Cloud, err error) {
-	if m.Autoencoder != nil && m.Autoencoder.Image != nil && isImage(u.contents) {
-		rows, err = c.readImage(u.contents, *m.Autoencoder.Image)
+// readFor reads rows in a model's columns. It also gives them as points of its space.
+func (c *call) readFor(m models.Model, u Upload, columns string) (rows, points cloud.Cloud, err error) {
+	if size := m.Schema().Image; size != nil && isImage(u.contents) {
+		rows, err = c.readImage(u.contents, *size)
 		return rows, rows, err
 	}
 	table, err := c.read(u, "points", columns)
 	if err != nil {
 		return rows, points, err
 	}
-	if points, err = fit(m, table); err != nil {
+	if points, _, err = m.Schema().Match(table, "the request"); err != nil {
 		return rows, points, blameClient(err, http.StatusBadRequest, "invalid_value", "points")
 	}
 	c.nameColumns(table)
@@ -128,23 +129,7 @@ func (c *call) nameColumns(table *pointfile.Table) {
 	c.setHeader(columnsHeader, strings.Join(numbers, ","))
 }
 
-func fit(m *models.Model, table *pointfile.Table) (cloud.Cloud, error) {
-	if m.Autoencoder != nil && m.Autoencoder.Image != nil {
-		_, err := picture.FromArray(table.Points, table.Shape, *m.Autoencoder.Image)
-		return table.Points, err
-	}
-	switch _, err := table.Align("the request", m.Dimension, m.Columns, "the model"); {
-	case err != nil:
-		return cloud.Cloud{}, err
-	case m.Riemannian != nil:
-		return m.Riemannian.Named(table.Columns).Points(table.Points)
-	case m.Autoencoder != nil:
-		return table.Points, m.Autoencoder.Likelihood.Check(table)
-	}
-	return table.Points, nil
-}
-
-func (c *call) readImage(file []byte, size models.Image) (row cloud.Cloud, err error) {
+func (c *call) readImage(file []byte, size schema.Image) (row cloud.Cloud, err error) {
 	pixels, err := picture.Pixels(file)
 	if err == nil && pixels > c.limits.Pixels {
 		return row, refuse(http.StatusRequestEntityTooLarge, "too_large", "points", "the image has %d pixels, and the limit is %d; shrink it", pixels, c.limits.Pixels)
@@ -159,7 +144,7 @@ func (c *call) readImage(file []byte, size models.Image) (row cloud.Cloud, err e
 
 // onLatentSpace takes the rows of the field called name as latent points.
 func (c *call) onLatentSpace(rows cloud.Cloud, name string) (cloud.Cloud, error) {
-	latent := c.model.Autoencoder.Space
+	latent := c.coder().Design().Space
 	if rows.Dim != latent.Width() {
 		return rows, invalid(name, "a point of %s has %d numbers, not %d; send one that encode or interpolate gave", latent, latent.Width(), rows.Dim)
 	}

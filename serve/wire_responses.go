@@ -4,6 +4,7 @@ import (
 	"github.com/tubular/tubular/diffusion/phase"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/geometry/tubemetrics"
 	"github.com/tubular/tubular/models"
@@ -152,7 +153,7 @@ type ModelInfo struct {
 	Dimension      int              `json:"dimension" doc:"The numbers in a sample."`
 	Columns        []string         `json:"columns,omitempty"`
 	Geometry       *models.Geometry `json:"geometry,omitempty"`
-	Image          *models.Image    `json:"image,omitempty"`
+	Image          *schema.Image    `json:"image,omitempty"`
 	Center         []float64        `json:"center,omitempty" doc:"With scale, the model's units: data = center + scale·x."`
 	Scale          float64          `json:"scale,omitempty"`
 	Manifold       *Space           `json:"manifold,omitempty"`

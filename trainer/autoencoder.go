@@ -16,7 +16,6 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/internal/parallel"
-	"github.com/tubular/tubular/models"
 )
 
 // AutoencoderBatch is the number of images in a training step.
@@ -36,7 +35,7 @@ const (
 // An Autoencoder is an encoder, a decoder and their training recipe, for any latent space.
 type Autoencoder struct {
 	// Design is the model to train. A Variance of 0 is learned.
-	Design    models.Autoencoder
+	Design    latent.Autoencoder
 	Curvature Curvature
 	// Convolutional needs an image.
 	Convolutional bool
@@ -86,7 +85,7 @@ func (a Autoencoder) encode(scope *model.Scope, x *Node) (centre, logSpread *Nod
 // the sum of their softplus: log p(x) = ⟨x, logits⟩ − that sum.
 func (a Autoencoder) Decoder(scope *model.Scope, inputs []*Node) []*Node {
 	output := a.decode(scope, inputs[0])
-	if a.Design.Likelihood == models.Bernoulli {
+	if a.Design.Likelihood == latent.Bernoulli {
 		return []*Node{Sigmoid(output), output, softplusSum(output)}
 	}
 	return []*Node{a.mean(output)}
@@ -100,7 +99,7 @@ func (a Autoencoder) decode(scope *model.Scope, code *Node) *Node {
 	}
 	start := slices.Clone(a.Mean)
 	for j, mean := range start {
-		if a.Design.Bounded() {
+		if a.Design.Schema().Bounded() {
 			start[j] = math.Log((mean + 1e-3) / (1 - mean + 1e-3))
 		}
 	}
@@ -108,7 +107,7 @@ func (a Autoencoder) decode(scope *model.Scope, code *Node) *Node {
 }
 
 func (a Autoencoder) mean(output *Node) *Node {
-	if a.Design.Bounded() {
+	if a.Design.Schema().Bounded() {
 		return Sigmoid(output)
 	}
 	return output
@@ -199,7 +198,7 @@ func (a Autoencoder) loss(scope *model.Scope, batch []*Node) *Node {
 
 // misfit is −log p(x) for each row, given the decoder's output.
 func (a Autoencoder) misfit(scope *model.Scope, x, output *Node) *Node {
-	if a.Design.Likelihood == models.Bernoulli {
+	if a.Design.Likelihood == latent.Bernoulli {
 		// The slope is known, which spares autodiff a dozen passes over the pixels.
 		pull := rowSum(Mul(StopGradient(Sub(Sigmoid(output), x)), output))
 		return Add(StopGradient(Sub(Sub(softplusSum(output), rowSum(Mul(x, output))), pull)), pull)
@@ -216,7 +215,7 @@ func (a Autoencoder) misfit(scope *model.Scope, x, output *Node) *Node {
 }
 
 // Trained is the design with the curvatures and the variance that the weights hold.
-func (a Autoencoder) Trained(weights Weights) (design models.Autoencoder, err error) {
+func (a Autoencoder) Trained(weights Weights) (design latent.Autoencoder, err error) {
 	design = a.Design
 	for _, variable := range weights {
 		switch variable.Path {

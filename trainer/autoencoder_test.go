@@ -13,8 +13,8 @@ import (
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/internal/testshapes"
-	"github.com/tubular/tubular/models"
 )
 
 func TestUniversalCurvatureFindsTheSignOfASphereAndATree(t *testing.T) {
@@ -24,8 +24,8 @@ func TestUniversalCurvatureFindsTheSignOfASphereAndATree(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		points = models.Units{Center: axes.Mean, Scale: axes.Spread[0]}.FromData(points)
-		design := models.Autoencoder{Latent: mustLatent(t, "e2", latent.WrappedNormal), Likelihood: models.Squared}
+		points = schema.Units{Center: axes.Mean, Scale: axes.Spread[0]}.FromData(points)
+		design := latent.Autoencoder{Latent: mustLatent(t, "e2", latent.WrappedNormal), Likelihood: latent.Squared}
 		network := Autoencoder{Design: design, Curvature: Universal, Mean: points.Mean()}
 		trained, err := network.Trained(mustTrain(t, device, network.Job(points, cloud.Cloud{}), Checkpoint{Seed: 1}, 600).Best)
 		if err != nil || sign*trained.Space.Parts()[0].Curvature < 0.05 {
@@ -37,7 +37,7 @@ func TestUniversalCurvatureFindsTheSignOfASphereAndATree(t *testing.T) {
 func TestTrainedSpaceIsTheGraphs(t *testing.T) {
 	weights := Weights{{"/" + curvatureVariable, []int{1, 6}, []float32{0.3, -0.2, 0.5, 0.5, 0.1, -0.4}}}
 	for _, mode := range []Curvature{Fixed, Learned, Universal} {
-		network := Autoencoder{Design: models.Autoencoder{Latent: mustLatent(t, "e2,h2:-0.25,t2,s2,u1:0.1", latent.WrappedNormal)}, Curvature: mode}
+		network := Autoencoder{Design: latent.Autoencoder{Latent: mustLatent(t, "e2,h2:-0.25,t2,s2,u1:0.1", latent.WrappedNormal)}, Curvature: mode}
 		trained, err := network.Trained(weights)
 		exec, compileErr := weights.Compile(openTestDevice(t, "cpu").Backend, func(scope *model.Scope, in []*Node) []*Node {
 			return []*Node{newLayout(in[0].Graph(), network.Design.Latent).curvatures(scope, mode)}
@@ -94,7 +94,7 @@ func TestAHypersphericalPosteriorDoesNotCollapse(t *testing.T) {
 	_, spread := stat.MeanVariance(images.Coords, nil)
 	for _, convolutional := range []bool{false, true} {
 		network := smallAutoencoders(t)["svae"]
-		network.Convolutional, network.Design.Likelihood, network.Design.Variance = convolutional, models.Squared, 0.1
+		network.Convolutional, network.Design.Likelihood, network.Design.Variance = convolutional, latent.Squared, 0.1
 		collapsed := float64(images.Dim) / 2 * (spread/0.1 + math.Log(2*math.Pi*0.1))
 		if loss := mustTrain(t, device, network.Job(images.Slice(100, 600), images.Slice(0, 100)), Checkpoint{Seed: 1}, 160).BestLoss; !(loss < collapsed-3) {
 			t.Errorf("convolutional %v: the loss is %g, and %g without latents", convolutional, loss, collapsed)
@@ -115,15 +115,15 @@ func smallImages() cloud.Cloud {
 
 // smallAutoencoders cover every posterior, likelihood and network.
 func smallAutoencoders(t *testing.T) map[string]Autoencoder {
-	build := func(signature string, family latent.Family, likelihood models.Likelihood, convolutional bool) Autoencoder {
-		design := models.Autoencoder{Latent: mustLatent(t, signature, family), Likelihood: likelihood, Image: &models.Image{Height: 6, Width: 5, Channels: 1}}
+	build := func(signature string, family latent.Family, likelihood latent.Likelihood, convolutional bool) Autoencoder {
+		design := latent.Autoencoder{Latent: mustLatent(t, signature, family), Likelihood: likelihood, Image: &schema.Image{Height: 6, Width: 5, Channels: 1}}
 		return Autoencoder{Design: design, Curvature: Learned, Convolutional: convolutional, Mean: smallImages().Mean()}
 	}
 	return map[string]Autoencoder{
-		"vae":  build("e3", latent.WrappedNormal, models.Squared, true),
-		"svae": build("s4", latent.VonMisesFisher, models.Bernoulli, false),
-		"mvae": build("u2,h2,s2", latent.WrappedNormal, models.Bernoulli, false),
-		"ae":   build("t2", latent.Deterministic, models.Squared, false),
+		"vae":  build("e3", latent.WrappedNormal, latent.Squared, true),
+		"svae": build("s4", latent.VonMisesFisher, latent.Bernoulli, false),
+		"mvae": build("u2,h2,s2", latent.WrappedNormal, latent.Bernoulli, false),
+		"ae":   build("t2", latent.Deterministic, latent.Squared, false),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/models"
+	_ "github.com/tubular/tubular/models/kinds"
 )
 
 // A gob skips the fields that it does not know, so one that is renamed would be lost without a word.
@@ -22,9 +23,9 @@ func TestFormat1CheckpointsAgreeWithTheirManifests(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		stages := map[*Checkpoint]models.Training{checkpoint: model.Training}
-		if model.Prior != nil {
-			stages = map[*Checkpoint]models.Training{checkpoint.Earlier: model.Training, checkpoint: model.Prior.Training}
+		stages := map[*Checkpoint]models.Training{checkpoint: model.Info().Training}
+		if coder, ok := model.(models.Coder); ok && coder.Prior() != nil {
+			stages = map[*Checkpoint]models.Training{checkpoint.Earlier: model.Info().Training, checkpoint: coder.Prior().Info().Training}
 		}
 		for stage, want := range stages {
 			weights := 0

@@ -7,9 +7,9 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/internal/picture"
@@ -30,26 +30,27 @@ type codingResult struct {
 }
 
 // codingCommand completes a command that takes an autoencoder and a file, and writes another.
-func codingCommand(cmd *cobra.Command, work func(model *models.Model, path string, result *codingResult) error) *cobra.Command {
+func codingCommand(cmd *cobra.Command, work func(model models.Coder, path string, result *codingResult) error) *cobra.Command {
 	var result codingResult
 	cmd.Flags().StringVarP(&result.Output, "output", "o", standardStream, "the file to write, whose extension picks the format; - is CSV on standard output")
 	columnsFlag(cmd)
 	deviceFlag(cmd)
 	cmd.Args = argumentCount(2, 2)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		model, err := openModel(cmd, args[0])
+		opened, err := openModel(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		defer model.Close()
+		defer opened.Close()
 		path := ""
 		if len(args) > 1 {
 			path = args[1]
 		}
-		if err := model.NeedAutoencoder(); err != nil {
+		model, err := models.AsCoder(opened)
+		if err != nil {
 			return err
 		}
-		result.Manifold = model.Autoencoder.Space
+		result.Manifold = model.Design().Space
 		if err := work(model, path, &result); err != nil {
 			return err
 		}
@@ -77,7 +78,7 @@ func encodeCommand() *cobra.Command {
 	}
 	plot := cmd.Flags().String("plot", "", "draw the latents, as PNG, SVG or PDF")
 	labels := cmd.Flags().String("labels", "", "a file with one number for each image, to colour the plot by (default: the images' folders)")
-	return codingCommand(cmd, func(model *models.Model, path string, result *codingResult) (err error) {
+	return codingCommand(cmd, func(model models.Coder, path string, result *codingResult) (err error) {
 		if result.Plot = *plot; *plot != "" {
 			err = figure.CheckPath(*plot)
 		} else if *labels != "" {
@@ -112,29 +113,23 @@ func decodeCommand() *cobra.Command {
 		Short:   "Turn latent points into images or rows",
 		Example: "  tubular decode mnist latents.csv -o grid.png",
 	}
-	return codingCommand(cmd, func(model *models.Model, path string, result *codingResult) error {
+	return codingCommand(cmd, func(model models.Coder, path string, result *codingResult) error {
 		table, err := readPoints(cmd, path)
 		if err != nil {
 			return err
 		}
 		points, err := space.Units{Space: result.Manifold}.Points(table.Points)
 		if err != nil {
-			return nameRow(err, table)
+			return schema.NameRow(err, table)
 		}
 		result.N = points.Len()
 		return writeDecoded(cmd, model, result.Output, points, picture.Across(result.N))
 	})
 }
 
-func writeDecoded(cmd *cobra.Command, model *models.Model, path string, points cloud.Cloud, across int) error {
+func writeDecoded(cmd *cobra.Command, model models.Coder, path string, points cloud.Cloud, across int) error {
 	return streamData(cmd, model, path, points.Len(), across, func(write func(cloud.Cloud) error) error {
-		return inBlocks(cmd, points.Len(), func(from, to int) error {
-			means, err := model.Decode(points.Slice(from, to))
-			if err != nil {
-				return err
-			}
-			return write(means)
-		})
+		return models.DecodeAll(cmd.Context(), model, points, write)
 	})
 }
 
@@ -148,7 +143,7 @@ func interpolateCommand() *cobra.Command {
 	from, to := cmd.Flags().Int("from", 1, "the image to start at, counted from 1"), cmd.Flags().Int("to", 2, "the image to end at")
 	frames := cmd.Flags().IntP("count", "n", 12, "the number of images on the geodesic, with its ends")
 	seed := seedFlag(cmd)
-	codingCommand(cmd, func(model *models.Model, path string, result *codingResult) (err error) {
+	codingCommand(cmd, func(model models.Coder, path string, result *codingResult) (err error) {
 		if result.N = *frames; *frames < 2 || *frames > mostFrames {
 			return fmt.Errorf("-n must be from 2 to %d", mostFrames)
 		}
@@ -167,14 +162,14 @@ func interpolateCommand() *cobra.Command {
 		}
 		start, end := ends.At(0), ends.At(1)
 		result.Distance = new(result.Manifold.Distance(start, end))
-		return writeDecoded(cmd, model, result.Output, model.Autoencoder.Geodesic(start, end, *frames), mostAcross)
+		return writeDecoded(cmd, model, result.Output, model.Design().Geodesic(start, end, *frames), mostAcross)
 	})
 	cmd.Args = argumentCount(1, 2)
 	return cmd
 }
 
 // encodeTwo returns the latents of two rows of a file, counted from 1.
-func encodeTwo(cmd *cobra.Command, model *models.Model, path string, from, to int) (cloud.Cloud, error) {
+func encodeTwo(cmd *cobra.Command, model models.Coder, path string, from, to int) (cloud.Cloud, error) {
 	data, err := readFor(cmd, model, path)
 	if err != nil {
 		return cloud.Cloud{}, err
@@ -194,7 +189,7 @@ func reconstructCommand() *cobra.Command {
 		Example: "  tubular reconstruct fashion images.npy -o pairs.png",
 	}
 	count := cmd.Flags().IntP("count", "n", 0, "take only the first so many (default: all, or 50 for a grid)")
-	return codingCommand(cmd, func(model *models.Model, path string, result *codingResult) error {
+	return codingCommand(cmd, func(model models.Coder, path string, result *codingResult) error {
 		if cmd.Flags().Changed("count") && *count < 1 {
 			return errors.New("-n must be at least 1")
 		}
@@ -208,7 +203,7 @@ func reconstructCommand() *cobra.Command {
 		}
 		result.N, result.ReconstructionError = min(cmp.Or(*count, data.Points.Len()), data.Points.Len()), new(0.0)
 		return streamData(cmd, model, result.Output, copies*result.N, 2*picture.Across((result.N+1)/2), func(write func(cloud.Cloud) error) error {
-			_, err := reconstruct(cmd, model, data.Points.Slice(0, result.N), result.ReconstructionError, func(originals, means cloud.Cloud) error {
+			_, *result.ReconstructionError, err = models.Reconstruct(cmd.Context(), model, data.Points.Slice(0, result.N), func(originals, means cloud.Cloud) error {
 				if paired {
 					return write(interleave(originals, means))
 				}
@@ -225,22 +220,4 @@ func interleave(a, b cloud.Cloud) cloud.Cloud {
 		both.Coords = append(append(both.Coords, a.At(i)...), b.At(i)...)
 	}
 	return both
-}
-
-// reconstruct hands over blocks of the data and of its reconstructions, adds up their mean squared
-// error, and returns the latents.
-func reconstruct(cmd *cobra.Command, model *models.Model, data cloud.Cloud, meanSquare *float64, use func(originals, means cloud.Cloud) error) (cloud.Cloud, error) {
-	posteriors, err := model.Encode(data)
-	if err != nil {
-		return cloud.Cloud{}, err
-	}
-	return posteriors.Centres, inBlocks(cmd, data.Len(), func(from, to int) error {
-		means, err := model.Decode(posteriors.Centres.Slice(from, to))
-		if err != nil {
-			return err
-		}
-		miss := floats.Distance(means.Coords, data.Slice(from, to).Coords, 2)
-		*meanSquare += miss * miss / float64(len(data.Coords))
-		return use(data.Slice(from, to), means)
-	})
 }

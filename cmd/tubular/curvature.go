@@ -11,6 +11,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/sectional"
 	"github.com/tubular/tubular/geometry/space"
 )
@@ -95,14 +96,14 @@ func (o curvatureOptions) measureInSpace(cmd *cobra.Command, table *pointfile.Ta
 	if err != nil {
 		return sectional.Result{}, fmt.Errorf("--manifold: %w", err)
 	}
-	units, err := space.NewUnits(s, angles, table.Points, table.Columns)
+	columns, err := schema.OnSpace(table, s, angles)
 	if err != nil {
 		return sectional.Result{}, err
 	}
-	notifyPlaces(cmd, table, units)
-	points, err := units.Points(table.Points)
+	notifyAll(cmd, columns.Notes(table))
+	points, err := columns.Points(table)
 	if err != nil {
-		return sectional.Result{}, nameRow(err, table)
+		return sectional.Result{}, err
 	}
 	return sectional.OfMetric(cmd.Context(), points.Len(), func(i, j int) float64 { return s.Distance(points.At(i), points.At(j)) }, seed)
 }

@@ -29,7 +29,7 @@ func checkDensityPlot(path string, s space.Space) error {
 
 // plotDensity draws a surface's density beside the points and as many samples. On a larger
 // space it draws the points and the samples, two coordinates at a time.
-func plotDensity(cmd *cobra.Command, path string, model *models.Model, points cloud.Cloud) error {
+func plotDensity(cmd *cobra.Command, path string, model models.Curved, points cloud.Cloud) error {
 	progress := newProgress(cmd)
 	defer progress.clear()
 	diffusion, _, err := model.Diffusion()

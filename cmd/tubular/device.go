@@ -20,15 +20,15 @@ func openDevice(cmd *cobra.Command) (models.Device, error) {
 
 // openModel opens a model folder or a ready-trained model on the device of deviceFlag. It says why
 // "auto" fell back to the CPU, except to those who neither named a device nor installed a CUDA build.
-func openModel(cmd *cobra.Command, name string) (*models.Model, error) {
+func openModel(cmd *cobra.Command, name string) (models.Model, error) {
 	model, err := models.Open(name)
 	if err != nil {
 		return nil, err
 	}
-	if model.Device, err = openDevice(cmd); err != nil {
+	if model.Info().Device, err = openDevice(cmd); err != nil {
 		return nil, err
 	}
-	if why := model.Device.WhyNotCUDA; why != nil && (cmd.Flags().Changed("device") || !errors.Is(why, models.ErrCPUBuild)) {
+	if why := model.Info().Device.WhyNotCUDA; why != nil && (cmd.Flags().Changed("device") || !errors.Is(why, models.ErrCPUBuild)) {
 		notify(cmd, "using the CPU: %v", why)
 	}
 	return model, nil

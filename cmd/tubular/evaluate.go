@@ -3,38 +3,27 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
-	"github.com/tubular/tubular/geometry/transport"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/pipeline"
 )
 
-// An evaluation is a model, the points to judge it on, and the command's options.
-type evaluation struct {
-	cmd          *cobra.Command
-	model        *models.Model
-	table        *pointfile.Table
+const mostPaths, mostDraws = 10_000, 100_000
+
+type evaluateFlags struct {
+	options      pipeline.EvaluateOptions
 	output, plot string
-	paths, draws int
-	binarise     string
 	seed         *uint64
 }
 
-var evaluators = map[string]func(evaluation) error{
-	models.KindDDPM: evaluateDDPM,
-	models.KindRDM:  evaluateRDM,
-	models.KindVAE:  evaluateAutoencoder,
-	models.KindSVAE: evaluateAutoencoder,
-	models.KindMVAE: evaluateAutoencoder,
-	models.KindAE:   evaluateAutoencoder,
-}
-
 func evaluateCommand() *cobra.Command {
-	var e evaluation
+	var e evaluateFlags
 	cmd := &cobra.Command{
 		Use:   "evaluate MODEL FILE",
 		Short: "Judge a model on points that it was not trained on",
@@ -46,88 +35,79 @@ to the points. An autoencoder gets its log-likelihood, ELBO and KL in nats an im
 bounds with its diffusion as the prior.`,
 		Example: "  tubular evaluate earthquakes places.csv -o densities.csv --plot map.png",
 		Args:    argumentCount(2, 2),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if e.model, err = openModel(cmd, args[0]); err != nil {
-				return err
-			}
-			defer e.model.Close()
-			evaluate, known := evaluators[e.model.Kind]
-			if !known {
-				return fmt.Errorf("a model of kind %s cannot be evaluated", e.model.Kind)
-			}
-			e.cmd = cmd
-			if err = e.read(args[1]); err != nil {
-				return err
-			}
-			e.warnIfTrainedOn(args[1])
-			return evaluate(e)
-		},
+		RunE:    func(cmd *cobra.Command, args []string) error { return e.evaluate(cmd, args[0], args[1]) },
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&e.output, "output", "o", "", "write each point with its log-density (rdm)")
 	flags.StringVar(&e.plot, "plot", "", "draw the density, as PNG, SVG or PDF (rdm)")
-	flags.IntVar(&e.paths, "paths", 10, "K, the noising paths a point in the two bounds; 0 leaves the bounds out (rdm)")
-	flags.IntVar(&e.draws, "draws", models.DefaultDraws, "importance samples an image (vae, svae, mvae)")
-	flags.StringVar(&e.binarise, "binarise", "random", "how a Bernoulli likelihood sees grey: random, or threshold at one half")
+	flags.IntVar(&e.options.Paths, "paths", 10, "K, the noising paths a point in the two bounds; 0 leaves the bounds out (rdm)")
+	flags.IntVar(&e.options.Draws, "draws", models.DefaultDraws, "importance samples an image (vae, svae, mvae)")
+	flags.StringVar(&e.options.Binarise, "binarise", "", "how a Bernoulli likelihood sees grey: random, the default, or threshold at one half")
 	e.seed = seedFlag(cmd)
 	columnsFlag(cmd)
 	deviceFlag(cmd)
 	return cmd
 }
 
-func (e *evaluation) read(path string) (err error) {
-	if e.model.Autoencoder != nil {
-		data, err := readFor(e.cmd, e.model, path)
-		e.table = data.Table
-		return err
-	}
-	if e.table, err = readPoints(e.cmd, path); err != nil {
-		return err
-	}
-	err = alignColumns(e.cmd, e.table, path, e.model.Dimension, e.model.Columns, "the model")
-	if e.model.Kind == models.KindRDM && e.table.Points.Dim != e.model.Dimension {
-		return nil // the manifold's own error names the factors
-	}
-	return err
-}
-
-// mostCompared bounds the exact distances, whose cost grows faster than the square of the points.
-const mostCompared = 2000
-
-type distanceEvaluation struct {
-	Points int `json:"points"`
-	// Distance is W1 from samples to as many of the points, and Floor that between two sets of samples.
-	Distance    float64 `json:"distance"`
-	Floor       float64 `json:"floor"`
-	Evaluations int     `json:"evaluations"`
-	Seed        uint64  `json:"seed"`
-}
-
-func evaluateDDPM(e evaluation) error {
-	if e.output != "" || e.plot != "" {
-		return errors.New("-o and --plot need a density, and a ddpm model has none; leave them out, or train with --kind rdm")
-	}
-	ctx := e.cmd.Context()
-	points := e.table.Points
-	points = points.Subset(mostCompared, diffusion.Stream(*e.seed, -1))
-	sampler, err := e.model.NewSampler(models.Request{})
+func (e evaluateFlags) evaluate(cmd *cobra.Command, name, path string) error {
+	model, err := openModel(cmd, name)
 	if err != nil {
 		return err
 	}
-	n := points.Len()
-	samples, err := sampler.Sample(ctx, *e.seed, 2*n)
+	defer model.Close()
+	if err := e.check(cmd, model); err != nil {
+		return err
+	}
+	data, err := readAsFor(cmd, model, path)
 	if err != nil {
 		return err
 	}
-	result := distanceEvaluation{Points: n, Evaluations: sampler.Evaluations, Seed: *e.seed}
-	if result.Distance, err = transport.Wasserstein(ctx, samples.Slice(0, n), points, 1); err != nil {
+	progress := newProgress(cmd)
+	defer progress.clear()
+	options := e.options
+	options.Name, options.Seed, options.Binarise = path, *e.seed, strings.ToLower(options.Binarise)
+	options.Progress, options.Note = progress.update, progress.note
+	result, err := pipeline.Evaluate(cmd.Context(), model, data.Table, options)
+	progress.clear()
+	if err == nil && e.output != "" {
+		err = writeDensities(cmd, e.output, data.Table, result.LogDensity)
+	}
+	if err == nil && e.plot != "" {
+		err = plotDensity(cmd, e.plot, model.(models.Curved), result.Points)
+	}
+	if err != nil {
 		return err
 	}
-	if result.Floor, err = transport.Wasserstein(ctx, samples.Slice(0, n), samples.Slice(n, 2*n), 1); err != nil {
-		return err
+	return reportText(cmd, result.Report)
+}
+
+func (e evaluateFlags) check(cmd *cobra.Command, model models.Model) error {
+	_, isCurved := model.(models.Curved)
+	switch {
+	case e.options.Draws < 1 || e.options.Draws > mostDraws:
+		return fmt.Errorf("--draws must be from 1 to %d", mostDraws)
+	case e.options.Paths < 0 || e.options.Paths > mostPaths:
+		return fmt.Errorf("--paths must be from 0 to %d", mostPaths)
+	case e.output == "" && e.plot == "":
+		return nil
+	case !isCurved:
+		return errors.New("-o and --plot need the exact density of an rdm model; leave them out, or train with --kind rdm")
+	case e.output != "":
+		if err := checkPointsPath(cmd, e.output, model.Info().Dimension+1); err != nil {
+			return err
+		}
 	}
-	return report(e.cmd, result, func(w io.Writer) {
-		fmt.Fprintf(w, "distance\t%.4g\tW1 from %d samples to %d of the points, seed %d\n", result.Distance, n, n, result.Seed)
-		fmt.Fprintf(w, "floor\t%.4g\tW1 between two sets of samples: what a perfect model would get\n", result.Floor)
-	})
+	return checkDensityPlot(e.plot, model.Schema().Curved.Space)
+}
+
+func writeDensities(cmd *cobra.Command, path string, table *pointfile.Table, logDensity []float64) error {
+	names, rows := slices.Clone(table.Columns), table.Points
+	for len(names) < rows.Dim {
+		names = append(names, fmt.Sprint("x", len(names)+1))
+	}
+	out := cloud.Cloud{Dim: rows.Dim + 1}
+	for i, value := range logDensity {
+		out.Coords = append(append(out.Coords, rows.At(i)...), value)
+	}
+	return writePoints(cmd, path, append(names, "log_density"), out)
 }

@@ -8,17 +8,16 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/internal/atomicfile"
 	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
 )
 
-// A dataset is what an autoencoder reads: images, or rows of numbers.
+// A dataset is a file's rows, or a folder's images.
 type dataset struct {
 	*pointfile.Table
-	// image is nil for rows of numbers.
-	image *models.Image
 	// folders holds the folder of each image that came from a file of its own.
 	folders []string
 }
@@ -29,75 +28,58 @@ func namesImages(path string) bool {
 	return err == nil && (info.IsDir() || picture.IsName(path))
 }
 
-// readDataset reads a folder of images, an image, or a file of points. The points are images if they
-// are arrays of two or three axes, or if a size is wanted.
-func readDataset(cmd *cobra.Command, path string, want models.Image) (dataset, error) {
-	if namesImages(path) {
-		if cmd.Flags().Changed("columns") {
-			return dataset{}, fmt.Errorf("%s holds images, which have no columns to choose; leave out --columns", path)
-		}
-		set, err := picture.Read(cmd.Context(), path, want)
-		if err != nil {
-			return dataset{}, fmt.Errorf("%s: %w", path, withoutPath(err))
-		}
-		if set.Resized > 0 {
-			notify(cmd, "%s: cropped and resized %d of %d images to %s", path, set.Resized, set.Rows.Len(), set.Size)
-		}
-		if set.Skipped > 0 {
-			notify(cmd, "%s: left out %d of %d files, as neither PNG nor JPEG", path, set.Skipped, set.Skipped+set.Rows.Len())
-		}
-		return dataset{&pointfile.Table{Points: set.Rows}, &set.Size, set.Folders}, nil
+// readImages reads an image or a folder of them, at the wanted size unless that is zero.
+func readImages(cmd *cobra.Command, path string, want schema.Image) (dataset, error) {
+	if cmd.Flags().Changed("columns") {
+		return dataset{}, fmt.Errorf("%s holds images, which have no columns to choose; leave out --columns", path)
+	}
+	set, err := picture.Read(cmd.Context(), path, want)
+	if err != nil {
+		return dataset{}, fmt.Errorf("%s: %w", path, withoutPath(err))
+	}
+	if set.Resized > 0 {
+		notify(cmd, "%s: cropped and resized %d of %d images to %s", path, set.Resized, set.Rows.Len(), set.Size)
+	}
+	if set.Skipped > 0 {
+		notify(cmd, "%s: left out %d of %d files, as neither PNG nor JPEG", path, set.Skipped, set.Skipped+set.Rows.Len())
+	}
+	return dataset{set.Size.Table(set.Rows), set.Folders}, nil
+}
+
+// readAsFor reads a file, or for a model of images, also image files.
+func readAsFor(cmd *cobra.Command, model models.Model, path string) (dataset, error) {
+	if size := model.Schema().Image; size != nil && namesImages(path) {
+		return readImages(cmd, path, *size)
 	}
 	table, err := readPoints(cmd, path)
-	if err != nil || (len(table.Shape) < 2 && want.Height == 0) {
-		return dataset{Table: table}, err
-	}
-	size, err := picture.FromArray(table.Points, table.Shape, want)
+	return dataset{Table: table}, err
+}
+
+// readFor is readAsFor, in the model's own columns.
+func readFor(cmd *cobra.Command, model models.Model, path string) (dataset, error) {
+	data, err := readAsFor(cmd, model, path)
 	if err != nil {
-		return dataset{}, fmt.Errorf("%s: %w", path, err)
-	}
-	table.Columns = nil
-	return dataset{Table: table, image: &size}, nil
-}
-
-// readFor reads data in the form that an autoencoder was trained on.
-func readFor(cmd *cobra.Command, model *models.Model, path string) (data dataset, err error) {
-	if err := model.NeedAutoencoder(); err != nil {
 		return data, err
 	}
-	if size := model.Autoencoder.Image; size != nil {
-		return readDataset(cmd, path, *size)
-	}
-	if data.Table, err = readPoints(cmd, path); err != nil {
-		return data, err
-	}
-	if err := alignColumns(cmd, data.Table, path, model.Dimension, model.Columns, "the model"); err != nil {
-		return data, err
-	}
-	return data, checkChances(data, model.Autoencoder.Likelihood)
-}
-
-// checkChances refuses rows that a Bernoulli likelihood cannot take as chances.
-func checkChances(data dataset, likelihood models.Likelihood) error {
-	if data.image != nil {
-		return nil
-	}
-	return likelihood.Check(data.Table)
+	_, notes, err := model.Schema().Match(data.Table, path)
+	notifyAll(cmd, notes)
+	return data, err
 }
 
 // streamData is streamPoints for n rows of a model's data, which a path that ends in .png or .jpg
 // gets as a grid of images with the given number across.
-func streamData(cmd *cobra.Command, model *models.Model, path string, n, across int, produce func(write func(cloud.Cloud) error) error) error {
+func streamData(cmd *cobra.Command, model models.Model, path string, n, across int, produce func(write func(cloud.Cloud) error) error) error {
+	columns := model.Schema()
 	if !picture.IsName(path) && !figure.IsName(path) {
-		return streamPoints(cmd, path, model.Columns, n, model.Dimension, produce)
+		return streamPoints(cmd, path, columns.Columns, n, columns.Dimension, produce)
 	}
-	if model.Autoencoder == nil || model.Autoencoder.Image == nil {
-		return fmt.Errorf("%s is not a model of images, so cannot draw %s; write .csv or .npy", model.Name, path)
+	if columns.Image == nil {
+		return fmt.Errorf("%s is not a model of images, so cannot draw %s; write .csv or .npy", model.Info().Name, path)
 	}
 	if !picture.IsName(path) {
 		return fmt.Errorf("a grid of images cannot be written as %s; end its name with .png or .jpg", path)
 	}
-	size, images := *model.Autoencoder.Image, cloud.Cloud{Dim: model.Dimension}
+	size, images := *columns.Image, cloud.Cloud{Dim: columns.Dimension}
 	if most := picture.MostInGrid(size); n > most {
 		return fmt.Errorf("a grid holds at most %d such images, not %d; ask for fewer, or write .npy", most, n)
 	}
@@ -112,18 +94,4 @@ func streamData(cmd *cobra.Command, model *models.Model, path string, n, across 
 		return err
 	}
 	return atomicfile.WriteBytes(path, file)
-}
-
-// inBlocks hands over ranges of n rows that are few enough to decode at once.
-func inBlocks(cmd *cobra.Command, n int, work func(from, to int) error) error {
-	const block = 1024
-	for from := 0; from < n; from += block {
-		if err := cmd.Context().Err(); err != nil {
-			return err
-		}
-		if err := work(from, min(from+block, n)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

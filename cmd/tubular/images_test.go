@@ -15,12 +15,12 @@ import (
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/internal/picture"
-	"github.com/tubular/tubular/models"
 )
 
 // spots draws images of one bright spot, somewhere in the left or in the right third.
-func spots(n int, size models.Image) cloud.Cloud {
+func spots(n int, size schema.Image) cloud.Cloud {
 	images, random := cloud.New(n, size.Size()), diffusion.Stream(1, 0)
 	for i := range n {
 		x, y := float64(size.Width-1)*(float64(i%2)*2+random.Float64())/3, float64(size.Height-1)*random.Float64()
@@ -34,7 +34,7 @@ func spots(n int, size models.Image) cloud.Cloud {
 }
 
 // spotFolder writes spots as PNG files, in a folder for each side.
-func spotFolder(t *testing.T, n int, size models.Image) string {
+func spotFolder(t *testing.T, n int, size schema.Image) string {
 	t.Helper()
 	dir, images := t.TempDir(), spots(n, size)
 	for i := range n {
@@ -79,7 +79,7 @@ func pixelwise(images cloud.Cloud) (logLikelihood, squaredError float64) {
 	return logLikelihood, squaredError
 }
 
-var smallGrey = models.Image{Height: 8, Width: 8, Channels: 1}
+var smallGrey = schema.Image{Height: 8, Width: 8, Channels: 1}
 
 func TestHypersphericalModelFromTrainingToPhase(t *testing.T) {
 	data, out := spotFolder(t, 400, smallGrey), t.TempDir()
@@ -146,7 +146,7 @@ func writeRows(t *testing.T, rows cloud.Cloud) string {
 }
 
 func TestCNNLearnsColourImagesOfAnySizeOnATorus(t *testing.T) {
-	size := models.Image{Height: 7, Width: 6, Channels: 3}
+	size := schema.Image{Height: 7, Width: 6, Channels: 3}
 	images, model := spots(200, size), filepath.Join(t.TempDir(), "model")
 	data := writeRows(t, images)
 	runJSON[modelSummary](t, "train", data, "--pixels", "7x6", "--kind", "ae", "--manifold", "t2", "--network", "cnn", "--steps", "120", "--prior-steps", "8", "--seed", "1", "-o", model)
@@ -213,7 +213,7 @@ func TestCodingNeverReplacesItsInput(t *testing.T) {
 
 // A von Mises–Fisher law whose κ is not a number would reject proposals for ever.
 func TestRowsThatOverflowTheEncoderAreRefused(t *testing.T) {
-	rows, model := spots(40, models.Image{Height: 2, Width: 2, Channels: 1}), filepath.Join(t.TempDir(), "model")
+	rows, model := spots(40, schema.Image{Height: 2, Width: 2, Channels: 1}), filepath.Join(t.TempDir(), "model")
 	runJSON[modelSummary](t, "train", writeRows(t, rows), "--kind", "svae", "--manifold", "s2", "--prior", "none", "--steps", "8", "--seed", "1", "-o", model)
 	rows.Coords[0] = 1e60
 	mustFail(t, "not finite", "train", writeRows(t, rows), "--kind", "svae", "--from", model, "--steps", "8", "-o", model+"2")

@@ -27,7 +27,7 @@ import (
 const mostLatentDots, mostLatentPanels, mostLabels = 5000, 6, 30
 
 // plotLatents draws a panel for each of the first factors. Labels come from a file, or else are the folders.
-func plotLatents(cmd *cobra.Command, path string, model *models.Model, points cloud.Cloud, labelsPath string, labels []string) (err error) {
+func plotLatents(cmd *cobra.Command, path string, model models.Coder, points cloud.Cloud, labelsPath string, labels []string) (err error) {
 	if labelsPath != "" {
 		if labels, err = readLabels(labelsPath, points.Len()); err != nil {
 			return err
@@ -49,7 +49,7 @@ func plotLatents(cmd *cobra.Command, path string, model *models.Model, points cl
 		return figure.Faint(figure.Colour(slices.Index(names, labels[shown[i]])), 0.7)
 	}
 	var panels []figure.Drawer
-	parts := model.Autoencoder.Space.Parts()
+	parts := model.Design().Space.Parts()
 	for _, part := range parts[:min(len(parts), mostLatentPanels)] {
 		chart, xs, ys, err := factorView(part, points.Pick(shown))
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -81,5 +82,29 @@ func commands() []*cobra.Command {
 		modelsCommand(),
 		exportCommand(),
 		doctorCommand(),
+	}
+}
+
+// untilInterrupted returns soon after Ctrl-C, even while work waits for a pipe or cannot look up.
+func untilInterrupted[Result any](ctx context.Context, patience time.Duration, work func() (Result, error)) (none Result, _ error) {
+	type outcome struct {
+		result Result
+		err    error
+	}
+	finished := make(chan outcome, 1)
+	go func() {
+		result, err := work()
+		finished <- outcome{result, err}
+	}()
+	select {
+	case done := <-finished:
+		return done.result, done.err
+	case <-ctx.Done():
+	}
+	select {
+	case done := <-finished:
+		return done.result, cmp.Or(done.err, ctx.Err())
+	case <-time.After(patience):
+		return none, ctx.Err()
 	}
 }

@@ -25,6 +25,17 @@ func report(cmd *cobra.Command, result any, text func(w io.Writer)) error {
 	return aligned.Flush()
 }
 
+// reportText is report for a result that prints itself.
+func reportText(cmd *cobra.Command, result fmt.Stringer) error {
+	return report(cmd, result, func(w io.Writer) { fmt.Fprint(w, result) })
+}
+
+func notifyAll(cmd *cobra.Command, notes []string) {
+	for _, note := range notes {
+		notify(cmd, "%s", note)
+	}
+}
+
 // notify prints one line on standard error.
 func notify(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintf(cmd.ErrOrStderr(), format+"\n", args...)

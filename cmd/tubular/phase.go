@@ -74,7 +74,7 @@ func (r *phaseRun) execute(args []string) error {
 	case known != nil:
 		r.UseShape(*known)
 	case r.data != "" || namesModel(args[0]):
-		var model *models.Model
+		var model models.Model
 		if model, err = openModel(r.cmd, args[0]); err == nil {
 			defer model.Close()
 			err = r.useModel(model)

@@ -24,46 +24,28 @@ func (r *phaseRun) useFile(path string) error {
 	return r.MeasureTube(r.cmd.Context(), table.Points)
 }
 
-func (r *phaseRun) useModel(model *models.Model) error {
-	if err := model.NeedPhase(); err != nil {
+func (r *phaseRun) useModel(model models.Model) error {
+	if _, err := models.PhaseSubject(model); err != nil {
 		return err
 	}
-	data, err := r.trainingPoints(model)
-	if err == nil {
-		err = model.PreparePhase(r.cmd.Context(), &r.Case, data)
+	var points cloud.Cloud
+	if r.data != "" {
+		data, err := readFor(r.cmd, model, r.data)
+		if err != nil {
+			return err
+		}
+		points = data.Points
 	}
-	if err != nil || model.Autoencoder == nil || model.Autoencoder.Image == nil {
+	if err := models.PreparePhase(r.cmd.Context(), model, &r.Case, points); err != nil || model.Schema().Image == nil {
 		return err
 	}
 	return r.drawStrips(model)
 }
 
-// trainingPoints are those of --data, or their latents.
-func (r *phaseRun) trainingPoints(model *models.Model) (none cloud.Cloud, _ error) {
-	if r.data == "" {
-		return none, nil
-	}
-	if model.Autoencoder != nil {
-		data, err := readFor(r.cmd, model, r.data)
-		if err != nil {
-			return none, err
-		}
-		return drawLatents(r.cmd, model, data.Points, *r.seed)
-	}
-	table, err := readPoints(r.cmd, r.data)
-	if err == nil {
-		err = alignColumns(r.cmd, table, r.data, model.Dimension, model.Columns, model.Name)
-	}
-	if err != nil {
-		return none, err
-	}
-	return table.Points, nil
-}
-
 // drawStrips decodes the same particles from each start.
-func (r *phaseRun) drawStrips(model *models.Model) (err error) {
+func (r *phaseRun) drawStrips(model models.Model) (err error) {
 	const across = 16
-	images := cloud.Cloud{Dim: model.Dimension}
+	images := cloud.Cloud{Dim: model.Info().Dimension}
 	for _, start := range stripStarts {
 		sampler, err := model.NewSampler(models.Request{Start: start})
 		if err != nil {
@@ -76,6 +58,6 @@ func (r *phaseRun) drawStrips(model *models.Model) (err error) {
 		images.Coords = append(images.Coords, strip.Coords...)
 	}
 	r.report.StripStarts = stripStarts
-	r.report.Strips, err = picture.Encode(phasereport.StripsFile, picture.Grid(images, *model.Autoencoder.Image, across))
+	r.report.Strips, err = picture.Encode(phasereport.StripsFile, picture.Grid(images, *model.Schema().Image, across))
 	return err
 }

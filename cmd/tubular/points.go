@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
-	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/internal/atomicfile"
 	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/internal/memory"
@@ -47,10 +45,14 @@ func readPoints(cmd *cobra.Command, path string) (*pointfile.Table, error) {
 		in, name = file, path
 	}
 	columns, _ := cmd.Flags().GetStringSlice("columns")
-	most := mostValues()
-	table, err := readUntilCancelled(cmd.Context(), in, pointfile.Options{Columns: columns, MaxValues: most})
+	most := int(min(pointfile.DefaultMaxValues, memory.Reading.MostValues()))
+	options := pointfile.Options{Columns: columns, MaxValues: most}
+	if group, _ := cmd.Flags().GetString("group"); group != noGroups {
+		options.Group = group
+	}
+	table, err := untilInterrupted(cmd.Context(), 0, func() (*pointfile.Table, error) { return pointfile.Read(in, options) })
 	if err == nil {
-		err = reading.check(table.Points.Len(), table.Points.Dim)
+		err = memory.Reading.Check(table.Points.Len(), table.Points.Dim)
 	} else if errors.Is(err, pointfile.ErrTooLarge) && most < pointfile.DefaultMaxValues {
 		err = fmt.Errorf("%w, or allow more memory than %d MB", err, memory.Room()/1e6)
 	}
@@ -80,23 +82,6 @@ func withoutPath(err error) error {
 		return failure.Err
 	}
 	return err
-}
-
-// readUntilCancelled returns on Ctrl-C even while a terminal or a pipe has nothing to give.
-func readUntilCancelled(ctx context.Context, in io.Reader, options pointfile.Options) (*pointfile.Table, error) {
-	var table *pointfile.Table
-	finished := make(chan error, 1)
-	go func() {
-		var err error
-		table, err = pointfile.Read(in, options)
-		finished <- err
-	}()
-	select {
-	case err := <-finished:
-		return table, cmp.Or(ctx.Err(), err)
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 // checkPointsPath fails, before any long work, where points of dimension dim could not be written
@@ -158,11 +143,4 @@ func alignColumns(cmd *cobra.Command, table *pointfile.Table, path string, dim i
 		notify(cmd, "%s", note)
 	}
 	return err
-}
-
-// notifyPlaces says which of a table's columns are latitudes, and which longitudes.
-func notifyPlaces(cmd *cobra.Command, table *pointfile.Table, units space.Units) {
-	if places := units.Places(table.Used); places != "" {
-		notify(cmd, "taking %s", places)
-	}
 }

@@ -76,7 +76,7 @@ func TestCancellingEndsAReadFromASilentPipe(t *testing.T) {
 		_, _ = out.Write([]byte("1,2\n"))
 		cancel()
 	}()
-	if _, err := readUntilCancelled(ctx, in, pointfile.Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := untilInterrupted(ctx, 0, func() (*pointfile.Table, error) { return pointfile.Read(in, pointfile.Options{}) }); !errors.Is(err, context.Canceled) {
 		t.Errorf("the read ended with %v", err)
 	}
 }

@@ -23,7 +23,11 @@ type progress struct {
 	cmd   *cobra.Command
 	mutex sync.Mutex
 	due   time.Time
+	stage string
+	done  float64
 	bar   *progressbar.ProgressBar
+	// reminder repeats the last update, through a stage that sends none.
+	reminder *time.Timer
 }
 
 func newProgress(cmd *cobra.Command) *progress {
@@ -43,23 +47,56 @@ func newProgress(cmd *cobra.Command) *progress {
 func (p *progress) update(stage string, done float64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	p.stage, p.done = stage, done
+	if p.reminder == nil {
+		p.reminder = time.AfterFunc(time.Second, p.remind)
+	}
+	p.show()
+}
+
+func (p *progress) remind() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.reminder != nil {
+		p.show()
+		p.reminder.Reset(time.Second)
+	}
+}
+
+func (p *progress) show() {
 	switch {
 	case time.Now().Before(p.due):
 	case p.bar != nil:
-		p.bar.Describe(stage)
+		p.bar.Describe(p.stage)
 		// A full bar would finish for good, and another stage may follow.
-		_ = p.bar.Set(min(int(done*progressTicks), progressTicks-1))
+		_ = p.bar.Set(min(int(p.done*progressTicks), progressTicks-1))
 	default:
 		p.due = time.Now().Add(progressPeriod)
-		notify(p.cmd, "%3.0f%% %s", 100*done, stage)
+		notify(p.cmd, "%3.0f%% %s", 100*p.done, p.stage)
 	}
 }
 
 // clear removes the bar, before something else is printed.
 func (p *progress) clear() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.reminder != nil {
+		p.reminder.Stop()
+		p.reminder = nil
+	}
 	if p.bar != nil {
 		_ = p.bar.Clear()
 	}
+}
+
+// note prints a line in place of the bar.
+func (p *progress) note(text string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+	notify(p.cmd, "%s", text)
 }
 
 func isTerminal(w io.Writer) bool {

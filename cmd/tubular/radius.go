@@ -9,6 +9,7 @@ import (
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/internal/figure"
+	"github.com/tubular/tubular/internal/memory"
 )
 
 // radiusReport is what `radius` prints.
@@ -123,7 +124,7 @@ func radiusInput(cmd *cobra.Command, args []string, flags radiusFlags) (cloud.Cl
 	if err := checkDraw(flags.count, pointfile.DefaultMaxValues/known.Dim(), flags.noise); err != nil {
 		return cloud.Cloud{}, radiusReport{}, err
 	}
-	if err := reading.check(flags.count, known.Dim()); err != nil {
+	if err := memory.Reading.Check(flags.count, known.Dim()); err != nil {
 		return cloud.Cloud{}, radiusReport{}, err
 	}
 	points := noisySampler(*known, flags.noise, *flags.seed)(flags.count)

@@ -119,7 +119,7 @@ func TestRDMKeepsTheUsersUnitsAndColumns(t *testing.T) {
 	const degree = math.Pi / 180
 	entropy := 1 + math.Log(2*math.Pi*2*math.Cos(40*degree)*degree*degree)
 	if math.Abs(got.NLL-entropy) > 3**got.NLLError || got.ELBO > got.KSample || math.Abs(got.KSample+got.NLL) > 0.1 {
-		t.Errorf("got an NLL of %g ± %g, where the entropy is %g, and the bounds %+v", got.NLL, *got.NLLError, entropy, got.densityBounds)
+		t.Errorf("got an NLL of %g ± %g, where the entropy is %g, and the bounds %+v", got.NLL, *got.NLLError, entropy, got.Bounds)
 	}
 	mustFail(t, "mixture, ode or sde", "sample", model, "--sampler", "tube")
 	mustFail(t, "row 2 (line 3): factor 1 (s2): the latitude 91", "evaluate", model, pairsFile(t, "lon,lat", 2, func(i int) (float64, float64) { return 0, 90 + float64(i) }), "--plot", plot)

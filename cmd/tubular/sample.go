@@ -89,7 +89,7 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 	return report(cmd, result, func(w io.Writer) {
 		fmt.Fprintf(w, "%d samples by the %s sampler, %d network calls each, seed %d\n", result.N, result.Sampler, result.Evaluations, result.Seed)
 		if whose := "data's"; result.StartSigma > 0 {
-			if model.Prior != nil {
+			if _, hasLatents := model.(models.Coder); hasLatents {
 				whose = "latents'"
 			}
 			fmt.Fprintf(w, "started at step %d, where σ = %.4g in the %s units\n", options.request.Start, result.StartSigma, whose)

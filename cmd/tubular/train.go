@@ -3,140 +3,177 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/models"
-	"github.com/tubular/tubular/trainer"
+	"github.com/tubular/tubular/pipeline"
 )
 
-type trainOptions struct {
-	output, kind, network, device, about string
-	minutes                              float64
-	steps                                int
-	raw, overwrite                       bool
-	seed                                 *uint64
-	shape                                *shapeChoice
-	rdm                                  *rdmOptions
-	autoencoder                          *autoencoderOptions
-}
+// noGroups is the --group that says that rows are independent.
+const noGroups = "none"
 
-// A trainedModel is what a kind's training hands back: the manifest's fields of that kind, and
-// the ONNX files by name.
-type trainedModel struct {
-	manifest models.Manifest
-	files    map[string][]byte
-	// then, unless nil, runs once the model is safely written.
-	then func(*models.Model) error
+type trainFlags struct {
+	recipeFlags
+	options     pipeline.Options
+	minutes     float64
+	plot, group string
+	seed        *uint64
 }
-
-var trainers = map[string]func(*trainingRun) (*trainedModel, error){
-	models.KindDDPM: trainDDPM,
-	models.KindRDM:  trainRDM,
-	models.KindVAE:  trainLatentModel,
-	models.KindSVAE: trainLatentModel,
-	models.KindMVAE: trainLatentModel,
-	models.KindAE:   trainLatentModel,
-}
-
-// kindFlags names, for each flag that only some kinds obey, those kinds.
-var kindFlags = map[string][]string{
-	"network": orLatent(models.KindDDPM), "raw": {models.KindDDPM},
-	"manifold": orLatent(models.KindRDM), "objective": orLatent(models.KindRDM), "components": orLatent(models.KindRDM),
-	"angles": {models.KindRDM}, "plot": {models.KindRDM},
-	"prior": latentKinds, "prior-steps": latentKinds, "pixels": latentKinds, "from": latentKinds,
-	"likelihood": latentKinds, "variance": variationalKinds, "curvature": {models.KindMVAE}, "radius": {models.KindSVAE},
-}
-
-func orLatent(kind string) []string { return append([]string{kind}, latentKinds...) }
 
 func trainCommand() *cobra.Command {
-	var options trainOptions
+	var t trainFlags
 	cmd := &cobra.Command{
 		Use:   "train FILE | --shape SPEC  -o DIR",
 		Short: "Train a diffusion model, and write it to a folder",
 		Long: `Train a diffusion model, and write it to a folder.
 
 A checkpoint is saved every few seconds. If training is stopped, the same command goes on from there.`,
-		Example: "  tubular train points.csv -o model --minutes 1\n  tubular train --shape torus:R=3,r=1 --ambient 16 -o torus\n  tubular train places.csv --angles latlon -o places\n  tubular train images/ -o pictures",
-		Args:    argumentCount(0, 1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return train(cmd, args, options) },
+		Example: "  tubular train points.csv -o model --minutes 1\n  tubular train --shape torus:R=3,r=1 --ambient 16 -o torus\n" +
+			"  tubular train places.csv --angles latlon -o places\n  tubular train images/ -o pictures",
+		Args: argumentCount(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error { return t.train(args) },
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&options.output, "output", "o", "", "the model's folder")
-	flags.StringVar(&options.kind, "kind", "", "the kind of model: "+kindNames()+" (default: ddpm; rdm with --manifold or --angles; for images svae, or mvae on other spaces than a sphere)")
-	flags.Float64Var(&options.minutes, "minutes", 1, "time to train for; an autoencoder and its prior get 5 by default")
-	flags.IntVar(&options.steps, "steps", 0, "steps to train for, in place of a time; with --seed, the run repeats exactly on the CPU")
-	flags.StringVar(&options.network, "network", "mlp", "the network of a ddpm model: mlp, or unet for the paper's 1-D U-Net and its recipe; of an autoencoder: mlp or cnn")
-	flags.BoolVar(&options.raw, "raw", false, "train a ddpm model in the data's own units, neither centred nor scaled")
-	flags.StringVar(&options.device, "device", "auto", "where to train: auto, cpu or cuda")
-	flags.BoolVar(&options.overwrite, "overwrite", false, "replace the folder's model, or its unfinished run of other data or settings")
-	flags.StringVar(&options.about, "about", "", "a line to keep with the model, such as the credit for its data")
-	options.seed, options.shape, options.rdm = seedFlag(cmd), shapeFlags(cmd), rdmFlags(cmd)
-	options.autoencoder = autoencoderFlags(cmd)
+	flags.StringVarP(&t.options.Dir, "output", "o", "", "the model's folder")
+	flags.Float64Var(&t.minutes, "minutes", 1, "time to train for; an autoencoder and its prior get 5 by default")
+	flags.IntVar(&t.options.Steps, "steps", 0, "steps to train for, in place of a time; with --seed, the run repeats exactly on the CPU")
+	flags.IntVar(&t.options.PriorSteps, "prior-steps", 0, "steps to train the prior for (default: half of --steps, or a fifth of --minutes)")
+	flags.StringVar(&t.options.Device, "device", "auto", "where to train: auto, cpu or cuda")
+	flags.BoolVar(&t.options.Overwrite, "overwrite", false, "replace the folder's model, or its unfinished run of other data or settings")
+	flags.StringVar(&t.options.About, "about", "", "a line to keep with the model, such as the credit for its data")
+	flags.StringVar(&t.group, "group", "", "the column that names each row's track or subject, which validation keeps whole; none for independent rows (default: found)")
+	flags.StringVar(&t.plot, "plot", "", "draw an rdm model's density, as PNG, SVG or PDF")
+	t.seed = seedFlag(cmd)
+	t.add(cmd)
 	columnsFlag(cmd)
 	return cmd
 }
 
-func kindNames() string { return strings.Join(slices.Sorted(maps.Keys(trainers)), ", ") }
-
-func train(cmd *cobra.Command, args []string, options trainOptions) error {
-	options.network = strings.ToLower(options.network)
-	if err := options.chooseKind(cmd, args); err != nil {
+func (t *trainFlags) train(args []string) error {
+	cmd := t.cmd
+	t.options.Began = time.Now()
+	if err := t.check(args); err != nil {
 		return err
 	}
-	if options.output == "" {
-		return errors.New("name the model's folder with -o DIR")
-	}
-	if !slices.Contains(latentKinds, options.kind) {
-		options.autoencoder = nil
-	} else if err := options.autoencoder.prepare(cmd, options); err != nil {
-		return err
-	}
-	run, err := startTrainingRun(cmd, args, options)
+	progress := newProgress(cmd)
+	defer progress.clear()
+	t.options.Progress, t.options.Note = progress.update, progress.note
+	progress.update("reading", 0)
+	table, err := t.read(args)
 	if err != nil {
 		return err
 	}
-	defer run.close()
-	trained, err := trainers[options.kind](run)
-	if err == nil {
-		err = run.finish(trained)
-	}
-	run.progress.clear()
+	recipe, err := t.recipe(table)
 	if err != nil {
-		return run.explain(err)
+		return err
 	}
-	model, err := models.OpenFolder(options.output)
+	if err := t.checkPlot(recipe); err != nil {
+		return err
+	}
+	model, err := untilInterrupted(cmd.Context(), trainingPatience, func() (models.Model, error) { return t.run(table, recipe) })
+	progress.clear()
 	if err != nil {
 		return err
 	}
 	defer model.Close()
-	if trained.then != nil {
-		if err := trained.then(model); err != nil {
-			return fmt.Errorf("the model is in %s, but: %w", options.output, err)
-		}
+	if err := t.draw(model, table); err != nil {
+		return fmt.Errorf("the model is in %s, but: %w", t.options.Dir, err)
 	}
-	summary := summariseModel(model)
-	return report(cmd, summary, func(w io.Writer) { summary.print(w) })
+	return reportText(cmd, model.Summary())
 }
 
-func (o trainOptions) budget(cmd *cobra.Command) (trainer.Budget, error) {
+// trainingPatience is the time that a run gets to save its checkpoint after Ctrl-C. It is safe to stop at any moment.
+const trainingPatience = 1500 * time.Millisecond
+
+func (t *trainFlags) check(args []string) error {
 	const mostMinutes = 366 * 24 * 60
-	if o.autoencoder != nil && o.autoencoder.source == nil && !cmd.Flags().Changed("minutes") {
-		o.minutes = autoencoderMinutes
+	given := t.cmd.Flags().Changed
+	switch {
+	case t.options.Dir == "":
+		return errors.New("name the model's folder with -o DIR")
+	case given("shape") == (len(args) == 1):
+		return errors.New("give either a file of points or --shape SPEC")
+	case given("steps") && given("minutes"):
+		return errors.New("give --minutes or --steps, not both")
+	case given("steps") && t.options.Steps < 1:
+		return errors.New("--steps must be at least 1")
+	case given("prior-steps") && t.options.PriorSteps < 1:
+		return errors.New("--prior-steps must be at least 1")
+	case !(t.minutes > 0 && t.minutes <= mostMinutes):
+		return fmt.Errorf("--minutes must be above 0 and at most %d", mostMinutes)
 	}
-	switch bySteps := cmd.Flags().Changed("steps"); {
-	case bySteps && cmd.Flags().Changed("minutes"):
-		return trainer.Budget{}, errors.New("give --minutes or --steps, not both")
-	case bySteps && o.steps < 1:
-		return trainer.Budget{}, errors.New("--steps must be at least 1")
-	case !(o.minutes > 0 && o.minutes <= mostMinutes):
-		return trainer.Budget{}, fmt.Errorf("--minutes must be above 0 and at most %d", mostMinutes)
+	for _, flag := range []string{"pixels", "columns", "group"} {
+		if given("shape") && given(flag) {
+			return fmt.Errorf("--%s says how to read a file, and --shape reads none; leave one out", flag)
+		}
 	}
-	return trainer.Budget{Steps: o.steps, Time: max(time.Duration(o.minutes*float64(time.Minute)), 1)}, nil
+	if given("minutes") {
+		t.options.Time = max(time.Duration(t.minutes*float64(time.Minute)), 1)
+	}
+	if given("seed") {
+		t.options.Seed = t.seed
+	}
+	t.options.Independent = t.group == noGroups
+	return t.prepare()
+}
+
+// read returns nil for a known shape.
+func (t *trainFlags) read(args []string) (*pointfile.Table, error) {
+	if len(args) == 0 {
+		return nil, nil
+	}
+	if t.isFolder = namesImages(args[0]); !t.isFolder {
+		return readPoints(t.cmd, args[0])
+	}
+	if t.group != "" && t.group != noGroups {
+		return nil, fmt.Errorf("%s holds images, which have no columns; leave out --group", args[0])
+	}
+	if _, err := t.chooseKind(nil); err != nil {
+		return nil, err
+	}
+	images, err := readImages(t.cmd, args[0], t.latent.Pixels)
+	return images.Table, err
+}
+
+func (t *trainFlags) run(table *pointfile.Table, recipe pipeline.Recipe) (models.Model, error) {
+	if table != nil {
+		return pipeline.Train(t.cmd.Context(), table, recipe, t.options)
+	}
+	known, err := t.shape.known()
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.TrainOnShape(t.cmd.Context(), *known, recipe, t.options)
+}
+
+func (t *trainFlags) checkPlot(recipe pipeline.Recipe) error {
+	curved, ok := recipe.(pipeline.Riemannian)
+	if !ok {
+		return nil
+	}
+	s, err := curved.Space()
+	if err != nil {
+		return err
+	}
+	return checkDensityPlot(t.plot, s)
+}
+
+// draw plots the model's density beside the table's points or, with a shape, some of the shape's.
+func (t *trainFlags) draw(model models.Model, table *pointfile.Table) (err error) {
+	if t.plot == "" {
+		return nil
+	}
+	if table == nil {
+		known, _ := t.shape.known()
+		table = &pointfile.Table{Points: known.Sample(mostDensityDots, diffusion.Stream(*t.seed, 0))}
+	}
+	points, err := model.Schema().Points(table)
+	if err != nil {
+		return err
+	}
+	return plotDensity(t.cmd, t.plot, model.(models.Curved), points)
 }

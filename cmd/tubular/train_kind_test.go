@@ -2,34 +2,48 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
 )
 
 func TestTheKindFollowsFromTheInput(t *testing.T) {
 	enterWorkshop(t)
+	array := func(value float64, shape ...int) *pointfile.Table {
+		return &pointfile.Table{Points: cloud.Cloud{Dim: 1, Coords: []float64{value}}, Shape: shape}
+	}
+	tables := map[string]*pointfile.Table{"rows": array(1), "digits": array(255, 28, 28), "photos": array(1, 32, 32, 3), "poses": array(1, 17, 3)}
 	for line, want := range map[string]string{
-		"ring.csv":                          "ddpm",
-		"--shape circle":                    "ddpm",
-		"ring.csv --angles LatLon":          "rdm s2",
-		"ring.csv --manifold t2":            "rdm t2",
-		"ring.csv --pixels 2x1":             "svae",
-		"hollow":                            "svae",
-		"hollow --manifold s5":              "svae s5",
-		"image.png --manifold e2,h2":        "mvae e2,h2",
-		"hollow --from mnist":               "mvae",
-		"ring.csv --kind VAE --manifold e3": "vae e3",
+		"rows":                          "ddpm",
+		"circle --shape circle":         "ddpm",
+		"rows --angles LatLon":          "rdm",
+		"rows --manifold t2":            "rdm",
+		"rows --pixels 2x1":             "svae",
+		"hollow":                        "svae",
+		"hollow --manifold s5":          "svae",
+		"image.png --manifold e2,h2":    "mvae",
+		"hollow --from mnist":           "mvae",
+		"rows --kind VAE --manifold e3": "vae",
+		"digits":                        "svae",
+		"photos --manifold e2,h2":       "mvae",
+		"digits --network unet":         "ddpm",
+		"poses":                         "ddpm",
 	} {
-		cmd := trainCommand()
-		if err := cmd.ParseFlags(strings.Fields(line)); err != nil {
+		input, cmd := strings.Fields(line)[0], &cobra.Command{}
+		flags := recipeFlags{isFolder: namesImages(input)}
+		flags.add(cmd)
+		if err := errors.Join(cmd.ParseFlags(strings.Fields(line)), flags.prepare()); err != nil {
 			t.Fatal(err)
 		}
-		// It chooses the kind, and then stops for want of -o.
-		_ = cmd.RunE(cmd, cmd.Flags().Args())
-		if got := strings.TrimSpace(cmd.Flag("kind").Value.String() + " " + cmd.Flag("manifold").Value.String()); got != want {
-			t.Errorf("train %s chose %q, want %q", line, got, want)
+		if got, err := flags.chooseKind(tables[input]); got != want {
+			t.Errorf("train %s chose %q (%v), want %q", line, got, err, want)
 		}
 	}
 	mustFail(t, "leave out --kind", "train", "hollow", "--kind", "ddpm", "-o", "new")

@@ -9,11 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/models"
+	coder "github.com/tubular/tubular/models/latent"
+	"github.com/tubular/tubular/models/rdm"
 	"github.com/tubular/tubular/trainer"
 )
 
@@ -46,7 +45,7 @@ func TestBothStagesResume(t *testing.T) {
 		}
 	}
 	runJSON[modelSummary](t, args("broken")...)
-	for _, file := range []string{models.EncoderFile, models.DecoderFile, models.CorrectionFile, models.MixtureFile} {
+	for _, file := range []string{coder.EncoderFile, coder.DecoderFile, rdm.CorrectionFile, rdm.MixtureFile} {
 		a, _ := os.ReadFile(filepath.Join(out, "broken", file))
 		if b, err := os.ReadFile(filepath.Join(out, "unbroken", file)); err != nil || !bytes.Equal(a, b) {
 			t.Errorf("%s differs (%v)", file, err)
@@ -94,22 +93,4 @@ func TestANewPriorResumesForTheSameAutoencoderUnderAnyPath(t *testing.T) {
 	train("2")
 	mustFail(t, "other data or settings", addPrior(source)...)
 	runJSON[modelSummary](t, addPrior(moved)...)
-}
-
-func TestScaledUnitsAreThoseOfThePrincipalAxes(t *testing.T) {
-	random := diffusion.Stream(1, 0)
-	for _, size := range []float64{1, 1e-200, 1e200} {
-		for _, dim := range []int{1, 2, 40} {
-			points := cloud.New(300, dim)
-			for _, point := range points.Rows() {
-				for j := range point {
-					point[j] = size * (1e3 + random.NormFloat64()*float64(1+j%3))
-				}
-			}
-			want, _, _ := chooseUnits(points, false)
-			if got, err := scaledUnits(points); err != nil || math.Abs(got.Scale/want.Scale-1) > 0.03 || !floats.Equal(got.Center, want.Center) {
-				t.Errorf("in %d dimensions the scale is %g, and should be %g: %v", dim, got.Scale, want.Scale, err)
-			}
-		}
-	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/tubular/tubular/geometry/shape"
 	"github.com/tubular/tubular/internal/testfiles"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/flat"
 	"github.com/tubular/tubular/trainer"
 )
 
@@ -157,7 +158,7 @@ func TestStepsAndSeedRepeatAModelExactly(t *testing.T) {
 	var networks [2][]byte
 	for i := range networks {
 		runJSON[modelSummary](t, "train", file, "-o", model, "--steps", "100", "--seed", "4", "--device", "cpu", "--overwrite")
-		networks[i], _ = os.ReadFile(filepath.Join(model, models.DenoiserFile))
+		networks[i], _ = os.ReadFile(filepath.Join(model, flat.DenoiserFile))
 	}
 	if len(networks[0]) == 0 || !bytes.Equal(networks[0], networks[1]) {
 		t.Error("the two networks differ")

@@ -68,6 +68,9 @@ func sketch(rows cloud.Cloud) cloud.Cloud {
 	return points
 }
 
+// ExactTwins groups rows that are equal.
+func ExactTwins(rows cloud.Cloud) Groups { return exactTwins(sketch(rows)) }
+
 func exactTwins(points cloud.Cloud) Groups {
 	seed, hashes := maphash.MakeSeed(), make([]uint64, points.Len())
 	for i := range hashes {

@@ -1,3 +1,4 @@
+// Package picture turns image files into rows of numbers in [0, 1], and rows into grids of images.
 package picture
 
 import (
@@ -16,9 +17,9 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/internal/memory"
 	"github.com/tubular/tubular/internal/parallel"
-	"github.com/tubular/tubular/models"
 )
 
 const (
@@ -33,7 +34,7 @@ const (
 // A Set is the images of some files.
 type Set struct {
 	Rows cloud.Cloud
-	Size models.Image
+	Size schema.Image
 	// Folders holds each image's folder, relative to the one that was read.
 	Folders []string
 	// Resized counts the images of another size, and Skipped the files that are neither PNG nor JPEG.
@@ -49,7 +50,7 @@ func IsName(path string) bool {
 // cropped about its centre to the wanted proportions, resized, and laid over white. Where want is
 // zero, the size is the commonest, shrunk to 64 pixels a side at most; where only its channels are,
 // they are 1 if every pixel is grey.
-func Read(ctx context.Context, root string, want models.Image) (*Set, error) {
+func Read(ctx context.Context, root string, want schema.Image) (*Set, error) {
 	found, err := list(root)
 	if err != nil {
 		return nil, err
@@ -67,7 +68,7 @@ func Read(ctx context.Context, root string, want models.Image) (*Set, error) {
 			set.Size.Channels = 3
 		}
 	}
-	if err := checkSize(set.Size); err != nil {
+	if err := set.Size.Check(); err != nil {
 		return nil, err
 	}
 	if len(paths)*set.Size.Size() > pointfile.DefaultMaxValues {
@@ -112,17 +113,17 @@ func measure(file *os.File, bounds *image.Point, grey *bool) error {
 	return err
 }
 
-func usualSize(bounds []image.Point) models.Image {
+func usualSize(bounds []image.Point) schema.Image {
 	counts := map[image.Point]int{}
 	for _, b := range bounds {
 		counts[b]++
 	}
 	usual := slices.MaxFunc(bounds, func(a, b image.Point) int { return cmp.Compare(counts[a], counts[b]) })
 	side := max(usual.X, usual.Y, longestSide)
-	return models.Image{Height: max(1, usual.Y*longestSide/side), Width: max(1, usual.X*longestSide/side)}
+	return schema.Image{Height: max(1, usual.Y*longestSide/side), Width: max(1, usual.X*longestSide/side)}
 }
 
-func decode(row []float64, file io.Reader, size models.Image) error {
+func decode(row []float64, file io.Reader, size schema.Image) error {
 	source, _, err := image.Decode(file)
 	if err != nil {
 		return err

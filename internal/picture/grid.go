@@ -12,14 +12,14 @@ import (
 	"strings"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/geometry/schema"
 )
 
 // MostInGrid is the largest number of images of a size that a grid takes.
-func MostInGrid(size models.Image) int { return min(10_000, 50_000_000/size.Size()) }
+func MostInGrid(size schema.Image) int { return min(10_000, 50_000_000/size.Size()) }
 
 // Grid sets images side by side, pixel for pixel, with grey lines between them.
-func Grid(rows cloud.Cloud, size models.Image, across int) image.Image {
+func Grid(rows cloud.Cloud, size schema.Image, across int) image.Image {
 	const line = 1
 	across = min(across, rows.Len())
 	down, pitch := (rows.Len()+across-1)/across, image.Pt(size.Width+line, size.Height+line)

@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/geometry/schema"
 )
 
 func folderOf(t *testing.T, pictures map[string]image.Image) string {
@@ -38,12 +38,12 @@ func plain(width, height int, colour color.Color) *image.NRGBA {
 }
 
 func TestAGridReadsBackPixelForPixel(t *testing.T) {
-	for _, size := range []models.Image{{Height: 3, Width: 5, Channels: 1}, {Height: 4, Width: 2, Channels: 3}} {
+	for _, size := range []schema.Image{{Height: 3, Width: 5, Channels: 1}, {Height: 4, Width: 2, Channels: 3}} {
 		rows := cloud.New(1, size.Size())
 		for k := range rows.Coords {
 			rows.Coords[k] = float64(k*37%256) / 255
 		}
-		set, err := Read(t.Context(), folderOf(t, map[string]image.Image{"a.png": Grid(rows, size, 1)}), models.Image{})
+		set, err := Read(t.Context(), folderOf(t, map[string]image.Image{"a.png": Grid(rows, size, 1)}), schema.Image{})
 		if err != nil || set.Size != size || !floats.EqualApprox(set.Rows.Coords, rows.Coords, 1e-9) {
 			t.Errorf("%s read back as %+v, %v", size, set, err)
 		}
@@ -57,7 +57,7 @@ func TestFoldersAsPeopleKeepThem(t *testing.T) {
 		"cats/1.JPG": plain(4, 4, color.Gray{Y: 51}), "cats/2.png": plain(4, 4, color.Transparent), "dogs/wide.png": wide,
 		"notes.txt": nil, "cats/._1.JPG": nil, ".thumbnails/1.png": nil,
 	})
-	set, err := Read(t.Context(), dir, models.Image{})
+	set, err := Read(t.Context(), dir, schema.Image{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,49 +65,13 @@ func TestFoldersAsPeopleKeepThem(t *testing.T) {
 	if !floats.EqualApprox(set.Rows.Coords, want, 0.005) || set.Resized != 1 || set.Skipped != 1 || !slices.Equal(set.Folders, []string{"cats", "cats", "dogs"}) {
 		t.Errorf("read %+v", set)
 	}
-	photo, err := Read(t.Context(), folderOf(t, map[string]image.Image{"a.jpeg": plain(640, 480, color.NRGBA{R: 255, A: 255})}), models.Image{})
-	if err != nil || photo.Size != (models.Image{Height: 48, Width: 64, Channels: 3}) {
+	photo, err := Read(t.Context(), folderOf(t, map[string]image.Image{"a.jpeg": plain(640, 480, color.NRGBA{R: 255, A: 255})}), schema.Image{})
+	if err != nil || photo.Size != (schema.Image{Height: 48, Width: 64, Channels: 3}) {
 		t.Errorf("a photograph gave %v", err)
 	}
-	if _, err := Read(t.Context(), folderOf(t, map[string]image.Image{"a.png": wide, "b.png": nil}), models.Image{}); err == nil || !strings.Contains(err.Error(), "b.png") {
+	if _, err := Read(t.Context(), folderOf(t, map[string]image.Image{"a.png": wide, "b.png": nil}), schema.Image{}); err == nil || !strings.Contains(err.Error(), "b.png") {
 		t.Errorf("a damaged file gave %v", err)
 	}
-}
-
-func TestArraysOfEveryLayoutAndRange(t *testing.T) {
-	want := []float64{0, 0.4, 0.8, 0.2, 0.6, 1}
-	for _, c := range []struct {
-		values []float64
-		shape  []int
-		size   models.Image
-		fault  string
-	}{
-		{values: want, shape: []int{1, 2, 3}},
-		{values: []float64{0, 51, 102, 153, 204, 255}, shape: []int{3, 1, 2}},
-		{values: []float64{0, 102, 204, 51, 153, 255}, size: models.Image{Height: 1, Width: 2}},
-		{values: []float64{-1, 0, 0, 0, 0, 1}, shape: []int{2, 3}, fault: "from -1 to 1"},
-		{values: []float64{0, 0, 0, 0, 0, 1.3}, shape: []int{2, 3}, fault: "from 0 to 1.3"},
-		{values: []float64{0, 3, 8, 0, 12, 16}, shape: []int{2, 3}, fault: "from 0 to 16"},
-		{values: want, shape: []int{2, 3}, size: models.Image{Height: 3, Width: 2}, fault: "3×2 grey is needed"},
-		{values: make([]float64, 16), shape: []int{2, 2, 4}, fault: "without alpha"},
-	} {
-		rows := cloud.Cloud{Dim: len(c.values), Coords: slices.Clone(c.values)}
-		size, err := FromArray(rows, c.shape, c.size)
-		if c.fault != "" && (err == nil || !strings.Contains(err.Error(), c.fault)) || c.fault == "" && (err != nil || size.Channels != 3 || !floats.EqualApprox(rows.Coords, want, 1e-12)) {
-			t.Errorf("%+v gave %v of %s, %v", c, rows.Coords, size, err)
-		}
-	}
-}
-
-func FuzzParseSize(f *testing.F) {
-	for _, text := range []string{"28x28", " 32X32x3", "0x4", "99999x99999", "4x4x2"} {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if size, err := ParseSize(text); err == nil && (size.Height < 1 || size.Width < 1 || size.Height*size.Width*max(size.Channels, 1) > MaxValues) {
-			t.Errorf("%q gave %+v", text, size)
-		}
-	})
 }
 
 func TestLinksAreFollowedOnce(t *testing.T) {
@@ -118,7 +82,7 @@ func TestLinksAreFollowedOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	set, err := Read(t.Context(), root, models.Image{})
+	set, err := Read(t.Context(), root, schema.Image{})
 	if err != nil || !slices.Equal(set.Folders, []string{"cats", ".", "dogs", "dogs"}) || set.Skipped != 0 {
 		t.Errorf("read as %+v, %v", set, err)
 	}

@@ -6,7 +6,7 @@ import (
 	"image"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/geometry/schema"
 )
 
 // Pixels counts the pixels that a PNG or JPEG file declares.
@@ -19,7 +19,7 @@ func Pixels(file []byte) (int, error) {
 }
 
 // Decode fits one PNG or JPEG file to a size, as Read does. Check its Pixels first.
-func Decode(file []byte, size models.Image) (cloud.Cloud, error) {
+func Decode(file []byte, size schema.Image) (cloud.Cloud, error) {
 	row := cloud.New(1, size.Size())
 	return row, decode(row.Coords, bytes.NewReader(file), size)
 }

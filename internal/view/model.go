@@ -19,19 +19,19 @@ type Surface struct {
 	View
 	// Axes names its two angles, which are in degrees.
 	Axes  [2]string
-	model *models.Model
+	model models.Curved
 }
 
 // SurfaceOf fails for a model that lives anywhere else.
-func SurfaceOf(m *models.Model) (Surface, error) {
-	if m.Riemannian != nil && m.Riemannian.Space.Dim() == 2 {
-		if part := m.Riemannian.Space.Parts()[0]; part.Dim == 2 && part.Kind == space.Torus {
-			return Surface{torusView(part, 0), [2]string{"angle_1", "angle_2"}, m}, nil
+func SurfaceOf(m models.Model) (Surface, error) {
+	if curved, ok := m.(models.Curved); ok && m.Schema().Curved.Space.Dim() == 2 {
+		if part := m.Schema().Curved.Space.Parts()[0]; part.Dim == 2 && part.Kind == space.Torus {
+			return Surface{torusView(part, 0), [2]string{"angle_1", "angle_2"}, curved}, nil
 		} else if part.Dim == 2 && part.Compact() {
-			return Surface{globeView(part), [2]string{"longitude", "latitude"}, m}, nil
+			return Surface{globeView(part), [2]string{"longitude", "latitude"}, curved}, nil
 		}
 	}
-	return Surface{}, fmt.Errorf("%s is not a model of kind rdm on s2 or t2, so has no map; train one with --angles latlon, or --manifold s2 or t2", m.Name)
+	return Surface{}, fmt.Errorf("%s is not a model of kind rdm on s2 or t2, so has no map; train one with --angles latlon, or --manifold s2 or t2", m.Info().Name)
 }
 
 // Columns is the width of a grid of square cells.

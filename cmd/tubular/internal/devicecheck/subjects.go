@@ -10,8 +10,11 @@ import (
 	"github.com/tubular/tubular/diffusion/riemann"
 	"github.com/tubular/tubular/exporter"
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/space"
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/flat"
+	coder "github.com/tubular/tubular/models/latent"
+	"github.com/tubular/tubular/models/rdm"
 	"github.com/tubular/tubular/trainer"
 )
 
@@ -44,19 +47,19 @@ func subjects(ctx context.Context) ([]subject, error) {
 	for _, a := range []struct {
 		kind, space   string
 		family        latent.Family
-		likelihood    models.Likelihood
+		likelihood    latent.Likelihood
 		convolutional bool
 	}{
-		{models.KindAE, "t2", latent.Deterministic, models.Squared, false},
-		{models.KindVAE + ", CNN", "e3", latent.WrappedNormal, models.Squared, true},
-		{models.KindSVAE, "s4", latent.VonMisesFisher, models.Bernoulli, false},
-		{models.KindMVAE, "h2,s2", latent.WrappedNormal, models.Bernoulli, false},
+		{"ae", "t2", latent.Deterministic, latent.Squared, false},
+		{"vae, CNN", "e3", latent.WrappedNormal, latent.Squared, true},
+		{"svae", "s4", latent.VonMisesFisher, latent.Bernoulli, false},
+		{"mvae", "h2,s2", latent.WrappedNormal, latent.Bernoulli, false},
 	} {
 		parsed, err := space.Parse(a.space)
 		if err != nil {
 			return nil, err
 		}
-		design := models.Autoencoder{Latent: latent.Latent{Space: parsed, Family: a.family}, Likelihood: a.likelihood, Image: &models.Image{Height: 4, Width: 4, Channels: 1}}
+		design := latent.Autoencoder{Latent: latent.Latent{Space: parsed, Family: a.family}, Likelihood: a.likelihood, Image: &schema.Image{Height: 4, Width: 4, Channels: 1}}
 		all = append(all, autoencoder(a.kind, trainer.Autoencoder{Design: design, Curvature: trainer.Fixed, Convolutional: a.convolutional}))
 	}
 	return all, nil
@@ -87,8 +90,8 @@ func withLevels(data cloud.Cloud) func(*rand.Rand, int) []cloud.Cloud {
 
 func denoising(kind string, network trainer.Denoising, data cloud.Cloud) subject {
 	job := func() trainer.Job { return network.Job(data.Slice(heldOut, points), data.Slice(0, heldOut)) }
-	spec := exporter.Spec{Network: network.Network, Signature: models.DenoiserSignature(data.Dim), Examples: withLevels(data)}
-	return subject{kind, job, []file{{models.DenoiserFile, spec}}}
+	spec := exporter.Spec{Network: network.Network, Signature: flat.DenoiserSignature(data.Dim), Examples: withLevels(data)}
+	return subject{kind, job, []file{{flat.DenoiserFile, spec}}}
 }
 
 // riemannian gives two bumps one component, which leaves the network something to correct.
@@ -107,20 +110,20 @@ func riemannian(ctx context.Context) (subject, error) {
 	}
 	fitted.Detailed = true
 	network := trainer.NewRiemannian(sphere, fitted)
-	spec := exporter.Spec{Network: network.Network, Signature: models.CorrectionSignature(data.Dim), Examples: withLevels(data)}
-	return subject{models.KindRDM, func() trainer.Job { return network.Job(trainer.Regression) }, []file{{models.CorrectionFile, spec}}}, nil
+	spec := exporter.Spec{Network: network.Network, Signature: rdm.CorrectionSignature(data.Dim), Examples: withLevels(data)}
+	return subject{rdm.Kind, func() trainer.Job { return network.Job(trainer.Regression) }, []file{{rdm.CorrectionFile, spec}}}, nil
 }
 
 func autoencoder(kind string, network trainer.Autoencoder) subject {
 	design := network.Design
 	images := waves(design.Image.Size())
 	network.Mean = images.Mean()
-	encoder := exporter.Spec{Network: network.Encoder, Signature: design.EncoderSignature(images.Dim), Examples: func(random *rand.Rand, n int) []cloud.Cloud {
+	encoder := exporter.Spec{Network: network.Encoder, Signature: coder.EncoderSignature(design, images.Dim), Examples: func(random *rand.Rand, n int) []cloud.Cloud {
 		return []cloud.Cloud{images.Resample(n, random)}
 	}}
-	decoder := exporter.Spec{Network: network.Decoder, Signature: design.DecoderSignature(images.Dim), Examples: func(random *rand.Rand, n int) []cloud.Cloud {
+	decoder := exporter.Spec{Network: network.Decoder, Signature: coder.DecoderSignature(design, images.Dim), Examples: func(random *rand.Rand, n int) []cloud.Cloud {
 		return []cloud.Cloud{design.Codes(design.SamplePrior(diffusion.Streams(random.Uint64(), 0, n)))}
 	}}
 	job := func() trainer.Job { return network.Job(images.Slice(heldOut, points), images.Slice(0, heldOut)) }
-	return subject{kind, job, []file{{models.EncoderFile, encoder}, {models.DecoderFile, decoder}}}
+	return subject{kind, job, []file{{coder.EncoderFile, encoder}, {coder.DecoderFile, decoder}}}
 }

@@ -1,0 +1,116 @@
+// Package flat is the model of kind ddpm: a denoiser in flat space, and its calibrated sampler.
+package flat
+
+import (
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/diffusion/tube"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/schema"
+	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/onnx"
+)
+
+// Kind is the name of the kind in a manifest.
+const Kind = "ddpm"
+
+func init() {
+	models.Register(models.Registration{Kinds: []string{Kind}, Files: []string{DenoiserFile}, Open: open})
+}
+
+// Details are the kind's own fields of a manifest.
+type Details struct {
+	schema.Units
+	// Sampler is the calibrated default sampler.
+	Sampler *tube.Schedule `json:"sampler"`
+}
+
+type model struct {
+	*models.Folder
+	own Details
+}
+
+func open(folder *models.Folder) (models.Model, error) {
+	m := &model{Folder: folder}
+	if err := folder.ReadDetails(&m.own, DenoiserFile); err != nil {
+		return nil, err
+	}
+	if err := m.own.Units.Check(m.Dimension); err != nil {
+		return nil, err
+	}
+	if m.own.Sampler == nil {
+		return nil, errors.New("it lacks the sampler")
+	}
+	return m, m.own.Sampler.Check(m.Dimension)
+}
+
+func (m *model) Schema() schema.Schema {
+	return schema.Schema{Dimension: m.Dimension, Columns: m.Columns, Units: m.own.Units}
+}
+
+func (m *model) Networks() map[string]onnx.Signature {
+	return map[string]onnx.Signature{DenoiserFile: DenoiserSignature(m.Dimension)}
+}
+
+func (m *model) CallCost() models.Cost { return m.NetworkCost(m.Training.Weights) }
+
+func (m *model) Denoiser() (diffusion.Denoiser, error) {
+	session, err := m.Session(DenoiserFile, DenoiserSignature(m.Dimension))
+	if err != nil {
+		return nil, err
+	}
+	return NewDenoiser(session, m.Dimension), nil
+}
+
+func (m *model) NoiseRange() (low, high float64) {
+	return m.own.Scale * min(m.own.Sampler.Finest, diffusion.SigmaAt(1)), m.own.Scale * diffusion.SigmaAt(diffusion.Steps)
+}
+
+func (m *model) Score(points cloud.Cloud, sigma float64) (models.Score, error) {
+	denoiser, err := m.Denoiser()
+	if err != nil {
+		return models.Score{}, err
+	}
+	denoised := cloud.New(points.Len(), points.Dim)
+	if err := denoiser.Denoise(denoised, m.own.FromData(points), sigma/m.own.Scale); err != nil {
+		return models.Score{}, err
+	}
+	// Tweedie's formula.
+	score := models.Score{Vectors: cloud.New(points.Len(), points.Dim), Denoised: m.own.ToData(denoised)}
+	floats.Scale(1/(sigma*sigma), floats.SubTo(score.Vectors.Coords, score.Denoised.Coords, points.Coords))
+	return score, models.CheckFinite(score.Denoised, score.Vectors)
+}
+
+// A Summary adds the default sampler's calls and quality.
+type Summary struct {
+	models.Summary
+	Sampler struct {
+		Calls     int          `json:"calls"`
+		Quality   tube.Quality `json:"quality"`
+		Reference tube.Quality `json:"reference"`
+	} `json:"sampler"`
+}
+
+func (m *model) Summary() fmt.Stringer {
+	inDataUnits := func(q tube.Quality) tube.Quality {
+		return tube.Quality{SlicedW1: m.own.Scale * q.SlicedW1, OffShape: m.own.Scale * q.OffShape}
+	}
+	summary, schedule := Summary{Summary: m.Summarise()}, m.own.Sampler
+	summary.Sampler.Calls = schedule.Calls
+	summary.Sampler.Quality = inDataUnits(schedule.Rung(schedule.Calls).Quality)
+	summary.Sampler.Reference = inDataUnits(schedule.Reference)
+	return summary
+}
+
+func (s Summary) String() string {
+	from, t := "the nearest point", s.Sampler
+	if s.Geometry != nil && s.Geometry.Radius != nil {
+		from = "the shape"
+	}
+	const line = "%ssampler\t%d network calls: sliced W1 %.3g, mean distance from %s %.3g (fine-grained: %.3g, %.3g)\n"
+	return fmt.Sprintf(line, s.Summary, t.Calls, t.Quality.SlicedW1, from, t.Quality.OffShape, t.Reference.SlicedW1, t.Reference.OffShape)
+}

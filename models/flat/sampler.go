@@ -1,0 +1,86 @@
+package flat
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/models"
+)
+
+func (m *model) Samplers() []string { return []string{"tube", "ddpm", "ddim", "dpmpp"} }
+
+func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
+	name := strings.ToLower(request.Sampler)
+	if name == "" && request.Start != 0 {
+		name = "ddpm"
+	}
+	name = cmp.Or(name, "tube")
+	sampler, err := m.choose(name, request.Steps, request.Start)
+	if err != nil {
+		return nil, err
+	}
+	denoiser, err := m.Denoiser()
+	if err != nil {
+		return nil, err
+	}
+	run := func(ctx context.Context, seed uint64, first, n int, observe models.Observer) (cloud.Cloud, error) {
+		streams, plan := diffusion.Streams(seed, first, n), sampler.Plan
+		return plan.Run(ctx, denoiser, sampler.Start.Draw(streams, plan[0].Sigma), streams, m.watch(plan, observe))
+	}
+	calls := len(sampler.Plan)
+	return &models.Sampler{
+		Name: name, Evaluations: calls, StartSigma: m.own.Scale * diffusion.SigmaAt(request.Start), Cost: models.Cost(calls) * m.CallCost(),
+		Dim: m.Dimension, Steps: calls, Run: run,
+		Express: func(x cloud.Cloud) (cloud.Cloud, error) { return m.own.ToData(x), nil },
+	}, nil
+}
+
+// watch shows an observer the DDPM's own particles, √ᾱ·x.
+func (m *model) watch(plan diffusion.Plan, observe models.Observer) diffusion.Observer {
+	if observe == nil {
+		return nil
+	}
+	return func(step int, x cloud.Cloud) {
+		if step == len(plan) {
+			return
+		}
+		observe(step, m.own.Scale*plan[step].Sigma, func() cloud.Cloud {
+			particles := x.Clone()
+			floats.Scale(1/math.Hypot(1, plan[step].Sigma), particles.Coords)
+			return particles
+		})
+	}
+}
+
+func (m *model) choose(name string, steps, start int) (diffusion.Sampler, error) {
+	from := cmp.Or(start, diffusion.Steps)
+	if from < 1 || from > diffusion.Steps {
+		return diffusion.Sampler{}, models.BadRequest("start", "must be from 1 to %d", diffusion.Steps)
+	}
+	if steps < 0 || steps > from {
+		return diffusion.Sampler{}, models.BadRequest("steps", "must be from 1 to %d", from)
+	}
+	sampler := diffusion.Sampler{Start: diffusion.StandardStart(m.Dimension)}
+	switch name {
+	case "tube":
+		if start != 0 {
+			return sampler, models.BadRequest("start", "does not apply to the tube sampler, which chooses its own; use ddpm, ddim or dpmpp")
+		}
+		return m.own.Sampler.Sampler(cmp.Or(steps, m.own.Sampler.Calls)), nil
+	case "ddpm":
+		sampler.Plan = diffusion.DDPM(diffusion.StepLevels(from, cmp.Or(steps, from)))
+	case "ddim":
+		sampler.Plan = diffusion.DDIM(diffusion.StepLevels(from, cmp.Or(steps, min(100, from))))
+	case "dpmpp":
+		sampler.Plan = diffusion.DPMSolver(diffusion.KarrasLevels(diffusion.SigmaAt(from), m.own.Sampler.Finest, cmp.Or(steps, min(20, from))))
+	default:
+		return sampler, models.BadRequest("sampler", "must be tube, ddpm, ddim or dpmpp")
+	}
+	return sampler, nil
+}
