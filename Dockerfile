@@ -14,6 +14,11 @@ ARG TUBULAR_VERSION
 RUN ./build.sh dist && mkdir -p /image/opt/tubular /image/models && tar -xzf dist/tubular-*.tar.gz -C /image/opt/tubular --strip-components=1
 
 FROM debian:trixie-slim
+# For a GPU, name the Vulkan loader and what the card's driver needs, as docs/gpu.md shows.
+ARG GPU_PACKAGES
+RUN if [ -n "$GPU_PACKAGES" ]; then \
+      apt-get update && apt-get install -y --no-install-recommends $GPU_PACKAGES && rm -r /var/lib/apt/lists/*; \
+    fi
 COPY --from=build /image /
 USER 65532:65532
 EXPOSE 8080

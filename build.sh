@@ -51,6 +51,9 @@ fetch_onnxruntime() {
     darwin) library=libonnxruntime.dylib inside=darwin/$arch/libonnxruntime.1.dylib ;;
     *) fail "Tubular builds on Linux and macOS; on Windows, use WSL" ;;
   esac
+  [[ $inside != darwin/x64/* ]] ||
+    fail "Microsoft ships no ONNX Runtime for Intel Macs; build on Apple silicon with an arm64 Go, or on Linux, as the Dockerfile does"
+  [[ $arch == x64 || $arch == arm64 ]] || fail "Microsoft ships no ONNX Runtime for $arch; build on x86-64 or arm64"
   local kept=$cache/onnxruntime-$onnxruntime_version
   if [[ ! -f $kept/$library ]]; then
     need npm "install Node.js and npm, through which ONNX Runtime is fetched"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/onnx"
 	"github.com/tubular/tubular/trainer"
 )
 
@@ -18,8 +18,8 @@ import (
 const Tolerance = 1e-4
 
 // check runs the file and the network on batches of several sizes, and returns the largest difference.
-func check(onnx []byte, spec Spec) (float64, error) {
-	session, err := models.CPU.NewSession(onnx, spec.Signature)
+func check(file []byte, spec Spec) (float64, error) {
+	session, err := onnx.CPU.NewSession(file, spec.Signature)
 	if err != nil {
 		return 0, err
 	}
@@ -48,7 +48,7 @@ func check(onnx []byte, spec Spec) (float64, error) {
 	return largest, nil
 }
 
-func compare(session *models.Session, exec *model.Exec, signature models.Signature, inputs []cloud.Cloud) (float64, error) {
+func compare(session *onnx.Session, exec *model.Exec, signature onnx.Signature, inputs []cloud.Cloud) (float64, error) {
 	rows := inputs[0].Len()
 	var arguments []any
 	for _, input := range inputs {

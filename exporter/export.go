@@ -17,7 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/onnx"
 	"github.com/tubular/tubular/trainer"
 )
 
@@ -25,7 +25,7 @@ import (
 type Spec struct {
 	Network   trainer.Network
 	Weights   trainer.Weights
-	Signature models.Signature
+	Signature onnx.Signature
 	// Examples draws n rows of typical inputs, a cloud for each input.
 	Examples func(random *rand.Rand, n int) []cloud.Cloud
 	// Metadata is stored in the file, for programs that use it without its folder.
@@ -34,17 +34,17 @@ type Spec struct {
 
 // Export returns a self-contained ONNX file that takes batches of any size, and the largest
 // difference from GoMLX that the check found. A file that fails the check is not returned.
-func Export(spec Spec) (onnx []byte, difference float64, err error) {
-	if onnx, err = translate(spec); err != nil {
+func Export(spec Spec) (file []byte, difference float64, err error) {
+	if file, err = translate(spec); err != nil {
 		return nil, 0, fmt.Errorf("cannot export to ONNX: %w", err)
 	}
-	if onnx, err = annotate(onnx, spec.Metadata); err != nil {
+	if file, err = annotate(file, spec); err != nil {
 		return nil, 0, err
 	}
-	if difference, err = check(onnx, spec); err != nil {
+	if difference, err = check(file, spec); err != nil {
 		return nil, 0, fmt.Errorf("the ONNX export failed its check: %w", err)
 	}
-	return onnx, difference, nil
+	return file, difference, nil
 }
 
 func translate(spec Spec) ([]byte, error) {
@@ -96,7 +96,7 @@ func (b rememberingBuilder) Compile() (executable compute.Executable, err error)
 }
 
 func openTranslator() (*translator, error) {
-	runtime, err := models.LoadRuntime()
+	runtime, err := onnx.LoadRuntime()
 	if err != nil {
 		return nil, err
 	}
@@ -114,15 +114,16 @@ func openTranslator() (*translator, error) {
 	return t, nil
 }
 
-func annotate(onnx []byte, metadata map[string]string) ([]byte, error) {
-	var file protos.ModelProto
-	if err := proto.Unmarshal(onnx, &file); err != nil {
+func annotate(file []byte, spec Spec) ([]byte, error) {
+	var model protos.ModelProto
+	if err := proto.Unmarshal(file, &model); err != nil {
 		return nil, err
 	}
-	file.ProducerName = "tubular"
-	halveWeights(file.Graph)
-	for _, key := range slices.Sorted(maps.Keys(metadata)) {
-		file.MetadataProps = append(file.MetadataProps, &protos.StringStringEntryProto{Key: key, Value: metadata[key]})
+	model.ProducerName = "tubular"
+	onnx.Simplify(&model, spec.Signature)
+	halveWeights(model.Graph)
+	for _, key := range slices.Sorted(maps.Keys(spec.Metadata)) {
+		model.MetadataProps = append(model.MetadataProps, &protos.StringStringEntryProto{Key: key, Value: spec.Metadata[key]})
 	}
-	return proto.MarshalOptions{Deterministic: true}.Marshal(&file)
+	return proto.MarshalOptions{Deterministic: true}.Marshal(&model)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tubular/tubular/internal/testfiles"
 	. "github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/models/flat"
+	"github.com/tubular/tubular/models/onnx"
 )
 
 func TestMain(m *testing.M) {
@@ -148,7 +149,7 @@ func TestLoadRefusesAModelWhoseSamplesAreNotFinite(t *testing.T) {
 }
 
 func TestRuntimeLoadsWithItsTelemetryOff(t *testing.T) {
-	if must(LoadRuntime()).Version == "" || os.Getenv("ORT_DISABLE_TELEMETRY") != "1" {
+	if must(onnx.LoadRuntime()).Version == "" || os.Getenv("ORT_DISABLE_TELEMETRY") != "1" {
 		t.Error("the runtime has no version, or may report its use")
 	}
 }

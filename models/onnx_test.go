@@ -17,6 +17,7 @@ import (
 	. "github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/models/flat"
 	coder "github.com/tubular/tubular/models/latent"
+	"github.com/tubular/tubular/models/onnx"
 	"github.com/tubular/tubular/models/rdm"
 )
 
@@ -54,7 +55,7 @@ func TestLoadNamesTheFaultyNetwork(t *testing.T) {
 	} {
 		dir := withFile(t, c.model, c.file, c.contents)
 		model := must(OpenFolder(dir))
-		if err := Load(t.Context(), model); !errors.Is(err, ErrRuntime) || !strings.Contains(err.Error(), filepath.Join(dir, c.file)) || !strings.Contains(err.Error(), c.want) {
+		if err := Load(t.Context(), model); !errors.Is(err, onnx.ErrRuntime) || !strings.Contains(err.Error(), filepath.Join(dir, c.file)) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("want %q about %s, got %v", c.want, c.file, err)
 		}
 		model.Close()

@@ -48,6 +48,8 @@ type Sampler struct {
 	Run func(ctx context.Context, seed uint64, first, n int, observe Observer) (cloud.Cloud, error)
 	// Express takes points of that space to the data's.
 	Express func(cloud.Cloud) (cloud.Cloud, error)
+	// UsesGPU, unless it is nil, reports whether Run's large calls now go to a GPU.
+	UsesGPU func() bool
 }
 
 // An Observer is offered the particles before each step. It pays for them only if it asks.
@@ -75,7 +77,13 @@ func (s *Sampler) draw(ctx context.Context, seed uint64, first, n int) (cloud.Cl
 }
 
 // BatchRows is the most samples that Stream hands over at once.
-func (s *Sampler) BatchRows() int { return onnx.BlockRows * min(max(512/s.Dim, 2), 16) }
+// Under the device "auto" it grows once a GPU has taken over.
+func (s *Sampler) BatchRows() int {
+	if s.UsesGPU != nil && s.UsesGPU() {
+		return onnx.GPURowsOf(s.Dim)
+	}
+	return onnx.BlockRows * min(max(512/s.Dim, 2), 16)
+}
 
 // Stream hands n samples to emit, in order, a batch at a time, so memory does not grow with n.
 // The next batch is drawn while emit works on the last.
@@ -93,8 +101,8 @@ func (s *Sampler) Stream(ctx context.Context, seed uint64, n int, emit func(clou
 	var drawErr, emitErr error
 	go func() {
 		defer close(batches)
-		for first := 0; first < n; first += s.BatchRows() {
-			var batch cloud.Cloud
+		var batch cloud.Cloud
+		for first := 0; first < n; first += batch.Len() {
 			if batch, drawErr = s.draw(ctx, seed, first, min(s.BatchRows(), n-first)); drawErr != nil {
 				return
 			}

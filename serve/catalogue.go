@@ -13,16 +13,17 @@ import (
 
 	"github.com/tubular/tubular/models"
 	_ "github.com/tubular/tubular/models/kinds" // A server opens folders of every kind.
+	"github.com/tubular/tubular/models/onnx"
 )
 
 // OpenModels opens the ready-trained models and the model folders in dir, or dir itself if it is
 // one, and loads their networks on the device. A model that fails is reported to skip and left out.
-func OpenModels(ctx context.Context, dir string, device models.Device, skip func(error)) (map[string]models.Model, error) {
+func OpenModels(ctx context.Context, dir string, device onnx.Device, skip func(error)) (map[string]models.Model, error) {
 	folders, err := modelFolders(dir)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := models.LoadRuntime(); err != nil {
+	if _, err := onnx.LoadRuntime(); err != nil {
 		return nil, err
 	}
 	opened := map[string]models.Model{}

@@ -14,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/onnx"
 )
 
 // statusClientLeft is nginx's status for the log; nobody is there to receive it.
@@ -82,6 +83,9 @@ func (s *Server) explain(err error) *refusal {
 		return newRefusal(statusClientLeft, "cancelled", "", "the client left")
 	}
 	s.config.Log.Error("request failed", "error", err)
+	if errors.Is(err, onnx.ErrRuntime) && s.config.Device.Lost() != nil {
+		return newRefusal(http.StatusServiceUnavailable, deviceLost, "", "the server has lost its GPU; try again, on another replica or once it has restarted")
+	}
 	return newRefusal(http.StatusInternalServerError, "internal", "", "the server failed; its log has the cause")
 }
 
@@ -105,7 +109,7 @@ func blameClient(err error, status int, code, param string) error {
 	if _, ok := errors.AsType[*refusal](err); ok {
 		return err
 	}
-	for _, cause := range []error{os.ErrDeadlineExceeded, context.DeadlineExceeded, context.Canceled, models.ErrRuntime} {
+	for _, cause := range []error{os.ErrDeadlineExceeded, context.DeadlineExceeded, context.Canceled, onnx.ErrRuntime} {
 		if errors.Is(err, cause) {
 			return err
 		}

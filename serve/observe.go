@@ -12,7 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/onnx"
 )
 
 // metrics are labelled only from fixed sets, so that no client can make them grow.
@@ -39,9 +39,9 @@ func (s *Server) newMetrics() metrics {
 		gauge("queue_waiting", "Requests that wait for a turn.", labels, func() int { _, waiting := q.depth(); return waiting })
 	}
 	gauge("connections", "Open connections.", nil, s.connections.count)
-	counter("network_calls_total", "Network calls that requests asked for.", func() uint64 { return models.ReadStats().Calls })
-	counter("batches_total", "Runs of ONNX Runtime that served those calls.", func() uint64 { return models.ReadStats().Batches })
-	counter("batch_rows_total", "Rows in those batches.", func() uint64 { return models.ReadStats().Rows })
+	counter("network_calls_total", "Network calls that requests asked for.", func() uint64 { return onnx.ReadStats().Calls })
+	counter("batches_total", "Runs of ONNX Runtime that served those calls.", func() uint64 { return onnx.ReadStats().Batches })
+	counter("batch_rows_total", "Rows in those batches.", func() uint64 { return onnx.ReadStats().Rows })
 
 	return metrics{
 		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),

@@ -114,11 +114,13 @@ func (s schemas) reads() object {
 	model := s.response("The model.", ModelInfo{})
 	model["headers"] = object{digestHeader: header(headerMeanings[digestHeader])}
 	readiness := responses(s.response("Ready.", Health{}))
-	readiness["503"] = s.response("Draining, before it stops.", Health{})
+	readiness["503"] = s.response("Draining before it stops, or its GPU is lost.", Health{})
+	liveness := responses(s.response("Alive.", Health{}))
+	liveness["503"] = s.response("Its GPU is lost, so it must be started again.", Health{})
 	return object{
 		"/v1/models":        get("models", "Every model", responses(s.response("The models.", ModelList{}), guarded...)),
 		"/v1/models/{name}": get("model", "What a model is, and what it answers", responses(model, append(guarded, http.StatusNotFound)...), modelName),
-		"/healthz":          get("health", "Whether the server is alive", responses(s.response("Alive.", Health{}))),
+		"/healthz":          get("health", "Whether the server is alive", liveness),
 		"/readyz":           get("readiness", "Whether the server should be sent requests", readiness),
 		"/metrics":          get("metrics", "Metrics for Prometheus", responses(text("The metrics.", "text/plain", "string"), guarded[:2]...)),
 		"/openapi.json":     get("openapi", "This document", responses(text("The document.", string(asJSON), "object"), http.StatusForbidden)),

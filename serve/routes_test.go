@@ -13,6 +13,7 @@ import (
 
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/models/flat"
+	"github.com/tubular/tubular/models/onnx"
 )
 
 func TestSamplesAreTheModelsOwn(t *testing.T) {
@@ -150,7 +151,7 @@ func TestABadFolderStopsNoOtherAndIsNotStoodInFor(t *testing.T) {
 	}
 	for folder, wantSkipped := range map[string]int{dir: 1, filepath.Join(dir, "mine"): 0} {
 		var skipped []error
-		opened, err := OpenModels(t.Context(), folder, models.Device{}, func(err error) { skipped = append(skipped, err) })
+		opened, err := OpenModels(t.Context(), folder, onnx.Device{}, func(err error) { skipped = append(skipped, err) })
 		if err != nil || opened["mine"] == nil || len(skipped) != wantSkipped || len(opened) != len(models.Ready())+1-wantSkipped {
 			t.Errorf("%s: opened %d models, skipped %v: %v", folder, len(opened), skipped, err)
 		}

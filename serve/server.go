@@ -18,14 +18,15 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/onnx"
 )
 
 // Config is what a Server serves, and to whom.
 type Config struct {
 	// Models holds each model under its name, as OpenModels returns them. They stay the caller's to close.
 	Models map[string]models.Model
-	// Device is what the models run on, for /readyz to name.
-	Device models.Device
+	// Device is what the models run on, for /readyz to name and watch.
+	Device onnx.Device
 	// Site is served at /.
 	Site fs.FS
 	Access
@@ -55,11 +56,12 @@ type Server struct {
 // Health answers GET /healthz and /readyz.
 type Health struct {
 	Status string `json:"status"`
-	// Provider is the ONNX Runtime provider in use, "cpu" or "cuda". Only /readyz gives it.
+	// Provider is the ONNX Runtime provider in use, "cpu", "cuda" or "webgpu". Only /readyz gives it.
 	Provider string `json:"provider,omitempty"`
 }
 
 const (
+	deviceLost      = "device_lost"
 	mostConnections = 4096
 	headerTimeout   = 10 * time.Second
 	// idleTimeout outlasts the minute of most proxies, so that they are the ones to hang up.
@@ -101,7 +103,7 @@ func (s *Server) newRouter(site map[string]staticFile) *echo.Echo {
 	router.Use(linger, s.observe, recoverPanic, secureHeaders, s.shareWithOrigins)
 
 	// Probes come with whatever Host their orchestrator likes, and no token.
-	router.Match(reads, "/healthz", func(c echo.Context) error { return c.JSON(http.StatusOK, Health{Status: "ok"}) })
+	router.Match(reads, "/healthz", s.liveness)
 	router.Match(reads, "/readyz", s.readiness)
 	router.Match(reads, "/metrics", echo.WrapHandler(s.metrics.handler), s.checkOrigin, s.checkOperator)
 	router.Match(reads, "/openapi.json", sendOpenAPI, s.checkOrigin)
@@ -116,10 +118,21 @@ func (s *Server) newRouter(site map[string]staticFile) *echo.Echo {
 	return router
 }
 
+// liveness fails once a GPU is lost, since only a new process can open it again.
+func (s *Server) liveness(c echo.Context) error {
+	if s.config.Device.Lost() != nil {
+		return c.JSON(http.StatusServiceUnavailable, Health{Status: deviceLost})
+	}
+	return c.JSON(http.StatusOK, Health{Status: "ok"})
+}
+
 // readiness has no starting state, since the models are loaded before the server answers at all.
 func (s *Server) readiness(c echo.Context) error {
-	provider := cmp.Or(s.config.Device.Name, "cpu")
-	if s.draining.Load() {
+	provider := cmp.Or(s.config.Device.Best().Name, "cpu")
+	switch {
+	case s.config.Device.Lost() != nil:
+		return c.JSON(http.StatusServiceUnavailable, Health{Status: deviceLost, Provider: provider})
+	case s.draining.Load():
 		return c.JSON(http.StatusServiceUnavailable, Health{Status: "draining", Provider: provider})
 	}
 	return c.JSON(http.StatusOK, Health{Status: "ready", Provider: provider})

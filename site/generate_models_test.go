@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/onnx"
 	"github.com/tubular/tubular/serve"
 )
 
@@ -26,7 +26,7 @@ func generatesFromUsersModels(d desk) {
 	d.write("colour.csv", randomTable("", 3*2*3))
 	d.write("line.csv", randomTable("", 1))
 	d.shell(trainUsers)
-	served, err := serve.OpenModels(d.Context(), d.dir, models.Device{}, func(err error) { d.Error(err) })
+	served, err := serve.OpenModels(d.Context(), d.dir, onnx.Device{}, func(err error) { d.Error(err) })
 	d.must(err)
 	d.url = d.host(d.server(func(config *serve.Config) { config.Models = served }))
 

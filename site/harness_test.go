@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/tubular/tubular/internal/browser"
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/onnx"
 	"github.com/tubular/tubular/serve"
 	"github.com/tubular/tubular/site"
 )
@@ -80,7 +80,7 @@ func (p page) release(host site.Host) fs.FS {
 
 // server returns the real server, with the ready-trained models.
 func (p page) server(adjust func(*serve.Config)) http.Handler {
-	served, err := serve.OpenModels(p.Context(), p.TempDir(), models.Device{}, func(err error) { p.Error(err) })
+	served, err := serve.OpenModels(p.Context(), p.TempDir(), onnx.Device{}, func(err error) { p.Error(err) })
 	p.must(err)
 	config := serve.Config{Models: served, Site: p.release(site.Server), Limits: serve.DefaultLimits(), Log: slog.New(slog.DiscardHandler)}
 	adjust(&config)

@@ -45,6 +45,8 @@ func OpenDevice(name string) (*Device, error) {
 		device, err := OpenDevice("cpu")
 		device.WhyNotCUDA = whyNot
 		return device, err
+	case "webgpu":
+		return nil, errors.New("training needs CUDA or the CPU, and WebGPU only runs trained models; use --device auto, cpu or cuda")
 	}
 	return nil, fmt.Errorf("there is no device %q; use auto, cpu or cuda", name)
 }

@@ -1,25 +1,25 @@
 package main
 
 import (
-	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/onnx"
 )
 
 // deviceFlag adds --device to a command that runs trained networks.
 func deviceFlag(cmd *cobra.Command) {
-	cmd.Flags().String("device", "auto", "where to run the networks: auto, cpu or cuda")
+	cmd.Flags().String("device", "auto", "where to run the networks: auto, cpu, cuda or webgpu")
 }
 
 // openDevice opens the device of deviceFlag.
-func openDevice(cmd *cobra.Command) (models.Device, error) {
-	return models.OpenDevice(cmd.Flag("device").Value.String())
+func openDevice(cmd *cobra.Command) (onnx.Device, error) {
+	return onnx.OpenDevice(cmd.Flag("device").Value.String())
 }
 
-// openModel opens a model folder or a ready-trained model on the device of deviceFlag. It says why
-// "auto" fell back to the CPU, except to those who neither named a device nor installed a CUDA build.
+// openModel opens a model folder or a ready-trained model on the device of deviceFlag.
 func openModel(cmd *cobra.Command, name string) (models.Model, error) {
 	model, err := models.Open(name)
 	if err != nil {
@@ -28,8 +28,14 @@ func openModel(cmd *cobra.Command, name string) (models.Model, error) {
 	if model.Info().Device, err = openDevice(cmd); err != nil {
 		return nil, err
 	}
-	if why := model.Info().Device.WhyNotCUDA; why != nil && (cmd.Flags().Changed("device") || !errors.Is(why, models.ErrCPUBuild)) {
-		notify(cmd, "using the CPU: %v", why)
-	}
 	return model, nil
+}
+
+// whyNotWebGPU gives the cause and the cure if "auto" would not take WebGPU.
+func whyNotWebGPU() error {
+	adapter, err := onnx.FindAdapter()
+	if err == nil && adapter.Software {
+		return fmt.Errorf("%s is a software adapter, far slower than the CPU; install your GPU's Vulkan driver", adapter.Name)
+	}
+	return onnx.WebGPU.Usable()
 }

@@ -14,17 +14,19 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/tubular/tubular/cmd/tubular/internal/devicecheck"
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/onnx"
 	"github.com/tubular/tubular/trainer"
 )
 
 type diagnosis struct {
 	// Backend is the device that training would choose.
-	Backend     string          `json:"backend"`
-	SIMD        bool            `json:"simd"`
-	ONNXRuntime *models.Runtime `json:"onnxruntime"`
+	Backend     string        `json:"backend"`
+	SIMD        bool          `json:"simd"`
+	ONNXRuntime *onnx.Runtime `json:"onnxruntime"`
 	// Provider is the device that sampling and serving would choose.
-	Provider string               `json:"provider,omitempty"`
+	Provider string `json:"provider,omitempty"`
+	// Adapter is what WebGPU runs on, if it was looked for and found.
+	Adapter  *onnx.Adapter        `json:"adapter,omitempty"`
 	Findings []finding            `json:"findings"`
 	Checks   []devicecheck.Result `json:"checks,omitempty"`
 }
@@ -39,7 +41,7 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "doctor",
 		Short:   "Show what this machine offers for training and sampling, and the cure for what it lacks",
-		Example: "  tubular doctor\n  tubular doctor --check --device cuda",
+		Example: "  tubular doctor\n  tubular doctor --check --device webgpu",
 		Args:    argumentCount(0, 0),
 	}
 	check := cmd.Flags().Bool("check", false, "also train and run a small model of each kind, and compare the results with the CPU's")
@@ -49,7 +51,12 @@ func doctorCommand() *cobra.Command {
 }
 
 func doctor(cmd *cobra.Command, check bool) error {
-	training, err := trainer.OpenDevice(cmd.Flag("device").Value.String())
+	name := cmd.Flag("device").Value.String()
+	if strings.EqualFold(name, onnx.WebGPU.Name) {
+		// Nothing trains on WebGPU.
+		name = onnx.CPU.Name
+	}
+	training, err := trainer.OpenDevice(name)
 	if err != nil {
 		return err
 	}
@@ -58,7 +65,7 @@ func doctor(cmd *cobra.Command, check bool) error {
 	d.examineTraining(training)
 	d.examineSIMD()
 	if d.examineRuntime(); d.ONNXRuntime == nil {
-		return cmp.Or(report(cmd, d, d.print), errors.New("training and sampling need ONNX Runtime; run ./build.sh, or set "+models.LibraryVariable))
+		return cmp.Or(report(cmd, d, d.print), errors.New("training and sampling need ONNX Runtime; run ./build.sh, or set "+onnx.LibraryVariable))
 	}
 	inference, err := openDevice(cmd)
 	if err != nil {
@@ -67,7 +74,7 @@ func doctor(cmd *cobra.Command, check bool) error {
 	d.examineProvider(inference)
 	if check {
 		progress := newProgress(cmd)
-		d.Checks, err = devicecheck.Run(cmd.Context(), training, inference, progress.update)
+		d.Checks, err = devicecheck.Run(cmd.Context(), training, inference.Best(), progress.update)
 		progress.clear()
 	}
 	return cmp.Or(report(cmd, d, d.print), err, d.disagreement())
@@ -112,7 +119,7 @@ func (d *diagnosis) examineSIMD() {
 }
 
 func (d *diagnosis) examineRuntime() {
-	library, err := models.LoadRuntime()
+	library, err := onnx.LoadRuntime()
 	if err != nil {
 		state, cure, _ := strings.Cut(err.Error(), "); ")
 		d.note("ONNX Runtime", state+")", cure)
@@ -122,13 +129,36 @@ func (d *diagnosis) examineRuntime() {
 	d.ONNXRuntime = &library
 }
 
-func (d *diagnosis) examineProvider(device models.Device) {
-	d.Provider = device.Name
-	d.note("provider", device.Name+" (sampling and serving)", "")
-	if device.WhyNotCUDA != nil {
-		state, cure, _ := strings.CutLast(device.WhyNotCUDA.Error(), "; ")
-		d.note("CUDA sampling", "not usable: "+state, cure)
+func (d *diagnosis) examineProvider(device onnx.Device) {
+	best := device.Best()
+	d.Provider = best.Name
+	if device == onnx.Auto && best.IsGPU() {
+		d.note("provider", best.Name+" (sampling and serving, for work on which it beats the CPU)", "")
+	} else {
+		d.note("provider", best.Name+" (sampling and serving)", "")
 	}
+	if device == onnx.Auto && best != onnx.CUDA {
+		d.noteUnusable("CUDA sampling", onnx.CUDA.Usable())
+	}
+	if best != onnx.WebGPU && (device != onnx.Auto || best == onnx.CUDA) {
+		return
+	}
+	if adapter, err := onnx.FindAdapter(); err == nil {
+		d.Adapter = &adapter
+	}
+	switch {
+	case best != onnx.WebGPU:
+		d.noteUnusable("WebGPU sampling", whyNotWebGPU())
+	case d.Adapter.Software:
+		d.note("WebGPU adapter", d.Adapter.Name+" (software, far slower than the CPU)", "")
+	default:
+		d.note("WebGPU adapter", d.Adapter.Name, "")
+	}
+}
+
+func (d *diagnosis) noteUnusable(part string, why error) {
+	state, cure, _ := strings.CutLast(why.Error(), "; ")
+	d.note(part, "not usable: "+state, cure)
 }
 
 func (d diagnosis) print(w io.Writer) {
@@ -153,7 +183,7 @@ func (d diagnosis) printChecks(w io.Writer) {
 		}
 		fmt.Fprintf(w, "%s\t%s\t%s\t%.1f\t%.1f\t%s\t%t\n", c.Kind, c.Work, c.Device, 1000*c.Seconds, 1000*c.CPUSeconds, difference, c.Agrees)
 	}
-	if d.Backend == models.CPU.Name || d.Provider == models.CPU.Name {
+	if d.Backend == onnx.CPU.Name || d.Provider == onnx.CPU.Name {
 		fmt.Fprintln(w, "Rows whose device is the cpu compare it with itself: they did not check a GPU.")
 	}
 }

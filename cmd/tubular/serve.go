@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/internal/parallel"
+	"github.com/tubular/tubular/models/onnx"
 	"github.com/tubular/tubular/serve"
 	"github.com/tubular/tubular/site"
 )
@@ -97,10 +98,11 @@ func runServe(cmd *cobra.Command, config serve.Config, address, folder string) e
 	if err != nil {
 		return err
 	}
-	if why := config.Device.WhyNotCUDA; why != nil {
-		config.Log.Info("using the CPU", "reason", why)
+	provider := config.Device.Best()
+	if config.Device == onnx.Auto && provider == onnx.CPU {
+		config.Log.Info("using the CPU", "cuda", onnx.CUDA.Usable(), "webgpu", whyNotWebGPU())
 	}
-	summary := serveReport{URL: "http://" + listener.Addr().String(), Models: slices.Sorted(maps.Keys(config.Models)), Provider: config.Device.Name}
+	summary := serveReport{URL: "http://" + listener.Addr().String(), Models: slices.Sorted(maps.Keys(config.Models)), Provider: provider.Name}
 	if err := report(cmd, summary, func(w io.Writer) {
 		fmt.Fprintf(w, "site and API\t%s\nmodels\t%s\nprovider\t%s\nopen to\t%s\n", summary.URL, strings.Join(summary.Models, ", "), summary.Provider, audience(config.Access))
 	}); err != nil {

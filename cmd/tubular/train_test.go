@@ -18,6 +18,7 @@ import (
 	"github.com/tubular/tubular/internal/testfiles"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/models/flat"
+	"github.com/tubular/tubular/models/onnx"
 	"github.com/tubular/tubular/trainer"
 )
 
@@ -193,7 +194,7 @@ func TestDoctorFindsTheRuntime(t *testing.T) {
 		t.Errorf("got %+v", d)
 	}
 	process := exec.CommandContext(t.Context(), os.Args[0], "doctor")
-	process.Env = append(os.Environ(), asProgram+"=1", models.LibraryVariable+"="+filepath.Join(t.TempDir(), "absent.so"))
+	process.Env = append(os.Environ(), asProgram+"=1", onnx.LibraryVariable+"="+filepath.Join(t.TempDir(), "absent.so"))
 	if output, err := process.Output(); err == nil || !bytes.Contains(output, []byte("cure: run ./build.sh")) {
 		t.Errorf("without a library: %v, %s", err, output)
 	}

@@ -25,18 +25,28 @@ func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
 	if err != nil {
 		return nil, err
 	}
-	denoiser, err := m.Denoiser()
+	session, err := m.Session(DenoiserFile, DenoiserSignature(m.Dimension))
 	if err != nil {
 		return nil, err
 	}
+	denoiser := NewDenoiser(session, m.Dimension)
+	// Only the default plan becomes one graph, or a server's clients could have it build any number.
+	isDefault := name == "tube" && len(sampler.Plan) == m.own.Sampler.Calls
 	run := func(ctx context.Context, seed uint64, first, n int, observe models.Observer) (cloud.Cloud, error) {
 		streams, plan := diffusion.Streams(seed, first, n), sampler.Plan
-		return plan.Run(ctx, denoiser, sampler.Start.Draw(streams, plan[0].Sigma), streams, m.watch(plan, observe))
+		particles := sampler.Start.Draw(streams, plan[0].Sigma)
+		if isDefault && observe == nil {
+			samples, ran, err := session.RunPlan(ctx, plan, particles, streams)
+			if ran {
+				return samples, err
+			}
+		}
+		return plan.Run(ctx, denoiser, particles, streams, m.watch(plan, observe))
 	}
 	calls := len(sampler.Plan)
 	return &models.Sampler{
 		Name: name, Evaluations: calls, StartSigma: m.own.Scale * diffusion.SigmaAt(request.Start), Cost: models.Cost(calls) * m.CallCost(),
-		Dim: m.Dimension, Steps: calls, Run: run,
+		Dim: m.Dimension, Steps: calls, Run: run, UsesGPU: session.UsesGPU,
 		Express: func(x cloud.Cloud) (cloud.Cloud, error) { return m.own.ToData(x), nil },
 	}, nil
 }

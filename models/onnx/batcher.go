@@ -103,8 +103,12 @@ func (b *batcher) runApartOnFailure(worker int, batch []piece) {
 	if b.run(worker, batch) == nil {
 		return
 	}
-	for i := range batch {
-		batch[i].err = b.run(worker, batch[i:i+1])
+	failed := map[*call]bool{}
+	for i, p := range batch {
+		if !failed[p.call] {
+			batch[i].err = b.run(worker, batch[i:i+1])
+			failed[p.call] = batch[i].err != nil
+		}
 	}
 }
 

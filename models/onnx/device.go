@@ -5,42 +5,78 @@ import (
 	"strings"
 )
 
-// A Device is where ONNX Runtime runs networks.
+// A Device is where ONNX Runtime runs networks. The zero Device is the CPU.
 type Device struct {
-	// Name is "cpu" or "cuda".
+	// Name is "cpu", "cuda", "webgpu" or "auto".
 	Name string
-	// WhyNotCUDA is set when "auto" fell back to the CPU. It gives the cause and the cure.
-	WhyNotCUDA error
 }
 
-// CPU is the device of a model that is given no other.
-var CPU = Device{Name: "cpu"}
+var (
+	// CPU is the device of a model that is given no other.
+	CPU = Device{"cpu"}
+	// CUDA needs a CUDA build of ONNX Runtime.
+	CUDA = Device{"cuda"}
+	// WebGPU runs through Vulkan, or Metal on macOS.
+	WebGPU = Device{"webgpu"}
+	// Auto starts each network on the CPU, and moves its large calls to the Best device once that has proved faster.
+	Auto = Device{"auto"}
+)
 
-var cuda = Device{Name: "cuda"}
-
-// OpenDevice opens "cpu", "cuda", or "auto", which is CUDA where a trial network runs on it and else the CPU.
+// OpenDevice returns the device of that name. A GPU that is named must pass a trial; "auto" touches none.
 func OpenDevice(name string) (Device, error) {
-	library, err := LoadRuntime()
-	if err != nil {
+	if _, err := LoadRuntime(); err != nil {
 		return Device{}, err
 	}
-	return chooseDevice(name, library.tryCUDA)
+	switch device := (Device{strings.ToLower(name)}); device {
+	case CPU, Auto:
+		return device, nil
+	case CUDA, WebGPU:
+		if err := device.Usable(); err != nil {
+			return Device{}, fmt.Errorf("%s is not usable: %w, or use --device cpu", device.gpu().title, err)
+		}
+		return device, nil
+	}
+	return Device{}, fmt.Errorf("there is no device %q; use auto, cpu, cuda or webgpu", name)
 }
 
-func chooseDevice(name string, tryCUDA func() error) (Device, error) {
-	switch strings.ToLower(name) {
-	case "cpu":
-		return CPU, nil
-	case "cuda":
-		if err := tryCUDA(); err != nil {
-			return Device{}, fmt.Errorf("CUDA is not usable: %w, or use --device cpu", err)
-		}
-		return cuda, nil
-	case "auto":
-		if err := tryCUDA(); err != nil {
-			return Device{Name: CPU.Name, WhyNotCUDA: err}, nil
-		}
-		return cuda, nil
+// IsGPU reports whether all the device's work goes to a GPU.
+func (d Device) IsGPU() bool { return d == CUDA || d == WebGPU }
+
+// Usable opens a GPU, once for the process. If that fails, it gives the cause, a semicolon and the cure.
+func (d Device) Usable() error {
+	if !d.IsGPU() {
+		return nil
 	}
-	return Device{}, fmt.Errorf("there is no device %q; use auto, cpu or cuda", name)
+	g := d.gpu()
+	g.opening.Do(func() { g.unusable = d.open() })
+	return g.unusable
+}
+
+// Best is the device itself, or for Auto the first that works of CUDA, a hardware WebGPU adapter and the CPU.
+func (d Device) Best() Device {
+	if d != Auto {
+		return d
+	}
+	return best(Device.Usable, FindAdapter)
+}
+
+func best(usable func(Device) error, findAdapter func() (Adapter, error)) Device {
+	if usable(CUDA) == nil {
+		return CUDA
+	}
+	adapter, err := findAdapter()
+	if err == nil && !adapter.Software && usable(WebGPU) == nil {
+		return WebGPU
+	}
+	return CPU
+}
+
+// Lost is nil until a GPU that the device uses has stopped working. Only a new process can use that GPU again.
+func (d Device) Lost() error {
+	for device, g := range gpus {
+		if g.lost.Load() && (d == device || d == Auto) {
+			return fmt.Errorf("%w lost its %s device; start again, or use --device cpu", ErrRuntime, g.title)
+		}
+	}
+	return nil
 }

@@ -10,40 +10,69 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 )
 
-func TestChoiceOfDevice(t *testing.T) {
-	noDriver := errors.New("no driver; install one")
+func TestAutoPrefersCUDAThenAHardwareAdapter(t *testing.T) {
+	broken := errors.New("no driver; install one")
+	card, software := Adapter{Name: "card"}, Adapter{Name: "llvmpipe", Software: true}
 	for _, c := range []struct {
-		name    string
-		trial   error
-		want    Device
-		failure string
+		cuda, search, webGPU error
+		adapter              Adapter
+		want                 Device
 	}{
-		{"auto", nil, cuda, ""},
-		{"auto", noDriver, Device{"cpu", noDriver}, ""},
-		{"CUDA", nil, cuda, ""},
-		{"cuda", noDriver, Device{}, "no driver; install one, or use --device cpu"},
-		{"cpu", nil, CPU, ""},
-		{"gpu", nil, Device{}, "use auto, cpu or cuda"},
+		{nil, nil, nil, card, CUDA},
+		{broken, nil, nil, card, WebGPU},
+		{broken, nil, broken, card, CPU},
+		{broken, nil, nil, software, CPU},
+		{broken, broken, nil, Adapter{}, CPU},
 	} {
-		device, err := chooseDevice(c.name, func() error {
-			if c.name == "cpu" {
-				t.Error("the CPU was asked for, and CUDA was tried")
-			}
-			return c.trial
-		})
-		if device != c.want || (err == nil) != (c.failure == "") || err != nil && !strings.Contains(err.Error(), c.failure) {
-			t.Errorf("%s after the trial gave %v: %+v, %v", c.name, c.trial, device, err)
+		usable := func(d Device) error { return map[Device]error{CUDA: c.cuda, WebGPU: c.webGPU}[d] }
+		if got := best(usable, func() (Adapter, error) { return c.adapter, c.search }); got != c.want {
+			t.Errorf("%+v gave %v", c, got)
 		}
 	}
 }
 
-func TestTheLoadedLibraryFallsBackOrRunsOnCUDA(t *testing.T) {
-	if err := CPU.try(); err != nil {
+func TestAnAdapterIsNamedAloneOnlyIfDawnMustTakeIt(t *testing.T) {
+	candidates := []Adapter{{Name: "A"}, {Name: "B"}, {Name: "C", Software: true}}
+	for accepted, want := range []Adapter{{"A or B or C", true}, {"A or B or C", true}, {"A or B", false}, {"A", false}, {"A", false}} {
+		if got := chooseAdapter(candidates, accepted); got != want {
+			t.Errorf("with %d accepted: %+v, want %+v", accepted, got, want)
+		}
+	}
+}
+
+func TestANamedGPUIsNeverTheCPUUnseen(t *testing.T) {
+	trial := must(CPU.newTrial())
+	defer trial.Close()
+	if err := runTrial(trial); err != nil {
 		t.Fatalf("the trial fails on the CPU: %v", err)
 	}
-	auto := must(OpenDevice("auto"))
-	if _, err := OpenDevice("cuda"); (err == nil) != (auto == cuda) || (err == nil) != (auto.WhyNotCUDA == nil) {
-		t.Errorf("auto gave %+v, and cuda %v", auto, err)
+	_, unusable := OpenDevice("CUDA")
+	session, err := CUDA.newTrial()
+	if err == nil {
+		session.Close()
+	}
+	if (err == nil) != (unusable == nil) {
+		t.Errorf("opening CUDA gave %v, and a session on it %v", unusable, err)
+	}
+}
+
+func TestAGPUsTensorsStayWithinEveryCardsLimits(t *testing.T) {
+	const leastBinding = 128 << 20
+	for name, n := range released() {
+		n = must(prepare(n.file, n.Signature))
+		for _, device := range []Device{CUDA, WebGPU} {
+			p, sizes := device.pace(n), map[int]bool{}
+			for rows := 1; rows <= p.rows; rows++ {
+				size := p.pad(rows)
+				sizes[size] = true
+				if size < rows || size > p.rows || size%lanes != 0 || 4*size*n.widest > leastBinding {
+					t.Fatalf("%s on %v: %d rows run as %d of %d numbers", name, device, rows, size, n.widest)
+				}
+			}
+			if p.separate != (device == CUDA && n.convolves) || p.separate && len(sizes) > 7 {
+				t.Errorf("%s on %v: %d sizes, with a session each: %t", name, device, len(sizes), p.separate)
+			}
+		}
 	}
 }
 
@@ -62,11 +91,11 @@ func TestCUDAFailuresGiveCauseAndCureAndNoPaths(t *testing.T) {
 }
 
 // The CPU runs the batches that a GPU would get, through buffers that grow and are used again.
-func TestBatchesOfEitherDeviceGiveTheTrialsFormula(t *testing.T) {
-	for _, device := range []Device{CPU, cuda} {
-		session := must(CPU.NewSession(must(proto.Marshal(trialNetwork())), trialSignature))
-		session.setPace(device.pace())
-		for _, rows := range []int{0, 1, 33, 16, 20_000, 33, 300} {
+func TestBatchesOfEveryDeviceGiveTheTrialsFormula(t *testing.T) {
+	for _, device := range []Device{CPU, CUDA, WebGPU} {
+		n := must(prepare(must(proto.Marshal(trialNetwork())), trialSignature))
+		session := must(CPU.start(n, device.pace(n)))
+		for _, rows := range []int{0, 1, 33, 16, 70_000, 33, 300} {
 			x, y := cloud.New(rows, 2), cloud.New(rows, 1)
 			for i := range x.Coords {
 				x.Coords[i] = float64(i + rows)
@@ -80,10 +109,13 @@ func TestBatchesOfEitherDeviceGiveTheTrialsFormula(t *testing.T) {
 					t.Fatalf("%s: row %d of %d is %g, want %g", device.Name, i, rows, got, want)
 				}
 			}
-			after, most := ReadStats(), device.pace().rows
+			after, most := ReadStats(), session.pace.rows
 			if after.Rows-before.Rows != uint64(rows) || after.Batches-before.Batches != uint64((rows+most-1)/most) {
 				t.Errorf("%s: %d rows took the counts from %+v to %+v", device.Name, rows, before, after)
 			}
+		}
+		if (len(session.loaded) > 1) != (device == CUDA) {
+			t.Errorf("%s: a convolution has %d sessions", device.Name, len(session.loaded))
 		}
 		if session.Run([]cloud.Cloud{cloud.New(2, 1)}, []cloud.Cloud{cloud.New(3, 2)}) == nil {
 			t.Error("three rows were run into two")

@@ -1,7 +1,6 @@
 package onnx
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,19 +8,50 @@ import (
 	"github.com/gomlx/compute-onnx/support/protos"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/tubular/tubular/models/onnx/internal/rewrite"
 )
+
+// A network is an ONNX file that is ready to load.
+type network struct {
+	Signature
+	file []byte
+	// widest counts the numbers in one row of its widest tensor, and is 0 if that is not known.
+	widest    int
+	convolves bool
+}
+
+func (n network) widestPort() (widest int) {
+	for _, port := range slices.Concat(n.Inputs, n.Outputs) {
+		widest = max(widest, port.Width)
+	}
+	return widest
+}
 
 // prepare checks an ONNX file and cuts it down to the signature's outputs, since ONNX Runtime
 // computes every node that it is given. The result is written afresh, so it holds nothing that the
 // checks have not seen.
-func prepare(contents []byte, signature Signature) ([]byte, error) {
+func prepare(contents []byte, signature Signature) (network, error) {
 	file, err := parse(contents, signature)
 	if err != nil {
-		return nil, err
+		return network{}, err
 	}
 	_, outputs := signature.Names()
 	prune(file.Graph, outputs)
-	return proto.Marshal(file)
+	n := network{Signature: signature, widest: Simplify(file, signature)}
+	n.convolves = slices.ContainsFunc(file.Graph.Node, func(node *protos.NodeProto) bool { return node.OpType == "Conv" })
+	n.file, err = proto.Marshal(file)
+	return n, err
+}
+
+// Simplify rewrites a file so that it computes the same with fewer kernels, all of which a GPU has.
+// It returns the numbers in one row of the widest tensor, or 0 if it cannot follow the graph and leaves it alone.
+func Simplify(file *protos.ModelProto, signature Signature) (widest int) {
+	widths := map[string]int{}
+	for _, port := range signature.Inputs {
+		widths[port.Name] = port.Width
+	}
+	return rewrite.Simplify(file, widths)
 }
 
 // Check reports whether an ONNX file is self-contained and has the signature's ports.
@@ -39,7 +69,11 @@ func parse(contents []byte, signature Signature) (*protos.ModelProto, error) {
 	if err := checkSelfContained(file); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkPorts("input", file.Graph.Input, signature.Inputs), checkPorts("output", file.Graph.Output, signature.Outputs)); err != nil {
+	err := checkPorts("input", file.Graph.Input, signature.Inputs)
+	if err == nil {
+		err = checkPorts("output", file.Graph.Output, signature.Outputs)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%w; use the file that was trained with this model", err)
 	}
 	return file, nil

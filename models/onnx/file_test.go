@@ -60,7 +60,7 @@ func FuzzPrepare(f *testing.F) {
 			return
 		}
 		var file protos.ModelProto
-		if err := proto.Unmarshal(prepared, &file); err != nil {
+		if err := proto.Unmarshal(prepared.file, &file); err != nil {
 			t.Fatal(err)
 		}
 		for line := range strings.Lines(prototext.Format(&file)) {
@@ -68,7 +68,7 @@ func FuzzPrepare(f *testing.F) {
 				t.Fatalf("accepted a file with %s", field)
 			}
 		}
-		if again, err := prepare(prepared, trialSignature); err != nil || !bytes.Equal(again, prepared) {
+		if again, err := prepare(prepared.file, trialSignature); err != nil || !bytes.Equal(again.file, prepared.file) {
 			t.Fatalf("preparing twice changed the file: %v", err)
 		}
 	})

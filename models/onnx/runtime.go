@@ -28,6 +28,10 @@ var LoadRuntime = sync.OnceValues(func() (Runtime, error) {
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
 		return Runtime{}, err
 	}
+	// Whatever use_tf32 says, a convolution retries with TF32 when cuDNN builds no other plan. This forbids it.
+	if err := os.Setenv("NVIDIA_TF32_OVERRIDE", "0"); err != nil {
+		return Runtime{}, err
+	}
 	ort.SetSharedLibraryPath(path)
 	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
 		return Runtime{}, fmt.Errorf("cannot load ONNX Runtime (%w); run ./build.sh, or set %s to a library of version 1.24 or later", err, LibraryVariable)

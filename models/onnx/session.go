@@ -1,15 +1,16 @@
 package onnx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
+	"sync"
+	"time"
 
 	ort "github.com/yalue/onnxruntime_go"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/internal/parallel"
 )
 
 // ErrRuntime is wrapped by a failure to run a network, which no input is to blame for.
@@ -40,98 +41,101 @@ func (s Signature) Names() (inputs, outputs []string) {
 // A Session runs one ONNX file. Several goroutines may use it at once: their calls are merged into
 // batches, and on the CPU a row's answer is the same to the bit in whatever batch it runs.
 type Session struct {
-	session *ort.DynamicAdvancedSession
+	// device is never Auto. A session on that runs on the CPU, and has a contest.
+	device  Device
+	contest *contest
+	network network
+	pace    pace
 	// ports holds the inputs and then the outputs.
-	ports   []Port
-	inputs  int
-	pad     func(rows int) int
-	batcher *batcher
-	buffers []buffers
-}
+	ports    []Port
+	batcher  *batcher
+	buffers  []buffers
+	unrolled unrolled
 
-// A pace is how a device likes its work.
-type pace struct {
-	// workers is the number of batches that run at once.
-	workers int
-	// rows bounds a batch, and is halved for a wide network until no port has more than values numbers.
-	rows, values int
-	// pad gives the size at which a batch of so many rows runs.
-	pad func(rows int) int
-}
-
-const (
-	// BlockRows is the most rows that one core runs at a time. A block's activations stay in the
-	// core's cache, and the cores never wait for each other between layers.
-	BlockRows = 256
-	// ONNX Runtime rounds what is left over from a full vector in another way, so batches are whole vectors.
-	lanes = 16
-)
-
-func (d Device) pace() pace {
-	if d.Name == cuda.Name {
-		// One batch is copied while another is computed. cuDNN plans afresh for each size, so sizes are few.
-		return pace{2, 16384, 1 << 22, func(rows int) int { return max(lanes, 1<<bits.Len(uint(rows-1))) }}
-	}
-	return pace{parallel.Workers(), BlockRows, 1 << 18, func(rows int) int { return (rows + lanes - 1) / lanes * lanes }}
+	mutex sync.Mutex
+	// loaded holds ONNX Runtime's session under the largest size of batch, or one for each size if the pace says so.
+	loaded map[int]*ort.DynamicAdvancedSession
 }
 
 // NewSession checks and loads the contents of an ONNX file.
 func (d Device) NewSession(file []byte, signature Signature) (*Session, error) {
-	file, err := prepare(file, signature)
+	n, err := prepare(file, signature)
 	if err != nil {
 		return nil, err
 	}
-	options, err := d.sessionOptions()
+	if d != Auto {
+		return d.start(n, d.pace(n))
+	}
+	s, err := CPU.start(n, CPU.pace(n))
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = options.Destroy() }()
-	inputs, outputs := signature.Names()
-	s := &Session{ports: slices.Concat(signature.Inputs, signature.Outputs), inputs: len(inputs)}
-	if s.session, err = ort.NewDynamicAdvancedSessionWithONNXData(file, inputs, outputs, options); err != nil {
-		return nil, err
-	}
-	s.setPace(d.pace())
+	s.contest = &contest{enter: func() *Session {
+		device := d.Best()
+		if !device.IsGPU() {
+			return nil
+		}
+		// Where the GPU cannot load the network, the CPU simply keeps it.
+		gpu, _ := device.start(n, device.pace(n))
+		return gpu
+	}}
 	return s, nil
 }
 
-func (s *Session) setPace(p pace) {
-	for _, port := range s.ports {
-		for p.rows > lanes && p.rows*port.Width > p.values {
-			p.rows /= 2
-		}
+func (d Device) start(n network, p pace) (*Session, error) {
+	s := &Session{
+		device: d, network: n, pace: p, ports: slices.Concat(n.Inputs, n.Outputs),
+		buffers: make([]buffers, p.workers), loaded: map[int]*ort.DynamicAdvancedSession{},
 	}
-	s.pad, s.batcher, s.buffers = p.pad, newBatcher(p.workers, p.rows, s.runBatch), make([]buffers, p.workers)
+	s.batcher = newBatcher(p.workers, p.rows, s.runBatch)
+	if _, err := s.loadedFor(p.rows); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
-func (d Device) sessionOptions() (*ort.SessionOptions, error) {
-	if _, err := LoadRuntime(); err != nil {
-		return nil, err
+func (s *Session) loadedFor(rows int) (*ort.DynamicAdvancedSession, error) {
+	if !s.pace.separate {
+		rows = s.pace.rows
 	}
-	options, err := ort.NewSessionOptions()
-	if err != nil {
-		return nil, err
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.loaded[rows] == nil {
+		session, err := s.device.load(s.network)
+		if err != nil {
+			return nil, err
+		}
+		s.loaded[rows] = session
 	}
-	// Left to guess the format, ONNX Runtime could take the checked bytes for a file of its own format.
-	err = errors.Join(options.AddSessionConfigEntry("session.load_model_format", "ONNX"),
-		options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1))
-	if err == nil && d.Name == cuda.Name {
-		err = appendCUDA(options)
-	}
-	if err != nil {
-		_ = options.Destroy()
-		return nil, err
-	}
-	return options, nil
+	return s.loaded[rows], nil
 }
 
 // Close frees the session.
 func (s *Session) Close() {
+	if s.contest != nil {
+		s.contest.close()
+	}
+	if s.unrolled.session != nil {
+		s.unrolled.session.Close()
+	}
 	for worker := range s.buffers {
 		s.buffers[worker].free()
 	}
-	_ = s.session.Destroy()
+	for _, session := range s.loaded {
+		_ = s.device.exclusively(session.Destroy)
+	}
 }
+
+// route returns the session that takes a call of so many rows.
+func (s *Session) route(rows int) *Session {
+	if s.contest == nil {
+		return s
+	}
+	return cmp.Or(s.contest.winner(rows), s)
+}
+
+// UsesGPU reports whether a large call would now run on a GPU.
+func (s *Session) UsesGPU() bool { return s.route(gpuRows).device.IsGPU() }
 
 // Run fills outputs from inputs. There is a cloud for each port of the signature, with the port's
 // width, and all have the same number of rows.
@@ -140,29 +144,51 @@ func (s *Session) Run(outputs, inputs []cloud.Cloud) error {
 	if !slices.EqualFunc(clouds, s.ports, func(c cloud.Cloud, port Port) bool { return c.Dim == port.Width && c.Len() == clouds[0].Len() }) {
 		return fmt.Errorf("the network takes and gives equally many rows of %v", s.ports)
 	}
-	return s.batcher.do(clouds)
+	runner := s.route(clouds[0].Len())
+	if err := runner.batcher.do(clouds); err != nil {
+		return runner.device.blame(err)
+	}
+	if runner.contest != nil {
+		runner.contest.consider(outputs, inputs)
+	}
+	return nil
 }
 
 func (s *Session) runBatch(worker int, batch []piece) error {
-	rows, buffers := 0, &s.buffers[worker]
+	if err := s.device.Lost(); err != nil {
+		return err
+	}
+	rows, buffers, inputs, began := 0, &s.buffers[worker], len(s.network.Inputs), time.Now()
 	for _, piece := range batch {
 		rows += piece.to - piece.from
 	}
 	counted.batches.Add(1)
 	counted.rows.Add(uint64(rows))
-	rows = s.pad(rows)
+	rows = s.pace.pad(rows)
 	tensors, err := buffers.tensors(s.ports, rows)
 	if err != nil {
 		return err
 	}
-	for p := range s.inputs {
+	for p := range inputs {
 		buffers.gather(p, batch, rows)
 	}
-	if err := s.session.Run(tensors[:s.inputs], tensors[s.inputs:]); err != nil {
+	if err := s.compute(tensors[:inputs], tensors[inputs:], rows); err != nil {
 		return fmt.Errorf("%w: %w", ErrRuntime, err)
 	}
-	for p := s.inputs; p < len(s.ports); p++ {
+	for p := inputs; p < len(s.ports); p++ {
 		buffers.scatter(p, batch)
 	}
+	// Smaller batches cost more for each row, and would flatter the GPU.
+	if s.contest != nil && rows == s.pace.rows {
+		s.contest.record(rows, time.Since(began).Seconds()/float64(s.pace.workers))
+	}
 	return nil
+}
+
+func (s *Session) compute(inputs, outputs []ort.Value, rows int) error {
+	session, err := s.loadedFor(rows)
+	if err != nil {
+		return err
+	}
+	return s.device.exclusively(func() error { return session.Run(inputs, outputs) })
 }

@@ -55,7 +55,10 @@ func startCluster(t *testing.T, secure bool, moreFlags ...string) cluster {
 	}
 	if secure {
 		c.url, transport.TLSClientConfig = "https://"+publicName, selfSign(t, dir)
-		config = strings.NewReplacer("listen 80;", "", "#listen 443", "listen "+address, "#ssl_", "ssl_", "/etc/ssl/tubular", dir).Replace(config)
+		if !hasHTTP2Directive(t, nginx) {
+			config = strings.NewReplacer("#http2 on;", "", "443 ssl;", "443 ssl http2;").Replace(config)
+		}
+		config = strings.NewReplacer("listen 80;", "", "#listen 443", "listen "+address, "#http2", "http2", "#ssl_", "ssl_", "/etc/ssl/tubular", dir).Replace(config)
 	}
 	write(t, filepath.Join(dir, "tubular.conf"), strings.Replace(config, "listen 80;", "listen "+address+";", 1))
 	write(t, filepath.Join(dir, "nginx.conf"), `daemon off; master_process off; pid pid; error_log stderr; events {}
@@ -64,6 +67,15 @@ func startCluster(t *testing.T, secure bool, moreFlags ...string) cluster {
 	start(t, exec.Command(nginx, "-e", "stderr", "-p", dir, "-c", "nginx.conf"))
 	eventually(t, "nginx answers", func() bool { status, _ := fetch(c.client, c.url+"/readyz", ""); return status == http.StatusOK })
 	return c
+}
+
+func hasHTTP2Directive(t *testing.T, nginx string) bool {
+	banner, _ := exec.Command(nginx, "-v").CombinedOutput()
+	version := make([]int, 3)
+	if _, err := fmt.Sscanf(string(banner), "nginx version: nginx/%d.%d.%d", &version[0], &version[1], &version[2]); err != nil {
+		t.Fatalf("nginx -v printed %q", banner)
+	}
+	return slices.Compare(version, []int{1, 25, 1}) >= 0
 }
 
 func freeAddress(t *testing.T) string {

@@ -11,7 +11,7 @@ import (
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/exporter"
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/onnx"
 	"github.com/tubular/tubular/trainer"
 )
 
@@ -55,7 +55,7 @@ func compare(kind, work, device string, got, want outcome, tolerance float64) Re
 }
 
 // Run checks training on one device and inference on another, for every kind of model.
-func Run(ctx context.Context, training *trainer.Device, inference models.Device, progress func(stage string, done float64)) ([]Result, error) {
+func Run(ctx context.Context, training *trainer.Device, inference onnx.Device, progress func(stage string, done float64)) ([]Result, error) {
 	cpu, err := trainer.OpenDevice("cpu")
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func Run(ctx context.Context, training *trainer.Device, inference models.Device,
 }
 
 // check runs the same ONNX files, those of the CPU's weights, on both sides.
-func (s subject) check(ctx context.Context, cpu, training *trainer.Device, inference models.Device) ([]Result, error) {
+func (s subject) check(ctx context.Context, cpu, training *trainer.Device, inference onnx.Device) ([]Result, error) {
 	weights, want, err := s.train(ctx, cpu)
 	if err != nil {
 		return nil, err
@@ -90,17 +90,22 @@ func (s subject) check(ctx context.Context, cpu, training *trainer.Device, infer
 	results := []Result{compare(s.kind, "training", training.Name, got, want, lossTolerance)}
 	for _, file := range s.files {
 		file.Weights = weights
-		onnx, _, err := exporter.Export(file.Spec)
+		exported, _, err := exporter.Export(file.Spec)
 		if err != nil {
 			return nil, err
 		}
-		if want, err = infer(models.CPU, onnx, file.Spec); err != nil {
+		if inference == onnx.WebGPU {
+			if err := inference.CheckPlacement(exported, file.Signature); err != nil {
+				return nil, fmt.Errorf("part of %s would run on the CPU: %w", file.name, err)
+			}
+		}
+		if want, err = infer(onnx.CPU, exported, file.Spec); err != nil {
 			return nil, err
 		}
-		if got, err = infer(inference, onnx, file.Spec); err != nil {
+		if got, err = infer(inference, exported, file.Spec); err != nil {
 			return nil, err
 		}
-		results = append(results, compare(s.kind, file.name, inference.Name, got, want, exporter.Tolerance))
+		results = append(results, compare(s.kind, file.name, inference.Name, got, want, onnx.Agreement))
 	}
 	return results, nil
 }
@@ -117,8 +122,8 @@ func (s subject) train(ctx context.Context, device *trainer.Device) (trainer.Wei
 }
 
 // infer times its second run, since the first also allocates and plans.
-func infer(device models.Device, onnx []byte, spec exporter.Spec) (outcome, error) {
-	session, err := device.NewSession(onnx, spec.Signature)
+func infer(device onnx.Device, file []byte, spec exporter.Spec) (outcome, error) {
+	session, err := device.NewSession(file, spec.Signature)
 	if err != nil {
 		return outcome{}, err
 	}
