@@ -50,6 +50,7 @@ func (b Block) SquaredDistances(dst, x []float64) {
 		tileDistances(last[:], x[:b.dim], b.tiles[whole*b.dim:])
 		copy(dst[whole:b.n], last[:])
 	}
+	settle()
 }
 
 // Dots sets dst[i] to ⟨x, point i⟩, for every point.
@@ -61,6 +62,7 @@ func (b Block) Dots(dst, x []float64) {
 		tileDots(last[:], x[:b.dim], b.tiles[whole*b.dim:])
 		copy(dst[whole:b.n], last[:])
 	}
+	settle()
 }
 
 // SquaredDistanceRows is SquaredDistances from every query, into rows of dst that lie stride apart.

@@ -6,7 +6,10 @@ const Lanes = 8
 
 // Combine adds Σₖ weights[k]·rows[k·stride + i] to each dst[i]: a vector times a matrix.
 // dst does not overlap the parts of rows that are read.
-func Combine(dst, weights, rows []float64, stride int) { combine(dst, weights, rows, stride) }
+func Combine(dst, weights, rows []float64, stride int) {
+	combine(dst, weights, rows, stride)
+	settle()
+}
 
 // Multiply sets dst[i] to a[i]·b[i]. a and b are at least as long as dst.
 func Multiply(dst, a, b []float64) { multiply(dst, a, b) }

@@ -79,6 +79,7 @@ func vectorAxpy(dst []float64, alpha float64, x []float64) {
 		out := dst[i : i+w]
 		simd.LoadFloat64s(x[i:i+w]).MulAdd(factor, simd.LoadFloat64s(out)).Store(out)
 	}
+	settle()
 	plainAxpy(dst[i:], alpha, x[i:])
 }
 
