@@ -141,7 +141,7 @@ func (c Riemannian) fitMixture(ctx context.Context, r *run, standard space.Space
 		return nil, err
 	}
 	r.checkpoint.Trials = fitted.Trials
-	if fitted.Hurried {
+	if fitted.CutShort {
 		r.Note(fmt.Sprintf("time cut the mixture short at %d components; a new run with more --minutes may fit better", len(fitted.Mixture.Components())))
 	}
 	return fitted, nil

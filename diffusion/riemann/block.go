@@ -14,10 +14,14 @@ import (
 type block struct {
 	kind     space.Kind
 	from, to int
-	sphere   *sphereKernel
+	// unrolledFrom and unrolledTo are its range in an unrolled point.
+	unrolledFrom, unrolledTo int
+	sphere                   *sphereKernel
 }
 
 func (b block) of(x []float64) []float64 { return x[b.from:b.to:b.to] }
+
+func (b block) unrolled(x []float64) []float64 { return x[b.unrolledFrom:b.unrolledTo] }
 
 func (b block) dim() float64 { return float64(max(1, b.to-b.from-1)) }
 

@@ -72,11 +72,12 @@ func (m Model) weighPaths(ctx context.Context, logWeights []float64, y cloud.Clo
 			return err
 		}
 		last, next := time-clock.time(lambda-stride), clock.time(lambda+stride)-time
+		lasts := p.everywhere(last)
 		for i, stream := range streams {
 			a := score.At(i)
 			logWeights[i] -= span * (floats.Dot(a, a)/2 + divergence[i])
 			if step > 0 {
-				p.kernelScore(move, y.At(i), before.At(i), last)
+				p.kernelScore(move, y.At(i), before.At(i), lasts)
 				logWeights[i] += last / 2 * (floats.Dot(a, move) + divergence[i])
 			}
 			if step == steps {

@@ -14,15 +14,9 @@ import (
 // The vague component, which is there to steer the flow, gives none.
 func (m *Mixture) Sample(streams []*rand.Rand, time float64) cloud.Cloud {
 	points, move := cloud.New(len(streams), m.Width()), make([]float64, m.Width())
-	proposals := m.proposals()
 	for i, stream := range streams {
-		k := pick(m.weights[:len(proposals)], stream)
-		a, x := &m.narrow[k], points.At(i)
-		a.drawNormal(move, proposals[k], stream)
-		for j, b := range a.heated {
-			b.step(b.of(move), b.of(a.mean), a.times[j], stream)
-		}
-		m.Exp(x, a.mean, move)
+		x := points.At(i)
+		m.draw(x, stream)
 		if time > 0 {
 			m.step(move, x, time, stream)
 			m.Exp(x, x, move)
@@ -31,11 +25,30 @@ func (m *Mixture) Sample(streams []*rand.Rand, time float64) cloud.Cloud {
 	return points
 }
 
+func (m *Mixture) draw(dst []float64, random *rand.Rand) {
+	proposals := m.proposals()
+	// The last pick, the vague component's, takes all the weight that the others leave.
+	k := pick(m.weights[:len(proposals)+1], random)
+	if k == len(proposals) && m.factors != nil {
+		for _, factor := range m.factors {
+			factor.draw(factor.part.Of(dst), random)
+		}
+		return
+	}
+	k = min(k, len(proposals)-1)
+	a := &m.narrow[k]
+	a.drawNormal(dst, proposals[k], random)
+	for j, b := range a.heated {
+		b.step(b.of(dst), b.of(a.mean), a.times[j], random)
+	}
+	m.Exp(dst, a.mean, dst)
+}
+
 // On Sⁿ a normal atom's local coordinates have the normal's density times (sin r/r)ʰ, for h = (n−1)/2.
 // A proposal takes in exp(−h·r²/6) of that factor, or else a large sphere would refuse nearly every draw.
 func (m *Mixture) newProposals() (proposals []*mat.TriDense) {
 	for i := range m.narrow {
-		if m.envelopes[i].component < len(m.components) {
+		if m.envelopes[i].component < m.joint {
 			proposals = append(proposals, m.narrow[i].proposal())
 		}
 	}

@@ -7,13 +7,15 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/parallel"
 )
 
 // shards is the fixed number of partial sums, so that a fit does not depend on the number of cores.
 const shards = 4
+
+// imaginedSpread is the variance, as a share of a component's own, of the one point that is imagined for it.
+const imaginedSpread = 0.3
 
 // moments are one component's sums over some points, weighted by its shares of them.
 type moments struct {
@@ -40,7 +42,7 @@ func (p process) newMoments() moments {
 // expect is the first half of a step of expectation–maximisation.
 func (m *Mixture) expect(ctx context.Context, points cloud.Cloud) ([]moments, error) {
 	size, partial := (points.Len()+shards-1)/shards, make([][]moments, shards)
-	err := parallel.For(ctx, points.Len(), size, func(_, from, to int) { partial[from/size] = m.gather(points.Slice(from, to)) })
+	err := parallel.For(ctx, points.Len(), size, func(_, from, to int) { partial[from/size] = m.gather(ctx, points.Slice(from, to)) })
 	if err != nil {
 		return nil, err
 	}
@@ -52,12 +54,12 @@ func (m *Mixture) expect(ctx context.Context, points cloud.Cloud) ([]moments, er
 	return partial[0], nil
 }
 
-func (m *Mixture) gather(points cloud.Cloud) []moments {
+func (m *Mixture) gather(ctx context.Context, points cloud.Cloud) []moments {
 	e, all := newEvaluator(m), make([]moments, len(m.components))
 	for k := range all {
 		all[k] = m.newMoments()
 	}
-	for i := range points.Len() {
+	for i := 0; i < points.Len() && ctx.Err() == nil; i++ {
 		e.weigh(points.At(i), fittingMargin)
 		var share, precision float64
 		for j, member := range e.members {
@@ -95,7 +97,7 @@ func (s *moments) include(local []float64, precision float64) {
 }
 
 // maximise is the component that fits the moments taken about mean. Its weights are counts.
-func (p process) maximise(mean []float64, s moments, grain float64) Component {
+func (f *fitter) maximise(mean []float64, s moments) Component {
 	width, count, precision := len(mean), floats.Sum(s.counts), 0.0
 	c := Component{Mean: make([]float64, width), Covariance: make([]float64, width*width)}
 	for layer, scale := range layerScales {
@@ -105,47 +107,48 @@ func (p process) maximise(mean []float64, s moments, grain float64) Component {
 		precision += s.counts[layer] / scale
 	}
 	shift := floats.ScaleTo(make([]float64, width), 1/precision, s.first)
-	p.Exp(c.Mean, mean, shift)
+	f.Exp(c.Mean, mean, shift)
 	var variance float64
 	for i := range width {
 		for j := range i + 1 {
 			covariance := (s.second[i*width+j] - precision*shift[i]*shift[j]) / count
 			c.Covariance[i*width+j], c.Covariance[j*width+i] = covariance, covariance
 		}
-		variance += s.second[i*width+i] / count / float64(p.Dim())
+		variance += s.second[i*width+i] / count / float64(f.Dim())
 	}
 	// One imagined point keeps a component with few real ones from going flat or closing in on them.
-	for i := range width {
-		c.Covariance[i*width+i] += (variance*0.3 + grain) / count
-	}
-	sine := width
-	for _, b := range p.blocks {
-		c.Times = append(c.Times, b.maximiseTime(c, s, sine))
-		if b.kind == space.Torus {
-			sine++
+	// On a block where the component is far tighter than on the others, that point stays as near.
+	unrolled := make([]float64, f.unrolledWidth())
+	f.unroll(unrolled, c.Mean)
+	for k, b := range f.blocks {
+		shared := (imaginedSpread*variance + f.grain*f.shares[k]) / count
+		own := imaginedSpread*likeVariances*b.variance(c)/count + f.roundings[k]
+		for i := b.from; i < b.to; i++ {
+			c.Covariance[i*width+i] += min(shared, own)
 		}
+		c.Times = append(c.Times, b.maximiseTime(b.variance(c), unrolled, s))
 	}
 	return c
 }
 
-// maximiseTime is the body's time on the block: the layers' mean estimate. A layer that is a heat
-// kernel there has the mean cosine exp(−n·time/2); the others give the variance.
-func (b block) maximiseTime(c Component, s moments, sine int) (time float64) {
-	var variance float64
+// variance is the component's mean variance on the block.
+func (b block) variance(c Component) (variance float64) {
 	for i := b.from; i < b.to; i++ {
 		variance += c.Covariance[i*len(c.Mean)+i] / b.dim()
 	}
+	return max(variance, 0)
+}
+
+// maximiseTime is the body's time on the block: the layers' mean estimate. A layer that is a heat
+// kernel there has the mean cosine exp(−n·time/2); the others give the variance.
+func (b block) maximiseTime(variance float64, unrolledMean []float64, s moments) (time float64) {
 	from, _ := b.fade()
 	if variance < from {
 		return variance
 	}
 	var total float64
 	for layer, scale := range layerScales {
-		resultant := s.resultants.At(layer)
-		cosines := floats.Dot(b.of(resultant), b.of(c.Mean))
-		if b.kind == space.Torus {
-			cosines = resultant[b.from]*math.Cos(c.Mean[b.from]) + resultant[sine]*math.Sin(c.Mean[b.from])
-		}
+		cosines := floats.Dot(b.unrolled(s.resultants.At(layer)), b.unrolled(unrolledMean))
 		if cosines > 0 {
 			// A layer that is nearly uniform says little about its time.
 			weight := cosines * cosines / s.counts[layer]

@@ -20,42 +20,39 @@ type evaluator struct {
 	// members and shares are the narrow atoms that weigh found near its point, and their posterior chances.
 	members []int
 	shares  []float64
+	// apart has an evaluator for each of the mixture's factors.
+	apart []*evaluator
 }
 
 func newEvaluator(m *Mixture) *evaluator {
-	return &evaluator{Mixture: m, scratch: newScratch(m.Width()), unrolled: make([]float64, m.unrolledWidth()), chords: make([]float64, m.centres.Len())}
+	e := &evaluator{Mixture: m, scratch: newScratch(m.Width())}
+	e.unrolled, e.chords = make([]float64, m.unrolledWidth()), make([]float64, m.centres.Len())
+	for _, factor := range m.factors {
+		e.apart = append(e.apart, newEvaluator(factor.Mixture))
+	}
+	return e
 }
 
-// unroll writes x with each angle as its cosine, and then the angles' sines.
-// Straight distances between such points are chords.
+// unroll writes x with each angle as its cosine and sine. Straight distances between such points are chords.
 func (p process) unroll(dst, x []float64) {
-	sines := dst[copy(dst, x):]
 	for _, b := range p.blocks {
 		if b.kind == space.Torus {
-			sines[0], dst[b.from] = math.Sincos(x[b.from])
-			sines = sines[1:]
+			dst[b.unrolledFrom+1], dst[b.unrolledFrom] = math.Sincos(x[b.from])
+		} else {
+			copy(b.unrolled(dst), b.of(x))
 		}
 	}
 }
 
-func (p process) unrolledWidth() int {
-	width := p.Width()
-	for _, b := range p.blocks {
-		if b.kind == space.Torus {
-			width++
-		}
-	}
-	return width
-}
+func (p process) unrolledWidth() int { return p.blocks[len(p.blocks)-1].unrolledTo }
 
 // moveTo prepares what all atoms share at a point and a time.
 func (e *evaluator) moveTo(x []float64, time float64) {
 	e.unroll(e.unrolled, x)
 	e.in, e.decay = nil, math.Exp(-time/2)
-	sines := e.unrolled[len(x):]
 	for _, b := range e.blocks {
 		if b.kind == space.Torus {
-			e.turns[b.from], sines = complex(e.unrolled[b.from], sines[0]), sines[1:]
+			e.turns[b.from] = complex(e.unrolled[b.unrolledFrom], e.unrolled[b.unrolledFrom+1])
 		}
 	}
 }
@@ -77,7 +74,20 @@ func (e *evaluator) visit(x []float64, time, margin float64, include func(i int,
 	}
 }
 
-// weigh returns the log-density at x without noise, and sets members and shares.
+// logDensity is the mixture's at x, without noise.
+func (e *evaluator) logDensity(x []float64) float64 {
+	joint := e.weigh(x, exactMargin)
+	if e.apart == nil {
+		return joint
+	}
+	product := math.Log(e.productWeight)
+	for k, factor := range e.factors {
+		product += e.apart[k].logDensity(factor.part.Of(x))
+	}
+	return floats.LogSumExp([]float64{joint, product})
+}
+
+// weigh returns the joint components' log-density at x without noise, and sets members and shares.
 func (e *evaluator) weigh(x []float64, margin float64) float64 {
 	e.members, e.shares = e.members[:0], e.shares[:0]
 	best := math.Inf(-1)
@@ -97,9 +107,18 @@ func (e *evaluator) weigh(x []float64, margin float64) float64 {
 
 // score sums over the atoms q, by grad log p = E[grad log q] and
 // Δ log p = E[Δ log q + ‖grad log q‖²] − ‖grad log p‖², with E over the posterior.
-func (e *evaluator) score(dst, x []float64, time, margin float64, wantDivergence bool) (divergence float64) {
+func (e *evaluator) score(dst, x []float64, time, margin float64, wantDivergence bool) (logDensity, divergence float64) {
 	clear(dst)
 	best, total := math.Inf(-1), 0.0
+	if e.apart != nil {
+		// The product of the factors' mixtures counts as the first atom.
+		best, total = math.Log(e.productWeight), 1
+		for k, factor := range e.factors {
+			own, laplacian := e.apart[k].score(factor.part.Of(dst), factor.part.Of(x), time, margin, wantDivergence)
+			best, divergence = best+own, divergence+laplacian
+		}
+		divergence += floats.Dot(dst, dst)
+	}
 	add := func(a *atom, share, least float64) {
 		value := a.logDensity(&e.scratch, x, time, least)
 		if !(value > least) {
@@ -131,5 +150,5 @@ func (e *evaluator) score(dst, x []float64, time, margin float64, wantDivergence
 		return best
 	})
 	floats.Scale(1/total, dst)
-	return divergence/total - floats.Dot(dst, dst)
+	return best + math.Log(total), divergence/total - floats.Dot(dst, dst)
 }

@@ -25,7 +25,7 @@ func (f *Fitted) Training(n int, random *rand.Rand) Examples {
 
 // Validation draws n examples, an even number, from the held-out points, which are never blurred.
 func (f *Fitted) Validation(n int, random *rand.Rand) Examples {
-	return f.examples(f.source.exactly(f.heldOut), 0.75, n, random)
+	return f.examples(source{process: f.source.process, points: f.heldOut}, 0.75, n, random)
 }
 
 // examples come in pairs with opposite noise, which cancels most of the target's variance at short times.
@@ -36,15 +36,20 @@ func (f *Fitted) examples(s source, reach float64, n int, random *rand.Rand) Exa
 		Times: make([]float64, n), Weights: make([]float64, n),
 	}
 	move, first := make([]float64, width), random.IntN(s.points.Len())
+	noises := make([]float64, len(s.blocks))
 	for i := 0; i < n; i += 2 {
 		row := (first + i/2) % s.points.Len()
-		x, blur := s.points.At(row), s.blurs.At(row)[pick(s.chances, random)]
-		time, weight := newClock(max(blur, f.Finest), s.horizon).draw((float64(i)+2*random.Float64())/float64(n), reach)
-		noise := max(blur+time, f.Finest/100)
-		s.step(move, x, noise, random)
+		x := s.points.At(row)
+		s.drawBlur(noises, row, random)
+		clock := newClock(max(floats.Min(noises), f.Finest), s.horizon)
+		time, weight := clock.draw((float64(i)+2*random.Float64())/float64(n), reach)
+		for k, blur := range noises {
+			noises[k] = max(blur+time, f.Finest/100)
+		}
+		s.stepEach(move, x, noises, random)
 		for _, j := range []int{i, i + 1} {
 			s.Exp(e.Points.At(j), x, move)
-			s.kernelScore(e.Target.At(j), e.Points.At(j), x, noise)
+			s.kernelScore(e.Target.At(j), e.Points.At(j), x, noises)
 			e.Times[j], e.Weights[j] = time, weight
 			floats.Scale(-1, move)
 		}

@@ -65,29 +65,29 @@ func TestAFitThatWasCutShortCanBeRepeated(t *testing.T) {
 			return must(Fit(t.Context(), truth.Space, points.Slice(100, 500), points.Slice(0, 100), options))
 		}
 		full, instant := fit(FitOptions{}), fit(FitOptions{Time: 1})
-		if full.Hurried || full.Trials < 3 || !instant.Hurried || instant.Trials != 1 {
+		if full.CutShort || full.Trials < 3 || !instant.CutShort || instant.Trials != 1 {
 			t.Errorf("%s: %d trials with no limit, and %d with no time", signature, full.Trials, instant.Trials)
 		}
 		fits := []*Fitted{full, instant}
-		for _, slowFrom := range []int{2, full.Trials} {
+		for _, slowFrom := range []int{3, full.Trials} {
 			// The machine slows down in one trial, on a clock that only these sleeps move.
 			synctest.Test(t, func(t *testing.T) {
 				began, trial := time.Now(), 0
-				slowed := fit(FitOptions{Time: time.Minute, Progress: func(_ string, done float64) {
-					if done == 0 {
+				slowed := fit(FitOptions{Time: time.Minute, Progress: func(stage string, done float64) {
+					if done == 0 && stage != "measuring the points" {
 						trial++
 					}
 					if trial == slowFrom && time.Since(began) < 80*time.Second {
 						time.Sleep(10 * time.Second)
 					}
 				}})
-				if fits = append(fits, slowed); !slowed.Hurried || slowed.Trials != slowFrom-1 {
+				if fits = append(fits, slowed); !slowed.CutShort || slowed.Trials != slowFrom-1 {
 					t.Errorf("%s: trial %d was overdue, and %d were finished", signature, slowFrom, slowed.Trials)
 				}
 			})
 		}
 		for _, first := range fits {
-			if again := fit(FitOptions{Trials: first.Trials, Time: 1}); again.Hurried != first.Hurried || !reflect.DeepEqual(again.Mixture.Components(), first.Mixture.Components()) {
+			if again := fit(FitOptions{Trials: first.Trials, Time: 1}); again.CutShort != first.CutShort || !reflect.DeepEqual(again.Mixture.Components(), first.Mixture.Components()) {
 				t.Errorf("%s: %d trials gave another mixture the second time", signature, first.Trials)
 			}
 		}
@@ -130,7 +130,7 @@ func TestAwkwardDataGivesAFiniteDensity(t *testing.T) {
 func TestExamplesWeighTheCTELBO(t *testing.T) {
 	truth, random := newOracle("t1,s2", 1).mixture, diffusion.Stream(7, 0)
 	points := truth.Draw(20000, random)
-	fitted := &Fitted{Mixture: truth, Finest: truth.Finest(), source: truth.exactly(points)}
+	fitted := &Fitted{Mixture: truth, Finest: truth.Finest(), source: source{process: truth.process, points: points}}
 	e := fitted.Training(200000, random)
 	divergence := make([]float64, e.Points.Len())
 	_ = truth.Score(e.Base, divergence, e.Points, e.Times)

@@ -34,6 +34,9 @@ type Component struct {
 	Covariance []float64 `json:"covariance"`
 	// Times holds, for each line, circle and sphere, the time of the heat kernel that is as wide as the body.
 	Times []float64 `json:"times"`
+	// Factor, counted from 1, says that the component lies on that factor alone. Each factor's weights sum to 1,
+	// and the product of these mixtures has the weight that the joint components, of Factor 0, leave.
+	Factor int `json:"factor,omitempty"`
 }
 
 // A Mixture is a density whose noised score has a closed form. It is a Field.
@@ -43,7 +46,9 @@ type Component struct {
 // motion exactly on lines and for wide components, and closely for the others.
 type Mixture struct {
 	process
+	// components lists all, and joint counts those that are not on one factor.
 	components []Component
+	joint      int
 	// centres holds each component's mean, unrolled.
 	centres kernel.Block
 	// narrow and round hold an atom for each layer that has weight, before and after its fade.
@@ -52,6 +57,14 @@ type Mixture struct {
 	envelopes     []envelope
 	// proposals has an entry for each narrow atom. Only sampling needs them.
 	proposals func() []*mat.TriDense
+	// factors has an entry for each factor of the space, or none. Their product has productWeight.
+	factors       []factorMixture
+	productWeight float64
+}
+
+type factorMixture struct {
+	*Mixture
+	part space.Part
 }
 
 // An envelope bounds a narrow atom's log-density by logPeak − chord²/(2·(widest+s)) + chord²·volume,
@@ -67,27 +80,51 @@ const vagueWeight = 1e-6
 
 // NewMixture prepares components, which may come from a file, for use on a standard space.
 func NewMixture(standard space.Space, components []Component) (*Mixture, error) {
-	p := newProcess(standard)
-	m, err := p.newBareMixture(append(slices.Clone(components), p.roundComponent(p.Origin(), 4, [layers]float64{1: vagueWeight})))
-	if err == nil {
-		m.components = components
+	p, parts := newProcess(standard), standard.Parts()
+	byFactor := make([][]Component, len(parts)+1)
+	for k, c := range components {
+		number := c.Factor
+		if number < 0 || number > len(parts) {
+			return nil, fmt.Errorf("the mixture's component %d: there is no factor %d", k+1, number)
+		}
+		c.Factor = 0
+		byFactor[number] = append(byFactor[number], c)
 	}
-	return m, err
+	joint, jointWeight := byFactor[0], 1.0
+	if len(joint) < len(components) {
+		jointWeight = min(1, totalWeight(joint))
+	}
+	vague := p.diagonalComponent(p.Origin(), p.everywhere(4), [layers]float64{1: vagueWeight})
+	m, err := p.newBareMixture(append(joint, vague), jointWeight)
+	if err != nil {
+		return nil, err
+	}
+	m.components, m.joint, m.productWeight = components, len(joint), 1-jointWeight
+	for k := 0; k < len(parts) && m.productWeight > 0; k++ {
+		own, err := NewMixture(product(parts[k].Factor), byFactor[k+1])
+		if err != nil {
+			return nil, fmt.Errorf("on factor %d, %w", k+1, err)
+		}
+		m.factors = append(m.factors, factorMixture{own, parts[k]})
+	}
+	return m, nil
 }
 
-// roundComponent has the same variance in every direction.
-func (p process) roundComponent(mean []float64, variance float64, weights [layers]float64) Component {
+// diagonalComponent has one variance on each block.
+func (p process) diagonalComponent(mean, times []float64, weights [layers]float64) Component {
 	width := len(mean)
-	c := Component{Weights: weights, Mean: mean, Covariance: make([]float64, width*width), Times: slices.Repeat([]float64{variance}, len(p.blocks))}
-	for i := range width {
-		c.Covariance[i*width+i] = variance
+	c := Component{Weights: weights, Mean: mean, Covariance: make([]float64, width*width), Times: times}
+	for k, b := range p.blocks {
+		for i := b.from; i < b.to; i++ {
+			c.Covariance[i*width+i] = times[k]
+		}
 	}
 	return c
 }
 
 // newBareMixture has no vague component, which in a fit would hide points from the others.
-func (p process) newBareMixture(components []Component) (*Mixture, error) {
-	m := &Mixture{process: p, components: components}
+func (p process) newBareMixture(components []Component, weight float64) (*Mixture, error) {
+	m := &Mixture{process: p, components: components, joint: len(components)}
 	means := cloud.New(len(components), m.unrolledWidth())
 	for k := range components {
 		if err := m.add(k); err != nil {
@@ -95,7 +132,8 @@ func (p process) newBareMixture(components []Component) (*Mixture, error) {
 		}
 		m.unroll(means.At(k), components[k].Mean)
 	}
-	if sum := floats.Sum(m.weights); !(math.Abs(sum-1) < 1e-4) {
+	sum := floats.Sum(m.weights)
+	if !(math.Abs(sum-weight) < 1e-4) {
 		return nil, fmt.Errorf("the mixture's weights sum to %g", sum)
 	}
 	m.centres = kernel.NewBlock(means)
@@ -154,20 +192,25 @@ func (m *Mixture) Finest() float64 {
 		least[i] = floats.Min(slices.Concat(a.variances, a.times))
 	}
 	stat.SortWeighted(least, weights)
-	return min(0.1, stat.Quantile(0.02, stat.Empirical, least, weights))
+	finest := min(0.1, stat.Quantile(0.02, stat.Empirical, least, weights))
+	for _, factor := range m.factors {
+		finest = min(finest, factor.Finest())
+	}
+	return finest
 }
 
 // LogDensity is the mixture's log-density at each point, without noise.
 func (m *Mixture) LogDensity(x cloud.Cloud) []float64 {
 	logDensity := make([]float64, x.Len())
-	m.each(x.Len(), func(e *evaluator, i int) { logDensity[i] = e.weigh(x.At(i), exactMargin) })
+	m.each(x.Len(), func(e *evaluator, i int) { logDensity[i] = e.logDensity(x.At(i)) })
 	return logDensity
 }
 
 // Score implements Field.
 func (m *Mixture) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times []float64) error {
 	m.each(x.Len(), func(e *evaluator, i int) {
-		if div := e.score(dst.At(i), x.At(i), times[i], exactMargin, divergence != nil); divergence != nil {
+		_, div := e.score(dst.At(i), x.At(i), times[i], exactMargin, divergence != nil)
+		if divergence != nil {
 			divergence[i] = div
 		}
 	})

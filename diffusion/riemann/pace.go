@@ -12,39 +12,40 @@ type pace struct {
 	// time and most are the limits, or zero. most overrides time.
 	time         time.Duration
 	most, trials int
-	// perComponent is the last trial's cost.
-	perComponent time.Duration
-	hurried      bool
+	cutShort     bool
+	// running says that a trial may be given up. The fit's first steps and its stand-ins may not.
+	running bool
 }
 
-// allows reports whether a mixture of this size may be tried. After one refusal, none may.
-func (p *pace) allows(size int) bool {
-	switch {
-	case p.hurried:
-	case p.most > 0:
-		p.hurried = p.trials >= p.most
-	case p.time > 0:
-		p.hurried = time.Since(p.began)+time.Duration(size)*p.perComponent > p.time
+var errNoTime = errors.New("there is no time for the trial")
+
+func isFailure(err error) bool { return err != nil && !errors.Is(err, errNoTime) }
+
+// try runs a trial that should take so long, and returns how long it took. After one errNoTime, all get it.
+func (p *pace) try(expected time.Duration, trial func() error) (time.Duration, error) {
+	if p.most > 0 {
+		p.cutShort = p.trials >= p.most
+	} else if p.time > 0 && p.trials > 0 {
+		p.cutShort = p.cutShort || time.Since(p.began)+expected > p.time
 	}
-	return !p.hurried
-}
-
-var errOverdue = errors.New("the trial is overdue")
-
-// check fails for a trial that has proved much slower than expected, unless the fit needs it: the
-// first, and one that stands in for a refused one.
-func (p *pace) check() error {
-	if p.trials == 0 || p.hurried || p.most > 0 || p.time == 0 || time.Since(p.began) < p.time+p.time/5 {
-		return nil
+	if p.cutShort {
+		return 0, errNoTime
 	}
-	p.hurried = true
-	return errOverdue
-}
-
-// record counts a trial that has just ended, unless it was given up.
-func (p *pace) record(size int, began time.Time) {
-	if !p.hurried {
+	began := time.Now()
+	p.running = p.trials > 0
+	err := trial()
+	p.running = false
+	if err == nil {
 		p.trials++
-		p.perComponent = time.Since(began) / time.Duration(size)
 	}
+	return time.Since(began), err
+}
+
+// check fails once a trial has run a fifth past the limit.
+func (p *pace) check() error {
+	if p.running && p.most == 0 && p.time > 0 && time.Since(p.began) > p.time+p.time/5 {
+		p.cutShort = true
+		return errNoTime
+	}
+	return nil
 }

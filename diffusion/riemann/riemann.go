@@ -12,6 +12,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -80,7 +81,14 @@ func newProcess(standard space.Space) process {
 			p.blocks = append(p.blocks, block{kind: part.Kind, from: i, to: i + 1})
 		}
 	}
-	for _, b := range p.blocks {
+	unrolled := 0
+	for i := range p.blocks {
+		b := &p.blocks[i]
+		b.unrolledFrom, b.unrolledTo = unrolled, unrolled+b.to-b.from
+		if b.kind == space.Torus {
+			b.unrolledTo++
+		}
+		unrolled = b.unrolledTo
 		p.horizon = max(p.horizon, b.mixingTime())
 	}
 	return p
@@ -95,12 +103,27 @@ func (p process) step(dst, x []float64, time float64, random *rand.Rand) {
 	}
 }
 
-// kernelScore is grad log p(y | x) in y, for Brownian motion from x over the time.
-func (p process) kernelScore(dst, y, x []float64, time float64) {
-	for _, b := range p.blocks {
-		b.heat(b.of(dst), b.of(y), b.of(x), time)
+// stepEach is step with a time for each block, which may be 0.
+func (p process) stepEach(dst, x, times []float64, random *rand.Rand) {
+	clear(dst)
+	for k, b := range p.blocks {
+		if times[k] > 0 {
+			b.step(b.of(dst), b.of(x), times[k], random)
+		}
+	}
+}
+
+// kernelScore is grad log p(y | x) in y, for Brownian motion from x over each block's time.
+func (p process) kernelScore(dst, y, x, times []float64) {
+	for k, b := range p.blocks {
+		b.heat(b.of(dst), b.of(y), b.of(x), times[k])
 	}
 	p.Tangent(dst, y, dst)
+}
+
+// everywhere is one time for every block.
+func (p process) everywhere(time float64) []float64 {
+	return slices.Repeat([]float64{time}, len(p.blocks))
 }
 
 // A clock measures time by λ = log(1 + s/finest), in which all scales of detail get equal room.

@@ -18,13 +18,13 @@ func (m *Mixture) Shortened() *Mixture {
 		components[k].Covariance = covariance
 	}
 	shortened, err := NewMixture(m.Space, components)
-	if err != nil {
+	if err != nil || !m.hasPeaksOf(shortened) {
 		return m
 	}
-	for i, own := range m.narrow {
-		if i >= len(shortened.narrow) || math.Abs(shortened.narrow[i].logPeak-own.logPeak) > 1e-3 {
-			return m
-		}
-	}
 	return shortened
+}
+
+func (m *Mixture) hasPeaksOf(other *Mixture) bool {
+	return slices.EqualFunc(m.narrow, other.narrow, func(a, b atom) bool { return math.Abs(a.logPeak-b.logPeak) < 1e-3 }) &&
+		slices.EqualFunc(m.factors, other.factors, func(a, b factorMixture) bool { return a.hasPeaksOf(b.Mixture) })
 }

@@ -84,7 +84,7 @@ func (m Model) highestThatMatters(mixture *Mixture) (float64, error) {
 		for i, stream := range streams {
 			p.step(noised.At(i), clean.At(i), time, stream)
 			p.Exp(noised.At(i), clean.At(i), noised.At(i))
-			p.kernelScore(kernel.At(i), noised.At(i), clean.At(i), time)
+			p.kernelScore(kernel.At(i), noised.At(i), clean.At(i), p.everywhere(time))
 		}
 		if err := m.scoreAt(correction, nil, noised, time); err != nil {
 			return 0, err

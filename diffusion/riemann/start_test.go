@@ -69,7 +69,7 @@ func TestDrawsOnLargeSpheresHaveTheHeatKernelsSpread(t *testing.T) {
 	for _, dim := range []int{2, 20, 128} {
 		p := newProcess(must(space.Parse(fmt.Sprint("s", dim))))
 		time := 0.15 / math.Sqrt(float64(dim))
-		mixture := must(NewMixture(p.Space, []Component{p.roundComponent(p.Origin(), time, [layers]float64{1: 1})}))
+		mixture := must(NewMixture(p.Space, []Component{p.diagonalComponent(p.Origin(), p.everywhere(time), [layers]float64{1: 1})}))
 		var cosine float64
 		for _, x := range mixture.Draw(2000, diffusion.Stream(1, 0)).Rows() {
 			cosine += x[0] / 2000
