@@ -97,7 +97,7 @@ func (r *run) group(ctx context.Context, data dataset, points cloud.Cloud, track
 	default:
 		r.groups, err = holdout.Find(ctx, points, tracks)
 	}
-	if r.groups.Reason != "" && err == nil {
+	if r.groups.Reason != "" && r.groups.Count > 1 && err == nil {
 		r.Note(fmt.Sprintf(groupNotes[r.groups.Reason], points.Len(), r.groups.Count))
 	}
 	return err

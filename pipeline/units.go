@@ -17,7 +17,7 @@ import (
 	"github.com/tubular/tubular/geometry/schema"
 )
 
-var errOnePoint = errors.New("all the points are the same, so there is nothing to learn")
+var errOnePoint = errors.New("all the points are the same, and training needs distinct points")
 
 // inModelUnits centres the rows and scales them by their widest spread, unless they are to stay raw.
 // It returns them with so many of their principal axes.

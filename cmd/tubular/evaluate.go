@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -91,7 +90,7 @@ func (e evaluateFlags) check(cmd *cobra.Command, model models.Model) error {
 	case e.output == "" && e.plot == "":
 		return nil
 	case !isCurved:
-		return errors.New("-o and --plot need the exact density of an rdm model; leave them out, or train with --kind rdm")
+		return fmt.Errorf("-o and --plot need an exact density, and a %s model has none; leave them out, or train with --kind rdm", model.Info().Kind)
 	case e.output != "":
 		if err := checkPointsPath(cmd, e.output, model.Info().Dimension+1); err != nil {
 			return err

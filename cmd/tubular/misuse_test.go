@@ -124,7 +124,7 @@ func TestEveryCommandRefusesWrongFilesInOneLineAndChangesNothing(t *testing.T) {
 		covered = append(covered, strings.Fields(u.line)[0])
 		for line, name := range u.misuses() {
 			if u.otherKind == name && strings.HasPrefix(line, "evaluate") {
-				name = "the model"
+				name = "ddpm model"
 			}
 			var stdout, stderr bytes.Buffer
 			status := run(t.Context(), strings.Fields(line), strings.NewReader(""), &stdout, &stderr)

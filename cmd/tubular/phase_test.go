@@ -82,7 +82,7 @@ func TestPhaseRefusesBadRequests(t *testing.T) {
 	mustFail(t, "all the points are the same", "phase", mine, "-o", fresh)
 	mustFail(t, "a model is a folder", "phase", mine, "--data", mine, "-o", fresh)
 	mustFail(t, "--data applies to a model", "phase", "--shape", "circle", "--data", mine, "-o", fresh)
-	mustFail(t, "doughnut has 3", "phase", "doughnut", "--data", mine, "-o", fresh)
+	mustFail(t, "the model has 3", "phase", "doughnut", "--data", mine, "-o", fresh)
 	mustFail(t, "positive length", "phase", "--shape", "circle", "--tube", "-1", "-o", fresh)
 	mustFail(t, "at most 1024", "phase", "--shape", "circle", "--ambient", "5000", "-o", fresh)
 }
