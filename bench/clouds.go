@@ -9,13 +9,17 @@ import (
 	"github.com/tubular/tubular/internal/atomicfile"
 )
 
-func readCloud(path string) (cloud.Cloud, error) {
+func readTable(path string) (*pointfile.Table, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return cloud.Cloud{}, err
+		return nil, err
 	}
 	defer file.Close()
-	table, err := pointfile.Read(file, pointfile.Options{})
+	return pointfile.Read(file, pointfile.Options{})
+}
+
+func readCloud(path string) (cloud.Cloud, error) {
+	table, err := readTable(path)
 	if err != nil {
 		return cloud.Cloud{}, err
 	}

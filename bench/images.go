@@ -5,6 +5,12 @@ import (
 	"flag"
 	"fmt"
 	"path/filepath"
+
+	"github.com/tubular/tubular/diffusion/latent"
+	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/rdm"
+	"github.com/tubular/tubular/pipeline"
+	"github.com/tubular/tubular/trainer"
 )
 
 const (
@@ -26,59 +32,48 @@ func benchImages(ctx context.Context, args []string) error {
 	return nil
 }
 
-// A recipe is an autoencoder and its budget.
-type recipe struct {
-	name, flags string
-	steps       int
-}
+const allTested = 10_000
 
 var (
-	hypersphere  = recipe{"s10", "--kind svae --manifold s10", 4000}
-	smallMixed   = recipe{"mixed6", "--kind mvae --manifold " + smallProduct, 4000}
-	defaultMixed = recipe{"default", "--kind mvae", 4000}
+	hypersphere  = recipe{"s10", 4000, pipeline.Latent{Preset: "svae", Manifold: "s10"}}
+	smallMixed   = recipe{"mixed6", 4000, pipeline.Latent{Preset: "mvae", Manifold: smallProduct}}
+	defaultMixed = recipe{"default", 4000, pipeline.Latent{Preset: "mvae"}}
 	// largeMixed is the ready-trained model mnist, and fashionSphere is fashion.
-	largeMixed    = recipe{"mixed32", "--kind mvae --curvature learned --manifold " + largeProduct, 4000}
-	fashionSphere = recipe{"fashion-s20", "--kind svae --manifold s20 --likelihood squared", 4000}
+	largeMixed    = recipe{"mixed32", 4000, pipeline.Latent{Preset: "mvae", Manifold: largeProduct, Curvature: trainer.Learned}}
+	fashionSphere = recipe{"fashion-s20", 4000, pipeline.Latent{Preset: "svae", Manifold: "s20", Likelihood: latent.Squared}}
 )
 
-const (
-	tubePrior, tubePriorSteps             = "--prior ddpm --ambient 24", 3000
-	riemannianPrior, riemannianPriorSteps = "--prior rdm", 1000
-)
-
-func (l imageLab) autoencoder(r recipe, set imageSet) (imageModel, error) {
-	return l.train(r.name, set.training(), r.steps, 1, r.flags, "--prior", "none")
+func tubePrior(steps int) recipe {
+	return recipe{"ddpm", steps, pipeline.Latent{Prior: pipeline.Flat{}, Ambient: 24}}
 }
 
-func (l imageLab) withPrior(r recipe, set imageSet, prior string, steps int) (imageModel, error) {
-	base, err := l.autoencoder(r, set)
-	if err != nil {
-		return base, err
-	}
-	return l.addPrior(base, set.training(), steps, prior)
+func riemannianPrior(steps int) recipe {
+	return recipe{"rdm", steps, pipeline.Latent{Prior: pipeline.Riemannian{}}}
 }
 
 func likelihoodTable(lab imageLab) error {
 	printHeader("Latent space", "Steps", "Test images", "Log-likelihood", "ELBO", "KL", "Published")
 	for _, row := range []struct {
 		recipe
-		binarise, draws, published string
+		binarise  string
+		draws     int
+		published string
 	}{
-		{hypersphere, "random", "500", "log-likelihood −93.16"},
-		{smallMixed, "threshold", "500", "log-likelihood −96.81"},
-		{smallMixed, "random", "50", "ELBO −111.45"},
-		{defaultMixed, "random", "50", "ELBO −98.23"},
-		{largeMixed, "random", "50", "ELBO −98.23"},
+		{hypersphere, "random", 500, "log-likelihood −93.16"},
+		{smallMixed, "threshold", 500, "log-likelihood −96.81"},
+		{smallMixed, "random", 50, "ELBO −111.45"},
+		{defaultMixed, "random", 50, "ELBO −98.23"},
+		{largeMixed, "random", 50, "ELBO −98.23"},
 	} {
-		model, err := lab.autoencoder(row.recipe, lab.mnist)
+		model, err := lab.autoencoder(row.recipe, ofFile(lab.mnist.training()), 1)
 		if err != nil {
 			return err
 		}
-		f, err := lab.evaluate(model, lab.mnist.test(), "--binarise", row.binarise, "--draws", row.draws)
+		f, err := lab.evaluate(model, lab.mnist, allTested, models.EvaluateOptions{Binarise: row.binarise, Draws: row.draws})
 		if err != nil {
 			return err
 		}
-		printRow(model.Design().Space, row.steps, row.binarise+", "+row.draws+" draws", nats(f.LogLikelihood), nats(f.ELBO), nats(f.KL), row.published)
+		printRow(model.Design().Space, row.steps, fmt.Sprintf("%s, %d draws", row.binarise, row.draws), nats(f.LogLikelihood), nats(f.ELBO), nats(f.KL), row.published)
 	}
 	return nil
 }
@@ -89,14 +84,13 @@ func priorTable(lab imageLab) error {
 	for _, row := range []struct {
 		recipe
 		set   imageSet
-		prior string
-		steps int
-	}{{largeMixed, lab.mnist, riemannianPrior, riemannianPriorSteps}, {fashionSphere, lab.fashion, tubePrior, tubePriorSteps}} {
-		model, err := lab.withPrior(row.recipe, row.set, row.prior, row.steps)
+		prior recipe
+	}{{largeMixed, lab.mnist, riemannianPrior(1000)}, {fashionSphere, lab.fashion, tubePrior(3000)}} {
+		model, err := lab.withPrior(row.recipe, row.set, row.prior)
 		if err != nil {
 			return err
 		}
-		f, err := lab.evaluate(model, row.set.test(), "--draws", "50")
+		f, err := lab.evaluate(model, row.set, allTested, models.EvaluateOptions{Draws: 50})
 		if err != nil {
 			return err
 		}
@@ -105,7 +99,7 @@ func priorTable(lab imageLab) error {
 			return err
 		}
 		plain, diffusion := judged.Samples[0], judged.Samples[1]
-		printRow(fmt.Sprintf("%s (classifier %s right)", row.name, percent(judged.Accuracy)), model.Prior().Info().Kind, nats(f.ELBO), nats(f.DiffusionELBO)+" ± "+nats(f.GainError),
+		printRow(fmt.Sprintf("%s (classifier %s right)", row.name, percent(judged.Accuracy)), model.Prior().Info().Kind, nats(f.ELBO), nats(f.DiffusionELBO)+" ± "+nats(*f.DiffusionELBOError),
 			nats(f.LogLikelihood), nats(f.DiffusionLogLikelihood), plain.Frechet, diffusion.Frechet, percent(1-diffusion.Frechet/plain.Frechet), percent(diffusion.Rarest))
 	}
 	return nil
@@ -117,12 +111,12 @@ type judgement struct {
 	Samples  []struct{ Frechet, Rarest float64 }
 }
 
-func (l imageLab) judgeSamples(m imageModel, set imageSet) (judged judgement, err error) {
-	err = remember(filepath.Join(m.dir, "frechet.json"), &judged, func(result any) (cost, error) {
+func (l imageLab) judgeSamples(m models.Model, set imageSet) (judged judgement, err error) {
+	err = remember(l.path(m, "frechet.json"), &judged, func(result any) (cost, error) {
 		files := []string{string(set)}
 		for _, sampler := range []string{"plain", ""} {
 			path := filepath.Join(l.dir, sampler+"samples.npy")
-			if spent, err := runTubular(l.ctx, nil, "sample", m.dir, "-n", "5000", "--seed", "1", "--sampler", sampler, "-o", path); err != nil {
+			if spent, err := runTubular(l.ctx, nil, "sample", l.path(m, ""), "-n", "5000", "--seed", "1", "--sampler", sampler, "-o", path); err != nil {
 				return spent, err
 			}
 			files = append(files, path)
@@ -136,15 +130,16 @@ func (l imageLab) judgeSamples(m imageModel, set imageSet) (judged judgement, er
 func latentDensityTable(lab imageLab) error {
 	printHeader("Latent space", "Bound at K = 10", "Published", "Exact log-likelihood", "Reconstruction error", "Published")
 	for _, row := range []struct{ manifold, bound, reconstruction string }{{"s2", "−2.148", "0.0309"}, {"t2", "−3.474", "0.0262"}} {
-		model, err := lab.withPrior(recipe{"ae-" + row.manifold, "--kind ae --manifold " + row.manifold, 2000}, lab.mnist, riemannianPrior, 200)
+		model, err := lab.withPrior(recipe{"ae-" + row.manifold, 2000, pipeline.Latent{Preset: "ae", Manifold: row.manifold}}, lab.mnist, riemannianPrior(200))
 		if err != nil {
 			return err
 		}
-		f, err := lab.evaluate(model, lab.mnist.test())
+		f, err := lab.evaluate(model, lab.mnist, allTested, models.EvaluateOptions{Paths: 10})
 		if err != nil {
 			return err
 		}
-		printRow(row.manifold, f.Latent.KSample, row.bound, f.Latent.LogLikelihood, f.ReconstructionError, row.reconstruction)
+		latents := f.Latent.(rdm.Report)
+		printRow(row.manifold, latents.KSample, row.bound, latents.LogLikelihood, f.ReconstructionError, row.reconstruction)
 	}
 	return nil
 }

@@ -5,13 +5,15 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"path/filepath"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/diffusion/phase"
+	"github.com/tubular/tubular/models"
+	coder "github.com/tubular/tubular/models/latent"
+	"github.com/tubular/tubular/pipeline"
+	"github.com/tubular/tubular/trainer"
 )
 
 const curvatureSeeds = 3
@@ -32,7 +34,7 @@ func benchImageGrids(ctx context.Context, args []string) (err error) {
 	if g.imageLab, err = newImageLab(ctx, flags, args); err != nil {
 		return err
 	}
-	fmt.Printf("\nBudget: %d steps, %d test images, %d importance samples. Models and figures are kept in %s.\n", g.steps, g.tested, g.draws, g.dir)
+	fmt.Printf("\nBudget: %d steps, %d test images, %d importance samples. Models are kept in %s.\n", g.steps, g.tested, g.draws, g.dir)
 	for _, table := range []struct {
 		name  string
 		print func() error
@@ -52,20 +54,12 @@ func benchImageGrids(ctx context.Context, args []string) (err error) {
 }
 
 // measure trains a model without a diffusion, and evaluates it on the first test images.
-func (g imageGrids) measure(name string, set imageSet, seed int, recipe string) (imageModel, imageFigures, error) {
-	model, err := g.train(name, set.training(), g.steps, seed, recipe, "--prior", "none")
+func (g imageGrids) measure(name string, set imageSet, seed int, design pipeline.Latent) (models.Coder, coder.Report, error) {
+	model, err := g.autoencoder(recipe{name, g.steps, design}, ofFile(set.training()), seed)
 	if err != nil {
-		return model, imageFigures{}, err
+		return nil, coder.Report{}, err
 	}
-	images, err := readCloud(set.test())
-	head := filepath.Join(model.dir, fmt.Sprintf("test%d.npy", g.tested))
-	if err == nil {
-		err = writeCloud(head, images.Slice(0, min(g.tested, images.Len())))
-	}
-	if err != nil {
-		return model, imageFigures{}, err
-	}
-	figures, err := g.evaluate(model, head, "--draws", strconv.Itoa(g.draws))
+	figures, err := g.evaluate(model, set, g.tested, models.EvaluateOptions{Draws: g.draws})
 	return model, figures, err
 }
 
@@ -79,9 +73,10 @@ func (g imageGrids) curvatureTable() error {
 	for k, manifold := range []string{smallProduct, largeProduct} {
 		for _, mode := range []string{"fixed", "learned", "universal"} {
 			var elbos, kls []float64
+			design := pipeline.Latent{Preset: "mvae", Manifold: manifold, Curvature: trainer.Curvature(mode)}
 			curvatures := make([]float64, 3)
 			for seed := 1; seed <= curvatureSeeds; seed++ {
-				model, f, err := g.measure(fmt.Sprintf("product%d-%s", k+1, mode), g.mnist, seed, "--kind mvae --curvature "+mode+" --manifold "+manifold)
+				model, f, err := g.measure(fmt.Sprintf("product%d-%s", k+1, mode), g.mnist, seed, design)
 				if err != nil {
 					return err
 				}
@@ -112,7 +107,7 @@ func (g imageGrids) sphereTable(network string) error {
 		}
 		cells := []any{"dimension " + dim}
 		for k, design := range [][2]string{{"vae", "e"}, {"svae", "s"}} {
-			recipe := fmt.Sprintf("--kind %s --manifold %s --network %s --variance 0.5", design[0], design[1]+dim, network)
+			recipe := pipeline.Latent{Preset: design[0], Manifold: design[1] + dim, Network: network, Variance: 0.5}
 			model, f, err := g.measure("fashion-"+network+"-"+design[1]+dim, g.fashion, 1, recipe)
 			if err != nil {
 				return err
@@ -134,13 +129,13 @@ func (g imageGrids) lateStartTable() error {
 	printHeader(append(header, "Floor")...)
 	for k, set := range []imageSet{g.mnist, g.fashion} {
 		name := []string{"mnist", "fashion"}[k]
-		model, err := g.withPrior(recipe{name + "-mlp-s20", "--kind svae --manifold s20 --variance 0.5 --network mlp", g.steps}, set, tubePrior, g.steps)
+		model, err := g.withPrior(recipe{name + "-mlp-s20", g.steps, pipeline.Latent{Variance: 0.5}}, set, tubePrior(g.steps))
 		if err != nil {
 			return err
 		}
 		var result phase.Result
-		err = remember(filepath.Join(model.dir, "late.json"), &result, func(result any) (cost, error) {
-			return runTubular(g.ctx, result, "phase", model.dir, "--data", set.training(), "--starts", "standard", "--seed", "1", "-o", model.dir+"-report")
+		err = remember(g.path(model, "late.json"), &result, func(result any) (cost, error) {
+			return runTubular(g.ctx, result, "phase", g.path(model, ""), "--data", set.training(), "--starts", "standard", "--seed", "1", "-o", g.path(model, "")+"-report")
 		})
 		if err != nil {
 			return err

@@ -8,12 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
-	"strings"
 
 	"github.com/tubular/tubular/internal/atomicfile"
 	"github.com/tubular/tubular/internal/testfiles"
 	"github.com/tubular/tubular/models"
+	coder "github.com/tubular/tubular/models/latent"
+	"github.com/tubular/tubular/pipeline"
 )
 
 // An imageSet is a folder that holds the four IDX files of MNIST or Fashion-MNIST.
@@ -22,11 +22,9 @@ type imageSet string
 func (s imageSet) training() string { return filepath.Join(string(s), "train-images-idx3-ubyte.gz") }
 func (s imageSet) test() string     { return filepath.Join(string(s), "t10k-images-idx3-ubyte.gz") }
 
-// An imageLab trains and evaluates models of images. It keeps every model and figure, so a benchmark
-// that was stopped goes on where it was; remove its folder to measure afresh.
+// An imageLab trains and evaluates models of images.
 type imageLab struct {
-	ctx            context.Context
-	dir, device    string
+	lab
 	mnist, fashion imageSet
 }
 
@@ -63,55 +61,51 @@ func downloadMNIST(ctx context.Context) (imageSet, error) {
 	return imageSet(filepath.Join(module.Dir, "data")), err
 }
 
-// An imageModel is a trained model and its folder.
-type imageModel struct {
-	dir string
-	models.Coder
+// A recipe is an autoencoder and its budget.
+type recipe struct {
+	name  string
+	steps int
+	pipeline.Latent
 }
 
-// train returns the model of that name and budget, and first trains it if it is not finished.
-func (l imageLab) train(name, data string, steps, seed int, recipe string, more ...string) (imageModel, error) {
-	dir := filepath.Join(l.dir, fmt.Sprintf("%s-steps%d-seed%d", name, steps, seed))
-	if modified(filepath.Join(dir, models.ManifestFile)) == 0 {
-		fmt.Fprintln(os.Stderr, "training", filepath.Base(dir))
-		args := append(strings.Fields("train "+recipe), data, "--steps", strconv.Itoa(steps), "--seed", strconv.Itoa(seed), "--device", l.device, "-o", dir)
-		if _, err := runTubular(l.ctx, nil, append(args, more...)...); err != nil {
-			return imageModel{}, err
-		}
-	}
-	model, err := models.OpenFolder(dir)
+// autoencoder has no diffusion.
+func (l lab) autoencoder(r recipe, data trainingSet, seed int) (models.Coder, error) {
+	r.NoPrior = true
+	model, err := l.model(r.name, data, r.Latent, r.steps, seed)
 	if err != nil {
-		return imageModel{}, err
+		return nil, err
 	}
-	coder, err := models.AsCoder(model)
-	return imageModel{dir, coder}, err
+	return models.AsCoder(model)
 }
 
-// addPrior trains a diffusion on a model's latents.
-func (l imageLab) addPrior(base imageModel, data string, steps int, recipe string) (imageModel, error) {
-	name := filepath.Base(base.dir) + strings.ReplaceAll(recipe, " ", "")
-	return l.train(name, data, steps, 1, recipe, "--kind", base.Info().Kind, "--from", base.dir)
-}
-
-// imageFigures are those of `tubular evaluate`.
-type imageFigures struct {
-	LogLikelihood          float64 `json:"log_likelihood"`
-	ELBO, KL               float64
-	ReconstructionError    float64 `json:"reconstruction_error"`
-	DiffusionLogLikelihood float64 `json:"diffusion_log_likelihood"`
-	DiffusionELBO          float64 `json:"diffusion_elbo"`
-	GainError              float64 `json:"diffusion_elbo_gain_stderr"`
-	Latent                 struct {
-		LogLikelihood float64 `json:"log_likelihood"`
-		KSample       float64 `json:"k_sample_bound"`
+// withPrior trains a diffusion on an autoencoder's latents.
+func (l imageLab) withPrior(r recipe, set imageSet, prior recipe) (models.Coder, error) {
+	data := ofFile(set.training())
+	var err error
+	if prior.From, err = l.autoencoder(r, data, 1); err != nil {
+		return nil, err
 	}
+	model, err := l.model(prior.From.Info().Name+"-"+prior.name, data, prior.Latent, prior.steps, 1)
+	if err != nil {
+		return nil, err
+	}
+	return models.AsCoder(model)
 }
 
-func (l imageLab) evaluate(m imageModel, data string, options ...string) (figures imageFigures, err error) {
-	err = remember(filepath.Join(m.dir, filepath.Base(data)+strings.Join(options, "")+".json"), &figures, func(result any) (cost, error) {
-		return runTubular(l.ctx, result, append([]string{"evaluate", m.dir, data, "--seed", "1"}, options...)...)
-	})
-	return figures, err
+func (l lab) path(m models.Model, file string) string {
+	return filepath.Join(l.dir, m.Info().Name, file)
+}
+
+// evaluate judges a model on the first test images.
+func (l imageLab) evaluate(m models.Model, set imageSet, images int, options models.EvaluateOptions) (coder.Report, error) {
+	table, err := readTable(set.test())
+	if err != nil {
+		return coder.Report{}, err
+	}
+	table.Points, options.Seed = table.Points.Head(images), 1
+	result, err := pipeline.Evaluate(l.ctx, m, table, pipeline.EvaluateOptions{EvaluateOptions: options})
+	report, _ := result.Report.(coder.Report)
+	return report, err
 }
 
 // remember decodes the JSON at path into result, and first has measure produce it if it is not there.

@@ -4,25 +4,27 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"path/filepath"
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/internal/testshapes"
+	"github.com/tubular/tubular/pipeline"
+	"github.com/tubular/tubular/trainer"
 )
 
 // benchSigns lets one universal factor, which starts flat, find the curvature of synthetic data.
-func benchSigns(ctx context.Context, args []string) (err error) {
+func benchSigns(ctx context.Context, args []string) error {
 	const points = 10_000
 	flags := flag.NewFlagSet("images-signs", flag.ContinueOnError)
 	steps := flags.Int("steps", 1000, "training steps for each model")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	lab, random := imageLab{ctx: ctx, device: "cpu"}, diffusion.Stream(1, 0)
-	if lab.dir, err = workFolder("signs"); err != nil {
+	lab, err := newLab(ctx, "signs")
+	if err != nil {
 		return err
 	}
+	random := diffusion.Stream(1, 0)
 	printHeader("Data", "Latent space", "True sign", fmt.Sprintf("Curvature after %d steps, by seed", *steps))
 	for _, set := range []struct {
 		name, manifold, sign string
@@ -33,13 +35,10 @@ func benchSigns(ctx context.Context, args []string) (err error) {
 		{"binary-tree", "u2", "−", testshapes.NoisyTree(2, 6, points, random)},
 		{"ternary-tree", "u4", "−", testshapes.NoisyTree(3, 4, points, random)},
 	} {
-		path := filepath.Join(lab.dir, set.name+".npy")
-		if err := writeCloud(path, set.points); err != nil {
-			return err
-		}
+		design := pipeline.Latent{Preset: "mvae", Manifold: set.manifold, Curvature: trainer.Universal}
 		var curvatures []float64
 		for seed := 1; seed <= curvatureSeeds; seed++ {
-			model, err := lab.train(set.name, path, *steps, seed, "--kind mvae --curvature universal --prior none --manifold "+set.manifold)
+			model, err := lab.autoencoder(recipe{set.name, *steps, design}, ofPoints(set.points), seed)
 			if err != nil {
 				return err
 			}

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/transport"
 )
 
 const (
@@ -96,13 +95,13 @@ func (c crowd) print(load string, ours, theirs throughput) {
 
 // printServedQuality measures what each side really answers, and so warms it up too.
 func printServedQuality(ctx context.Context, sides [2][]*server) error {
-	data, offShape, err := samplerDataSet{spec: loadShape, ambient: 3}.load()
+	split, err := samplerDataSet{spec: loadShape, ambient: 3}.load()
 	if err != nil {
 		return err
 	}
 	printHeader("Server", "Calls", "Sliced W1 to the data", "Mean distance from the shape")
 	for side, name := range []string{"Tubular", "FastAPI"} {
-		samples, calls := cloud.Cloud{Dim: data.Dim}, 0
+		samples, calls := cloud.Cloud{Dim: split.heldOut.Dim}, 0
 		for seed, s := range sides[side] {
 			answer, err := s.sample(ctx, qualitySamples/len(sides[side]), seed)
 			if err != nil {
@@ -110,11 +109,11 @@ func printServedQuality(ctx context.Context, sides [2][]*server) error {
 			}
 			samples.Coords, calls = append(samples.Coords, slices.Concat(answer.Samples...)...), answer.Evaluations
 		}
-		sliced, err := transport.Sliced(ctx, samples, data, 32, 1)
+		found, err := split.score(ctx, func(int) (cloud.Cloud, error) { return samples, nil })
 		if err != nil {
 			return err
 		}
-		printRow(name, calls, sliced, meanDistance(samples, offShape))
+		printRow(name, calls, found.sliced, found.off)
 	}
 	return nil
 }

@@ -24,6 +24,8 @@ func benchmarks() []benchmark {
 		{"wasm", "the radius in the browser, beside one native thread", benchWASM},
 		{"implicit", "radii of equations, global fits and AEIR, beside closed forms and the paper", benchImplicit},
 		{"sampler", "the tube sampler against diffusers; arguments name data sets", benchSampler},
+		{"sampler-ablation", "what each part of the tube sampler gains", benchAblation},
+		{"train-soak", "the memory of every kind and network through a run; -minutes sets its budget", benchTrainingSoak},
 		{"train", "a training step, and the time to equal held-out loss, against PyTorch; the argument may be cuda", benchTrain},
 		{"load", "the server under load, beside FastAPI and uvicorn", benchLoad},
 		{"soak", "ten minutes of overload, with disconnects and malformed requests; -minutes sets the time", benchSoak},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -51,18 +52,18 @@ func (o *overview) withModel(name string, rows func(models.Model) error) error {
 	return rows(m)
 }
 
-func (o *overview) samples(m models.Model, n int) (cloud.Cloud, error) {
+func defaultSamples(ctx context.Context, m models.Model, n int) (cloud.Cloud, error) {
 	sampler, err := m.NewSampler(models.Request{})
 	if err != nil {
 		return cloud.Cloud{}, err
 	}
-	return sampler.Sample(o.ctx, 1, n)
+	return sampler.Sample(ctx, 1, n)
 }
 
 // sampleFile draws a model's own samples, as an input that needs no download.
 func (o *overview) sampleFile(name string, n int) (points cloud.Cloud, path string, err error) {
 	err = o.withModel(name, func(m models.Model) (err error) {
-		if points, err = o.samples(m, n); err == nil {
+		if points, err = defaultSamples(o.ctx, m, n); err == nil {
 			path, err = o.file(fmt.Sprintf("%s-%d.npy", name, n), points)
 		}
 		return err
@@ -92,7 +93,7 @@ func sampleRows(o *overview) error {
 	makeRow := func(m models.Model, n int) (row, error) {
 		r := row{
 			feature: fmt.Sprintf("Sample %s (%s)", m.Info().Name, m.Info().Kind), input: count(n, "samples"),
-			library: library(func() error { return only(o.samples(m, n)) }),
+			library: library(func() error { return only(defaultSamples(o.ctx, m, n)) }),
 			command: o.command("sample", m.Info().Name, "-n", n, "-o", o.path("samples.npy")), rest: o.post(route(m, "sample"), map[string]int{"n": n}),
 		}
 		if _, err := models.PhaseSubject(m); err == nil {

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -12,10 +10,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tubular/tubular/diffusion/phase"
+	"github.com/tubular/tubular/geometry/shape"
 	"github.com/tubular/tubular/internal/testfiles"
+	"github.com/tubular/tubular/pipeline"
 )
 
 // An experiment is a synthetic data set of "The Geometry of Phase Transitions in Diffusion Models".
@@ -49,7 +50,8 @@ func (e experiment) shapeArgs() []string {
 
 // paperRun holds the settings of one run of the experiments.
 type paperRun struct {
-	dir, device, only      string
+	lab
+	only                   string
 	steps, particles, jobs int
 	everyStep, trainOnly   bool
 }
@@ -62,7 +64,7 @@ type outcome struct {
 }
 
 func benchPapers(ctx context.Context, args []string) (err error) {
-	var run paperRun
+	run := paperRun{lab: lab{ctx: ctx}}
 	flags := flag.NewFlagSet("papers", flag.ContinueOnError)
 	flags.IntVar(&run.steps, "steps", 20_000, "training steps for each network; 0 runs the exact denoisers alone")
 	flags.IntVar(&run.particles, "particles", phase.DefaultParticles, "samples in each late start")
@@ -82,7 +84,7 @@ func benchPapers(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	fmt.Printf("\nBudget: %d training steps at batch 32 for each of %d shapes, and %d particles. Models and reports are kept in %s.\n", run.steps, len(chosen), run.particles, run.dir)
-	if err := run.trainAll(ctx, chosen); err != nil || run.trainOnly {
+	if err := run.trainAll(chosen); err != nil || run.trainOnly {
 		return err
 	}
 	outcomes, err := run.analyseAll(ctx, chosen)
@@ -95,28 +97,25 @@ func benchPapers(ctx context.Context, args []string) (err error) {
 	return nil
 }
 
-func (r paperRun) modelFolder(e experiment) string {
-	return filepath.Join(r.dir, fmt.Sprintf("%s-steps%d", e.name, r.steps))
-}
+func (r paperRun) modelFolder(e experiment) string { return r.folder(e.name, r.steps, 1) }
 
 // trainAll trains the networks that are not finished. An interrupted one goes on from its checkpoint.
-func (r paperRun) trainAll(ctx context.Context, chosen []experiment) error {
-	var group sync.WaitGroup
-	slots, failures := make(chan struct{}, max(r.jobs, 1)), make([]error, len(chosen))
-	for i, e := range chosen {
-		if _, err := os.Stat(filepath.Join(r.modelFolder(e), "model.json")); err == nil || r.steps == 0 {
-			continue
-		}
-		slots <- struct{}{}
-		group.Go(func() {
-			defer func() { <-slots }()
-			fmt.Fprintln(os.Stderr, "training on", e.title)
-			recipe := []string{"train", "--raw", "--network", "unet", "--steps", strconv.Itoa(r.steps), "--seed", "1", "--device", r.device, "-o", r.modelFolder(e)}
-			_, failures[i] = runTubular(ctx, nil, append(recipe, e.shapeArgs()...)...)
+func (r paperRun) trainAll(chosen []experiment) error {
+	if r.steps == 0 {
+		return nil
+	}
+	var group errgroup.Group
+	group.SetLimit(max(r.jobs, 1))
+	for _, e := range chosen {
+		group.Go(func() error {
+			known, err := shape.ParseIn(e.spec, e.ambient)
+			if err != nil {
+				return err
+			}
+			return only(r.model(e.name, trainingSet{shape: &known}, pipeline.Flat{Network: "unet", Raw: true}, r.steps, 1))
 		})
 	}
-	group.Wait()
-	return cmp.Or(ctx.Err(), errors.Join(failures...))
+	return group.Wait()
 }
 
 func (r paperRun) analyseAll(ctx context.Context, chosen []experiment) (outcomes []outcome, err error) {
@@ -154,13 +153,4 @@ func (r paperRun) analyse(ctx context.Context, stem string, subject ...string) (
 	fmt.Fprintln(os.Stderr, "analysing", filepath.Base(stem))
 	_, err = runTubular(ctx, &result, append(args, "-o", dir)...)
 	return result, err
-}
-
-// modified is when a file was last written, and 0 if it is missing.
-func modified(path string) int64 {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0
-	}
-	return info.ModTime().UnixNano()
 }

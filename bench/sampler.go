@@ -9,101 +9,102 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/transport"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/pipeline"
 )
 
-const (
-	qualitySamples, qualitySeeds = 50_000, 3
-	samplerTrainingSteps         = "15000"
-)
+const qualitySamples, qualitySeeds, samplerTrainingSteps = 50_000, 3, 4000
 
 var peerSchedulers = []string{"dpmpp", "dpmpp-karras", "unipc", "unipc-karras"}
 
-// benchSampler compares the default sampler with diffusers' schedulers at 20 calls on the same
-// ONNX file, by their quality on each data set. The argument "train" only trains.
+// benchSampler compares the default sampler with diffusers' schedulers at 20 calls on the same ONNX file.
+// The network and our start are fitted to the same points, and all samples are scored on others.
 func benchSampler(ctx context.Context, args []string) error {
-	dir, err := workFolder("sampler")
+	lab, err := newLab(ctx, "sampler")
 	if err != nil {
 		return err
 	}
-	wanted := func(name string) bool { return len(args) == 0 || slices.Contains(args, name) }
-	printHeader("Data", "Calls", "Sliced W1", "Best peer's", "Ratio", "Off the shape", "Best peer's", "Ratio")
+	printHeader("Data", "Calls", "Sliced W1", "Best peer's", "Ratio", "Training points'", "Off the shape", "Best peer's", "Ratio")
 	for _, set := range samplerDataSets() {
-		if wanted(set.name) {
-			if err := compareQuality(ctx, dir, set); err != nil {
-				return fmt.Errorf("%s: %w", set.name, err)
-			}
-		} else if slices.Contains(args, "train") {
-			if _, err := set.model(ctx, dir); err != nil {
-				return err
-			}
+		if len(args) > 0 && !slices.Contains(args, set.name) {
+			continue
+		}
+		if err := compareQuality(lab, set); os.IsNotExist(err) {
+			printRow(set.name, "absent")
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", set.name, err)
 		}
 	}
 	return nil
 }
 
-// model trains the data set's model, unless an earlier run has, and returns its folder.
-func (set samplerDataSet) model(ctx context.Context, dir string) (string, error) {
-	folder := filepath.Join(dir, set.name)
-	if _, err := os.Stat(filepath.Join(folder, models.ManifestFile)); err == nil {
-		return folder, nil
+// A quality is a sliced W1 to held-out points, and a mean distance from the shape.
+type quality struct{ sliced, off float64 }
+
+// score averages the quality of a sampler over the seeds.
+func (s samplerSplit) score(ctx context.Context, draw func(seed int) (cloud.Cloud, error)) (mean quality, _ error) {
+	const directions, probes = 32, 10_000
+	for seed := range qualitySeeds {
+		samples, err := draw(seed)
+		if err != nil {
+			return mean, err
+		}
+		sliced, err := transport.Sliced(ctx, samples, s.heldOut, directions, uint64(1+seed))
+		if err != nil {
+			return mean, err
+		}
+		mean.sliced += sliced / qualitySeeds
+		for _, sample := range samples.Head(probes).Rows() {
+			mean.off += s.offShape(sample) / float64(qualitySeeds*min(probes, samples.Len()))
+		}
 	}
-	source, err := set.source(dir)
-	if err == nil {
-		_, err = runTubular(ctx, nil, append([]string{"train", "-o", folder, "--steps", samplerTrainingSteps, "--seed", "1"}, source...)...)
-	}
-	return folder, err
+	return mean, nil
 }
 
-func compareQuality(ctx context.Context, dir string, set samplerDataSet) error {
-	data, offShape, err := set.load()
-	if os.IsNotExist(err) {
-		printRow(set.name, "absent")
-		return nil
-	} else if err != nil {
-		return err
-	}
-	model, err := set.model(ctx, dir)
+func compareQuality(lab lab, set samplerDataSet) error {
+	split, err := set.load()
 	if err != nil {
 		return err
 	}
-	var ours struct{ Evaluations int }
-	for seed := range qualitySeeds {
-		output := filepath.Join(dir, fmt.Sprintf("tube-%d.npy", seed))
-		if _, err := runTubular(ctx, &ours, "sample", model, "-n", strconv.Itoa(qualitySamples), "--seed", strconv.Itoa(100+seed), "-o", output); err != nil {
-			return err
-		}
-	}
-	peerArgs := append([]string{model, strconv.Itoa(qualitySamples), dir, strconv.Itoa(qualitySeeds)}, peerSchedulers...)
-	if _, err := runPeer(ctx, nil, "sample.py", peerArgs...); err != nil {
+	model, err := lab.model(set.name, ofPoints(split.training), pipeline.Flat{}, samplerTrainingSteps, 1)
+	if err != nil {
 		return err
 	}
-	measure := func(sampler string) (sliced, off float64, err error) {
-		for seed := range qualitySeeds {
-			samples, err := readCloud(filepath.Join(dir, fmt.Sprintf("%s-%d.npy", sampler, seed)))
-			if err != nil {
-				return 0, 0, err
-			}
-			distance, err := transport.Sliced(ctx, samples, data, 32, uint64(1+seed))
-			if err != nil {
-				return 0, 0, err
-			}
-			sliced, off = sliced+distance/qualitySeeds, off+meanDistance(samples.Slice(0, 10_000), offShape)/qualitySeeds
-		}
-		return sliced, off, nil
+	defer model.Close()
+	sampler, err := model.NewSampler(models.Request{})
+	if err != nil {
+		return err
 	}
-	// Each measure is held to the peer that is best at it.
-	bestSliced, bestOff := math.Inf(1), math.Inf(1)
-	for _, scheduler := range peerSchedulers {
-		sliced, off, err := measure(scheduler)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(os.Stderr, "%s, %s: sliced W1 %.3g, off the shape %.3g\n", set.name, scheduler, sliced, off)
-		bestSliced, bestOff = min(bestSliced, sliced), min(bestOff, off)
+	ours, err := split.score(lab.ctx, func(seed int) (cloud.Cloud, error) { return sampler.Sample(lab.ctx, uint64(100+seed), qualitySamples) })
+	if err != nil {
+		return err
 	}
-	sliced, off, err := measure("tube")
-	printRow(set.name, ours.Evaluations, sliced, bestSliced, sliced/bestSliced, off, bestOff, off/bestOff)
+	floor, err := split.score(lab.ctx, func(int) (cloud.Cloud, error) { return split.training, nil })
+	if err != nil {
+		return err
+	}
+	best, err := bestPeer(lab, split, lab.folder(set.name, samplerTrainingSteps, 1))
+	printRow(set.name, sampler.Evaluations, ours.sliced, best.sliced, ours.sliced/best.sliced, floor.sliced, ours.off, best.off, ours.off/best.off)
 	return err
+}
+
+// bestPeer holds each measure to the peer that is best at it.
+func bestPeer(lab lab, split samplerSplit, model string) (quality, error) {
+	best := quality{math.Inf(1), math.Inf(1)}
+	args := append([]string{model, strconv.Itoa(qualitySamples), lab.dir, strconv.Itoa(qualitySeeds)}, peerSchedulers...)
+	if _, err := runPeer(lab.ctx, nil, "sample.py", args...); err != nil {
+		return best, err
+	}
+	for _, scheduler := range peerSchedulers {
+		found, err := split.score(lab.ctx, func(seed int) (cloud.Cloud, error) {
+			return readCloud(filepath.Join(lab.dir, fmt.Sprintf("%s-%d.npy", scheduler, seed)))
+		})
+		if err != nil {
+			return best, err
+		}
+		best = quality{min(best.sliced, found.sliced), min(best.off, found.off)}
+	}
+	return best, nil
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"math"
 	"math/rand/v2"
-	"path/filepath"
-	"strconv"
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
@@ -15,7 +13,7 @@ import (
 
 // A samplerDataSet is a known shape, a public file, or points that draw makes. For the last two,
 // a sample's distance is from spec's shape where there is one, and else from the nearest of the
-// file's points, or of a far denser draw.
+// file's held-out points, or of a far denser draw.
 type samplerDataSet struct {
 	name, spec, file string
 	ambient          int
@@ -55,47 +53,47 @@ func (set samplerDataSet) drawn(n int) cloud.Cloud {
 	return points
 }
 
-// source returns the arguments that give the data to tubular train.
-func (set samplerDataSet) source(dir string) ([]string, error) {
-	if set.file != "" {
-		return []string{testfiles.DataPath("clouds/" + set.file)}, nil
-	}
-	if set.draw == nil {
-		return []string{"--shape", set.spec, "--ambient", strconv.Itoa(set.ambient)}, nil
-	}
-	path := filepath.Join(dir, set.name+".npy")
-	return []string{path}, writeCloud(path, set.drawn(qualitySamples))
+// A samplerSplit is the points to train on, others to score on, and a point's distance from their shape.
+type samplerSplit struct {
+	training, heldOut cloud.Cloud
+	offShape          func(x []float64) float64
 }
 
-// load returns the data, and the distance of a point from its shape.
-func (set samplerDataSet) load() (data cloud.Cloud, distance func(x []float64) float64, err error) {
-	var dense cloud.Cloud
-	if set.file != "" {
-		data, err = readCloud(testfiles.DataPath("clouds/" + set.file))
-		dense = data
-	} else if set.draw != nil {
-		dense = set.drawn(2_000_000)
-		data = dense.Slice(0, qualitySamples)
+func fromShape(known shape.Known) func(x []float64) float64 {
+	nearest := make([]float64, known.Dim())
+	return func(x []float64) float64 { return known.Nearest(nearest, x) }
+}
+
+func fromPoints(points cloud.Cloud) func(x []float64) float64 {
+	searcher := neighbours.New(points).NewSearcher()
+	return func(x []float64) float64 { return searcher.Nearest(x, 1)[0].Distance }
+}
+
+func drawnSplit(known shape.Known) samplerSplit {
+	random := diffusion.Stream(7, 0)
+	return samplerSplit{known.Sample(qualitySamples, random), known.Sample(qualitySamples, random), fromShape(known)}
+}
+
+// load holds out a quarter of a file.
+func (set samplerDataSet) load() (samplerSplit, error) {
+	if set.draw != nil {
+		const dense = 2_000_000
+		points := set.drawn(qualitySamples + dense)
+		others := points.Slice(qualitySamples, points.Len())
+		return samplerSplit{points.Head(qualitySamples), others.Head(qualitySamples), fromPoints(others)}, nil
 	}
+	known, shapeless := shape.ParseIn(set.spec, set.ambient)
+	if set.file == "" {
+		return drawnSplit(known), shapeless
+	}
+	points, err := readCloud(testfiles.DataPath("clouds/" + set.file))
 	if err != nil {
-		return data, nil, err
+		return samplerSplit{}, err
 	}
-	if set.spec == "" {
-		searcher := neighbours.New(dense).NewSearcher()
-		return data, func(x []float64) float64 { return searcher.Nearest(x, 1)[0].Distance }, nil
+	points = points.Subset(points.Len(), diffusion.Stream(7, 0))
+	split := samplerSplit{training: points.Slice(points.Len()/4, points.Len()), heldOut: points.Head(points.Len() / 4)}
+	if split.offShape = fromPoints(split.heldOut); shapeless == nil {
+		split.offShape = fromShape(known)
 	}
-	known, err := shape.ParseIn(set.spec, set.ambient)
-	if err == nil && set.file == "" {
-		data = known.Sample(qualitySamples, diffusion.Stream(7, 0))
-	}
-	nearest := make([]float64, set.ambient)
-	return data, func(x []float64) float64 { return known.Nearest(nearest, x) }, err
-}
-
-func meanDistance(points cloud.Cloud, distance func(x []float64) float64) float64 {
-	mean := 0.0
-	for i := range points.Len() {
-		mean += distance(points.At(i)) / float64(points.Len())
-	}
-	return mean
+	return split, nil
 }

@@ -12,6 +12,8 @@ const (
 	// A measurement takes up to mostSamples, and a pilot run a twentieth of that. More than
 	// samplesAPoint for each of the data's points would only measure the data's own chance.
 	mostSamples, mostPilots, samplesAPoint = 20_000, 1024, 8
+	// The pilots that a plan is fitted to are a small part of the samples that judge it.
+	leastSamplesAPilot = 4
 	// Wide rows are fewer: these bound the numbers in a measurement, and in the data that it is set against.
 	mostSampleNumbers, mostDataNumbers = 1_280_000, 4_000_000
 	// leastSamples is kept however short the time.
@@ -29,8 +31,10 @@ type effort struct {
 }
 
 func fullEffort(points cloud.Cloud) effort {
-	samples := min(mostSamples, samplesAPoint*points.Len(), mostSampleNumbers/points.Dim)
-	return effort{samples: max(samples, 4*mostPilots), pilots: mostPilots}
+	samples := min(mostSamples, max(samplesAPoint*points.Len(), leastSamplesAPilot*mostPilots))
+	samples = min(samples, mostSampleNumbers/points.Dim)
+	samples = max(samples, leastSamplesAPilot*leastSamples)
+	return effort{samples: samples, pilots: min(mostPilots, samples/leastSamplesAPilot)}
 }
 
 func (e effort) overdue() bool { return !e.deadline.IsZero() && time.Now().After(e.deadline) }
