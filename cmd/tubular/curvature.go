@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,13 +20,13 @@ import (
 )
 
 type curvatureOptions struct {
-	matrix           bool
+	matrix, edges    bool
 	manifold, angles string
 }
 
 type curvatureReport struct {
 	sectional.Result
-	// Input is cloud, matrix or manifold.
+	// Input is cloud, matrix, graph or manifold.
 	Input string `json:"input"`
 	Seed  uint64 `json:"seed"`
 }
@@ -34,12 +37,13 @@ func curvatureCommand() *cobra.Command {
 		Short: "Estimate the sectional curvature of data, and suggest a --manifold for it",
 		Long: `Estimate the sectional curvature of data, and suggest a --manifold for it.
 Distances run along a cloud's neighbour graph, come from a distance matrix (a square table with a
-zero diagonal), or are those of the space that --manifold or --angles names.`,
+zero diagonal), run along a list of edges, or are those of the space that --manifold or --angles names.`,
 		Example: "  tubular curvature scan.ply\n  tubular curvature tree-distances.csv\n  tubular curvature embedding.csv --manifold p2",
 		Args:    argumentCount(1, 1),
 	}
 	var options curvatureOptions
 	cmd.Flags().BoolVar(&options.matrix, "matrix", false, "insist that the file is a distance matrix")
+	cmd.Flags().BoolVar(&options.edges, "edges", false, "insist that the rows are a graph's edges; --edges=false insists that they are points")
 	cmd.Flags().StringVar(&options.manifold, "manifold", "", "the space that the rows are points of, such as p2 or h2:-0.25")
 	cmd.Flags().StringVar(&options.angles, "angles", "", "how the file writes angles: latlon (s2, unless --manifold says otherwise), degrees or radians (a torus)")
 	columnsFlag(cmd)
@@ -47,6 +51,12 @@ zero diagonal), or are those of the space that --manifold or --angles names.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if options.matrix && options.manifold+options.angles != "" {
 			return errors.New("a distance matrix has no coordinates; give --matrix without --manifold and --angles")
+		}
+		if options.edges && (options.matrix || options.manifold+options.angles != "") {
+			return errors.New("a list of edges is no matrix and has no coordinates; give --edges alone")
+		}
+		if !cmd.Flags().Changed("edges") && slices.Contains([]string{".edges", ".edgelist"}, filepath.Ext(strings.TrimSuffix(args[0], ".gz"))) {
+			options.edges = true
 		}
 		table, err := readPoints(cmd, args[0])
 		if err != nil {
@@ -72,11 +82,33 @@ func (o curvatureOptions) measure(cmd *cobra.Command, table *pointfile.Table, se
 	case o.matrix || sectional.IsMatrix(matrix):
 		r.Input = "matrix"
 		r.Result, err = sectional.OfMatrix(ctx, matrix, seed)
+	case o.edges || (!cmd.Flags().Changed("edges") && holdsEdges(table)):
+		r.Input = "graph"
+		if !o.edges {
+			notify(cmd, "taking the rows as the edges of a graph; if they are points, add --edges=false")
+		}
+		if table.Points.Dim == 3 {
+			notify(cmd, "taking column %q as the edges' lengths", table.Used[2])
+		}
+		r.Result, err = sectional.OfGraph(ctx, table.Points, seed)
 	default:
 		r.Input = "cloud"
+		if !cmd.Flags().Changed("edges") && table.Points.Dim == 2 && !slices.ContainsFunc(table.Points.Coords, isFractional) {
+			notify(cmd, "taking the rows as points; if they are the edges of a graph, add --edges")
+		}
 		r.Result, err = sectional.OfCloud(ctx, table.Points, seed)
 	}
 	return r, err
+}
+
+func isFractional(value float64) bool { return value != math.Trunc(value) }
+
+// holdsEdges goes by the columns' names where those tell, and else by the numbers.
+func holdsEdges(table *pointfile.Table) bool {
+	if table.Columns != nil && strings.EqualFold(table.Columns[0], "x") {
+		return false
+	}
+	return pointfile.NamesEdges(table.Columns) || sectional.IsEdgeList(table.Points)
 }
 
 // withoutLabelRow drops the first row where the rest is a distance matrix: its points may be labelled by numbers.

@@ -42,11 +42,17 @@ func TestCurvatureOfEachKindOfInput(t *testing.T) {
 		t.Fatal(err)
 	}
 	labelled := savedText(t, strings.Repeat("7,", 29)+"7\n"+string(unlabelled))
+	edge := func(i int) string { return fmt.Sprintf("%d,%d", i/3, i+1) }
+	tree := savedRows(t, 200, edge)
+	named := savedRows(t, 200, func(i int) string { return map[int]string{0: "source,target,length\n"}[i] + edge(i) + ",0.5" })
 	for want, args := range map[string][]string{
 		"cloud flat e2":        {pairs},
 		"manifold negative h2": {pairs, "--manifold", "p2"},
 		"manifold positive s2": {places, "--angles", "latlon"},
 		"matrix negative h2":   {star},
+		"graph negative h2":    {tree},
+		"graph negative":       {named},
+		"cloud unclear":        {tree, "--edges=false"},
 		"matrix negative":      {labelled},
 	} {
 		got := runJSON[curvatureReport](t, append([]string{"curvature", "--seed", "1"}, args...)...)
@@ -54,6 +60,7 @@ func TestCurvatureOfEachKindOfInput(t *testing.T) {
 			t.Errorf("%s, want %s", summary, want)
 		}
 	}
+	mustFail(t, "whole numbers", "curvature", pairs, "--edges")
 	mustFail(t, "square", "curvature", pairs, "--matrix")
 	mustFail(t, "line 1", "curvature", places, "--manifold", "p2")
 	mustFail(t, "without --manifold", "curvature", star, "--matrix", "--manifold", "s2")

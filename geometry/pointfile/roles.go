@@ -68,6 +68,8 @@ func (c *collector) whyNoCoordinate(column int, t tally, hasPosition bool) strin
 	switch {
 	case t.blanks == c.rows:
 		return "empty"
+	case column < 2 && NamesEdges(c.names):
+		return ""
 	case column == 0 && c.names != nil && name == "", indexName.MatchString(name):
 		return "an index"
 	case labelName.MatchString(name) && !t.fractional:
@@ -80,6 +82,14 @@ func (c *collector) whyNoCoordinate(column int, t tally, hasPosition bool) strin
 		return "a normal or colour"
 	}
 	return ""
+}
+
+// edgeHeader matches the meanings of the first two names of an edge list.
+var edgeHeader = regexp.MustCompile(`^((source|src|from|parent|child)(node)?(id)? (target|dst|to|parent|child)(node)?(id)?|node(1|a) node(2|b))$`)
+
+// NamesEdges reports whether columns are named as the two ends of a graph's edges, as source and target are.
+func NamesEdges(names []string) bool {
+	return len(names) >= 2 && edgeHeader.MatchString(meaning(names[0])+" "+meaning(names[1]))
 }
 
 // countsRows reports whether the first column is 0, 1, 2, … or 1, 2, 3, …, and is not the x of a graph.

@@ -31,8 +31,8 @@ func (c *collector) withoutWholeLabels(table *Table, kept []int) *Table {
 			whole = append(whole, j)
 		}
 	}
-	// A square table may be a matrix of distances, which needs every column.
-	if len(whole) == 0 || len(whole) == len(kept) || c.rows == len(kept) {
+	// A square table may be a matrix of distances, which needs every column, as a list of edges does.
+	if len(whole) == 0 || len(whole) == len(kept) || c.rows == len(kept) || NamesEdges(table.Columns) {
 		return table
 	}
 	dropped, reason := table.scanAttributes(whole), "a scan's colour or other attribute"

@@ -66,7 +66,7 @@ func (c chart) triangles(rng *rand.Rand) []triangle {
 	seen := map[[3]int]bool{}
 	for range 200 * maxTriangles {
 		a, b, cc := rng.IntN(len(c.rows)), rng.IntN(len(c.rows)), rng.IntN(len(c.rows))
-		t := triangle{ab: c.rows[a][b], ac: c.rows[a][cc], bc: c.rows[b][cc]}
+		t := triangle{a: a, b: b, c: cc, ab: c.rows[a][b], ac: c.rows[a][cc], bc: c.rows[b][cc]}
 		key := [3]int{a, min(b, cc), max(b, cc)}
 		longest := max(t.ab, t.ac, t.bc)
 		if longest > 1+1e-9 || t.bc < 0.6 || t.ab+t.ac+t.bc < 2.3*longest || seen[key] {

@@ -19,6 +19,8 @@ const (
 	connectedShare = 0.9
 	// A point is joined to up to shortcuts neighbours that are within shortcutSteps of it.
 	shortcuts, shortcutSteps = 60, 5
+	// An even subset keeps its points as far apart as neighbours of this rank usually are, and so about a quarter of them.
+	evenRank = 4
 	// A step is the usual distance to the eighth neighbour, as a share of a triangle's side.
 	longestStep = 0.27
 	// On flat clouds a fifth of the triangles show a curvature of about scatterPerStep steps.
@@ -32,22 +34,36 @@ func OfCloud(ctx context.Context, points cloud.Cloud, seed uint64) (Result, erro
 		return Result{}, errors.New("the cloud has a coordinate that is not finite")
 	}
 	rng := rand.New(rand.NewPCG(seed, 0))
-	points = distinctSample(points, rng)
-	n := points.Len()
+	points, nearest := withoutRepeats(distinctSample(points, rng))
+	r, err := alongNeighbours(ctx, nearest, rng)
+	if err != nil || r.Triangles == 0 || r.Verdict == Flat || r.Verdict == Positive {
+		return r, err
+	}
+	// Paths bend round the holes between loose bunches, which looks negative or mixed. An even subset
+	// has smaller holes for its edges, and is believed if one curvature explains all its distances.
+	even, err := alongNeighbours(ctx, nearestLists(points.Pick(nearest.apart(nearest.usualDistance(evenRank)))), rng)
+	if even.fitted && (even.Verdict == Flat || even.Verdict == Positive) {
+		return even, nil
+	}
+	return r, err
+}
+
+// alongNeighbours judges a cloud by the lists of its points' nearest neighbours.
+func alongNeighbours(ctx context.Context, nearest graph, rng *rand.Rand) (Result, error) {
+	n := len(nearest)
 	if n < minCloudPoints {
 		return unclear(n, "tracing a shape takes at least %d distinct points, and the cloud has %d", minCloudPoints, n), nil
 	}
-	nearest := nearestLists(points)
 	base, members := connect(nearest)
 	if float64(len(members)) < connectedShare*float64(n) {
-		return unclear(n, "the cloud falls into pieces, the largest with %d%% of the points; measure each piece by itself", 100*len(members)/n), nil
+		return inPieces("cloud", len(members), n), nil
 	}
 	count := min(shortcuts, n/5)
 	fine, err := chartAlong(ctx, base.withShortcuts(nearest, count, shortcutSteps), members)
 	if err != nil {
 		return Result{}, err
 	}
-	step := stepLength(nearest) / fine.scale
+	step := nearest.usualDistance(8) / fine.scale
 	if step > longestStep {
 		return unclear(n, "the points are too sparse for their dimension: a few steps between neighbours cross the whole cloud; more points would help"), nil
 	}
@@ -55,7 +71,7 @@ func OfCloud(ctx context.Context, points cloud.Cloud, seed uint64) (Result, erro
 	if err != nil {
 		return Result{}, err
 	}
-	e := estimateOn(fine, rng)
+	e := estimateOn(fine, fine.triangles(rng), false)
 	// Longer edges zig-zag less and cut more corners. Halving their number changes the distances by
 	// about twice the error that is left.
 	e.widen(sensitivity / 2 * (coarse.meanDistance()/fine.meanDistance() - 1))
@@ -100,10 +116,11 @@ func connect(nearest graph) (g graph, members []int) {
 	return g, members
 }
 
-func stepLength(nearest graph) float64 {
-	steps := make([]float64, len(nearest))
-	for i, list := range nearest {
-		steps[i] = list[7].Distance
+// usualDistance is the median distance to the neighbour of a rank, counted from 1.
+func (g graph) usualDistance(rank int) float64 {
+	steps := make([]float64, len(g))
+	for i, list := range g {
+		steps[i] = list[rank-1].Distance
 	}
 	slices.Sort(steps)
 	return quantile(steps, 0.5)

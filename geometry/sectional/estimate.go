@@ -2,7 +2,6 @@ package sectional
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 )
 
@@ -30,8 +29,8 @@ type estimate struct {
 
 // estimateOn pools the ends of the triangles' ranges. Their median is the curvature that misses the
 // ranges least. In a space of constant curvature every low end lies below it and every high end above.
-func estimateOn(c chart, rng *rand.Rand) estimate {
-	triangles := c.triangles(rng)
+// Where shortest paths fan out, it pools the midlines' curvatures instead.
+func estimateOn(c chart, triangles []triangle, fanned bool) estimate {
 	e := estimate{chart: c, triangles: len(triangles)}
 	if e.triangles < minTriangles {
 		return e
@@ -39,11 +38,14 @@ func estimateOn(c chart, rng *rand.Rand) estimate {
 	var lows, highs []float64
 	impossible := 0.0
 	for _, t := range triangles {
-		low, high := t.curvatures(floor)
+		low, high := t.curvatures()
 		lows, highs = append(lows, low), append(highs, high)
 		impossible += max(t.bc-t.bm-t.cm, 0) / float64(e.triangles)
 	}
 	ends := slices.Concat(lows, highs)
+	if fanned {
+		ends, lows, highs = c.byMidlines(triangles)
+	}
 	for _, list := range [][]float64{lows, highs, ends} {
 		slices.Sort(list)
 	}
@@ -53,10 +55,15 @@ func estimateOn(c chart, rng *rand.Rand) estimate {
 	e.lowest, e.highest = quantile(highs, 0.2), quantile(lows, 0.8)
 	// A detour shorter than the direct way reveals errors in the distances.
 	e.widen(sensitivity * impossible)
+	if fanned {
+		rounding := roundingPerStep * c.step()
+		e.low, e.lowest, e.highest = e.low-rounding, e.lowest+rounding, e.highest-rounding
+	}
 	if best, low, high, ok := c.fit(e.curvature); ok {
 		return estimate{chart: c, triangles: e.triangles, curvature: best, low: low, high: high, lowest: best, highest: best, fitted: true}
 	}
-	e.wraps = e.low > 0 && !c.roundingHelps(e.curvature)
+	// A lattice's norm fits a sphere better than a plane, so that test says nothing of one.
+	e.wraps = e.low > 0 && (fanned || !c.roundingHelps(e.curvature))
 	return e
 }
 

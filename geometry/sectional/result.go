@@ -48,15 +48,21 @@ type Result struct {
 	PointsUsed int     `json:"points_used"`
 	// Note explains a missing number.
 	Note string `json:"note,omitempty"`
+
+	fitted bool
 }
 
 func unclear(points int, format string, args ...any) Result {
 	return Result{Verdict: Unclear, PointsUsed: points, Note: fmt.Sprintf(format, args...)}
 }
 
+func inPieces(what string, largest, points int) Result {
+	return unclear(points, "the %s falls into pieces, the largest with %d%% of the points; measure each piece by itself", what, 100*largest/points)
+}
+
 // judge turns an estimate into a verdict. tree says that the distances are those of a tree.
 func (e estimate) judge(tree bool) Result {
-	r := Result{Verdict: Unclear, Scale: e.chart.scale, Triangles: e.triangles, PointsUsed: len(e.chart.rows[0])}
+	r := Result{Verdict: Unclear, Scale: e.chart.scale, Triangles: e.triangles, PointsUsed: len(e.chart.rows[0]), fitted: e.fitted}
 	switch {
 	case tree && e.triangles > 0, e.curvature == floor && e.high < 0:
 		r.Verdict, r.Note = Negative, "the data branches like a tree, which is more curved than any hyperbolic space"

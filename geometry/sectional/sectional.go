@@ -42,7 +42,13 @@ func OfMetric(ctx context.Context, n int, distance func(i, j int) float64, seed 
 	if err := checkScale(c.scale); err != nil {
 		return Result{}, err
 	}
-	return estimateOn(c, rng).judge(c.isTree(rng)), nil
+	return c.judgeExact(rng), nil
+}
+
+// judgeExact gives the verdict on distances that were given, not traced through a cloud.
+func (c chart) judgeExact(rng *rand.Rand) Result {
+	triangles := c.triangles(rng)
+	return estimateOn(c, triangles, c.fansOut(triangles)).judge(c.isTree(rng))
 }
 
 func checkScale(scale float64) error {

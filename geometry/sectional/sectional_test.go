@@ -36,7 +36,7 @@ func TestOneTriangleGivesItsCurvature(t *testing.T) {
 		-0.25: 2 * math.Acosh(math.Cosh(am/2)*math.Cosh(bc/4)),
 	} {
 		shape := triangle{ab: side, ac: side, bc: bc, am: am, bm: bc / 2, cm: bc / 2}
-		if low, high := shape.curvatures(floor); math.Abs(low-k) > 1e-4 || math.Abs(high-k) > 1e-4 {
+		if low, high := shape.curvatures(); math.Abs(low-k) > 1e-4 || math.Abs(high-k) > 1e-4 {
 			t.Errorf("curvature %v: got [%v, %v]", k, low, high)
 		}
 		xi := am*am + bc*bc/4 - side*side
@@ -98,6 +98,85 @@ func TestRepeatsAndPieces(t *testing.T) {
 	}
 	if r, err = OfCloud(t.Context(), points, 1); err != nil || r.Curvature != nil || !strings.Contains(r.Note, "pieces") {
 		t.Errorf("two far spheres: %+v, %v", r, err)
+	}
+}
+
+func TestRepeatsWithJitterChangeNothing(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for _, c := range []struct {
+		shape     shape
+		verdict   Verdict
+		signature string
+		curvature float64
+	}{{sphere(2), Positive, "s2", 1}, {square, Flat, "e2", 0}, {saddle, Negative, "h2", math.NaN()}} {
+		for _, jitter := range []float64{1e-6, 2e-3, 1e-2} {
+			records, most := cloud.Cloud{Dim: 3}, 2+rng.IntN(4)
+			for range 500 {
+				place := c.shape(rng)
+				again := shape(func(*rand.Rand) []float64 { return slices.Clone(place) }).noisy(jitter)
+				records.Coords = append(records.Coords, again.sample(most-rng.IntN(most-1), 1, rng).Coords...)
+			}
+			r, err := OfCloud(t.Context(), records, rng.Uint64())
+			expect(t, r, err, c.verdict, c.signature, c.curvature)
+		}
+	}
+	if r, err := OfCloud(t.Context(), cloud.Cloud{Dim: 2}, 1); err != nil || r.Verdict != Unclear {
+		t.Errorf("no points: %+v, %v", r, err)
+	}
+}
+
+// lattice joins each node of a square of nodes to those that the steps lead to, and names them at random.
+func lattice(side int, steps [][2]int, rng *rand.Rand) cloud.Cloud {
+	edges, names := cloud.Cloud{Dim: 2}, rng.Perm(side*side)
+	for node, name := range names {
+		for _, step := range steps {
+			if i, j := node/side+step[0], node%side+step[1]; i < side && j < side {
+				edges.Coords = append(edges.Coords, float64(name), float64(names[i*side+j]))
+			}
+		}
+	}
+	return edges
+}
+
+func TestLatticesAreFlatOrTooSmallToTell(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	for _, steps := range [][][2]int{{{0, 1}, {1, 0}}, {{0, 1}, {1, 0}, {1, 1}}} {
+		for _, side := range []int{6 + rng.IntN(6), 26 + rng.IntN(10)} {
+			edges := lattice(side, steps, rng)
+			g, _ := graphOf(edges)
+			matrix := cloud.Cloud{Dim: len(g)}
+			for node := range g {
+				matrix.Coords = append(matrix.Coords, g.shortestPaths(node)...)
+			}
+			for _, measure := range []func() (Result, error){
+				func() (Result, error) { return OfGraph(t.Context(), edges, rng.Uint64()) },
+				func() (Result, error) { return OfMatrix(t.Context(), matrix, rng.Uint64()) },
+			} {
+				if r, err := measure(); side > 20 || r.Verdict != Unclear {
+					expect(t, r, err, Flat, "e2", 0)
+				}
+			}
+		}
+	}
+}
+
+func TestEdgeListsAreToldFromPointsWithWholeCoordinates(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	tree, grid, ring, scatter := cloud.Cloud{Dim: 3}, cloud.Cloud{Dim: 2}, cloud.Cloud{Dim: 2}, cloud.Cloud{Dim: 2}
+	for i := range 400 {
+		sin, cos := math.Sincos(float64(i))
+		tree.Coords = append(tree.Coords, float64(rng.IntN(i+1)), float64(i+1), 0.1+rng.Float64())
+		grid.Coords = append(grid.Coords, float64(i/20), float64(20+i%20))
+		ring.Coords = append(ring.Coords, math.Round(100+80*cos), math.Round(300+80*sin))
+		scatter.Coords = append(scatter.Coords, float64(rng.IntN(1000)), float64(rng.IntN(1000)))
+	}
+	if !IsEdgeList(tree) || !IsEdgeList(lattice(12, [][2]int{{0, 1}, {1, 0}}, rng)) || slices.ContainsFunc([]cloud.Cloud{grid, ring, scatter}, IsEdgeList) {
+		t.Error("a graph was taken for a cloud, or a cloud for a graph")
+	}
+	r, err := OfGraph(t.Context(), tree, 1)
+	expect(t, r, err, Negative, "h2", math.NaN())
+	if r, err := OfGraph(t.Context(), scatter, 1); err != nil || !strings.Contains(r.Note, "pieces") {
+		t.Errorf("scattered edges: %+v, %v", r, err)
 	}
 }
 

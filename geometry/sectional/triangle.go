@@ -3,7 +3,11 @@ package sectional
 import "math"
 
 // triangle is three points a, b, c and a fourth, m, near the middle of a shortest path from b to c.
-type triangle struct{ ab, ac, bc, am, bm, cm float64 }
+type triangle struct {
+	// a, b and c are landmarks of a chart.
+	a, b, c                int
+	ab, ac, bc, am, bm, cm float64
+}
 
 // xi is π less the angles amb and amc, when each is drawn from its three distances in the plane of
 // curvature k. For the exact midpoint and k = 0, cos amb + cos amc = 2ξ/(am·bc), with
@@ -17,24 +21,31 @@ func (t triangle) xi(k float64) (xi, bend float64) {
 	return xi, math.Pi - angle(k, t.bm, t.cm, t.bc)
 }
 
-// curvatures is the range of k, no lower than floor, in whose space the four points can lie.
-func (t triangle) curvatures(floor float64) (low, high float64) {
-	// No triangle on a sphere is longer than its equator.
+// curvatures is the range of k in whose space the four points can lie.
+func (t triangle) curvatures() (low, high float64) {
 	perimeter := max(t.ab+t.am+t.bm, t.ac+t.am+t.cm, t.bc+t.bm+t.cm)
-	ceiling := 4 * math.Pi * math.Pi / (perimeter * perimeter)
 	root := func(side float64) float64 {
-		below, above := floor, ceiling
-		for range 40 {
-			k := (below + above) / 2
-			if xi, bend := t.xi(k); xi > side*bend {
-				below = k
-			} else {
-				above = k
-			}
-		}
-		return below
+		return bisect(perimeter, func(k float64) bool {
+			xi, bend := t.xi(k)
+			return xi > side*bend
+		})
 	}
 	return root(1), root(-1)
+}
+
+// bisect finds the curvature, from floor up, at which tooLow stops holding for a triangle.
+func bisect(perimeter float64, tooLow func(k float64) bool) float64 {
+	// No triangle on a sphere is longer than its equator.
+	below, above := floor, 4*math.Pi*math.Pi/(perimeter*perimeter)
+	for range 40 {
+		k := (below + above) / 2
+		if tooLow(k) {
+			below = k
+		} else {
+			above = k
+		}
+	}
+	return below
 }
 
 // angle lies between sides p and q, opposite r, in the plane of curvature k. The half-angle formula

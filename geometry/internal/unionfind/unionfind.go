@@ -26,6 +26,9 @@ func (u Sets) root(i int) int {
 	return i
 }
 
+// Joined reports whether two items are in one set.
+func (u Sets) Joined(a, b int) bool { return u.root(a) == u.root(b) }
+
 // Join merges the sets of two items.
 func (u Sets) Join(a, b int) {
 	a, b = u.root(a), u.root(b)
