@@ -11,7 +11,6 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/tubular/tubular/internal/browser"
 	"github.com/tubular/tubular/serve"
 	"github.com/tubular/tubular/site"
 )
@@ -92,8 +91,7 @@ func connects(p page, address string) {
 	submit("#generate-address", "")
 	notice("No Tubular server answers")
 	submit("#generate-address", address)
-	// The page loads again, which breaks off a wait that began before.
-	_ = chromedp.Do(p.tab, browser.Until(`location.search.includes("api=")`))
+	p.until(`location.search.includes("api=")`)
 	notice("sent only to " + address)
 	submit("#generate-token", "wrong")
 	notice("refused")

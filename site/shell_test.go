@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/dom"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/tubular/tubular/internal/browser"
 	"github.com/tubular/tubular/site"
 )
 
@@ -95,11 +95,9 @@ func takesAnEarlyFile(p page) {
 		files.ServeHTTP(w, r)
 	}))
 	// Navigate would wait for the scripts.
-	p.do(chromedp.Evaluate[chromedp.Void](`location.href = "` + address + `#measure"`))
-	// The change of page breaks off a wait that began before.
-	parsed := `location.href.startsWith("` + address + `") && document.readyState === "interactive"`
-	_ = chromedp.Do(p.tab, browser.Until(parsed))
-	p.until(parsed)
+	_, err := chromedp.Call(p.tab, cdppage.Navigate, cdppage.NavigateParams{URL: address + "#measure"})
+	p.must(err)
+	p.until(`location.href.startsWith("` + address + `") && document.readyState === "interactive"`)
 	input, err := chromedp.Call(p.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: `document.getElementById("file")`})
 	p.must(err)
 	_, err = chromedp.Call(p.tab, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: []string{p.circleFile()}, ObjectID: input.Result.ObjectID})

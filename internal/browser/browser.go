@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/chromedp/cdproto"
 	"github.com/chromedp/chromedp"
 
 	"github.com/tubular/tubular/internal/testfiles"
@@ -67,9 +68,29 @@ func Source(ctx context.Context) (fstest.MapFS, error) {
 	return source, nil
 }
 
-// Until waits for a JavaScript condition to hold.
+// Until waits for a JavaScript condition to hold, in whichever document the tab then shows.
+//
+// It asks afresh each time. chromedp.Poll waits inside the document that chromedp last heard of, and
+// fails if the tab has left that one or leaves it meanwhile.
 func Until(condition string) chromedp.Action[chromedp.Void] {
-	return chromedp.Poll[chromedp.Void](condition, chromedp.WithPollingInterval(50*time.Millisecond), chromedp.WithPollingTimeout(3*time.Minute))
+	const interval, patience = 50 * time.Millisecond, 3 * time.Minute
+	holds := chromedp.Evaluate[bool]("(async () => Boolean(await ("+condition+")))()", chromedp.EvalAwaitPromise)
+	return func(ctx context.Context, tab *chromedp.Target) (none chromedp.Void, _ error) {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		for {
+			held, err := holds(ctx, tab)
+			// The browser itself refuses a question that falls between two documents.
+			if _, between := errors.AsType[*cdproto.Error](err); held || (err != nil && !between) {
+				return none, err
+			}
+			select {
+			case <-ctx.Done():
+				return none, errors.Join(ctx.Err(), err)
+			case <-time.After(interval):
+			}
+		}
+	}
 }
 
 // Choose picks a file in the page's Measure view.
