@@ -14,7 +14,7 @@ import (
 	"github.com/tubular/tubular/internal/picture"
 )
 
-// shortBody is the most bytes that are read before a request has its place in a queue, and all that a
+// shortBody is the most bytes that are read outside the uploads' budget, and all that a
 // route without files takes. smallImage is the same for the pixels of an image.
 const shortBody, smallImage = 64 << 10, 256 * 256
 
@@ -47,11 +47,12 @@ func (c *call) readStart(takesFiles bool) (rest func() error, err error) {
 }
 
 func (c *call) decompressed(limit int64) (io.Reader, error) {
+	c.spool.body = http.MaxBytesReader(nil, c.request.Body, limit)
 	switch strings.ToLower(c.request.Header.Get("Content-Encoding")) {
 	case "", "identity":
-		return c.request.Body, nil
+		return &c.spool, nil
 	case "gzip", "x-gzip":
-		source, err := gzip.NewReader(http.MaxBytesReader(nil, c.request.Body, limit))
+		source, err := gzip.NewReader(&c.spool)
 		return source, explainRead(err)
 	}
 	return nil, refuse(http.StatusUnsupportedMediaType, "unsupported_encoding", "", "the body's Content-Encoding is unknown; use gzip, or none")
@@ -124,12 +125,12 @@ func (c *call) eachPart(visit func(name string, contents []byte) error) error {
 	}
 }
 
-// uploadCost is the most that a body can take which has not been read yet.
+// uploadCost is the most that a body can take which has arrived, but is not yet unpacked or parsed.
 func (c *call) uploadCost() cost {
 	const bytesPerValue, growth = 24, 100
 	most := bytesPerValue * int64(c.limits.Values)
-	if sent := c.request.ContentLength; sent > 0 && c.request.Header.Get("Content-Encoding") == "" && !c.expands() {
-		most = min(most, growth*sent)
+	if c.request.Header.Get("Content-Encoding") == "" && !c.expands() {
+		most = min(most, growth*(int64(len(c.body))+c.spool.held))
 	}
 	return cost{rows: c.limits.Evaluations, bytes: most}
 }

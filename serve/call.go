@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -35,6 +36,7 @@ type call struct {
 	limits  Limits
 	// model is nil on a route that needs none.
 	model models.Model
+	spool spool
 	body  []byte
 	outlet
 }
@@ -59,8 +61,8 @@ func (a *api) answer(e echo.Context, r route) error {
 	return err
 }
 
-// serve reads a short body at once, so that a bad request is refused without a wait. A long one is
-// read only when there is memory for it.
+// serve reads a short body at once, so that a bad request is refused without a wait. A long one
+// joins the queue only once it has arrived.
 func (c *call) serve(e echo.Context, r route) error {
 	if err := c.accept(e, r); err != nil {
 		return err
@@ -70,16 +72,7 @@ func (c *call) serve(e echo.Context, r route) error {
 		return err
 	}
 	if rest != nil {
-		return c.run(c.api.measuring, c.uploadCost(), func(ctx context.Context) (answer, error) {
-			if err := offTurn(ctx, rest); err != nil {
-				return answer{}, err
-			}
-			j, err := r.prepare(c)
-			if err != nil {
-				return answer{}, err
-			}
-			return j.work(ctx)
-		})
+		return c.serveUpload(r, rest)
 	}
 	j, err := r.prepare(c)
 	switch {
@@ -89,6 +82,33 @@ func (c *call) serve(e echo.Context, r route) error {
 		return c.run(c.api.measuring, j.cost, j.work)
 	}
 	return c.run(c.api.sampling, j.cost, j.work)
+}
+
+func (c *call) serveUpload(r route, readRest func() error) error {
+	leave, err := c.api.takePlace(c.request.Context(), func(s *share) chan struct{} { return s.uploading })
+	if err != nil {
+		return err
+	}
+	// Once the queue has reserved memory for the request, it is no longer an upload.
+	release := sync.OnceFunc(func() {
+		c.spool.release(c.api.uploads)
+		leave()
+	})
+	defer release()
+	if err := c.spool.fill(c.api.uploads); err != nil {
+		return err
+	}
+	return c.run(c.api.measuring, c.uploadCost(), func(ctx context.Context) (answer, error) {
+		if err := readRest(); err != nil {
+			return answer{}, err
+		}
+		release()
+		j, err := r.prepare(c)
+		if err != nil {
+			return answer{}, err
+		}
+		return j.work(ctx)
+	})
 }
 
 // accept finds the model and the format.

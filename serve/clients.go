@@ -22,16 +22,16 @@ const (
 	burstSeconds = 5
 	// openRequests is how many requests a client may have in flight. Those beyond its places in
 	// the server's queues wait outside them.
-	openRequests                    = 8
-	samplingPlaces, measuringPlaces = 2, 1
-	mostClients                     = 1 << 15
+	openRequests                                     = 8
+	samplingPlaces, measuringPlaces, uploadingPlaces = 2, 1, 2
+	mostClients                                      = 1 << 15
 )
 
 // share is what one client has used.
 type share struct {
-	bucket              *rate.Limiter
-	open                int
-	sampling, measuring chan struct{}
+	bucket                         *rate.Limiter
+	open                           int
+	sampling, measuring, uploading chan struct{}
 }
 
 // clients remembers the shares in use. Beyond mostClients, newcomers have one share between them.
@@ -85,6 +85,7 @@ func (cs *clients) find(client netip.Prefix, now time.Time) *share {
 			bucket:    rate.NewLimiter(rate.Limit(cs.rate), int(math.Ceil(cs.rate*burstSeconds))),
 			sampling:  make(chan struct{}, samplingPlaces),
 			measuring: make(chan struct{}, measuringPlaces),
+			uploading: make(chan struct{}, uploadingPlaces),
 		}
 	}
 	return cs.shares[client]
@@ -115,19 +116,34 @@ func (s *Server) limitClient(next echo.HandlerFunc) echo.HandlerFunc {
 
 // enqueue runs a request's work in a queue, where a limited client has so few places that others find room.
 func (s *Server) enqueue(ctx context.Context, q *queue, needs cost, work func(context.Context) error) error {
-	if share, limited := ctx.Value(shareKey{}).(*share); limited {
-		places := share.sampling
+	limits, began := s.config.Limits, time.Now()
+	leave, err := s.takePlace(ctx, func(own *share) chan struct{} {
 		if q == s.measuring {
-			places = share.measuring
+			return own.measuring
 		}
-		select {
-		case places <- struct{}{}:
-			defer func() { <-places }()
-		case <-time.After(s.config.Limits.Wait):
-			return errBusy
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+		return own.sampling
+	})
+	if err != nil {
+		return err
 	}
-	return q.run(ctx, s.config.Limits, needs, work)
+	defer leave()
+	limits.Wait -= time.Since(began)
+	return q.run(ctx, limits, needs, work)
+}
+
+// takePlace waits for one of a limited client's places.
+func (s *Server) takePlace(ctx context.Context, placesOf func(*share) chan struct{}) (leave func(), err error) {
+	own, limited := ctx.Value(shareKey{}).(*share)
+	if !limited {
+		return func() {}, nil
+	}
+	places := placesOf(own)
+	select {
+	case places <- struct{}{}:
+		return func() { <-places }, nil
+	case <-time.After(s.config.Limits.Wait):
+		return nil, errBusy
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }

@@ -93,7 +93,7 @@ func TestOneClientCannotFillAQueue(t *testing.T) {
 		stalled, upload := io.Pipe()
 		outcomes := make(chan string, 30)
 		for range cap(outcomes) {
-			// Each is long enough to be queued before its end, with half of the queue's memory.
+			// Each is long enough to count as an upload.
 			body := io.MultiReader(strings.NewReader(strings.Repeat("x", 2*shortBody)), stalled)
 			go func() { outcomes <- outcome(ask(s, "POST /v1/radius", body, "X-Forwarded-For", "192.0.2.1")) }()
 		}
@@ -101,8 +101,9 @@ func TestOneClientCannotFillAQueue(t *testing.T) {
 		if refused := len(outcomes); refused != cap(outcomes)-openRequests || <-outcomes != "429 rate_limited" {
 			t.Errorf("%d of %d uploads were refused at once", refused, cap(outcomes))
 		}
-		if running, waiting := s.measuring.depth(); running+waiting != measuringPlaces {
-			t.Errorf("the client has %d places in the queue", running+waiting)
+		// Each of its uploads holds two chunks at most.
+		if !s.uploads.TryAcquire(s.config.Limits.Uploads - 2*uploadingPlaces*spoolChunk) {
+			t.Error("the client has more uploads under way than places")
 		}
 		began := time.Now()
 		if got := outcome(ask(s, "POST /v1/radius", strings.NewReader(circle()), "X-Forwarded-For", "192.0.2.2")); got != "200" || time.Since(began) > 0 {

@@ -11,13 +11,14 @@ type Limits struct {
 	Sizes
 
 	Sampling, Measuring Capacity
+	// Uploads is the bytes that long bodies may hold together while they arrive and wait for their turn.
+	Uploads int64
 	// Wait is the longest time in a queue, Work the longest computation, and Transfer the longest
 	// time that a body may take to travel.
 	Wait, Work, Transfer time.Duration
 }
 
-// arrival is the longest that a body may take to be read. A request may first wait twice: for its
-// client's turn, and in the queue.
+// arrival is the longest that a body may take to be read, with time to wait for its client's other uploads.
 func (l Limits) arrival() time.Duration { return 2*l.Wait + l.Transfer }
 
 // Longest is the most time that a request can take, and so the most that a server needs to stop.
@@ -41,6 +42,7 @@ func DefaultLimits() Limits {
 		Sizes:     defaultSizes(),
 		Sampling:  Capacity{Running: 2 * cores, Waiting: 256, Small: max(256, 32*cores), Memory: 512 << 20},
 		Measuring: Capacity{Running: 2, Waiting: 16, Memory: 512 << 20},
+		Uploads:   512 << 20,
 		Wait:      30 * time.Second, Work: 5 * time.Minute, Transfer: time.Minute,
 	}
 }

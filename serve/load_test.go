@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,15 +16,17 @@ import (
 	"time"
 )
 
-// blankLines makes a body long enough to be queued before its end.
+// blankLines makes a body long enough to count as an upload.
 func blankLines() io.Reader { return strings.NewReader(strings.Repeat("\n", 2*shortBody)) }
 
 func TestQueueIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newServer(t, func(c *Config) { c.Limits.Measuring = Capacity{Running: 1, Waiting: 1, Memory: 1} })
-		slowBody, upload := io.Pipe()
+		finish := make(chan struct{})
 		answers := make(chan string)
-		go func() { answers <- outcome(ask(s, "POST /v1/radius", io.MultiReader(blankLines(), slowBody))) }()
+		go func() {
+			answers <- fmt.Sprint(s.measuring.run(t.Context(), s.config.Limits, cost{bytes: 1}, func(context.Context) error { <-finish; return nil }))
+		}()
 		synctest.Wait()
 		go func() { answers <- outcome(ask(s, "POST /v1/radius", strings.NewReader(circle()))) }()
 		synctest.Wait()
@@ -35,10 +38,38 @@ func TestQueueIsBounded(t *testing.T) {
 		if second := <-answers; second != "503 busy" || time.Since(began) != s.config.Limits.Wait {
 			t.Errorf("after %v in the queue: %s", time.Since(began), second)
 		}
-		_, _ = io.WriteString(upload, circle())
-		upload.Close()
-		if first, next := <-answers, outcome(ask(s, "POST /v1/radius", strings.NewReader(circle()))); first != "200" || next != "200" {
+		close(finish)
+		if first, next := <-answers, outcome(ask(s, "POST /v1/radius", strings.NewReader(circle()))); first != "<nil>" || next != "200" {
 			t.Errorf("the running request: %s; the one after it: %s", first, next)
+		}
+	})
+}
+
+func TestStalledUploadsHoldOnlyTheirBytes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const stalls, budget = 40, 200 * spoolChunk
+		s := newServer(t, func(c *Config) { c.Limits.Uploads = budget })
+		stalled, upload := io.Pipe()
+		bomb := compress(make([]byte, 10*budget))
+		var senders sync.WaitGroup
+		for range stalls / 2 {
+			senders.Go(func() { ask(s, "POST /v1/radius", io.MultiReader(blankLines(), stalled)) })
+			senders.Go(func() {
+				ask(s, "POST /v1/radius", io.MultiReader(bytes.NewReader(bomb), stalled), "Content-Encoding", "gzip")
+			})
+		}
+		synctest.Wait()
+		began := time.Now()
+		for padding, want := range map[int]string{0: "200", budget / 4: "200", budget: "503 busy"} {
+			got := outcome(ask(s, "POST /v1/radius", strings.NewReader(circle()+strings.Repeat("\n", padding))))
+			if got != want || time.Since(began) > 0 {
+				t.Errorf("%d more bytes: %s after %v, want %s at once", padding, got, time.Since(began), want)
+			}
+		}
+		upload.CloseWithError(io.ErrUnexpectedEOF)
+		senders.Wait()
+		if !s.uploads.TryAcquire(budget) {
+			t.Error("the uploads' memory was not given back")
 		}
 	})
 }
@@ -125,7 +156,8 @@ func TestShutdownFinishesTheRequestsInFlight(t *testing.T) {
 	go func() { stopped <- s.Serve(ctx, closed) }()
 	body, upload := io.Pipe()
 	go func() {
-		waitUntil(func() bool { return busy(s.measuring) })
+		// No socket buffers so much, so the request is in flight once it is sent.
+		_, _ = io.WriteString(upload, strings.Repeat("\n", 32<<20))
 		stop()
 		<-closed.closed
 		_, _ = io.WriteString(upload, circle())

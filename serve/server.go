@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/models/onnx"
@@ -44,6 +45,7 @@ type Server struct {
 	policy policy
 	// Long measurements have their own queue, so that they cannot hold up sampling.
 	sampling, measuring *queue
+	uploads             *semaphore.Weighted
 	clients             *clients
 	connections         *connections
 	metrics             metrics
@@ -85,6 +87,7 @@ func New(config Config) (*Server, error) {
 		policy:      policy,
 		sampling:    newQueue(config.Limits.Sampling),
 		measuring:   newQueue(config.Limits.Measuring),
+		uploads:     semaphore.NewWeighted(config.Limits.Uploads),
 		clients:     newClients(cmp.Or(config.Rate, DefaultRate)),
 		connections: newConnections(mostConnections),
 		routeNames:  map[string]string{},
