@@ -17,6 +17,9 @@ type Schema struct {
 	// Dimension counts the columns, and Columns names them, or is nil.
 	Dimension int
 	Columns   []string
+	// Types has an entry for each column of a table that was learned as it is. It is nil where every
+	// column is a plain number, and rows have no gaps.
+	Types []Column
 	// Units lead from points to a network's coordinates. They are zero where those are the same.
 	Units
 	// Curved says which columns are angles, places or coordinates of which factor. It is nil where

@@ -1,0 +1,36 @@
+package models
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/schema"
+)
+
+// A Conditional answers questions about some columns, given others. Its methods take and give rows in the
+// model's own columns, in which NaN is a gap.
+type Conditional interface {
+	Model
+	// Given returns the model of the rows that meet all the conditions, at most one for a column. Its
+	// samplers know nothing else of them, and it shares this model's sessions. A condition that
+	// cannot be met is a *RequestError of the Param "given", which says what is possible.
+	Given(ctx context.Context, conditions []schema.Condition) (Model, error)
+	// Complete returns so many copies of each row, one after another, with the gaps drawn given the
+	// other cells. Row i counts as number first + i, and its draws depend only on that and the seed.
+	Complete(ctx context.Context, rows cloud.Cloud, draws int, seed uint64, first int) (cloud.Cloud, error)
+	// Impute returns the rows with the best single value in each gap: a number's mean, rounded as
+	// its column is, and the likeliest label.
+	Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, error)
+	// LogConditional gives, for each row, the log-density of its other cells given those in the listed
+	// columns, which may be none. Gaps are left out. A label or a rounded number has a probability.
+	LogConditional(ctx context.Context, rows cloud.Cloud, given []int) ([]float64, error)
+}
+
+// AsConditional fails for a model that answers no conditions.
+func AsConditional(m Model) (Conditional, error) {
+	if conditional, ok := m.(Conditional); ok {
+		return conditional, nil
+	}
+	return nil, fmt.Errorf("%s is a model of kind %s, which answers no conditions", m.Info().Name, m.Info().Kind)
+}
