@@ -12,7 +12,7 @@ import (
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/geometry/tubemetrics"
-	"github.com/tubular/tubular/internal/scene"
+	"github.com/tubular/tubular/wasm/internal/scene"
 )
 
 // A browser gives WASM 4 GB at most, and a phone far less.

@@ -8,9 +8,9 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
-	"github.com/tubular/tubular/internal/preset"
-	"github.com/tubular/tubular/internal/scene"
-	"github.com/tubular/tubular/internal/stroke"
+	"github.com/tubular/tubular/wasm/internal/preset"
+	"github.com/tubular/tubular/wasm/internal/scene"
+	"github.com/tubular/tubular/wasm/internal/stroke"
 )
 
 // These jobs make points, and emit them as "csv". The page treats that file as it does a user's, so the
