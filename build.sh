@@ -225,7 +225,10 @@ case ${1:-build} in
   bench)
     shift
     build
-    if [[ -z ${TUBULAR_PEERS:-} ]]; then
+    if [[ -z ${TUBULAR_PEERS:-} && ${1:-} == gpu ]] && nvidia-smi >/dev/null 2>&1; then
+      conda_environment gpu-peers time python=3.12 pytorch-gpu onnx
+      export TUBULAR_PEERS=$environment
+    elif [[ -z ${TUBULAR_PEERS:-} ]]; then
       conda_environment peers time python=3.12 pytorch-cpu diffusers pot scipy sympy onnx 'onnxruntime=*=*cpu' fastapi uvicorn uvloop httptools orjson
       export TUBULAR_PEERS=$environment
     fi

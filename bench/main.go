@@ -27,6 +27,7 @@ func benchmarks() []benchmark {
 		{"sampler-ablation", "what each part of the tube sampler gains", benchAblation},
 		{"train-soak", "the memory of every kind and network through a run; -minutes sets its budget", benchTrainingSoak},
 		{"train", "a training step, and the time to equal held-out loss, against PyTorch; the argument may be cuda", benchTrain},
+		{"gpu", "checks and times of training, sampling and serving on the GPU, beside the CPU and PyTorch", benchGPU},
 		{"load", "the server under load, beside FastAPI and uvicorn", benchLoad},
 		{"soak", "ten minutes of overload, with disconnects and malformed requests; -minutes sets the time", benchSoak},
 		{"curved", "test NLL on curved data, beside a tuned kernel density; slow, and arguments name data sets", benchCurved},

@@ -74,7 +74,7 @@ func doctor(cmd *cobra.Command, check bool) error {
 	d.examineProvider(inference)
 	if check {
 		progress := newProgress(cmd)
-		d.Checks, err = devicecheck.Run(cmd.Context(), training, inference.Best(), progress.update)
+		d.Checks, err = devicecheck.Run(cmd.Context(), training.Name, inference.Best(), progress.update)
 		progress.clear()
 	}
 	return cmp.Or(report(cmd, d, d.print), err, d.disagreement())
@@ -149,7 +149,7 @@ func (d *diagnosis) examineProvider(device onnx.Device) {
 	switch {
 	case best != onnx.WebGPU:
 		d.noteUnusable("WebGPU sampling", whyNotWebGPU())
-	case d.Adapter.Software:
+	case best.IsSoftware():
 		d.note("WebGPU adapter", d.Adapter.Name+" (software, far slower than the CPU)", "")
 	default:
 		d.note("WebGPU adapter", d.Adapter.Name, "")
@@ -174,7 +174,7 @@ func (d diagnosis) print(w io.Writer) {
 }
 
 func (d diagnosis) printChecks(w io.Writer) {
-	fmt.Fprintf(w, "\n%d steps of training, and %d rows through each exported file:\n", devicecheck.Steps, devicecheck.Rows)
+	fmt.Fprintf(w, "\n%d steps of training, and %d rows through each exported file:\n", devicecheck.Steps, devicecheck.Rows(onnx.Device{Name: d.Provider}))
 	fmt.Fprintln(w, "kind\twork\tdevice\tms\tCPU's ms\tdifference\tagrees")
 	for _, c := range d.Checks {
 		difference := "not finite"

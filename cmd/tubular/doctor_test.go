@@ -18,7 +18,7 @@ func TestDoctorChecksEveryKind(t *testing.T) {
 	for _, kind := range []string{"ddpm", "rdm", "ae", "vae", "svae", "mvae"} {
 		for work, device := range map[string]string{"training": d.Backend, ".onnx": d.Provider} {
 			if !slices.ContainsFunc(d.Checks, func(c devicecheck.Result) bool {
-				return strings.HasPrefix(c.Kind, kind) && strings.HasSuffix(c.Work, work) && c.Device == device && c.Agrees && c.Seconds > 0
+				return strings.HasPrefix(c.Kind, kind) && strings.HasSuffix(c.Work, work) && c.Device == device && c.Agrees && c.CPUSeconds > 0
 			}) {
 				t.Errorf("no check of %s for %s on %s", work, kind, device)
 			}

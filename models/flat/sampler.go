@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/internal/parallel"
 	"github.com/tubular/tubular/models"
 )
 
@@ -34,7 +36,10 @@ func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
 	isDefault := name == "tube" && len(sampler.Plan) == m.own.Sampler.Calls
 	run := func(ctx context.Context, seed uint64, first, n int, observe models.Observer) (cloud.Cloud, error) {
 		streams, plan := diffusion.Streams(seed, first, n), sampler.Plan
-		particles := sampler.Start.Draw(streams, plan[0].Sigma)
+		particles, err := drawStart(ctx, sampler, streams)
+		if err != nil {
+			return particles, err
+		}
 		if isDefault && observe == nil {
 			samples, ran, err := session.RunPlan(ctx, plan, particles, streams)
 			if ran {
@@ -49,6 +54,16 @@ func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
 		Dim: m.Dimension, Steps: calls, Run: run, UsesGPU: session.UsesGPU,
 		Express: func(x cloud.Cloud) (cloud.Cloud, error) { return m.own.ToData(x), nil },
 	}, nil
+}
+
+// drawStart spreads a GPU's large batch over the cores, since one alone would keep the card waiting.
+func drawStart(ctx context.Context, sampler diffusion.Sampler, streams []*rand.Rand) (cloud.Cloud, error) {
+	const chunk = 4096
+	particles := cloud.New(len(streams), len(sampler.Start[0].Mean))
+	err := parallel.For(ctx, len(streams), chunk, func(_, from, to int) {
+		copy(particles.Slice(from, to).Coords, sampler.Start.Draw(streams[from:to], sampler.Plan[0].Sigma).Coords)
+	})
+	return particles, err
 }
 
 // watch shows an observer the DDPM's own particles, √ᾱ·x.

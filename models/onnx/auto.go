@@ -33,8 +33,8 @@ type contest struct {
 	rows    int
 	seconds float64
 	// spent is the part of those seconds that went on calls above shortestCall.
-	spent         float64
-	begun, closed bool
+	spent                 float64
+	begun, failed, closed bool
 	// gpu is set once it has given the CPU's answers. A call takes it latency, and perRow for each row.
 	gpu             *Session
 	latency, perRow float64
@@ -56,7 +56,7 @@ func (c *contest) cpuSeconds(rows int) float64 {
 func (c *contest) winner(rows int) *Session {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.gpu == nil || c.gpu.device.Lost() != nil {
+	if c.gpu == nil || c.failed || c.gpu.device.Lost() != nil {
 		return nil
 	}
 	whole := rows - rows%c.gpu.pace.rows
@@ -68,6 +68,13 @@ func (c *contest) winner(rows int) *Session {
 		return nil
 	}
 	return c.gpu
+}
+
+// disqualify gives all further calls to the CPU, once the GPU has failed one, as it does when its memory runs out.
+func (c *contest) disqualify() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.failed = true
 }
 
 // consider notes a call that the CPU has answered, and has the GPU try it once patience has run out.

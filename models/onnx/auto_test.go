@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"slices"
 	"testing"
 	"testing/synctest"
 
@@ -39,6 +40,20 @@ func TestAutoTriesAGPUOnceAndOnlyAfterLongWork(t *testing.T) {
 	}
 }
 
+func TestTheCPUAnswersACallThatTheGPUFails(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := contestWith(must(proto.Marshal(trialNetwork())))
+		defer s.Close()
+		want := answers(s, 0, 1000*patience+1)
+		synctest.Wait()
+		rival := s.route(1000)
+		rival.batcher.run = func(int, []piece) error { return ErrRuntime }
+		if got := answers(s, 0, 1000); rival == s || !slices.Equal(got, want[:1000]) || s.route(1000) != s {
+			t.Error("the CPU did not take the work back")
+		}
+	})
+}
+
 func TestShortCallsNeverOpenAGPU(t *testing.T) {
 	c, rows := contest{rows: 1e6, seconds: 1}, []cloud.Cloud{cloud.New(999, 1)}
 	for range 10_000 {
@@ -59,7 +74,7 @@ func TestAutoSendsACallWhereItIsFaster(t *testing.T) {
 		{1e-8, 1000, false}, {1e-8, 2000, true}, {1e-8, 1e6, true},
 		{9e-7, 1e6, false},
 		// Padding doubles this call's rows.
-		{4e-7, 1 << 15, true}, {4e-7, 1<<15 + 1, false},
+		{4e-7, 1 << 14, true}, {4e-7, 1<<14 + 1, false},
 	} {
 		// The CPU takes a microsecond a row, and the GPU a millisecond a call.
 		race := contest{rows: 1e6, seconds: 1, gpu: gpu, latency: 1e-3, perRow: c.perRow}

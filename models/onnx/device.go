@@ -42,6 +42,15 @@ func OpenDevice(name string) (Device, error) {
 // IsGPU reports whether all the device's work goes to a GPU.
 func (d Device) IsGPU() bool { return d == CUDA || d == WebGPU }
 
+// IsSoftware reports whether the device is WebGPU on a software adapter.
+func (d Device) IsSoftware() bool {
+	if d != WebGPU {
+		return false
+	}
+	adapter, _ := FindAdapter()
+	return adapter.Software
+}
+
 // Usable opens a GPU, once for the process. If that fails, it gives the cause, a semicolon and the cure.
 func (d Device) Usable() error {
 	if !d.IsGPU() {

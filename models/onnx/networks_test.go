@@ -13,8 +13,14 @@ import (
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/internal/testfiles"
 	"github.com/tubular/tubular/internal/testgpu"
 )
+
+func TestMain(m *testing.M) {
+	testfiles.UseBuiltRuntime()
+	os.Exit(m.Run())
+}
 
 // released returns the networks of the ready models and of the folders of format 1, with all their outputs.
 func released() map[string]network {

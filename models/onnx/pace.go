@@ -15,8 +15,9 @@ const (
 	// ONNX Runtime rounds what is left over from a full vector in another way, so batches are whole vectors.
 	lanes = 16
 
-	// gpuRows is the most rows that a GPU runs at a time.
-	gpuRows = 1 << 16
+	// gpuRows is the most rows that a GPU runs at a time. A convolution takes a workgroup for each
+	// row, and a dispatch may have 65,535 along an axis.
+	gpuRows = 1 << 15
 	// gpuValues bounds a tensor on a GPU to 32 MiB. That is a quarter of what every WebGPU device can
 	// bind, and the largest size of which ONNX Runtime keeps many buffers for reuse.
 	gpuValues = 1 << 23

@@ -29,12 +29,12 @@ type unrolled struct {
 func (s *Session) RunPlan(
 	ctx context.Context, plan diffusion.Plan, particles cloud.Cloud, streams []*rand.Rand,
 ) (samples cloud.Cloud, ran bool, err error) {
-	s = s.route(particles.Len())
-	if !s.device.IsGPU() {
+	gpu := s.route(particles.Len())
+	if !gpu.device.IsGPU() {
 		return cloud.Cloud{}, false, nil
 	}
-	whole := &s.unrolled
-	whole.once.Do(func() { whole.first, whole.session = &plan[0], s.unroll(plan) })
+	whole := &gpu.unrolled
+	whole.once.Do(func() { whole.first, whole.session = &plan[0], gpu.unroll(plan) })
 	if whole.session == nil || whole.first != &plan[0] {
 		return cloud.Cloud{}, false, nil
 	}
@@ -42,6 +42,11 @@ func (s *Session) RunPlan(
 		return cloud.Cloud{}, true, err
 	}
 	samples, err = whole.session.runUnrolled(particles, streams)
+	if gpu != s && errors.Is(err, ErrRuntime) {
+		s.contest.disqualify()
+		// The CPU can start again, unless noise has been drawn from the streams.
+		return cloud.Cloud{}, len(whole.session.network.Inputs) > 1, err
+	}
 	return samples, true, err
 }
 

@@ -10,6 +10,9 @@ import (
 func (d Device) load(n network, switches ...string) (session *ort.DynamicAdvancedSession, err error) {
 	inputs, outputs := n.Names()
 	err = d.exclusively(func() error {
+		if err := d.Lost(); err != nil {
+			return err
+		}
 		options, err := d.sessionOptions()
 		if err != nil {
 			return err

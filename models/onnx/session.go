@@ -144,12 +144,17 @@ func (s *Session) Run(outputs, inputs []cloud.Cloud) error {
 	if !slices.EqualFunc(clouds, s.ports, func(c cloud.Cloud, port Port) bool { return c.Dim == port.Width && c.Len() == clouds[0].Len() }) {
 		return fmt.Errorf("the network takes and gives equally many rows of %v", s.ports)
 	}
-	runner := s.route(clouds[0].Len())
-	if err := runner.batcher.do(clouds); err != nil {
-		return runner.device.blame(err)
+	if gpu := s.route(clouds[0].Len()); gpu != s {
+		if gpu.Run(outputs, inputs) == nil {
+			return nil
+		}
+		s.contest.disqualify()
 	}
-	if runner.contest != nil {
-		runner.contest.consider(outputs, inputs)
+	if err := s.batcher.do(clouds); err != nil {
+		return s.device.blame(err)
+	}
+	if s.contest != nil {
+		s.contest.consider(outputs, inputs)
 	}
 	return nil
 }

@@ -3,6 +3,10 @@ package devicecheck
 import (
 	"math"
 	"testing"
+
+	"github.com/tubular/tubular/internal/testfiles"
+	"github.com/tubular/tubular/internal/testgpu"
+	"github.com/tubular/tubular/models/onnx"
 )
 
 func TestOnlyCloseFiniteValuesAgree(t *testing.T) {
@@ -20,5 +24,25 @@ func TestOnlyCloseFiniteValuesAgree(t *testing.T) {
 		if result := compare("", "", "", outcome{values: c.got}, want, 1e-4); result.Agrees != c.agrees || (result.Difference != nil) != c.finite {
 			t.Errorf("%v: %+v", c.got, result)
 		}
+	}
+}
+
+func TestNoNodeOfANewExportFallsBackToTheCPU(t *testing.T) {
+	testfiles.UseBuiltRuntime()
+	t.Setenv(testgpu.DriversVariable, testgpu.SwiftShader(t))
+	for _, s := range subjects() {
+		model, _, err := s.train(t.Context(), "cpu")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if model.Info().Training.KeptStep == 0 {
+			t.Errorf("%s kept none of its training, so its check would compare zeros", s.kind)
+		}
+		for name, signature := range model.Networks() {
+			if err := onnx.WebGPU.CheckPlacement(model.Info().File(name), signature); err != nil {
+				t.Errorf("%s of %s: %v", name, s.kind, err)
+			}
+		}
+		model.Close()
 	}
 }
