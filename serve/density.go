@@ -126,9 +126,9 @@ func mostGridRows(cells int, aspect float64) int { return int(math.Sqrt(float64(
 
 func (c *call) densityAnswer(surface view.Surface, d *view.Density) answer {
 	x, y, values := Axis{surface.Axes[0], d.X}, Axis{surface.Axes[1], d.Y}, cloud.Cloud{Dim: len(d.X), Coords: d.Values}
-	width, height := surface.Size()
+	width, height := d.Size()
 	return answer{
-		json:  DensityGridResponse{c.model.Info().Digest, x, y, values.Rows(), d.Low, d.High},
+		json:  DensityGridResponse{c.model.Info().Digest, x, y, values.Rows(), d.Low, d.High, d.Mass, d.Blur},
 		table: tableOf(surface.Table(d)),
 		png:   func() ([]byte, error) { return figure.PNG(d.Map(), width, height), nil },
 	}

@@ -53,7 +53,7 @@ func routes() []route {
 	return []route{
 		{"sample", "Draw samples, or stream the particles that become them", always, append(pictures, asNDJSON), handle(sample), SampleResponse{}},
 		{"log-density", "The log-density of points, or a bound on it", needDensity, tables, handle(logDensity), LogDensityResponse{}},
-		{"density-grid", "The log-density all over a sphere or a torus", needSurface, pictures, handle(densityGrid), DensityGridResponse{}},
+		{"density-grid", "The log-density on a grid that frames the mass, on a sphere or a torus", needSurface, pictures, handle(densityGrid), DensityGridResponse{}},
 		{"score", "The score of the noised data, at points or on a grid", needs(models.DiffusionOf), tables, handle(score), ScoreResponse{}},
 		{"phase", "The phase curves of `tubular phase`", needs(models.PhaseSubject), []format{asJSON}, handle(phaseCurves), PhaseResponse{}},
 		{"encode", "The latent points of images or rows", autoencoder, tables, handle(encode), EncodeResponse{}},

@@ -78,12 +78,14 @@ type DensityGridResponse struct {
 	LogDensity [][]float64 `json:"log_density" doc:"A row for each value of y, in nats against steradians or square radians, to a few hundredths on average."`
 	Low        float64     `json:"low" doc:"With high, the range that is worth colouring."`
 	High       float64     `json:"high"`
+	Mass       float64     `json:"mass" doc:"The sum of the cells' densities times their areas."`
+	Blur       float64     `json:"blur" doc:"The deviation in degrees by which the density was blurred, if its detail falls between the cells, or 0."`
 }
 
 // Axis is one side of a grid.
 type Axis struct {
 	Name   string    `json:"name" enum:"longitude,latitude,angle_1,angle_2"`
-	Values []float64 `json:"values" doc:"The cells' middles in degrees, rising."`
+	Values []float64 `json:"values" doc:"The cells' middles in degrees, rising evenly. Across the date line they run on past 180."`
 }
 
 // ScoreResponse answers a ScoreRequest.

@@ -12,18 +12,22 @@ import (
 )
 
 type densityResult struct {
-	Rows    int    `json:"rows"`
-	Columns int    `json:"columns"`
-	Output  string `json:"output"`
+	Rows    int `json:"rows"`
+	Columns int `json:"columns"`
+	// Mass and Blur are those of view.Density.
+	Mass   float64 `json:"mass"`
+	Blur   float64 `json:"blur"`
+	Output string  `json:"output"`
 }
 
 func densityCommand() *cobra.Command {
 	var result densityResult
 	cmd := &cobra.Command{
 		Use:   "density MODEL -o FILE",
-		Short: "Map an rdm model's log-density all over its sphere or torus",
-		Long: "Find the log-density of a model on s2 or t2 at the middles of a grid's cells, to a few hundredths of a nat\n" +
-			"on average. 'tubular evaluate' gives exact values at chosen points.",
+		Short: "Map an rdm model's log-density on its sphere or torus",
+		Long: "Find the log-density of a model on s2 or t2 on a grid that frames its mass, to a few hundredths of a nat\n" +
+			"on average. Detail that falls between the cells is blurred to their size.\n" +
+			"'tubular evaluate' gives exact values at chosen points.",
 		Example: "  tubular density earthquakes -o map.png\n  tubular density earthquakes --rows 45 -o grid.csv",
 		Args:    argumentCount(1, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return mapDensity(cmd, args[0], result) },
@@ -56,7 +60,7 @@ func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
 	if progress.clear(); err != nil {
 		return err
 	}
-	if width, height := surface.Size(); drawn {
+	if width, height := density.Size(); drawn {
 		err = figure.Save(result.Output, density.Map(), width, height)
 	} else {
 		columns, rows := surface.Table(density)
@@ -65,9 +69,13 @@ func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
 	if err != nil {
 		return err
 	}
-	result.Columns = surface.Columns(result.Rows)
+	result.Columns, result.Mass, result.Blur = surface.Columns(result.Rows), density.Mass, density.Blur
 	return report(cmd, result, func(w io.Writer) {
 		fmt.Fprintf(w, "wrote the log-density of %d×%d cells to %s\n", result.Rows, result.Columns, outputName(result.Output))
+		fmt.Fprintf(w, "their mass is %.3f\n", result.Mass)
+		if result.Blur > 0 {
+			fmt.Fprintf(w, "the model has detail between the cells' middles, so it was blurred by %.2g°; more --rows blur less\n", result.Blur)
+		}
 	})
 }
 

@@ -45,24 +45,28 @@ func plotDensity(cmd *cobra.Command, path string, model models.Curved, points cl
 	if err != nil {
 		return err
 	}
-	views := view.Of(diffusion.Chart.Space, points)
-	var panels []figure.Drawer
-	for _, v := range views {
-		panels = append(panels, v.Dots("data", points, 1), v.Dots("samples", samples, 0))
-	}
 	if diffusion.Chart.Space.Dim() > 2 {
-		return figure.Save(path, figure.Grid(2, panels...), 720, vg.Length(300*len(views)))
+		var panels []figure.Drawer
+		for _, v := range view.Of(diffusion.Chart.Space, points) {
+			panels = append(panels, v.Dots("data", points, 1), v.Dots("samples", samples, 0))
+		}
+		return figure.Save(path, figure.Grid(2, panels...), 720, vg.Length(150*len(panels)))
 	}
-	rows := int(math.Sqrt(densityCells / views[0].Aspect))
-	grid, err := views[0].Density(cmd.Context(), diffusion, rows, densityCells/rows, progress.update)
+	var density *view.Density
+	if surface, unmapped := view.SurfaceOf(model); unmapped == nil {
+		density, err = surface.Sketch(cmd.Context(), int(math.Sqrt(densityCells/surface.Aspect)), progress.update)
+	} else {
+		side := int(math.Sqrt(densityCells))
+		density, err = view.Of(diffusion.Chart.Space, points)[0].Density(cmd.Context(), diffusion, side, side, progress.update)
+	}
 	if err != nil {
 		return err
 	}
-	density := grid.Map()
-	if views[0].Aspect > 1 {
-		return figure.Save(path, figure.Grid(1, density, panels[0], panels[1]), 680, 1020)
+	panels := []figure.Drawer{density.Map(), density.View.Dots("data", points, 1), density.View.Dots("samples", samples, 0)}
+	if density.View.Aspect > 1.5 {
+		return figure.Save(path, figure.Grid(1, panels...), 680, 1020)
 	}
-	return figure.Save(path, figure.Grid(3, density, panels[0], panels[1]), 1200, 380)
+	return figure.Save(path, figure.Grid(3, panels...), 1200, 380)
 }
 
 // evenly returns at most n of the points, spread evenly through the cloud.

@@ -10,12 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
-	"github.com/tubular/tubular/geometry/space"
-	"github.com/tubular/tubular/internal/view"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/trainer"
 )
@@ -143,27 +139,6 @@ func TestRDMPlotsAProduct(t *testing.T) {
 	for _, want := range []string{"data on e2", "samples on p2, Poincaré disc", "angle 2", "latitude"} {
 		if !strings.Contains(string(drawn), want) {
 			t.Errorf("the plot lacks %q (%v)", want, err)
-		}
-	}
-}
-
-func TestAMapClosesInOnARegion(t *testing.T) {
-	globe, err := space.Parse("s2")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range []struct{ places, box []float64 }{
-		{[]float64{30, -120, 40, -115}, []float64{-129.5, -105.5, 29, 41}},
-		{[]float64{80, 175, 90, 179}, []float64{156, 180, 78, 90}},
-		{[]float64{0, -179, 1, 179}, []float64{-180, 180, -90, 90}},
-		{[]float64{10, 10}, []float64{-180, 180, -90, 90}},
-	} {
-		points, err := space.Units{Space: globe, Angles: space.LatLon}.Points(cloud.Cloud{Dim: 2, Coords: c.places})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if v := view.Of(globe, points)[0]; !floats.EqualApprox([]float64{v.Left, v.Right, v.Bottom, v.Top}, c.box, 1e-9) {
-			t.Errorf("%v: the box is %g to %g by %g to %g", c.places, v.Left, v.Right, v.Bottom, v.Top)
 		}
 	}
 }

@@ -62,6 +62,23 @@ func (m Model) Corrected(correction Field) Model {
 	return m
 }
 
+// Blurred is the model after noise for the time.
+func (m Model) Blurred(time float64) Model {
+	m.Field, m.Finest = delayed{m.Field, time}, m.Finest+time
+	return m
+}
+
+type delayed struct {
+	Field
+	by float64
+}
+
+func (d delayed) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times []float64) error {
+	times = slices.Clone(times)
+	floats.AddConst(d.by, times)
+	return d.Field.Score(dst, divergence, x, times)
+}
+
 // A process is Brownian motion on a standard space.
 type process struct {
 	space.Space

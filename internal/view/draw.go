@@ -2,10 +2,12 @@ package view
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/plot/vg"
 
 	"github.com/tubular/tubular/diffusion/riemann"
 	"github.com/tubular/tubular/geometry/cloud"
@@ -55,12 +57,16 @@ type Density struct {
 	Values []float64
 	// Low and High are the range that is worth colouring.
 	Low, High float64
-	view      View
+	// Mass is the sum of the cells' densities times their areas, on a Surface.
+	Mass float64
+	// Blur is the deviation, in degrees, of the noise that was added to let the cells hold the mass, or 0.
+	Blur float64
+	View View
 }
 
 // Density maps a model on one surface. progress may be nil.
 func (v View) Density(ctx context.Context, model riemann.Model, rows, columns int, progress func(string, float64)) (*Density, error) {
-	d := &Density{Grid: v.Grid(rows, columns, model.Chart.Space.Width()), Values: slices.Repeat([]float64{math.Inf(-1)}, rows*columns), view: v}
+	d := &Density{Grid: v.Grid(rows, columns, model.Chart.Space.Width()), Values: slices.Repeat([]float64{math.Inf(-1)}, rows*columns), View: v}
 	logDensity, err := model.SketchLogLikelihood(ctx, d.Points, progress)
 	if err != nil {
 		return nil, err
@@ -75,10 +81,16 @@ func (v View) Density(ctx context.Context, model riemann.Model, rows, columns in
 	return d, nil
 }
 
+// Size suits the map with its colour bar.
+func (d *Density) Size() (width, height vg.Length) { return vg.Length(160 + 300*d.View.Aspect), 370 }
+
 // Map draws the density beside its colour bar.
 func (d *Density) Map() figure.Drawer {
-	v, scale := d.view, figure.Sequential(d.Low, d.High)
+	v, scale := d.View, figure.Sequential(d.Low, d.High)
 	chart := v.chart("density")
+	if d.Blur > 0 {
+		chart.Title.Text += fmt.Sprintf(", blurred by %.2g°", d.Blur)
+	}
 	chart.Raster(d.Values, len(d.X), v.Left, v.Right, v.Bottom, v.Top, scale)
 	v.frame(chart)
 	return figure.WithColourBar(chart, scale, "log-density (nats)")

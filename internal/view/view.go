@@ -25,20 +25,22 @@ type View struct {
 	// tick is the spacing of the axes' marks, or 0 to leave it to the plot.
 	tick float64
 	disc bool
+	// periodic says which axes are angles that go once round.
+	periodic [2]bool
 	// flatten takes a point of the whole space to the box.
 	flatten func(point []float64) (x, y float64)
 	// lift is flatten's inverse where the space is one surface, and reports whether there is such a point.
 	lift func(point []float64, x, y float64) bool
 }
 
-// Of lists the first few views of a space. The points set the boxes of flat factors and of maps.
+// Of lists the first few views of a space. The points, bar outliers, set the boxes of all but discs.
 func Of(s space.Space, points cloud.Cloud) (views []View) {
 	for _, part := range s.Parts() {
 		switch {
 		case part.Dim < 2:
 		case part.Kind == space.Torus:
 			for i := 0; i < part.Dim; i += 2 {
-				views = append(views, torusView(part, min(i, part.Dim-2)))
+				views = append(views, torusView(part, min(i, part.Dim-2)).closeUp(points))
 			}
 		case part.Curvature > 0 && part.Dim == 2:
 			views = append(views, globeView(part).closeUp(points))
@@ -54,11 +56,14 @@ func Of(s space.Space, points cloud.Cloud) (views []View) {
 func torusView(part space.Part, first int) View {
 	return View{
 		title: part.String(), xLabel: fmt.Sprintf("angle %d (°)", first+1), yLabel: fmt.Sprintf("angle %d (°)", first+2),
-		Left: -180, Right: 180, Bottom: -180, Top: 180, Aspect: 1, tick: 60,
+		Left: -180, Right: 180, Bottom: -180, Top: 180, Aspect: 1, tick: 60, periodic: [2]bool{true, true},
 		flatten: func(point []float64) (x, y float64) {
 			return part.Of(point)[first] / degree, part.Of(point)[first+1] / degree
 		},
-		lift: func(point []float64, x, y float64) bool { point[0], point[1] = x*degree, y*degree; return true },
+		lift: func(point []float64, x, y float64) bool {
+			point[0], point[1] = space.Wrap(x*degree), space.Wrap(y*degree)
+			return true
+		},
 	}
 }
 
@@ -81,7 +86,7 @@ func globeView(part space.Part) View {
 	there, back := remodel(part.Factor, space.Sphere)
 	return View{
 		title: part.String(), xLabel: "longitude (°)", yLabel: "latitude (°)",
-		Left: -180, Right: 180, Bottom: -90, Top: 90, Aspect: 2, tick: 45,
+		Left: -180, Right: 180, Bottom: -90, Top: 90, Aspect: 2, tick: 45, periodic: [2]bool{true, false},
 		flatten: func(point []float64) (x, y float64) {
 			latitude, longitude := space.LatitudeLongitude(there(part.Of(point)))
 			return longitude / degree, latitude / degree
@@ -114,40 +119,19 @@ func planeView(part space.Part, points cloud.Cloud) View {
 		flatten: func(point []float64) (x, y float64) { return part.Of(point)[0], part.Of(point)[1] },
 		lift:    func(point []float64, x, y float64) bool { point[0], point[1] = x, y; return true },
 	}
-	return v.around(points)
-}
-
-// around is the view with a box that holds the points and a margin.
-func (v View) around(points cloud.Cloud) View {
-	xs, ys := v.flattenAll(points)
-	span := func(values []float64) (low, high float64) {
-		low, high = floats.Min(values), floats.Max(values)
-		margin := max((high-low)/10, 1e-9)
-		return low - margin, high + margin
-	}
-	v.Left, v.Right = span(xs)
-	v.Bottom, v.Top = span(ys)
-	return v
-}
-
-// closeUp narrows a map of the globe to the points' region, if that is small.
-func (v View) closeUp(points cloud.Cloud) View {
-	const least, most = 1e-4, 30 // degrees from the middle to the top
-	box := v.around(points)
-	half := max(box.Top-box.Bottom, (box.Right-box.Left)/v.Aspect) / 2
-	if half < least || half > most {
-		return v
-	}
-	x := min(max((box.Left+box.Right)/2, v.Left+v.Aspect*half), v.Right-v.Aspect*half)
-	y := min(max((box.Bottom+box.Top)/2, v.Bottom+half), v.Top-half)
-	v.Left, v.Right, v.Bottom, v.Top, v.tick = x-v.Aspect*half, x+v.Aspect*half, y-half, y+half, 0
-	return v
+	return v.around(points, anyBox)
 }
 
 func (v View) flattenAll(points cloud.Cloud) (xs, ys []float64) {
 	xs, ys = make([]float64, points.Len()), make([]float64, points.Len())
 	for i := range xs {
 		xs[i], ys[i] = v.flatten(points.At(i))
+		if v.periodic[0] {
+			xs[i] = turnedTo(xs[i], v.Left)
+		}
+		if v.periodic[1] {
+			ys[i] = turnedTo(ys[i], v.Bottom)
+		}
 	}
 	return xs, ys
 }
@@ -166,7 +150,7 @@ func (v View) frame(chart *figure.Chart) {
 		chart.Line("", xs, ys, figure.Solid(figure.Grey))
 	}
 	chart.X.Min, chart.X.Max, chart.Y.Min, chart.Y.Max = v.Left, v.Right, v.Bottom, v.Top
-	chart.EqualAspect = v.disc || v.Aspect > 1
+	chart.EqualAspect = v.disc || v.Aspect > 1 && v.tick > 0
 	if v.tick > 0 {
 		chart.X.Tick.Marker, chart.Y.Tick.Marker = v.ticks(v.Left, v.Right), v.ticks(v.Bottom, v.Top)
 	}

@@ -78,6 +78,7 @@ interface DensityGrid {
   log_density: Table;
   low: number;
   high: number;
+  blur: number;
 }
 
 /** A request to the API. One without fields is a GET. */

@@ -82,13 +82,20 @@ function draw(pen, whole, model, grid) {
   const [area, legend] = withLegend(whole);
   const sphere = grid.x.name === "longitude";
   const [across, up] = sphere ? [grid.x.name, grid.y.name] : columnNames(model);
-  const map = viewpoint.kind === "globe" ? new Globe(area, viewpoint.turn) : new Plane(area, extentOf(across, grid.x), extentOf(up, grid.y), "map");
+  const extents = [extentOf(across, grid.x), extentOf(up, grid.y)];
+  const [width, height] = extents.map(({ low, high }) => high - low);
+  const region = width < 359 || height < (sphere ? 179 : 359);
+  const map = viewpoint.kind === "globe" && !region ? new Globe(area, viewpoint.turn) : new Plane(area, extents[0], extents[1], region ? "chart" : "map");
   drawHeat(pen, area, map, grid);
   map.drawGuides(pen);
   if (dots.checked && (isGlobe(model) || isAngular(model))) {
-    drawDots(pen, map, viewpoint.samples.map(mapReader(model)).map((place) => map.place(place)), { hue: "ink", size: 0.85 });
+    // A region may run on past 180°.
+    const places = viewpoint.samples.map(mapReader(model)).map((place) => place.map((angle, i) => (angle < extents[i].low ? angle + 360 : angle)));
+    const inside = places.filter((place) => place.every((angle, i) => angle <= extents[i].high));
+    drawDots(pen, map, inside.map((place) => map.place(place)), { hue: "ink", size: 0.85 });
   }
-  drawLegend(pen, legend, grid, `log of probability per ${sphere ? "steradian" : "square radian"} (nats)`);
+  const blurred = grid.blur > 0 ? `, blurred by ${Number(grid.blur.toPrecision(2))}°` : "";
+  drawLegend(pen, legend, grid, `log of probability per ${sphere ? "steradian" : "square radian"} (nats)${blurred}`);
 }
 
 /**

@@ -30,12 +30,13 @@ function shades() {
 }
 
 /**
- * The grid's value at a place, blended from the four nearest cells. Its columns go once round.
+ * The grid's value at a place, blended from the four nearest cells. Its columns may go once round.
  * @param {DensityGrid} grid
  * @param {number[]} place
  */
 function valueAt({ x: { values: xs }, y: { values: ys }, log_density: cells }, place) {
-  const across = (place[0] - xs[0]) / (xs[1] - xs[0]);
+  const column = (place[0] - xs[0]) / (xs[1] - xs[0]);
+  const across = (xs[1] - xs[0]) * xs.length > 359 ? column : Math.min(xs.length - 1, Math.max(0, column));
   const up = Math.min(ys.length - 1, Math.max(0, (place[1] - ys[0]) / (ys[1] - ys[0])));
   const left = ((Math.floor(across) % xs.length) + xs.length) % xs.length;
   const right = (left + 1) % xs.length;
