@@ -40,6 +40,7 @@ func generatesFromUsersModels(d desk) {
 	d.mustShow("#generate-cards", awkwardName)
 	d.mustShow("#generate-about", "<img src=x>")
 	d.commandsRepeat("density")
+	d.looksRight("generate-region")
 
 	d.chooseModel("line")
 	d.mustHaveResults("own")
