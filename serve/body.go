@@ -11,7 +11,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/tubular/tubular/internal/picture"
+	"github.com/tubular/tubular/geometry/imagefile"
 )
 
 // shortBody is the most bytes that are read outside the uploads' budget, and all that a
@@ -86,7 +86,7 @@ func (c *call) expands() bool {
 
 func isPacked(file []byte) bool {
 	if isImage(file) {
-		pixels, err := picture.Pixels(file)
+		pixels, err := imagefile.Pixels(file)
 		return err != nil || pixels > smallImage
 	}
 	return bytes.HasPrefix(file, []byte("\x1f\x8b"))

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots"
 )
 
 const (
@@ -58,7 +58,7 @@ func decodeLatents(c *call, request *DecodeRequest) (job, error) {
 	latents, err := c.onLatentSpace(table.Points, "latents")
 	n := table.Points.Len()
 	return job{cost: c.shownCost(each, n, codingBatch), work: func(ctx context.Context) (answer, error) {
-		return c.decoded(ctx, DecodeResponse{m.Info().Digest, m.Info().Columns, [][]float64{}}, latents, valueOr(request.Across, picture.Across(n))), nil
+		return c.decoded(ctx, DecodeResponse{m.Info().Digest, m.Info().Columns, [][]float64{}}, latents, valueOr(request.Across, plots.Across(n))), nil
 	}}, cmp.Or(err, checkCount("latents", n, c.mostShown(each)), c.checkAcross(request.Across))
 }
 

@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/internal/view"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 // sketchCalls is the usual number of network calls for each cell of a density's grid.

@@ -1,13 +1,8 @@
 package serve
 
 import (
-	"gonum.org/v1/plot/vg"
-
-	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/internal/figure"
-	"github.com/tubular/tubular/internal/picture"
-	"github.com/tubular/tubular/internal/view"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots"
 )
 
 const (
@@ -23,7 +18,7 @@ func (c *call) mostShown(each price) int {
 	case c.format != asPNG:
 		return most
 	case size != nil:
-		return min(most, picture.MostInGrid(*size))
+		return min(most, plots.MostInGrid(*size))
 	default:
 		return min(most, mostDots)
 	}
@@ -62,45 +57,7 @@ func (c *call) picture(data table, across int) ([]byte, error) {
 		return nil, err
 	}
 	if size := c.model.Schema().Image; size != nil {
-		return picture.Encode(".png", picture.Grid(rows, *size, across))
+		return plots.Images(".png", rows, *size, across)
 	}
-	var panels []figure.Drawer
-	width := vg.Length(380)
-	if rdm := c.model.Schema().Curved; rdm != nil {
-		points, err := rdm.Points(rows)
-		if err != nil {
-			return nil, err
-		}
-		for _, v := range view.Of(rdm.Space, points) {
-			panels, width = append(panels, v.Dots("samples", points, 0)), max(width, vg.Length(340*v.Aspect))
-		}
-	}
-	if panels == nil {
-		panels = pairs(rows, numbered(data.columns, "x", rows.Dim))
-	}
-	return figure.PNG(figure.Grid(len(panels), panels...), width*vg.Length(len(panels)), 360), nil
-}
-
-// pairs plots the first three columns two at a time, or a lone column against the rows' numbers.
-func pairs(rows cloud.Cloud, names []string) (panels []figure.Drawer) {
-	columns := make([][]float64, max(2, min(rows.Dim, 3)))
-	for i := range rows.Len() {
-		for j := range columns {
-			value := float64(i + 1)
-			if j < rows.Dim {
-				value = rows.At(i)[j]
-			}
-			columns[j] = append(columns[j], value)
-		}
-	}
-	names = append(names, "sample")
-	for y := range columns {
-		for x := range y {
-			chart := figure.New("", names[x], names[y])
-			chart.EqualAspect = rows.Dim > 1
-			chart.Dots("", columns[x], columns[y], 1, figure.Plain(figure.Faint(figure.Colour(0), 0.5)))
-			panels = append(panels, chart)
-		}
-	}
-	return panels
+	return plots.Samples(rows, numbered(data.columns, "x", rows.Dim), c.model.Schema().Curved)
 }

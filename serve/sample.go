@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots"
 )
 
 const (
@@ -49,7 +49,7 @@ func sample(c *call, request *SampleRequest) (job, error) {
 		samples := c.dataTable(n, func(emit func(cloud.Cloud) error) error { return sampler.Stream(ctx, about.Seed, n, emit) })
 		return answer{
 			json: SampleResponse{about, [][]float64{}}, endsInTable: true, table: samples,
-			png:    func() ([]byte, error) { return c.picture(samples, valueOr(request.Across, picture.Across(n))) },
+			png:    func() ([]byte, error) { return c.picture(samples, valueOr(request.Across, plots.Across(n))) },
 			ndjson: func() error { return c.trace(ctx, sampler, StartRecord{"start", about, n, frames}) },
 		}, nil
 	}}, nil

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/imagefile"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/space"
-	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
 )
 
@@ -130,11 +130,11 @@ func (c *call) nameColumns(table *pointfile.Table) {
 }
 
 func (c *call) readImage(file []byte, size schema.Image) (row cloud.Cloud, err error) {
-	pixels, err := picture.Pixels(file)
+	pixels, err := imagefile.Pixels(file)
 	if err == nil && pixels > c.limits.Pixels {
 		return row, refuse(http.StatusRequestEntityTooLarge, "too_large", "points", "the image has %d pixels, and the limit is %d; shrink it", pixels, c.limits.Pixels)
 	} else if err == nil {
-		row, err = picture.Decode(file, size)
+		row, err = imagefile.Decode(file, size)
 	}
 	if err != nil {
 		return row, refuse(http.StatusBadRequest, "invalid_file", "points", "cannot read the image (%v); send it whole, as curl --data-binary @FILE does", err)

@@ -5,15 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/imagefile"
+	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/space"
-	"github.com/tubular/tubular/internal/figure"
-	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 // A codingResult is what the commands that run an encoder or a decoder report.
@@ -98,13 +102,47 @@ func encodeCommand() *cobra.Command {
 		}
 		posteriors, err := model.Encode(data.Points)
 		if result.N = data.Points.Len(); err == nil && *plot != "" {
-			err = plotLatents(cmd, *plot, model, posteriors.Centres, *labels, data.folders)
+			err = plotLatents(cmd, *plot, result.Manifold, posteriors.Centres, *labels, data.folders)
 		}
 		if err != nil || result.Output == "" {
 			return err
 		}
 		return writePoints(cmd, result.Output, nil, posteriors.Centres)
 	})
+}
+
+// plotLatents takes its labels from a file, if one is named.
+func plotLatents(cmd *cobra.Command, path string, s space.Space, points cloud.Cloud, labelsPath string, labels []string) (err error) {
+	if labelsPath != "" {
+		if labels, err = readLabels(labelsPath, points.Len()); err != nil {
+			return err
+		}
+	}
+	tooMany, err := plots.Latents(cmd.Context(), path, s, points, labels)
+	if tooMany {
+		notify(cmd, "the plot is in one colour, since there are more than %d labels", plots.MostLabels)
+	}
+	return err
+}
+
+func readLabels(path string, n int) ([]string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, withoutPath(err))
+	}
+	defer file.Close()
+	table, err := pointfile.Read(file, pointfile.Options{Columns: []string{"1-"}})
+	if err != nil {
+		return nil, fmt.Errorf("--labels %s: %w", path, withoutPath(err))
+	}
+	if table.Points.Dim != 1 || table.Points.Len() != n {
+		return nil, fmt.Errorf("%s has %d rows of %d numbers; --labels needs one number for each of the %d images", path, table.Points.Len(), table.Points.Dim, n)
+	}
+	labels := make([]string, n)
+	for i, label := range table.Points.Coords {
+		labels[i] = strconv.FormatFloat(label, 'g', -1, 64)
+	}
+	return labels, nil
 }
 
 func decodeCommand() *cobra.Command {
@@ -123,7 +161,7 @@ func decodeCommand() *cobra.Command {
 			return schema.NameRow(err, table)
 		}
 		result.N = points.Len()
-		return writeDecoded(cmd, model, result.Output, points, picture.Across(result.N))
+		return writeDecoded(cmd, model, result.Output, points, plots.Across(result.N))
 	})
 }
 
@@ -197,12 +235,12 @@ func reconstructCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		paired, copies := picture.IsName(result.Output), 1
+		paired, copies := imagefile.IsName(result.Output), 1
 		if paired {
 			*count, copies = cmp.Or(*count, pairsInGrid), 2
 		}
 		result.N, result.ReconstructionError = min(cmp.Or(*count, data.Points.Len()), data.Points.Len()), new(0.0)
-		return streamData(cmd, model, result.Output, copies*result.N, 2*picture.Across((result.N+1)/2), func(write func(cloud.Cloud) error) error {
+		return streamData(cmd, model, result.Output, copies*result.N, 2*plots.Across((result.N+1)/2), func(write func(cloud.Cloud) error) error {
 			_, *result.ReconstructionError, err = models.Reconstruct(cmd.Context(), model, data.Points.Slice(0, result.N), func(originals, means cloud.Cloud) error {
 				if paired {
 					return write(interleave(originals, means))

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tubular/tubular/internal/figure"
-	"github.com/tubular/tubular/internal/picture"
+	"github.com/tubular/tubular/geometry/imagefile"
 	"github.com/tubular/tubular/internal/view"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 type densityResult struct {
@@ -80,7 +80,7 @@ func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
 }
 
 func checkMapPath(cmd *cobra.Command, path string, drawn bool) error {
-	if drawn || picture.IsName(path) {
+	if drawn || imagefile.IsName(path) {
 		return figure.CheckPath(path)
 	}
 	return checkPointsPath(cmd, path, 3)

@@ -10,9 +10,9 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
-	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/internal/view"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 const densityCells, mostDensityDots = 20000, 6000

@@ -7,12 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/imagefile"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/internal/atomicfile"
-	"github.com/tubular/tubular/internal/figure"
-	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 // A dataset is a file's rows, or a folder's images.
@@ -25,7 +26,7 @@ type dataset struct {
 // namesImages reports whether path is a folder or an image file.
 func namesImages(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && (info.IsDir() || picture.IsName(path))
+	return err == nil && (info.IsDir() || imagefile.IsName(path))
 }
 
 // readImages reads an image or a folder of them, at the wanted size unless that is zero.
@@ -33,7 +34,7 @@ func readImages(cmd *cobra.Command, path string, want schema.Image) (dataset, er
 	if cmd.Flags().Changed("columns") {
 		return dataset{}, fmt.Errorf("%s holds images, which have no columns to choose; leave out --columns", path)
 	}
-	set, err := picture.Read(cmd.Context(), path, want)
+	set, err := imagefile.Read(cmd.Context(), path, want)
 	if err != nil {
 		return dataset{}, fmt.Errorf("%s: %w", path, withoutPath(err))
 	}
@@ -70,17 +71,17 @@ func readFor(cmd *cobra.Command, model models.Model, path string) (dataset, erro
 // gets as a grid of images with the given number across.
 func streamData(cmd *cobra.Command, model models.Model, path string, n, across int, produce func(write func(cloud.Cloud) error) error) error {
 	columns := model.Schema()
-	if !picture.IsName(path) && !figure.IsName(path) {
+	if !imagefile.IsName(path) && !figure.IsName(path) {
 		return streamPoints(cmd, path, columns.Columns, n, columns.Dimension, produce)
 	}
 	if columns.Image == nil {
 		return fmt.Errorf("%s is not a model of images, so cannot draw %s; write .csv or .npy", model.Info().Name, path)
 	}
-	if !picture.IsName(path) {
+	if !imagefile.IsName(path) {
 		return fmt.Errorf("a grid of images cannot be written as %s; end its name with .png or .jpg", path)
 	}
 	size, images := *columns.Image, cloud.Cloud{Dim: columns.Dimension}
-	if most := picture.MostInGrid(size); n > most {
+	if most := plots.MostInGrid(size); n > most {
 		return fmt.Errorf("a grid holds at most %d such images, not %d; ask for fewer, or write .npy", most, n)
 	}
 	if err := atomicfile.Check(path); err != nil {
@@ -89,7 +90,7 @@ func streamData(cmd *cobra.Command, model models.Model, path string, n, across i
 	if err := produce(func(batch cloud.Cloud) error { images.Coords = append(images.Coords, batch.Coords...); return nil }); err != nil {
 		return err
 	}
-	file, err := picture.Encode(path, picture.Grid(images, size, across))
+	file, err := plots.Images(path, images, size, across)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/schema"
-	"github.com/tubular/tubular/internal/picture"
+	"github.com/tubular/tubular/plots"
 )
 
 // spots draws images of one bright spot, somewhere in the left or in the right third.
@@ -39,7 +39,7 @@ func spotFolder(t *testing.T, n int, size schema.Image) string {
 	dir, images := t.TempDir(), spots(n, size)
 	for i := range n {
 		path := filepath.Join(dir, []string{"left", "right"}[i%2], fmt.Sprintf("%03d.png", i))
-		file, err := picture.Encode(path, picture.Grid(images.Slice(i, i+1), size, 1))
+		file, err := plots.Images(path, images.Slice(i, i+1), size, 1)
 		if err != nil || os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, file, 0o666) != nil {
 			t.Fatal("cannot write", path, err)
 		}

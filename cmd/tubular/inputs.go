@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tubular/tubular/geometry/imagefile"
 	"github.com/tubular/tubular/internal/atomicfile"
-	"github.com/tubular/tubular/internal/picture"
 )
 
 // inputFlags are the flags that name something to read, as every argument does.
@@ -38,5 +38,5 @@ func filesReadFrom(path string) []string {
 	if files := atomicfile.ModelFiles(path); files != nil {
 		return files
 	}
-	return picture.Paths(path)
+	return imagefile.Paths(path)
 }

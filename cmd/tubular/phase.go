@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/phasereport"
 	"github.com/tubular/tubular/diffusion/phase"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots/phasereport"
 )
 
 // phaseRun is one run of `phase`: its flags, and what it has learnt of its subject so far.

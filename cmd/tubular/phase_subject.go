@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/phasereport"
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/internal/picture"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots"
+	"github.com/tubular/tubular/plots/phasereport"
 )
 
 // stripStarts are the starts of the paper's strips of images.
@@ -58,6 +58,6 @@ func (r *phaseRun) drawStrips(model models.Model) (err error) {
 		images.Coords = append(images.Coords, strip.Coords...)
 	}
 	r.report.StripStarts = stripStarts
-	r.report.Strips, err = picture.Encode(phasereport.StripsFile, picture.Grid(images, *model.Schema().Image, across))
+	r.report.Strips, err = plots.Images(phasereport.StripsFile, images, *model.Schema().Image, across)
 	return err
 }

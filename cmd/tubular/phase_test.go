@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tubular/tubular/cmd/tubular/internal/phasereport"
+	"github.com/tubular/tubular/plots/phasereport"
 )
 
 // runPhase runs a small analysis, and checks that its files are whole.

@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/imagefile"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/internal/atomicfile"
-	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/internal/memory"
-	"github.com/tubular/tubular/internal/picture"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 // standardStream is the path that stands for standard input, or for CSV on standard output.
@@ -97,7 +97,7 @@ func checkPointsPath(cmd *cobra.Command, path string, dim int) error {
 		return errors.New("-o is empty; name a file to write")
 	}
 	if err := pointfile.CheckName(path, dim); err != nil {
-		if cmd.Flags().Lookup("plot") != nil && (figure.IsName(path) || picture.IsName(path)) {
+		if cmd.Flags().Lookup("plot") != nil && (figure.IsName(path) || imagefile.IsName(path)) {
 			return fmt.Errorf("-o writes numbers, and %s names a picture; use --plot for that", path)
 		}
 		return err

@@ -8,8 +8,9 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
-	"github.com/tubular/tubular/internal/figure"
 	"github.com/tubular/tubular/internal/memory"
+	"github.com/tubular/tubular/plots"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 // radiusReport is what `radius` prints.
@@ -150,7 +151,11 @@ func writeLocals(cmd *cobra.Command, points cloud.Cloud, summary radiusReport, f
 		return err
 	}
 	if flags.plot != "" {
-		if err := plotRadius(flags.plot, points, locals, summary); err != nil {
+		var exact *float64
+		if summary.ClosedForm != nil {
+			exact = &summary.ClosedForm.Radius
+		}
+		if err := plots.Radius(cmd.Context(), flags.plot, points, locals, summary.Result, exact); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/implicit"
 	"github.com/tubular/tubular/geometry/reach"
+	"github.com/tubular/tubular/plots"
 )
 
 // equationChoice holds --equation and --box.
@@ -79,7 +80,7 @@ func writeZeroSetPoints(cmd *cobra.Command, set *implicit.ZeroSet, result *reach
 		locals[i].Radius = sample.Radii[i]
 	}
 	if flags.plot != "" {
-		if err := plotRadius(flags.plot, points, locals, radiusReport{Result: result}); err != nil {
+		if err := plots.Radius(cmd.Context(), flags.plot, points, locals, result, nil); err != nil {
 			return err
 		}
 	}

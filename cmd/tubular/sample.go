@@ -8,8 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/internal/picture"
+	"github.com/tubular/tubular/geometry/imagefile"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots"
 )
 
 const mostSamples, samplesInGrid = 2_000_000_000, 100
@@ -51,7 +52,7 @@ func sampleCommand() *cobra.Command {
 }
 
 func sample(cmd *cobra.Command, name string, options sampleOptions) error {
-	if picture.IsName(options.output) && !cmd.Flags().Changed("count") {
+	if imagefile.IsName(options.output) && !cmd.Flags().Changed("count") {
 		options.n = samplesInGrid
 	}
 	if options.n < 1 || options.n > mostSamples {
@@ -74,7 +75,7 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 		return err
 	}
 	progress, drawn := newProgress(cmd), 0
-	err = streamData(cmd, model, options.output, options.n, picture.Across(options.n), func(write func(cloud.Cloud) error) error {
+	err = streamData(cmd, model, options.output, options.n, plots.Across(options.n), func(write func(cloud.Cloud) error) error {
 		return sampler.Stream(cmd.Context(), *options.seed, options.n, func(batch cloud.Cloud) error {
 			drawn += batch.Len()
 			progress.update("sampling", float64(drawn)/float64(options.n))

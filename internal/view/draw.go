@@ -11,7 +11,7 @@ import (
 
 	"github.com/tubular/tubular/diffusion/riemann"
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/internal/figure"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 // Dots draws points of the space in the colour of a series.

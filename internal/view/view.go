@@ -11,7 +11,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
-	"github.com/tubular/tubular/internal/figure"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 const degree, mostViews = math.Pi / 180, 4

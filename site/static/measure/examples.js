@@ -1,4 +1,4 @@
-// What the page says of each example. Their points come from internal/preset, whose test holds them to these words.
+// What the page says of each example. Their points come from wasm/internal/preset, whose test holds them to these words.
 
 export const GOOD = { peanut: "Peanut", knot: "Knot", torus: "Torus", ellipse: "Ellipse in 16-D" };
 export const FAILING = { sparse: "Sparse", noisy: "Noisy", crossing: "Crossing" };

@@ -57,7 +57,7 @@ func New(points cloud.Cloud) (*Scene, error) {
 	}
 	if s.Dim > 3 {
 		var err error
-		if s.axes, err = leadingAxes(subset, s.centre); err != nil {
+		if s.axes, err = leadingAxes(subset); err != nil {
 			return nil, err
 		}
 		s.Variance = s.heldVariance(subset)

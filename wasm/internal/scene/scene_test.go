@@ -36,7 +36,7 @@ func TestAWideCloudIsShownOnItsPrincipalAxes(t *testing.T) {
 	for _, c := range []struct {
 		dim, rank int
 		unit      float64
-	}{{directDim + 30, directDim + 30, 1}, {50_000, 2, 1e200}, {50_000, 5, 1e-200}} {
+	}{{exactDim + 30, exactDim + 30, 1}, {50_000, 2, 1e200}, {50_000, 5, 1e-200}} {
 		random, points := rand.New(rand.NewPCG(1, 1)), cloud.New(39, c.dim)
 		narrow := cloud.New(points.Len(), max(c.rank, 3))
 		for i := range points.Len() {

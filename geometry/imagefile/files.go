@@ -1,5 +1,5 @@
-// Package picture turns image files into rows of numbers in [0, 1], and rows into grids of images.
-package picture
+// Package imagefile turns PNG and JPEG files, and folders of them, into rows of numbers in [0, 1].
+package imagefile
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	_ "image/jpeg" // for image.Decode
+	_ "image/png"
 	"io"
 	"os"
 	"path/filepath"

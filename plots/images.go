@@ -1,4 +1,4 @@
-package picture
+package plots
 
 import (
 	"bytes"
@@ -18,8 +18,7 @@ import (
 // MostInGrid is the largest number of images of a size that a grid takes.
 func MostInGrid(size schema.Image) int { return min(10_000, 50_000_000/size.Size()) }
 
-// Grid sets images side by side, pixel for pixel, with grey lines between them.
-func Grid(rows cloud.Cloud, size schema.Image, across int) image.Image {
+func imageGrid(rows cloud.Cloud, size schema.Image, across int) image.Image {
 	const line = 1
 	across = min(across, rows.Len())
 	down, pitch := (rows.Len()+across-1)/across, image.Pt(size.Width+line, size.Height+line)
@@ -40,8 +39,10 @@ func Grid(rows cloud.Cloud, size schema.Image, across int) image.Image {
 	return grid
 }
 
-// Encode gives the contents of a PNG or JPEG file, by the name's extension.
-func Encode(name string, grid image.Image) ([]byte, error) {
+// Images sets images side by side, pixel for pixel, with grey lines between them. It gives the
+// contents of a PNG or JPEG file, by the name's extension.
+func Images(name string, rows cloud.Cloud, size schema.Image, across int) ([]byte, error) {
+	grid := imageGrid(rows, size, across)
 	var file bytes.Buffer
 	var err error
 	if strings.EqualFold(filepath.Ext(name), ".png") {

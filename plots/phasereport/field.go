@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/tubular/tubular/diffusion/phase"
-	"github.com/tubular/tubular/internal/figure"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 const framesAcross = 3

@@ -1,9 +1,12 @@
-package picture
+package imagefile
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"image/draw"
+	"image/jpeg"
+	"image/png"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +15,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/schema"
 )
 
@@ -20,11 +22,17 @@ func folderOf(t *testing.T, pictures map[string]image.Image) string {
 	t.Helper()
 	dir := t.TempDir()
 	for name, picture := range pictures {
-		path, file := filepath.Join(dir, name), []byte("no image")
-		if picture != nil {
-			file, _ = Encode(name, picture)
+		path := filepath.Join(dir, name)
+		var file bytes.Buffer
+		switch {
+		case picture == nil:
+			file.WriteString("no image")
+		case strings.EqualFold(filepath.Ext(name), ".png"):
+			_ = png.Encode(&file, picture)
+		default:
+			_ = jpeg.Encode(&file, picture, &jpeg.Options{Quality: 95})
 		}
-		if os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, file, 0o666) != nil {
+		if os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, file.Bytes(), 0o666) != nil {
 			t.Fatal("cannot write", path)
 		}
 	}
@@ -35,19 +43,6 @@ func plain(width, height int, colour color.Color) *image.NRGBA {
 	picture := image.NewNRGBA(image.Rect(0, 0, width, height))
 	draw.Draw(picture, picture.Rect, image.NewUniform(colour), image.Point{}, draw.Src)
 	return picture
-}
-
-func TestAGridReadsBackPixelForPixel(t *testing.T) {
-	for _, size := range []schema.Image{{Height: 3, Width: 5, Channels: 1}, {Height: 4, Width: 2, Channels: 3}} {
-		rows := cloud.New(1, size.Size())
-		for k := range rows.Coords {
-			rows.Coords[k] = float64(k*37%256) / 255
-		}
-		set, err := Read(t.Context(), folderOf(t, map[string]image.Image{"a.png": Grid(rows, size, 1)}), schema.Image{})
-		if err != nil || set.Size != size || !floats.EqualApprox(set.Rows.Coords, rows.Coords, 1e-9) {
-			t.Errorf("%s read back as %+v, %v", size, set, err)
-		}
-	}
 }
 
 func TestFoldersAsPeopleKeepThem(t *testing.T) {

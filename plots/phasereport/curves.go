@@ -10,7 +10,7 @@ import (
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/phase"
-	"github.com/tubular/tubular/internal/figure"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 // stepChart returns a chart over the steps, whose ticks also give σ.

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/tubular/tubular/diffusion/phase"
-	"github.com/tubular/tubular/internal/figure"
+	"github.com/tubular/tubular/plots/figure"
 )
 
 //go:embed page.html
