@@ -1,6 +1,7 @@
 package pointfile
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -78,7 +79,7 @@ var (
 )
 
 // readNPY follows numpy.lib.format, versions 1 to 3.
-func readNPY(in io.Reader, options Options) (*Table, error) {
+func readNPY(in *bufio.Reader, options Options) (*Table, error) {
 	damaged := errors.New("the .npy header is damaged; save the array again with numpy.save")
 	var prefix [12]byte
 	_, err := io.ReadFull(in, prefix[:10])
@@ -116,7 +117,7 @@ func isIDX(start []byte) bool {
 	return len(start) >= 4 && start[0] == 0 && start[1] == 0 && idxScalars[start[2]].size > 0
 }
 
-func readIDX(in io.Reader, options Options) (*Table, error) {
+func readIDX(in *bufio.Reader, options Options) (*Table, error) {
 	var magic [4]byte
 	_, err := io.ReadFull(in, magic[:])
 	lengths := make([]uint32, magic[3])

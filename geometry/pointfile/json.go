@@ -1,6 +1,7 @@
 package pointfile
 
 import (
+	"bufio"
 	"encoding/json/jsontext"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ type jsonReader struct {
 	cells    []string
 }
 
-func readJSON(in io.Reader, options Options) (*Table, error) {
+func readJSON(in *bufio.Reader, options Options) (*Table, error) {
 	j := jsonReader{Decoder: jsontext.NewDecoder(&tokenLimiter{reader: in})}
 	table, err := j.read(options)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {

@@ -8,24 +8,22 @@ import (
 	"strings"
 )
 
-// layout is how one format writes a file.
+// A layout is one way to write points.
 type layout struct {
+	start func(columns []string, rows, dim int) template
+	// dim is the only dimension that it holds, or 0 for any.
+	dim int
+}
+
+// A template is how one file is written.
+type template struct {
 	header, footer string
 	appendPoint    func(buffer []byte, row int, point []float64) []byte
 }
 
-type layoutMaker func(columns []string, rows, dim int) layout
-
-var layouts = map[string]layoutMaker{
-	".csv": tableLayout("", ','), ".tsv": tableLayout("", '\t'),
-	// Behind a comment mark, names do not trouble numpy.loadtxt or a mesh viewer.
-	".txt": tableLayout("# ", ' '), ".xyz": tableLayout("# ", ' '),
-	".json": jsonLayout, ".npy": npyLayout, ".ply": plyLayout, ".off": offLayout, ".obj": objLayout,
-}
-
-func tableLayout(headerMark string, separator byte) layoutMaker {
-	return func(columns []string, _, _ int) layout {
-		table := layout{appendPoint: textRows("", separator)}
+func tableLayout(headerMark string, separator byte) layout {
+	return layout{start: func(columns []string, _, _ int) template {
+		table := template{appendPoint: textRows("", separator)}
 		if len(columns) > 0 {
 			cells := make([]string, len(columns))
 			for i, name := range columns {
@@ -34,7 +32,7 @@ func tableLayout(headerMark string, separator byte) layoutMaker {
 			table.header = headerMark + strings.Join(cells, string(separator)) + "\n"
 		}
 		return table
-	}
+	}}
 }
 
 // headerCell keeps a name one cell of plain text, on one line.
@@ -68,8 +66,8 @@ func appendNumber(buffer []byte, row int, value float64) []byte {
 	return buffer
 }
 
-func jsonLayout([]string, int, int) layout {
-	return layout{header: "[", footer: "\n]\n", appendPoint: func(buffer []byte, row int, point []float64) []byte {
+func jsonLayout([]string, int, int) template {
+	return template{header: "[", footer: "\n]\n", appendPoint: func(buffer []byte, row int, point []float64) []byte {
 		if row > 0 {
 			buffer = append(buffer, ',')
 		}
@@ -88,18 +86,18 @@ func jsonLayout([]string, int, int) layout {
 
 const npyMagic = "\x93NUMPY"
 
-func npyLayout(_ []string, rows, dim int) layout {
+func npyLayout(_ []string, rows, dim int) template {
 	// Version 1.0, with the header padded so that the data starts at byte 128.
 	const headerBytes = 118
 	description := fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%d, %d), }", rows, dim)
 	header := fmt.Sprintf("%s\x01\x00%c\x00%-*s\n", npyMagic, headerBytes, headerBytes-1, description)
-	return layout{header: header, appendPoint: appendDoubles}
+	return template{header: header, appendPoint: appendDoubles}
 }
 
-func plyLayout(_ []string, rows, _ int) layout {
+func plyLayout(_ []string, rows, _ int) template {
 	const header = "ply\nformat binary_little_endian 1.0\nelement vertex %d\n" +
 		"property double x\nproperty double y\nproperty double z\nend_header\n"
-	return layout{header: fmt.Sprintf(header, rows), appendPoint: appendDoubles}
+	return template{header: fmt.Sprintf(header, rows), appendPoint: appendDoubles}
 }
 
 func appendDoubles(buffer []byte, _ int, point []float64) []byte {
@@ -109,14 +107,14 @@ func appendDoubles(buffer []byte, _ int, point []float64) []byte {
 	return buffer
 }
 
-func offLayout(_ []string, rows, dim int) layout {
+func offLayout(_ []string, rows, dim int) template {
 	keyword := "OFF"
 	if dim != 3 {
 		keyword = fmt.Sprint("nOFF\n", dim)
 	}
-	return layout{header: fmt.Sprintf("%s\n%d 0 0\n", keyword, rows), appendPoint: textRows("", ' ')}
+	return template{header: fmt.Sprintf("%s\n%d 0 0\n", keyword, rows), appendPoint: textRows("", ' ')}
 }
 
-func objLayout([]string, int, int) layout {
-	return layout{appendPoint: textRows("v ", ' ')}
+func objLayout([]string, int, int) template {
+	return template{appendPoint: textRows("v ", ' ')}
 }

@@ -8,7 +8,6 @@ package pointfile
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"compress/gzip"
 	"errors"
@@ -17,9 +16,6 @@ import (
 	"io/fs"
 	"math"
 	"sync"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // The limits of Read. Options can change the first three.
@@ -122,33 +118,8 @@ func readAhead(r io.Reader) (_ io.Reader, stop func()) {
 	}
 }
 
-func readContent(in *bufio.Reader, options Options) (*Table, error) {
-	start, _ := in.Peek(8)
-	switch {
-	case len(start) == 0:
-		return nil, errors.New("the file is empty")
-	case bytes.HasPrefix(start, []byte(npyMagic)):
-		return readNPY(in, options)
-	case isIDX(start):
-		return readIDX(in, options)
-	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
-		return nil, errors.New("this is a zip archive, such as .xlsx or .npz; save the points as .csv or .npy")
-	}
-	text := bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), bufferBytes)
-	return readText(text, options)
-}
-
-func readText(text *bufio.Reader, options Options) (*Table, error) {
-	start, _ := text.Peek(1024)
-	switch {
-	case bytes.HasPrefix(start, []byte("ply\n")) || bytes.HasPrefix(start, []byte("ply\r\n")):
-		// Without a byte order mark, the bytes have come through unchanged.
-		return readPLY(text, options)
-	case jsonStart.Match(start):
-		return readJSON(text, options)
-	case bytes.Count(start, []byte{0}) > 1:
-		return nil, errors.New("this is neither text nor a known binary format; save the points as .csv, .npy or .ply")
-	}
+// readLines reads the formats that only their first lines tell apart.
+func readLines(text *bufio.Reader, options Options) (*Table, error) {
 	lines := newLineReader(text)
 	sample := lines.sample()
 	options.expectedRows = linesIn(options.fileBytes, sample)

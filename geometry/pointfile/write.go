@@ -4,7 +4,9 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/tubular/tubular/geometry/cloud"
@@ -13,10 +15,10 @@ import (
 // Writer streams a known number of points into a file. Text holds the shortest digits that read
 // back as the same float64, so data far from the origin loses nothing.
 type Writer struct {
-	out    io.Writer
-	zipper *gzip.Writer
-	layout layout
-	buffer []byte
+	out      io.Writer
+	zipper   *gzip.Writer
+	template template
+	buffer   []byte
 
 	written, rows, dim int
 }
@@ -24,11 +26,13 @@ type Writer struct {
 // CheckName reports whether NewWriter knows the name's extension, and whether that format holds
 // points of dimension dim. A dim of 0 stands for one that is not known yet.
 func CheckName(name string, dim int) error {
-	switch extension, _ := splitExtension(name); {
-	case layouts[extension] == nil:
-		return fmt.Errorf("%s does not end in a known format; use .csv, .tsv, .txt, .xyz, .json, .npy, .ply, .off or .obj, with .gz to compress", name)
-	case (extension == ".ply" || extension == ".obj") && dim != 3 && dim != 0:
-		return fmt.Errorf("%s: this format holds 3 coordinates, not %d; use .csv, .npy or .off", name, dim)
+	extension, _ := splitExtension(name)
+	layout, known := layouts[extension]
+	if !known {
+		return fmt.Errorf("%s does not end in a known format; use one of %s, with .gz to compress", name, strings.Join(slices.Sorted(maps.Keys(layouts)), ", "))
+	}
+	if layout.dim != 0 && dim != 0 && dim != layout.dim {
+		return fmt.Errorf("%s: this format holds %d coordinates, not %d; use .csv, .npy or .off", name, layout.dim, dim)
 	}
 	return nil
 }
@@ -60,13 +64,13 @@ func NewWriter(w io.Writer, name string, columns []string, rows, dim int) (*Writ
 		return nil, fmt.Errorf("cannot write %d points of dimension %d under %d column names", rows, dim, len(columns))
 	}
 	extension, zipped := splitExtension(name)
-	writer := &Writer{out: w, layout: layouts[extension](columns, rows, dim), rows: rows, dim: dim}
+	writer := &Writer{out: w, template: layouts[extension].start(columns, rows, dim), rows: rows, dim: dim}
 	if zipped {
 		// Digits hardly repeat, so searching for matches costs time and saves nothing.
 		writer.zipper, _ = gzip.NewWriterLevel(w, gzip.HuffmanOnly)
 		writer.out = writer.zipper
 	}
-	writer.buffer = append(make([]byte, 0, 2*bufferBytes), writer.layout.header...)
+	writer.buffer = append(make([]byte, 0, 2*bufferBytes), writer.template.header...)
 	return writer, nil
 }
 
@@ -76,7 +80,7 @@ func (w *Writer) Write(points cloud.Cloud) error {
 		return fmt.Errorf("%d more points of dimension %d do not fit a file of %d of dimension %d", points.Len(), points.Dim, w.rows, w.dim)
 	}
 	for i := range points.Len() {
-		w.buffer = w.layout.appendPoint(w.buffer, w.written, points.At(i))
+		w.buffer = w.template.appendPoint(w.buffer, w.written, points.At(i))
 		w.written++
 		if len(w.buffer) >= bufferBytes {
 			if err := w.flush(); err != nil {
@@ -92,7 +96,7 @@ func (w *Writer) Close() error {
 	if w.written != w.rows {
 		return fmt.Errorf("only %d of %d points were written", w.written, w.rows)
 	}
-	w.buffer = append(w.buffer, w.layout.footer...)
+	w.buffer = append(w.buffer, w.template.footer...)
 	if err := w.flush(); err != nil || w.zipper == nil {
 		return err
 	}

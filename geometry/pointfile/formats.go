@@ -1,0 +1,80 @@
+package pointfile
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"maps"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A format is a kind of file.
+type format struct {
+	// matches tells it by its first bytes: those of the file if it is binary, and else those of its
+	// text, as UTF-8 with no byte order mark.
+	matches  func(start []byte) bool
+	isBinary bool
+	read     func(*bufio.Reader, Options) (*Table, error)
+	// layouts holds the ways to write it, by extension.
+	layouts map[string]layout
+}
+
+// formats lists every format. The first that matches is taken, and the binary ones come first.
+var formats = []format{
+	{isBinary: true, matches: startsWith(npyMagic), read: readNPY, layouts: map[string]layout{".npy": {start: npyLayout}}},
+	{isBinary: true, matches: isIDX, read: readIDX},
+	{isBinary: true, matches: startsWith("PK\x03\x04"), read: refuse("this is a zip archive, such as .xlsx or .npz; save the points as .csv or .npy")},
+	// Without a byte order mark, a binary PLY file's bytes come through as text unchanged.
+	{matches: startsWith("ply\n", "ply\r\n"), read: readPLY, layouts: map[string]layout{".ply": {start: plyLayout, dim: 3}}},
+	{matches: jsonStart.Match, read: readJSON, layouts: map[string]layout{".json": {start: jsonLayout}}},
+	{matches: hasZeros, read: refuse("this is neither text nor a known binary format; save the points as .csv, .npy or .ply")},
+	{matches: startsWith(""), read: readLines, layouts: map[string]layout{
+		".csv": tableLayout("", ','), ".tsv": tableLayout("", '\t'),
+		// Behind a comment mark, names do not trouble numpy.loadtxt or a mesh viewer.
+		".txt": tableLayout("# ", ' '), ".xyz": tableLayout("# ", ' '),
+		".off": {start: offLayout}, ".obj": {start: objLayout, dim: 3},
+	}},
+}
+
+// layouts holds those of every format.
+var layouts = func() map[string]layout {
+	all := map[string]layout{}
+	for _, f := range formats {
+		maps.Copy(all, f.layouts)
+	}
+	return all
+}()
+
+func readContent(in *bufio.Reader, options Options) (*Table, error) {
+	const startBytes = 1024
+	start, _ := in.Peek(startBytes)
+	if len(start) == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	isDecoded := false
+	for _, f := range formats {
+		if !f.isBinary && !isDecoded {
+			in, isDecoded = bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), bufferBytes), true
+			start, _ = in.Peek(startBytes)
+		}
+		if f.matches(start) {
+			return f.read(in, options)
+		}
+	}
+	return nil, errNoPoints
+}
+
+func startsWith(magics ...string) func([]byte) bool {
+	return func(start []byte) bool {
+		return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) })
+	}
+}
+
+func hasZeros(start []byte) bool { return bytes.Count(start, []byte{0}) > 1 }
+
+func refuse(reason string) func(*bufio.Reader, Options) (*Table, error) {
+	return func(*bufio.Reader, Options) (*Table, error) { return nil, errors.New(reason) }
+}
