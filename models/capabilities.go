@@ -31,13 +31,24 @@ func AsDensity(m Model) (Density, DensityMethod, error) {
 	return nil, "", fmt.Errorf("%s is a %s, and a flat model of a thin shape has no density; %s", m.Info().Name, m.Info().Kind, cure)
 }
 
-// DiffusionOf returns the model itself, or the prior on its latents, and fails where neither is a diffusion.
+// BodyOf returns the diffusion of a model's coordinates, where it has other columns too, and else the model.
+func BodyOf(m Model) Model {
+	if composite, ok := m.(Composite); ok && composite.Body() != nil {
+		return composite.Body()
+	}
+	return m
+}
+
+// DiffusionOf returns the model itself, its body or the prior on its latents, and fails where none has a score.
 func DiffusionOf(m Model) (Scorer, error) {
-	if scorer, ok := m.(Scorer); ok {
+	if scorer, ok := BodyOf(m).(Scorer); ok {
 		return scorer, nil
 	}
 	if coder, ok := m.(Coder); ok && coder.Prior() != nil {
 		return coder.Prior(), nil
+	}
+	if _, ok := m.(Coder); !ok {
+		return nil, fmt.Errorf("%s is a model of kind %s, which has no score", m.Info().Name, m.Info().Kind)
 	}
 	return nil, fmt.Errorf("%s has no diffusion prior, so has no score; train one with --prior ddpm or rdm", m.Info().Name)
 }

@@ -22,7 +22,8 @@ const mostFolderBytes = 2 << 30
 type Folder struct {
 	Manifest
 	*Store
-	isPrior bool
+	// role is what a nested model is to the one round it, such as its prior.
+	role string
 }
 
 // A Store holds a folder's files, whose checksums have been verified, and the sessions that run them.
@@ -40,20 +41,21 @@ type Store struct {
 	sessions map[sessionKey]*sessionSlot
 }
 
-// NewFolder is a folder that is not written yet. It fills in the manifest's format and checksums.
+// NewFolder is a folder that is not written yet. It fills in the manifest's checksums. Its format stays the
+// oldest that can hold it, so that earlier releases open what they can.
 func NewFolder(manifest Manifest, files map[string][]byte) *Folder {
 	store := &Store{Device: onnx.CPU, contents: map[string][]byte{}, sessions: map[sessionKey]*sessionSlot{}}
-	manifest.Format, manifest.Files = Format, map[string]string{}
+	manifest.Format, manifest.Files = max(manifest.Format, 1), map[string]string{}
 	for name, contents := range files {
 		store.contents[name], manifest.Files[name] = contents, checksum(contents)
 	}
 	return &Folder{Manifest: manifest, Store: store}
 }
 
-// Nested is the folder of a prior, which shares this one's format, files and sessions.
-func (f *Folder) Nested(manifest Manifest) *Folder {
+// Nested is the folder of a model inside this one, which shares this one's format, files and sessions.
+func (f *Folder) Nested(manifest Manifest, role string) *Folder {
 	manifest.Format, manifest.Files = f.Format, f.Files
-	return &Folder{Manifest: manifest, Store: f.Store, isPrior: true}
+	return &Folder{Manifest: manifest, Store: f.Store, role: role}
 }
 
 // Info returns the folder, for a model that embeds it.

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// Format is the version of the folder format that this program writes, and the newest it reads.
-	Format = 1
+	// Format is the newest version of the folder format that this program reads and writes.
+	Format = 2
 	// ManifestFile describes the folder. It is written last, so it marks a finished model.
 	ManifestFile = atomicfile.ManifestFile
 	// CheckpointFile holds the trainer's last state.

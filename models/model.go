@@ -138,5 +138,12 @@ type Coder interface {
 	Prior() Scorer
 }
 
+// A Composite has a diffusion of its own for those of its columns that are a point cloud or curved data.
+type Composite interface {
+	Model
+	// Body is that diffusion, or nil.
+	Body() Scorer
+}
+
 // Posteriors are an encoder's answers: for each row, a point of the latent space and its spreads.
 type Posteriors struct{ Centres, Spreads cloud.Cloud }

@@ -117,7 +117,7 @@ func TestDamageNamesTheFile(t *testing.T) {
 		{flat.DenoiserFile, "checksum", func(contents []byte) []byte { return contents[:len(contents)-1] }},
 		{flat.DenoiserFile, "cannot read", nil},
 		{ManifestFile, "damaged", func(contents []byte) []byte { return contents[:len(contents)/2] }},
-		{ManifestFile, "upgrade", replace(`"format": 1`, `"format": 2, "dimension": "any"`)},
+		{ManifestFile, "upgrade", replace(`"format": 1`, `"format": 3, "dimension": "any"`)},
 		{ManifestFile, "center", replace(`"dimension": 3`, `"dimension": 4`)},
 		{ManifestFile, "unknown", replace(`"ddpm"`, `"flow"`)},
 		{ManifestFile, "not a file of the folder", replace(`"denoiser.onnx"`, `"../denoiser.onnx"`)},

@@ -68,7 +68,8 @@ func (s *Sampler) Then(next func(cloud.Cloud) (cloud.Cloud, error), dim int) {
 	}
 }
 
-func (s *Sampler) draw(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
+// Draw returns the n samples from number first on.
+func (s *Sampler) Draw(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
 	points, err := s.Run(ctx, seed, first, n, nil)
 	if err != nil {
 		return points, err
@@ -89,7 +90,7 @@ func (s *Sampler) BatchRows() int {
 // The next batch is drawn while emit works on the last.
 func (s *Sampler) Stream(ctx context.Context, seed uint64, n int, emit func(cloud.Cloud) error) error {
 	if n > 0 && n <= s.BatchRows() {
-		batch, err := s.draw(ctx, seed, 0, n)
+		batch, err := s.Draw(ctx, seed, 0, n)
 		if err != nil {
 			return err
 		}
@@ -103,7 +104,7 @@ func (s *Sampler) Stream(ctx context.Context, seed uint64, n int, emit func(clou
 		defer close(batches)
 		var batch cloud.Cloud
 		for first := 0; first < n; first += batch.Len() {
-			if batch, drawErr = s.draw(ctx, seed, first, min(s.BatchRows(), n-first)); drawErr != nil {
+			if batch, drawErr = s.Draw(ctx, seed, first, min(s.BatchRows(), n-first)); drawErr != nil {
 				return
 			}
 			batches <- batch

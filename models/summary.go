@@ -40,18 +40,18 @@ type Summary struct {
 	Columns   []string  `json:"columns,omitempty"`
 	Geometry  *Geometry `json:"geometry,omitempty"`
 	Training
-	isPrior bool
+	role string
 }
 
 // Summarise returns the part of a summary that every kind has.
 func (f *Folder) Summarise() Summary {
-	return Summary{f.Name, f.Kind, f.About, f.Dimension, f.Columns, f.Geometry, f.Training, f.isPrior}
+	return Summary{f.Name, f.Kind, f.About, f.Dimension, f.Columns, f.Geometry, f.Training, f.role}
 }
 
 func (s Summary) String() string {
 	var lines Lines
-	if s.isPrior {
-		lines.Add("prior\t%s, on %d coordinates", s.Kind, s.Dimension)
+	if s.role != "" {
+		lines.Add("%s\t%s, on %d coordinates", s.role, s.Kind, s.Dimension)
 	} else {
 		s.describeData(&lines)
 	}

@@ -59,7 +59,7 @@ func (l Latent) learnAutoencoder(ctx context.Context, r *run, data dataset) (*tr
 	}
 	network := trainer.Autoencoder{Design: design, Curvature: l.Curvature, Convolutional: l.Network == "cnn", Mean: training.Mean()}
 	if r.checkpoint.Earlier == nil {
-		if err := r.fitAutoencoder(ctx, network.Job(training, heldOut), l.Prior != nil); err != nil {
+		if err := r.fitFirst(ctx, network.Job(training, heldOut), l.Prior != nil); err != nil {
 			return nil, err
 		}
 	}
@@ -80,8 +80,9 @@ func (l Latent) learnAutoencoder(ctx context.Context, r *run, data dataset) (*tr
 	return model, err
 }
 
-func (r *run) fitAutoencoder(ctx context.Context, job trainer.Job, priorFollows bool) error {
-	if _, err := r.fit(ctx, job); err != nil || !priorFollows {
+// fitFirst trains a first stage, and moves the run on to any other.
+func (r *run) fitFirst(ctx context.Context, job trainer.Job, anotherFollows bool) error {
+	if _, err := r.fit(ctx, job); err != nil || !anotherFollows {
 		return err
 	}
 	r.startPrior(r.checkpoint)

@@ -52,3 +52,14 @@ func (b budget) forMeasuring(ctx context.Context) (context.Context, context.Canc
 	}
 	return context.WithTimeout(ctx, min(b.Time/measuringShare+measuringTime, time.Until(b.deadline)/measuringShare))
 }
+
+// inTwo gives a second stage its share of the time. Both keep all the steps.
+func (b budget) inTwo(share float64) (first, second budget) {
+	first, second = b, b
+	second.Time = time.Duration(share*float64(b.Time)) + 1
+	first.Time = max(b.Time-second.Time, 1)
+	if !b.deadline.IsZero() {
+		first.deadline = b.deadline.Add(-second.Time)
+	}
+	return first, second
+}

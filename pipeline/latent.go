@@ -18,7 +18,7 @@ import (
 )
 
 // A prior gets a fifth of the time, or half as many steps again.
-const priorTimeShare, priorStepShare = 5, 2
+const priorTimeShare, priorStepShare = 0.2, 2
 
 var errPrior = errors.New("the prior")
 
@@ -48,7 +48,10 @@ func (l Latent) learn(ctx context.Context, r *run, data dataset) (model *trained
 		kept := l.From.Info()
 		model = &trained{kept.Manifest, map[string][]byte{coder.EncoderFile: kept.File(coder.EncoderFile), coder.DecoderFile: kept.File(coder.DecoderFile)}}
 	} else {
-		r.stage, second = r.budget(usualAutoencoderTime).inTwo(l.Prior != nil)
+		if r.stage = r.budget(usualAutoencoderTime); l.Prior != nil {
+			r.stage, second = r.stage.inTwo(priorTimeShare)
+			second.Steps = (second.Steps + 1) / priorStepShare
+		}
 		if model, err = l.learnAutoencoder(ctx, r, data); err != nil || l.Prior == nil {
 			return model, err
 		}
@@ -58,20 +61,6 @@ func (l Latent) learn(ctx context.Context, r *run, data dataset) (model *trained
 	}
 	r.stage = second
 	return model, l.addPrior(ctx, r, data, model)
-}
-
-// inTwo gives the budgets of an autoencoder, and of its prior if it has one.
-func (b budget) inTwo(hasPrior bool) (first, second budget) {
-	if !hasPrior {
-		return b, budget{}
-	}
-	first, second = b, b
-	second.Steps, second.Time = (b.Steps+1)/priorStepShare, b.Time/priorTimeShare+1
-	first.Time -= b.Time / priorTimeShare
-	if !b.deadline.IsZero() {
-		first.deadline = b.deadline.Add(-second.Time)
-	}
-	return first, second
 }
 
 // addPrior is the second stage: the training of a flat or curved model, on the latents as its data.

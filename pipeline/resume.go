@@ -82,7 +82,7 @@ func (r *run) resumeOrStart(recipe Recipe, data dataset) error {
 	switch {
 	case err == nil && saved.Earlier != nil && saved.Recipe != r.hashes.prior:
 		r.startPrior(saved.Earlier)
-		r.Note("keeping the checkpoint's autoencoder, but not its prior, which had other settings")
+		r.Note("keeping the checkpoint's first stage, but not its second, which had other settings")
 	case err == nil:
 		r.checkpoint = saved
 		r.Note("resuming from the checkpoint at " + stepOf(saved))
@@ -108,7 +108,7 @@ func (r *run) save(checkpoint *trainer.Checkpoint) error {
 
 func stepOf(checkpoint *trainer.Checkpoint) string {
 	if checkpoint.Earlier != nil {
-		return fmt.Sprintf("step %d of the prior", checkpoint.Step)
+		return fmt.Sprintf("step %d of the second stage", checkpoint.Step)
 	}
 	return fmt.Sprint("step ", checkpoint.Step)
 }

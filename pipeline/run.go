@@ -109,6 +109,9 @@ func (r *run) describe(kind string, data dataset, last *trainer.Checkpoint, reco
 		record.ValidationLoss = &last.BestLoss
 	}
 	manifest := models.Manifest{Kind: kind, Dimension: data.Points.Dim, Columns: data.Columns, Training: record}
+	if details == nil {
+		return manifest, nil
+	}
 	err := manifest.SetDetails(details)
 	return manifest, err
 }

@@ -33,6 +33,8 @@ type Job struct {
 	// Warmup is the number of steps over which the rate is eased in, however short the budget.
 	Warmup      int
 	WeightDecay float64
+	// MostSteps, if positive, ends a budget of time early, where more steps would only learn the data by heart.
+	MostSteps int
 }
 
 // annealed is a learning rate that rises to peak in the first 2% of the budget, then falls
@@ -118,7 +120,11 @@ func (l *loop) done() float64 {
 	if l.run.Budget.Steps > 0 {
 		return float64(l.at.Step) / float64(l.run.Budget.Steps)
 	}
-	return l.at.Seconds / l.run.Budget.Time.Seconds()
+	done := l.at.Seconds / l.run.Budget.Time.Seconds()
+	if l.job.MostSteps > 0 {
+		done = max(done, float64(l.at.Step)/float64(l.job.MostSteps))
+	}
+	return done
 }
 
 // step takes one step. After the first, the last and each round of them, it looks at the result.

@@ -40,7 +40,7 @@ func TestBothStagesResume(t *testing.T) {
 	for _, inPrior := range []bool{false, true} {
 		var stderr bytes.Buffer
 		ctx := stopAtCheckpoint{t.Context(), filepath.Join(out, "broken", ".unfinished", models.CheckpointFile), inPrior}
-		if status := run(ctx, args("broken"), nil, &stderr, &stderr); status != 130 || strings.Contains(stderr.String(), "of the prior") != inPrior {
+		if status := run(ctx, args("broken"), nil, &stderr, &stderr); status != 130 || strings.Contains(stderr.String(), "of the second stage") != inPrior {
 			t.Fatalf("status %d: %s", status, &stderr)
 		}
 	}

@@ -19,6 +19,8 @@ const (
 	// sketchDim is the most coordinates in which neighbours are sought. A random projection on so
 	// many keeps near rows near and nearly all others far, and a k-d tree is still quick in it.
 	sketchDim = 8
+	// gapPlace stands for a gap, in a column that runs from 0 to 1.
+	gapPlace = -0.5
 	// surveySize is the number of rows on which the scale of the groups is sought.
 	surveySize = 4096
 )
@@ -47,7 +49,9 @@ func sketch(rows cloud.Cloud) cloud.Cloud {
 	extent := slices.Repeat([]float64{math.Inf(-1)}, rows.Dim)
 	for i := range rows.Len() {
 		for j, v := range rows.At(i) {
-			low[j], extent[j] = min(low[j], v), max(extent[j], v)
+			if !math.IsNaN(v) {
+				low[j], extent[j] = min(low[j], v), max(extent[j], v)
+			}
 		}
 	}
 	for j := range extent {
@@ -60,6 +64,11 @@ func sketch(rows cloud.Cloud) cloud.Cloud {
 	points, scaled := cloud.New(rows.Len(), min(rows.Dim, sketchDim)), make([]float64, rows.Dim)
 	for i := range rows.Len() {
 		floats.Div(floats.SubTo(scaled, rows.At(i), low), extent)
+		for j, v := range scaled {
+			if math.IsNaN(v) {
+				scaled[j] = gapPlace
+			}
+		}
 		copy(points.At(i), scaled)
 		for k := 0; rows.Dim > sketchDim && k < sketchDim; k++ {
 			points.At(i)[k] = kernel.Dot(scaled, directions.At(k))
@@ -70,6 +79,20 @@ func sketch(rows cloud.Cloud) cloud.Cloud {
 
 // ExactTwins groups rows that are equal.
 func ExactTwins(rows cloud.Cloud) Groups { return exactTwins(sketch(rows)) }
+
+// RepeatByChance reports whether rows have so few values that independent ones would often be equal, as they
+// then are when each column is shuffled. Their twins are no leak, but what there is to learn.
+func RepeatByChance(rows cloud.Cloud) bool {
+	const mostRows, often = 50_000, 0.05
+	random := rand.New(rand.NewPCG(1, 5))
+	shuffled := rows.Subset(mostRows, random)
+	for j := range rows.Dim {
+		random.Shuffle(shuffled.Len(), func(a, b int) {
+			shuffled.At(a)[j], shuffled.At(b)[j] = shuffled.At(b)[j], shuffled.At(a)[j]
+		})
+	}
+	return float64(ExactTwins(shuffled).Count) < (1-often)*float64(shuffled.Len())
+}
 
 func exactTwins(points cloud.Cloud) Groups {
 	seed, hashes := maphash.MakeSeed(), make([]uint64, points.Len())

@@ -15,7 +15,7 @@ const PlainSampler = "plain"
 
 // openPrior takes a flat diffusion round the latents' codes, or a curved one on their own space.
 func (m *model) openPrior(manifest models.Manifest) error {
-	opened, err := m.Nested(manifest).Open()
+	opened, err := m.Nested(manifest, "prior").Open()
 	if err != nil {
 		return err
 	}

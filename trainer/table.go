@@ -1,0 +1,116 @@
+package trainer
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/gomlx/gomlx/ml/model"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/diffusion/masked"
+	"github.com/tubular/tubular/geometry/cloud"
+)
+
+// A Table is the network of a masked diffusion, and its training recipe.
+type Table struct{ *masked.Fitted }
+
+const (
+	tableWidth, tableBlocks, tableBatch = 128, 2, 512
+	// mostLogit keeps a chance within float32's range, and a logistic's width lies within these logarithms.
+	mostLogit, leastLogWidth, mostLogWidth = 20, -8, 4
+)
+
+// The components of each scale start spread out, and add up to about a normal law, with a wide one for outliers.
+var (
+	firstLogits    = []float64{0, 0, 0.5, -3}
+	firstCenters   = []float64{-0.8, 0.8, 0, 0}
+	firstLogWidths = []float64{-0.9, -0.9, -0.9, 0.3}
+)
+
+// Network maps features to the outputs that masked.Encoding describes. Untrained, it gives the Gaussian's prediction.
+func (t Table) Network(scope *model.Scope, inputs []*Node) []*Node {
+	g, count := inputs[0].Graph(), 2*len(t.Marginals)
+	start := slices.Concat(slices.Repeat(firstLogits, count), slices.Repeat(firstCenters, count), slices.Repeat(firstLogWidths, count))
+	for _, frequency := range t.Frequencies {
+		start = append(start, math.Log(frequency))
+	}
+	low, high := slices.Repeat([]float64{-mostLogit}, len(start)), slices.Repeat([]float64{mostLogit}, len(start))
+	for k := 2 * t.components(); k < 3*t.components(); k++ {
+		low[k], high[k] = leastLogWidth, mostLogWidth
+	}
+	outputs := Add(residualMLP(scope, inputs[0], tableWidth, tableBlocks, len(start)), constant(g, start, 1))
+	return []*Node{Min(Max(outputs, constant(g, low, 1)), constant(g, high, 1))}
+}
+
+func (t Table) components() int { return masked.Components * len(t.Marginals) }
+
+// Job learns to predict hidden cells. Its loss is in nats a cell, less those of each number's column alone.
+func (t Table) Job(rows int, heldOut cloud.Cloud) Job {
+	const validationBatches = 8
+	job := Job{
+		Rate: annealed(5e-3), Halvable: true, Warmup: 20, WeightDecay: 0.05, Loss: t.loss,
+		MostSteps: int(200 + 0.6*float64(rows)),
+		Batch:     func(_ int, random *rand.Rand) []*tensors.Tensor { return t.batch(t.Training(tableBatch, random)) },
+	}
+	for i := 0; i < validationBatches && heldOut.Len() > 0; i++ {
+		job.Validation = append(job.Validation, t.batch(t.Validation(heldOut, 2*tableBatch, diffusion.Stream(0, i))))
+	}
+	return job
+}
+
+// batch leaves out the arrays of numbers or of labels where the table has none.
+func (t Table) batch(e masked.Examples) (batch []*tensors.Tensor) {
+	for _, array := range []cloud.Cloud{e.Features, e.Lows, e.Widths, e.Rarities, e.Weights, e.Labels} {
+		if array.Dim > 0 {
+			batch = append(batch, Tensor(array.Coords, array.Len(), array.Dim))
+		}
+	}
+	return batch
+}
+
+func (t Table) loss(scope *model.Scope, batch []*Node) *Node {
+	outputs, block := t.Network(scope, batch[:1])[0], t.components()
+	part := func(from, to int) *Node { return Slice(outputs, AxisRange(), AxisRange(from, to)) }
+	gain := ScalarZero(outputs.Graph(), outputs.DType())
+	if block > 0 {
+		gain = Add(gain, t.numbersGain(part(0, block), part(block, 2*block), part(2*block, 3*block), batch[1:5]))
+	}
+	if len(t.Frequencies) > 0 {
+		logits, truth := part(3*block, t.Outputs()), batch[len(batch)-1]
+		sums := blockSums(outputs.Graph(), t.LabelCounts())
+		logTotals := Mul(DotProduct(truth, sums), Log(DotProduct(Exp(logits), sums)))
+		gain = Add(gain, Sub(ReduceAllSum(Mul(truth, logits)), ReduceAllSum(logTotals)))
+	}
+	return DivScalar(gain, -float64(outputs.Shape().Dim(0)))
+}
+
+// numbersGain sums the log-chances of the true cells. A logistic law has σ(b) − σ(a) = σ(b)·σ(−a)·(1 − e^(a−b))
+// between a and b, in which a narrow cell loses no digits.
+func (t Table) numbersGain(logits, centers, logWidths *Node, targets []*Node) *Node {
+	lows, widths, rarities, weights := targets[0], targets[1], targets[2], targets[3]
+	// A cell that is rarer than this teaches nothing, so a mistyped value cannot swamp a batch.
+	const leastRatio, farTail = 1e-9, 30
+	steepness := Exp(Neg(logWidths))
+	a, width := Mul(Sub(lows, centers), steepness), Mul(widths, steepness)
+	// e^w − 1, to four terms: 1 − e^−w is then within 0.7%.
+	capped := MinScalar(width, farTail)
+	growth := Mul(capped, polynomial(capped, 1, 1.0/2, 1.0/6, 1.0/24))
+	chances := Mul(Mul(Sigmoid(MaxScalar(Add(a, width), -farTail)), Sigmoid(MaxScalar(Neg(a), -farTail))), Div(growth, AddScalar(growth, 1)))
+	sums, shares := blockSums(logits.Graph(), slices.Repeat([]int{masked.Components}, len(t.Marginals))), Exp(logits)
+	ratios := Mul(Div(DotProduct(Mul(shares, chances), sums), DotProduct(shares, sums)), rarities)
+	return ReduceAllSum(Mul(weights, Log(AddScalar(ratios, leastRatio))))
+}
+
+// blockSums is the matrix that adds up consecutive blocks of these sizes.
+func blockSums(g *Graph, sizes []int) *Node {
+	var matrix []float64
+	for block, size := range sizes {
+		row := make([]float64, len(sizes))
+		row[block] = 1
+		matrix = append(matrix, slices.Repeat(row, size)...)
+	}
+	return constant(g, matrix, len(matrix)/len(sizes))
+}
