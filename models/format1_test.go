@@ -77,6 +77,7 @@ func recordOnce(t *testing.T, m Model, path string) {
 
 func TestFormat1FoldersGiveTheirRecordedAnswers(t *testing.T) {
 	untested := maps.Clone(Openers)
+	delete(untested, "table") // It came with format 2.
 	for _, folder := range format1Folders() {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			m := must(OpenFolder(folder))
