@@ -99,13 +99,28 @@ func (m *model) choose(name string, steps, start int) (diffusion.Sampler, error)
 		}
 		return m.own.Sampler.Sampler(cmp.Or(steps, m.own.Sampler.Calls)), nil
 	case "ddpm":
-		sampler.Plan = diffusion.DDPM(diffusion.StepLevels(from, cmp.Or(steps, from)))
+		sampler.Plan = diffusion.DDPM(m.refine(diffusion.StepLevels(from, cmp.Or(steps, from)), steps))
 	case "ddim":
-		sampler.Plan = diffusion.DDIM(diffusion.StepLevels(from, cmp.Or(steps, min(100, from))))
+		sampler.Plan = diffusion.DDIM(m.refine(diffusion.StepLevels(from, cmp.Or(steps, min(100, from))), steps))
 	case "dpmpp":
-		sampler.Plan = diffusion.DPMSolver(diffusion.KarrasLevels(diffusion.SigmaAt(from), m.own.Sampler.Finest, cmp.Or(steps, min(20, from))))
+		levels := diffusion.KarrasLevels(diffusion.SigmaAt(from), m.own.Sampler.Finest, cmp.Or(steps, min(20, from)))
+		sampler.Plan = diffusion.DPMSolver(m.refine(levels, steps))
 	default:
 		return sampler, models.BadRequest("sampler", "must be tube, ddpm, ddim or dpmpp")
 	}
 	return sampler, nil
+}
+
+// refine keeps a paper's levels where they suit the model. They thin out towards the DDPM's last step, so a
+// column narrower than that would shrink; such a model gets levels evenly spaced in log σ, down to its finest.
+// steps is the number that was asked for, or 0.
+func (m *model) refine(levels []float64, steps int) []float64 {
+	// The widest default step in log σ, at which a second-order solver keeps every spread within 3%.
+	const widestStep = 0.35
+	top, finest := levels[0], m.own.Sampler.Finest
+	if finest >= diffusion.SigmaAt(1)/2 {
+		return levels
+	}
+	needed := 1 + int(math.Ceil(math.Log(top/finest)/widestStep))
+	return diffusion.LogLevels(top, finest, cmp.Or(steps, max(len(levels), needed)))
 }
