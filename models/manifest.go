@@ -31,6 +31,8 @@ type Manifest struct {
 	Columns   []string  `json:"columns,omitempty"`
 	Geometry  *Geometry `json:"geometry,omitempty"`
 	Training  Training  `json:"training"`
+	// Verdict is how the samples compared with the held-out rows at the end of training, or nil.
+	Verdict *Verdict `json:"verdict,omitempty"`
 	// Files gives the SHA-256 of every other file of the model.
 	Files map[string]string `json:"files,omitempty"`
 	// Details is an object of the kind's own fields, which stand beside these in the file.
@@ -87,6 +89,15 @@ type Training struct {
 	ValidationLoss *float64 `json:"validation_loss"`
 	// ExportError is the largest difference found between ONNX Runtime and GoMLX.
 	ExportError float64 `json:"export_error"`
+	// LossCurve has the losses at each validation. Older folders have none.
+	LossCurve []Losses `json:"loss_curve,omitempty"`
+}
+
+// Losses are those of one step: a moving average on training rows, and the mean on held-out rows, if any.
+type Losses struct {
+	Step       int      `json:"step"`
+	Training   float64  `json:"training"`
+	Validation *float64 `json:"validation"`
 }
 
 func parseManifest(contents []byte) (Manifest, error) {

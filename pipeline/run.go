@@ -108,6 +108,13 @@ func (r *run) describe(kind string, data dataset, last *trainer.Checkpoint, reco
 	if !math.IsInf(last.BestLoss, 0) {
 		record.ValidationLoss = &last.BestLoss
 	}
+	for _, at := range last.Curve {
+		losses := models.Losses{Step: at.Step, Training: at.Training}
+		if !math.IsInf(at.Validation, 0) {
+			losses.Validation = &at.Validation
+		}
+		record.LossCurve = append(record.LossCurve, losses)
+	}
 	manifest := models.Manifest{Kind: kind, Dimension: data.Points.Dim, Columns: data.Columns, Training: record}
 	if details == nil {
 		return manifest, nil

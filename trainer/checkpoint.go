@@ -27,6 +27,8 @@ type Checkpoint struct {
 	BestLoss, LowestLoss float64
 	// Validated is the twentieth of the budget in which the last validation fell.
 	Validated int
+	// Curve has the losses at each validation so far.
+	Curve []Losses
 	// Finest is the lowest noise level that a denoiser was built for. It can depend on what there
 	// was time to measure, so a resumed run takes it from here.
 	Finest float64
@@ -34,6 +36,12 @@ type Checkpoint struct {
 	Trials int
 	// Earlier is the finished first stage of a run that has two. Its Recipe covers that stage alone.
 	Earlier *Checkpoint
+}
+
+// Losses are those of one step. Training is a moving average, and Validation is −∞ without held-out data.
+type Losses struct {
+	Step                 int
+	Training, Validation float64
 }
 
 const checkpointMagic = "tubular checkpoint 1\n"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	. "github.com/gomlx/gomlx/core/graph"
@@ -197,6 +198,9 @@ func (l *loop) validate(ctx context.Context) error {
 		}
 	}
 	l.at.Validated = int(l.done() * validations)
+	if n := len(l.at.Curve); n == 0 || l.at.Curve[n-1].Step < l.at.Step {
+		l.at.Curve = append(slices.Clip(l.at.Curve), Losses{Step: l.at.Step, Training: l.at.Loss, Validation: loss})
+	}
 	if l.at.Best == nil || loss < l.at.LowestLoss {
 		l.at.LowestLoss = loss
 	}
