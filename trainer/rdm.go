@@ -35,6 +35,8 @@ type Riemannian struct {
 	waves      waveNetwork
 	// grids is nil unless the data is detailed.
 	grids *grids
+	// factorGrids has an entry for each of the fit's DetailedFactors.
+	factorGrids []*grids
 }
 
 // NewRiemannian returns the network for a mixture fitted on a standard space.
@@ -54,12 +56,17 @@ func NewRiemannian(standard space.Space, fitted *riemann.Fitted) *Riemannian {
 	if fitted.Detailed {
 		r.grids = newGrids(periodic, fitted.Finest)
 	}
+	for _, factor := range fitted.DetailedFactors {
+		r.factorGrids = append(r.factorGrids, newGrids(periodic[factor.From:factor.To], factor.Finest))
+	}
 	return r
 }
 
+func (r *Riemannian) hasGrids() bool { return r.grids != nil || r.factorGrids != nil }
+
 // Name describes the network in a word or two.
 func (r *Riemannian) Name() string {
-	if r.grids != nil {
+	if r.hasGrids() {
 		return "mlp+grids"
 	}
 	return "mlp"
@@ -76,6 +83,15 @@ func (r *Riemannian) field(scope *model.Scope, x, variance *Node) *Node {
 	field := r.waves.field(scope, x, variance)
 	if r.grids != nil {
 		field = Add(field, r.grids.field(scope, x, variance))
+	}
+	for k, factor := range r.fitted.DetailedFactors {
+		picks := make([]float64, factor.Width()*r.width)
+		for i := range factor.Width() {
+			picks[i*r.width+factor.From+i] = 1
+		}
+		rows := constant(x.Graph(), picks, factor.Width())
+		own := r.factorGrids[k].field(scope.At("factor%d", k), DotProduct(x, Transpose(rows, 0, 1)), variance)
+		field = Add(field, DotProduct(own, rows))
 	}
 	return r.tangent(x, field)
 }
@@ -106,7 +122,7 @@ func (r *Riemannian) divergence(x, field *Node) *Node {
 func (r *Riemannian) Job(objective Objective) Job {
 	const validationBatches, validationBatchSize = 16, 2048
 	batchSize, rate := 512, 2e-3
-	if r.grids != nil {
+	if r.hasGrids() {
 		batchSize, rate = 2048, 3e-3
 	}
 	job := Job{

@@ -44,7 +44,7 @@ type Fitted struct {
 	// each point blurred to the distance of a near neighbour, so it cannot learn them by heart.
 	Detailed bool
 	// DetailedFactors lists the factors of a product that hold such detail, if the whole does not.
-	DetailedFactors []space.Part
+	DetailedFactors []DetailedFactor
 	// Finest is the variance of the finest detail to learn.
 	Finest float64
 	// Trials is the number of estimates that were tried, and CutShort says that more might have been.
@@ -53,6 +53,12 @@ type Fitted struct {
 
 	source  source
 	heldOut cloud.Cloud
+}
+
+// A DetailedFactor is a factor of a product, and the variance of its finest detail.
+type DetailedFactor struct {
+	space.Part
+	Finest float64
 }
 
 // Fit fits a mixture to training points of a standard space, with at most one component for 20 of them.
@@ -198,7 +204,7 @@ func (f *Fitted) blurApart(parts []space.Part, factors []*fitter) {
 		own.firstBlock, firstBlock = firstBlock, firstBlock+len(factor.blocks)
 		f.source.blurs = append(f.source.blurs, own)
 		if factor.detailed {
-			f.DetailedFactors = append(f.DetailedFactors, parts[number])
+			f.DetailedFactors = append(f.DetailedFactors, DetailedFactor{parts[number], own.finest()})
 		}
 	}
 }
