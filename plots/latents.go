@@ -17,6 +17,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/plots/figure"
+	"github.com/tubular/tubular/plots/view"
 )
 
 // MostLabels is the number of labels that a plot can tell apart.
@@ -43,11 +44,10 @@ func Latents(ctx context.Context, path string, s space.Space, points cloud.Cloud
 	var panels []figure.Drawer
 	parts := s.Parts()
 	for _, part := range parts[:min(len(parts), mostLatentPanels)] {
-		chart, xs, ys, err := factorView(ctx, part, points.Pick(shown))
+		chart, err := factorChart(ctx, part, points.Pick(shown), colour)
 		if err != nil {
 			return tooMany, err
 		}
-		chart.Dots("", xs, ys, vg.Length(min(3, 80/math.Sqrt(float64(len(shown))))), colour)
 		for k, name := range names {
 			chart.Key(name, &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: figure.Colour(k), Radius: 3, Shape: draw.CircleGlyph{}}})
 		}
@@ -64,42 +64,36 @@ func compareLabels(a, b string) int {
 	return cmp.Or(cmp.Compare(x, y), cmp.Compare(a, b))
 }
 
-// factorView gives an empty chart of one factor, and the points' places on it: a map of S², the angles
-// of T², and for the others the two widest axes of the sphere's coordinates or of log₀.
-func factorView(ctx context.Context, part space.Part, points cloud.Cloud) (chart *figure.Chart, xs, ys []float64, err error) {
-	view := cloud.Cloud{Dim: part.Width()}
-	for i := range points.Len() {
-		view.Coords = append(view.Coords, part.Of(points.At(i))...)
+// factorChart draws one factor of the points: a map of S², two angles of a torus, and for the others
+// the two widest axes of the sphere's coordinates or of log₀.
+func factorChart(ctx context.Context, part space.Part, points cloud.Cloud, colour func(int) color.Color) (*figure.Chart, error) {
+	alone, err := space.New(part.Factor)
+	if err != nil {
+		return nil, err
 	}
-	xLabel, yLabel := "first principal axis", "second principal axis"
-	place, equalAspect := flattening(func(x []float64) (float64, float64) { return x[0], x[1] }), false
-	switch {
-	case part.Kind == space.Sphere && part.Dim == 2:
-		xLabel, yLabel = "longitude, degrees", "latitude, degrees"
-		place = func(x []float64) (float64, float64) {
-			latitude, longitude := space.LatitudeLongitude(x)
-			return longitude * 180 / math.Pi, latitude * 180 / math.Pi
-		}
-	case part.Kind == space.Torus && part.Dim > 1:
-		xLabel, yLabel = "first angle, radians", "second angle, radians"
-	case part.Dim == 1 && part.Kind != space.Sphere:
-		xLabel, yLabel = "coordinate", "random height"
-		random := diffusion.Stream(0, 1)
-		place = func(x []float64) (float64, float64) { return x[len(x)-1], random.Float64() }
-	default:
-		equalAspect = true
+	own := cloud.Cloud{Dim: part.Width()}
+	for _, point := range points.Rows() {
+		own.Coords = append(own.Coords, part.Of(point)...)
+	}
+	radius := vg.Length(min(3, 80/math.Sqrt(float64(own.Len()))))
+	if (part.Kind == space.Sphere && part.Dim == 2) || (part.Kind == space.Torus && part.Dim > 1) {
+		return view.Of(alone, own)[0].Scatter("latents", own, radius, colour), nil
+	}
+	chart, random := figure.New(part.String(), "coordinate", "random height"), diffusion.Stream(0, 1)
+	place := flattening(func(x []float64) (float64, float64) { return x[len(x)-1], random.Float64() })
+	if part.Dim > 1 || part.Kind == space.Sphere {
+		chart.X.Label.Text, chart.Y.Label.Text, chart.EqualAspect = "first principal axis", "second principal axis", true
 		if part.Kind != space.Sphere {
-			alone, _ := space.New(part.Factor)
-			view, xLabel = latent.Latent{Space: alone, Family: latent.WrappedNormal}.Codes(view), xLabel+" of the tangent space at the origin"
+			own = latent.Latent{Space: alone, Family: latent.WrappedNormal}.Codes(own)
+			chart.X.Label.Text += " of the tangent space at the origin"
 		}
-		along, err := principalCoordinates(ctx, view)
+		along, err := principalCoordinates(ctx, own)
 		if err != nil {
-			return nil, nil, nil, err
+			return nil, err
 		}
 		place = func(x []float64) (float64, float64) { return along(x, 0), along(x, 1) }
 	}
-	xs, ys = place.all(view.Rows())
-	chart = figure.New(part.String(), xLabel, yLabel)
-	chart.EqualAspect = equalAspect
-	return chart, xs, ys, nil
+	xs, ys := place.all(own.Rows())
+	chart.Dots("", xs, ys, radius, colour)
+	return chart, nil
 }

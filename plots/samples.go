@@ -5,8 +5,8 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
-	"github.com/tubular/tubular/internal/view"
 	"github.com/tubular/tubular/plots/figure"
+	"github.com/tubular/tubular/plots/view"
 )
 
 // Samples gives a PNG file of rows with the named columns. curved says how they write the points of a

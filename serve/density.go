@@ -9,9 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/internal/view"
 	"github.com/tubular/tubular/models"
-	"github.com/tubular/tubular/plots/figure"
+	"github.com/tubular/tubular/plots/view"
 )
 
 // sketchCalls is the usual number of network calls for each cell of a density's grid.
@@ -126,10 +125,9 @@ func mostGridRows(cells int, aspect float64) int { return int(math.Sqrt(float64(
 
 func (c *call) densityAnswer(surface view.Surface, d *view.Density) answer {
 	x, y, values := Axis{surface.Axes[0], d.X}, Axis{surface.Axes[1], d.Y}, cloud.Cloud{Dim: len(d.X), Coords: d.Values}
-	width, height := d.Size()
 	return answer{
 		json:  DensityGridResponse{c.model.Info().Digest, x, y, values.Rows(), d.Low, d.High, d.Mass, d.Blur},
 		table: tableOf(surface.Table(d)),
-		png:   func() ([]byte, error) { return figure.PNG(d.Map(), width, height), nil },
+		png:   func() ([]byte, error) { return d.PNG(), nil },
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/tubular/tubular/internal/view"
+	"github.com/tubular/tubular/plots/view"
 )
 
 func TestACrowdComputesASharedGridOnceAndOutlastsItsFirstClient(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/schema"
-	"github.com/tubular/tubular/internal/view"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots/view"
 )
 
 const defaultScoreGrid = 32

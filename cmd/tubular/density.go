@@ -6,9 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/imagefile"
-	"github.com/tubular/tubular/internal/view"
+	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots"
 	"github.com/tubular/tubular/plots/figure"
+	"github.com/tubular/tubular/plots/view"
 )
 
 type densityResult struct {
@@ -42,8 +45,14 @@ func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
 	if result.Rows < 2 || result.Rows > view.MostRows {
 		return fmt.Errorf("--rows must be from 2 to %d", view.MostRows)
 	}
-	drawn := figure.IsName(result.Output)
-	if err := checkMapPath(cmd, result.Output, drawn); err != nil {
+	drawn := figure.IsName(result.Output) || imagefile.IsName(result.Output)
+	var err error
+	if drawn {
+		err = figure.CheckPath(result.Output)
+	} else {
+		err = checkPointsPath(cmd, result.Output, 3)
+	}
+	if err != nil {
 		return err
 	}
 	model, err := openModel(cmd, name)
@@ -57,11 +66,12 @@ func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
 	}
 	progress := newProgress(cmd)
 	density, err := surface.Sketch(cmd.Context(), result.Rows, progress.update)
-	if progress.clear(); err != nil {
+	progress.clear()
+	if err != nil {
 		return err
 	}
-	if width, height := density.Size(); drawn {
-		err = figure.Save(result.Output, density.Map(), width, height)
+	if drawn {
+		err = density.Save(result.Output)
 	} else {
 		columns, rows := surface.Table(density)
 		err = writePoints(cmd, result.Output, columns, rows)
@@ -79,9 +89,9 @@ func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
 	})
 }
 
-func checkMapPath(cmd *cobra.Command, path string, drawn bool) error {
-	if drawn || imagefile.IsName(path) {
-		return figure.CheckPath(path)
-	}
-	return checkPointsPath(cmd, path, 3)
+// plotDensity is plots.Density with a progress bar.
+func plotDensity(cmd *cobra.Command, path string, model models.Curved, points cloud.Cloud) error {
+	progress := newProgress(cmd)
+	defer progress.clear()
+	return plots.Density(cmd.Context(), path, model, points, progress.update)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/pipeline"
+	"github.com/tubular/tubular/plots"
 )
 
 const mostPaths, mostDraws = 10_000, 100_000
@@ -96,7 +97,7 @@ func (e evaluateFlags) check(cmd *cobra.Command, model models.Model) error {
 			return err
 		}
 	}
-	return checkDensityPlot(e.plot, model.Schema().Curved.Space)
+	return plots.CheckDensity(e.plot, model.Schema().Curved.Space)
 }
 
 func writeDensities(cmd *cobra.Command, path string, table *pointfile.Table, logDensity []float64) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/pipeline"
+	"github.com/tubular/tubular/plots"
 )
 
 // noGroups is the --group that says that rows are independent.
@@ -159,7 +160,7 @@ func (t *trainFlags) checkPlot(recipe pipeline.Recipe) error {
 	if err != nil {
 		return err
 	}
-	return checkDensityPlot(t.plot, s)
+	return plots.CheckDensity(t.plot, s)
 }
 
 // draw plots the model's density beside the table's points or, with a shape, some of the shape's.
@@ -169,7 +170,7 @@ func (t *trainFlags) draw(model models.Model, table *pointfile.Table) (err error
 	}
 	if table == nil {
 		known, _ := t.shape.known()
-		table = &pointfile.Table{Points: known.Sample(mostDensityDots, diffusion.Stream(*t.seed, 0))}
+		table = &pointfile.Table{Points: known.Sample(plots.MostDensityDots, diffusion.Stream(*t.seed, 0))}
 	}
 	points, err := model.Schema().Points(table)
 	if err != nil {

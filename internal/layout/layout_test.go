@@ -108,7 +108,7 @@ func TestTheLayersForbidWhatTheyShould(t *testing.T) {
 		"diffusion":      "github.com/yalue/onnxruntime_go",
 		"models":         module + "trainer",
 		"serve":          module + "trainer",
-		"internal/view":  module + "serve",
+		"plots/view":     module + "serve",
 		"cmd/tubular":    module + "internal/testshapes",
 	} {
 		if mayImport(layers, dir, imported) {

@@ -1,23 +1,27 @@
-package main
+package plots
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/spf13/cobra"
 	"gonum.org/v1/plot/vg"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
-	"github.com/tubular/tubular/internal/view"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/plots/figure"
+	"github.com/tubular/tubular/plots/view"
 )
 
-const densityCells, mostDensityDots = 20000, 6000
+// MostDensityDots is the number of points that Density draws.
+const MostDensityDots = 6000
 
-func checkDensityPlot(path string, s space.Space) error {
+const densityCells = 20000
+
+// CheckDensity fails, before long work, where Density could not draw a space to path. An empty path passes.
+func CheckDensity(path string, s space.Space) error {
 	if path == "" {
 		return nil
 	}
@@ -27,21 +31,19 @@ func checkDensityPlot(path string, s space.Space) error {
 	return figure.CheckPath(path)
 }
 
-// plotDensity draws a surface's density beside the points and as many samples. On a larger
+// Density draws a surface's density beside the points and as many samples. On a larger
 // space it draws the points and the samples, two coordinates at a time.
-func plotDensity(cmd *cobra.Command, path string, model models.Curved, points cloud.Cloud) error {
-	progress := newProgress(cmd)
-	defer progress.clear()
+func Density(ctx context.Context, path string, model models.Curved, points cloud.Cloud, progress func(string, float64)) error {
 	diffusion, _, err := model.Diffusion()
 	if err != nil {
 		return err
 	}
-	points = evenly(points, mostDensityDots)
+	points = points.Pick(evenIndices(points.Len(), MostDensityDots))
 	start, err := diffusion.FindStart()
 	if err != nil {
 		return err
 	}
-	samples, err := diffusion.SampleFrom(cmd.Context(), start, start.Steps, 0, 0, points.Len())
+	samples, err := diffusion.SampleFrom(ctx, start, start.Steps, 0, 0, points.Len())
 	if err != nil {
 		return err
 	}
@@ -54,10 +56,10 @@ func plotDensity(cmd *cobra.Command, path string, model models.Curved, points cl
 	}
 	var density *view.Density
 	if surface, unmapped := view.SurfaceOf(model); unmapped == nil {
-		density, err = surface.Sketch(cmd.Context(), int(math.Sqrt(densityCells/surface.Aspect)), progress.update)
+		density, err = surface.Sketch(ctx, int(math.Sqrt(densityCells/surface.Aspect)), progress)
 	} else {
 		side := int(math.Sqrt(densityCells))
-		density, err = view.Of(diffusion.Chart.Space, points)[0].Density(cmd.Context(), diffusion, side, side, progress.update)
+		density, err = view.Of(diffusion.Chart.Space, points)[0].Density(ctx, diffusion, side, side, progress)
 	}
 	if err != nil {
 		return err
@@ -67,15 +69,4 @@ func plotDensity(cmd *cobra.Command, path string, model models.Curved, points cl
 		return figure.Save(path, figure.Grid(1, panels...), 680, 1020)
 	}
 	return figure.Save(path, figure.Grid(3, panels...), 1200, 380)
-}
-
-// evenly returns at most n of the points, spread evenly through the cloud.
-func evenly(points cloud.Cloud, n int) cloud.Cloud { return points.Pick(evenIndices(points.Len(), n)) }
-
-func evenIndices(total, n int) []int {
-	indices := make([]int, min(n, total))
-	for i := range indices {
-		indices[i] = i * total / len(indices)
-	}
-	return indices
 }

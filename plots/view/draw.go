@@ -3,6 +3,7 @@ package view
 import (
 	"context"
 	"fmt"
+	"image/color"
 	"math"
 	"slices"
 
@@ -16,9 +17,14 @@ import (
 
 // Dots draws points of the space in the colour of a series.
 func (v View) Dots(name string, points cloud.Cloud, series int) *figure.Chart {
+	return v.Scatter(name, points, 0.8, figure.Plain(figure.Faint(figure.Colour(series), 0.5)))
+}
+
+// Scatter draws each point i of the space as a disc of colour(i).
+func (v View) Scatter(name string, points cloud.Cloud, radius vg.Length, colour func(i int) color.Color) *figure.Chart {
 	chart := v.chart(name)
 	xs, ys := v.flattenAll(points)
-	chart.Dots("", xs, ys, 0.8, figure.Plain(figure.Faint(figure.Colour(series), 0.5)))
+	chart.Dots("", xs, ys, radius, colour)
 	v.frame(chart)
 	return chart
 }
@@ -81,8 +87,16 @@ func (v View) Density(ctx context.Context, model riemann.Model, rows, columns in
 	return d, nil
 }
 
-// Size suits the map with its colour bar.
-func (d *Density) Size() (width, height vg.Length) { return vg.Length(160 + 300*d.View.Aspect), 370 }
+// mapHeight and mapWidth suit a map with its colour bar.
+const mapHeight = 370
+
+func (d *Density) mapWidth() vg.Length { return vg.Length(160 + 300*d.View.Aspect) }
+
+// Save writes the map as figure.Save does.
+func (d *Density) Save(path string) error { return figure.Save(path, d.Map(), d.mapWidth(), mapHeight) }
+
+// PNG gives the map as a file.
+func (d *Density) PNG() []byte { return figure.PNG(d.Map(), d.mapWidth(), mapHeight) }
 
 // Map draws the density beside its colour bar.
 func (d *Density) Map() figure.Drawer {
