@@ -23,11 +23,14 @@ const (
 	evaluationsHeader = "Tubular-Evaluations"
 	distanceHeader    = "Tubular-Distance"
 	columnsHeader     = "Tubular-Columns"
+	gapRowsHeader     = "Tubular-Rows-With-Gaps"
 	timingHeader      = "Server-Timing"
 )
 
 // exposedHeaders are those that a page of another origin must be let read.
-var exposedHeaders = []string{digestHeader, seedHeader, samplerHeader, evaluationsHeader, distanceHeader, columnsHeader, timingHeader, "Retry-After"}
+var exposedHeaders = []string{
+	digestHeader, seedHeader, samplerHeader, evaluationsHeader, distanceHeader, columnsHeader, gapRowsHeader, timingHeader, "Retry-After",
+}
 
 // A call is one request to a route.
 type call struct {

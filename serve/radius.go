@@ -14,7 +14,7 @@ import (
 func radius(c *call, request *RadiusRequest) (job, error) {
 	// A list is read as the command reads it, so its rows may be objects, and columns picks among them.
 	request.Points.isFile = true
-	table, err := c.read(request.Points, "points", request.Columns)
+	table, err := c.readToMeasure(request.Points, "points", request.Columns)
 	if err != nil {
 		return job{}, err
 	}
@@ -73,7 +73,7 @@ func (c *call) tubeFinder(request *TubeRequest, queries *pointfile.Table) (func(
 		}
 		return func(context.Context) (tubemetrics.Tube, error) { return known, nil }, nil
 	}
-	data, err := c.read(request.Data, "data", request.Columns)
+	data, err := c.readToMeasure(request.Data, "data", request.Columns)
 	if err != nil {
 		return nil, err
 	}

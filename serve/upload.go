@@ -33,13 +33,26 @@ func (u *Upload) UnmarshalJSON(text []byte) error {
 
 func (u Upload) given() bool { return u.isFile || u.contents != nil }
 
-// read gives the points of the field called name. columns picks them from a file.
-func (c *call) read(u Upload, name, columns string) (table *pointfile.Table, err error) {
-	limits := c.limits
-	options := pointfile.Options{
-		Columns:  strings.FieldsFunc(columns, func(r rune) bool { return r == ',' }),
-		MaxBytes: limits.FileBytes, MaxPoints: limits.Points, MaxValues: limits.Values,
+// read gives the points of the field called name. columns picks them from a file. The answer has a row for
+// each, so none may have a gap.
+func (c *call) read(u Upload, name, columns string) (*pointfile.Table, error) {
+	return c.readWith(u, name, columns, pointfile.Options{})
+}
+
+// readToMeasure is read without the rows that have gaps, which a header counts.
+func (c *call) readToMeasure(u Upload, name, columns string) (*pointfile.Table, error) {
+	table, err := c.readWith(u, name, columns, pointfile.Options{SkipGaps: true})
+	if err == nil && table.GapRows > 0 {
+		c.setHeader(gapRowsHeader, strconv.Itoa(table.GapRows))
 	}
+	return table, err
+}
+
+// readWith adds the columns and the server's limits to the options.
+func (c *call) readWith(u Upload, name, columns string, options pointfile.Options) (table *pointfile.Table, err error) {
+	limits := c.limits
+	options.Columns = splitNames(columns)
+	options.MaxBytes, options.MaxPoints, options.MaxValues = limits.FileBytes, limits.Points, limits.Values
 	code := "invalid_file"
 	switch {
 	case u.isFile:
@@ -61,6 +74,10 @@ func (c *call) read(u Upload, name, columns string) (table *pointfile.Table, err
 		return nil, refuse(http.StatusRequestEntityTooLarge, "too_large", name, "the points have %d columns, and the limit is %d; use the command", table.Points.Dim, limits.Columns)
 	}
 	return table, nil
+}
+
+func splitNames(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
 }
 
 // readRows reads valid JSON that should be a list of equally long lists of numbers.

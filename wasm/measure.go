@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
@@ -39,7 +40,9 @@ type measured struct {
 var latest measured
 
 func readPoints(file []byte, columns []string) (*pointfile.Table, error) {
-	table, err := pointfile.Read(bytes.NewReader(file), pointfile.Options{Columns: columns, MaxBytes: maxBytes, MaxPoints: maxPoints, MaxValues: maxValues})
+	table, err := pointfile.Read(bytes.NewReader(file), pointfile.Options{
+		Columns: columns, SkipGaps: true, MaxBytes: maxBytes, MaxPoints: maxPoints, MaxValues: maxValues,
+	})
 	if errors.Is(err, pointfile.ErrTooLarge) {
 		return nil, fmt.Errorf("%w, or run the command tubular radius, which takes far more", err)
 	}
@@ -129,6 +132,9 @@ func measureQueries(r request) error {
 	note, err := queries.Align("the pasted table", m.table.Points.Dim, m.table.Columns, "the data")
 	if err != nil {
 		return err
+	}
+	if queries.GapRows > 0 {
+		note = strings.TrimSpace(note + " " + queries.Summary())
 	}
 	if err := r.emit("columns", map[string]string{"note": note}); err != nil {
 		return err

@@ -47,12 +47,14 @@ func readImages(cmd *cobra.Command, path string, want schema.Image) (dataset, er
 	return dataset{set.Size.Table(set.Rows), set.Folders}, nil
 }
 
-// readAsFor reads a file, or for a model of images, also image files.
+// readAsFor reads every column of a file, for the model's Schema to match, or for a model of images, also image files.
 func readAsFor(cmd *cobra.Command, model models.Model, path string) (dataset, error) {
 	if size := model.Schema().Image; size != nil && namesImages(path) {
 		return readImages(cmd, path, *size)
 	}
-	table, err := readPoints(cmd, path)
+	// An autoencoder's outputs are matched to its inputs by position, so it must get every row.
+	_, isCoder := model.(models.Coder)
+	table, err := readFile(cmd, path, pointfile.Options{Cells: true, SkipGaps: !isCoder})
 	return dataset{Table: table}, err
 }
 
@@ -72,7 +74,10 @@ func readFor(cmd *cobra.Command, model models.Model, path string) (dataset, erro
 func streamData(cmd *cobra.Command, model models.Model, path string, n, across int, produce func(write func(cloud.Cloud) error) error) error {
 	columns := model.Schema()
 	if !imagefile.IsName(path) && !figure.IsName(path) {
-		return streamPoints(cmd, path, columns.Columns, n, columns.Dimension, produce)
+		if path != standardStream && !pointfile.HoldsText(path) {
+			notifyAll(cmd, columns.NumberNotes())
+		}
+		return streamPoints(cmd, path, columns.Columns, columns.Forms(), n, columns.Dimension, produce)
 	}
 	if columns.Image == nil {
 		return fmt.Errorf("%s is not a model of images, so cannot draw %s; write .csv or .npy", model.Info().Name, path)

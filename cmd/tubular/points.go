@@ -33,20 +33,37 @@ func columnsFlag(cmd *cobra.Command) {
 	cmd.Flags().StringSlice("columns", nil, "the coordinates, by name, number or range, such as x,y,z or 3-9 (default: every column of measurements)")
 }
 
-// readPoints reads a file of points, and says on standard error if any part of it was left out.
+func inputName(path string) string {
+	if path == standardStream {
+		return "standard input"
+	}
+	return path
+}
+
+// readPoints reads a file of points, and says on standard error if any part of it, such as a row with a gap, was left out.
 func readPoints(cmd *cobra.Command, path string) (*pointfile.Table, error) {
-	in, name := cmd.InOrStdin(), "standard input"
+	return readFile(cmd, path, pointfile.Options{SkipGaps: true})
+}
+
+// readCells reads every column of a file, for a Schema to match or to infer.
+func readCells(cmd *cobra.Command, path string) (*pointfile.Table, error) {
+	return readFile(cmd, path, pointfile.Options{SkipGaps: true, Cells: true})
+}
+
+// readFile adds the command's flags and the machine's limits to the options.
+func readFile(cmd *cobra.Command, path string, options pointfile.Options) (*pointfile.Table, error) {
+	in, name := cmd.InOrStdin(), inputName(path)
 	if path != standardStream {
 		file, err := openFile(path)
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
-		in, name = file, path
+		in = file
 	}
-	columns, _ := cmd.Flags().GetStringSlice("columns")
+	options.Columns, _ = cmd.Flags().GetStringSlice("columns")
 	most := int(min(pointfile.DefaultMaxValues, memory.Reading.MostValues()))
-	options := pointfile.Options{Columns: columns, MaxValues: most}
+	options.MaxValues = most
 	if group, _ := cmd.Flags().GetString("group"); group != noGroups {
 		options.Group = group
 	}
@@ -59,7 +76,7 @@ func readPoints(cmd *cobra.Command, path string) (*pointfile.Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
 	}
-	if len(table.LeftOut) > 0 {
+	if len(table.LeftOut) > 0 && !options.Cells {
 		notify(cmd, "%s: %s", name, table.Summary())
 	}
 	return table, nil
@@ -107,20 +124,27 @@ func checkPointsPath(cmd *cobra.Command, path string, dim int) error {
 
 // writePoints writes a file of points, whole or not at all. columns may be nil.
 func writePoints(cmd *cobra.Command, path string, columns []string, points cloud.Cloud) error {
-	return streamPoints(cmd, path, columns, points.Len(), points.Dim, func(write func(cloud.Cloud) error) error {
+	return writeCells(cmd, path, columns, nil, points)
+}
+
+// writeCells is writePoints for columns that may hold labels or dates. forms may be nil.
+func writeCells(cmd *cobra.Command, path string, columns []string, forms []pointfile.Form, points cloud.Cloud) error {
+	return streamPoints(cmd, path, columns, forms, points.Len(), points.Dim, func(write func(cloud.Cloud) error) error {
 		return write(points)
 	})
 }
 
-// streamPoints is writePoints for rows points that produce hands to write a batch at a time.
+// streamPoints is writeCells for rows points that produce hands to write a batch at a time.
 // The path is checked and opened before produce is called. Once the points have gone to standard
 // output, whatever else the command prints goes to standard error.
-func streamPoints(cmd *cobra.Command, path string, columns []string, rows, dim int, produce func(write func(cloud.Cloud) error) error) error {
+func streamPoints(cmd *cobra.Command, path string, columns []string, forms []pointfile.Form, rows, dim int,
+	produce func(write func(cloud.Cloud) error) error,
+) error {
 	if err := checkPointsPath(cmd, path, dim); err != nil {
 		return err
 	}
-	stream := func(w io.Writer, name string) error {
-		writer, err := pointfile.NewWriter(w, name, columns, rows, dim)
+	return writeFile(cmd, path, func(w io.Writer, name string) error {
+		writer, err := pointfile.NewFormWriter(w, name, columns, forms, rows, dim)
 		if err != nil {
 			return err
 		}
@@ -128,7 +152,11 @@ func streamPoints(cmd *cobra.Command, path string, columns []string, rows, dim i
 			return err
 		}
 		return writer.Close()
-	}
+	})
+}
+
+// writeFile has stream write a file, whole or not at all, or standard output, whose name it is told is .csv.
+func writeFile(cmd *cobra.Command, path string, stream func(w io.Writer, name string) error) error {
 	if path == standardStream {
 		defer cmd.SetOut(cmd.ErrOrStderr())
 		return stream(cmd.OutOrStdout(), ".csv")

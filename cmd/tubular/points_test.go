@@ -58,7 +58,7 @@ func TestAFailedStreamKeepsTheOldFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	failure := errors.New("halfway")
-	err := streamPoints(cmd, path, nil, 100_000, 2, func(write func(cloud.Cloud) error) error {
+	err := streamPoints(cmd, path, nil, nil, 100_000, 2, func(write func(cloud.Cloud) error) error {
 		return errors.Join(write(cloud.New(50_000, 2)), failure)
 	})
 	entries, _ := os.ReadDir(filepath.Dir(path))

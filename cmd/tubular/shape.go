@@ -96,7 +96,7 @@ func writeShape(cmd *cobra.Command, known shape.Known, asked shapeResult) error 
 	draw := noisySampler(known, asked.Noise, asked.Seed)
 	progress := newProgress(cmd)
 	defer progress.clear()
-	return streamPoints(cmd, asked.Output, nil, asked.Points, known.Dim(), func(write func(cloud.Cloud) error) error {
+	return streamPoints(cmd, asked.Output, nil, nil, asked.Points, known.Dim(), func(write func(cloud.Cloud) error) error {
 		for done := 0; done < asked.Points && cmd.Context().Err() == nil; {
 			batch := draw(min(batchCoordinates/known.Dim(), asked.Points-done))
 			if err := write(batch); err != nil {

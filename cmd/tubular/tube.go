@@ -68,12 +68,12 @@ func runTube(cmd *cobra.Command, args []string, spec, output string) error {
 	}
 	if output != "" {
 		columns, rows := metrics.Table(queries.Columns)
-		if err := writePoints(cmd, output, columns, rows); err != nil {
+		if err := writePoints(cmd, output, columns, queries.InFileRows(rows)); err != nil {
 			return err
 		}
 	}
 	summary := &tubeReport{Summary: metrics.Summary}
-	if metrics.Queries <= listedQueries {
+	if metrics.Queries <= listedQueries && queries.GapRows == 0 {
 		summary.Nearest, summary.Distances = metrics.Nearest.Rows(), metrics.Distances
 	}
 	return report(cmd, summary, summary.write)

@@ -69,7 +69,7 @@ func (s numberStyle) parse(cell string) (float64, cellKind) {
 }
 
 var (
-	missingWords     = []string{"nan", "-nan", "na", "n/a", "null", "none", "inf", "infinity"}
+	missingWords     = []string{"nan", "-nan", "na", "n/a", "null", "none", "<na>", "nat", "?", `\N`, "inf", "infinity"}
 	spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])`)
 )
 
@@ -83,6 +83,12 @@ func wordKind(cell string) cellKind {
 		return missingCell
 	}
 	return textCell
+}
+
+// IsGap reports whether a cell's text stands for a value that is not known: nothing, NA, NaN, null, None,
+// a question mark, a spreadsheet's error and the like. An infinite number is no gap.
+func IsGap(cell string) bool {
+	return cell == "" || wordKind(cell) == missingCell && cell[0] != 'i' && cell[0] != 'I'
 }
 
 // complaint gives the cause and cure for a cell that is no coordinate.

@@ -3,8 +3,6 @@ package pointfile
 import (
 	"fmt"
 	"slices"
-
-	"github.com/tubular/tubular/geometry/cloud"
 )
 
 const blockValues = 1 << 16
@@ -20,6 +18,14 @@ type collector struct {
 	numbers numberStyle
 	// groups is nil unless the options name a column of them.
 	groups *grouping
+	// texts holds, under Options.Cells, what the numbers of each of the file's columns do not say.
+	texts     []texts
+	textBytes int
+	// findsCoordinates says that a column may be a label or an index, and reasons which are.
+	findsCoordinates bool
+	reasons          []string
+	// written is the table's text under Options.KeepText, or nil.
+	written *transcript
 	// blocks hold the rows, so that growing copies nothing.
 	blocks         [][]float64
 	rows, mostRows int
@@ -57,6 +63,10 @@ func newCollector(format string, columns heading, positions []int, options Optio
 		}
 	}
 	c.tallies, c.mostRows = make([]tally, len(c.wanted)), min(options.MaxPoints, options.MaxValues/len(c.wanted))
+	c.reasons = make([]string, len(c.wanted))
+	if options.Cells {
+		c.texts = make([]texts, columns.width)
+	}
 	return c, nil
 }
 
@@ -80,8 +90,11 @@ func (c *collector) newRow(line int) ([]float64, error) {
 	if c.rows >= c.mostRows {
 		return nil, c.admit(c.rows + 1)
 	}
-	if runs := c.table.runs; line > 0 && (runs == nil || runs[len(runs)-1].line-runs[len(runs)-1].point != line-c.rows) {
-		c.table.runs = append(runs, run{c.rows, line})
+	if c.textBytes > 0 && (c.textBytes > mostTextBytes || c.textBytes/8 > c.options.MaxValues) {
+		return nil, fmt.Errorf("%w: its text takes more room than %d numbers; pick fewer columns", ErrTooLarge, c.textBytes/8-1)
+	}
+	if line > 0 {
+		c.table.runs = withLine(c.table.runs, c.rows, line)
 	}
 	c.rows++
 	width, last := len(c.wanted), len(c.blocks)-1
@@ -104,8 +117,7 @@ func (c *collector) addCells(line int, cells []string) error {
 	}
 	for k, column := range c.wanted {
 		value, kind := c.numbers.parse(cells[column])
-		row[k] = value
-		c.tallies[k].add(c.rows-1, cells[column], value, kind)
+		row[k] = c.note(k, cells[column], value, kind)
 	}
 	if c.groups != nil {
 		cell := cells[c.groups.column]
@@ -119,70 +131,12 @@ func (c *collector) cellError(k, row int, cell string) error {
 	return fmt.Errorf("%s, column %s: %s", c.table.Where(row), printable(c.label(c.wanted[k])), c.numbers.complaint(cell))
 }
 
-// finishFindingCoordinates is finish for tables, whose columns may also be labels or an index.
-func (c *collector) finishFindingCoordinates() (*Table, error) {
-	if len(c.options.Columns) > 0 || c.rows == 0 {
-		return c.finish()
-	}
-	var kept []int
-	hasPosition := c.namesPosition()
-	for k, tally := range c.tallies {
-		column := c.wanted[k]
-		switch reason := c.whyNoCoordinate(column, tally, hasPosition); {
-		case reason == "":
-			kept = append(kept, k)
-		case tally.blanks < c.rows || c.name(column) != "":
-			c.leaveOut("column "+c.label(column), reason)
-		}
-	}
-	if kept == nil {
-		return nil, fmt.Errorf("no column holds coordinates: %s is %s; if it is one, pick it by --columns",
-			printable("column "+c.label(c.wanted[0])), c.whyNoCoordinate(c.wanted[0], c.tallies[0], hasPosition))
-	}
-	table, err := c.finishWith(kept)
-	if err != nil {
-		return nil, err
-	}
-	return c.withoutWholeLabels(table, kept), nil
-}
-
-// finish returns every stored column.
-func (c *collector) finish() (*Table, error) {
-	return c.finishWith(firstColumns(len(c.wanted)))
-}
-
-// finishWith returns the stored columns with the given indices, or the first bad cell in them.
-func (c *collector) finishWith(kept []int) (*Table, error) {
-	if c.rows == 0 {
-		return nil, errNoPoints
-	}
-	worst := -1
-	for _, k := range kept {
-		if t := c.tallies[k]; t.flawed && (worst < 0 || t.flawRow < c.tallies[worst].flawRow) {
-			worst = k
-		}
-	}
-	if worst >= 0 {
-		return nil, c.cellError(worst, c.tallies[worst].flawRow, c.tallies[worst].flaw)
-	}
-	table := c.table
-	table.Sources, table.picked = subset(c.wanted, kept), len(c.options.Columns) > 0
-	for _, k := range kept {
-		table.Used = append(table.Used, c.label(c.wanted[k]))
-	}
-	if slices.ContainsFunc(kept, func(k int) bool { return c.name(c.wanted[k]) != "" }) {
-		table.Columns = slices.Clone(table.Used)
-	}
-	table.Points = cloud.Cloud{Dim: len(kept), Coords: c.gather(kept)}
-	return &table, nil
-}
-
 func (c *collector) gather(kept []int) []float64 {
 	if len(kept) == len(c.wanted) {
-		if len(c.blocks) == 1 {
-			return c.blocks[0]
+		if len(c.blocks) > 1 {
+			c.blocks = [][]float64{slices.Concat(c.blocks...)}
 		}
-		return slices.Concat(c.blocks...)
+		return c.blocks[0]
 	}
 	coords := make([]float64, 0, c.rows*len(kept))
 	for _, block := range c.blocks {

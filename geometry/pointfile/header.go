@@ -12,6 +12,8 @@ type preamble struct {
 	// lines is the number of the sample's lines that are not rows.
 	lines int
 	names []string
+	// header is the number of the line that holds the names as a row, or 0.
+	header int
 	// count is the number of points that an XYZ file declares on its first line, or 0.
 	count   int
 	leftOut []Omission
@@ -77,10 +79,10 @@ func (s survey) resemblesRow(cells []string) bool {
 	return filled > 0 && (texts == 0 || 2*filled > len(cells) || (len(cells) == s.width && 2*filled >= numeric))
 }
 
-// isUnfilledRow reports whether a row has its labels, but nothing in any numeric column.
+// isUnfilledRow reports whether a row has no text in any numeric column, however many gaps it has.
 func (s survey) isUnfilledRow(cells []string) bool {
 	for column, cell := range cells[:min(len(cells), s.width)] {
-		if cell != "" && s.isNumeric(column) {
+		if _, kind := s.parse(cell); kind == textCell && s.isNumeric(column) {
 			return false
 		}
 	}
@@ -127,6 +129,9 @@ func (s survey) findPreamble() (preamble, error) {
 	var p preamble
 	header := -1
 	for row := range firstWhole {
+		if header >= 0 && s.isUnfilledRow(s.rows[row]) {
+			break
+		}
 		if names := s.asNames(s.rows[row]); names != nil {
 			// Of two headers in a row, the second holds units, unless the first only groups columns.
 			if header < 0 || s.sample[header].number+1 < s.sample[row].number || hasRepeats(p.names) {
@@ -150,6 +155,9 @@ func (s survey) findPreamble() (preamble, error) {
 	if header < 0 {
 		return s.withoutHeader(p)
 	}
+	if p.names != nil {
+		p.header = s.sample[header].number
+	}
 	return p, nil
 }
 
@@ -157,7 +165,7 @@ func (s survey) findPreamble() (preamble, error) {
 func (s survey) withoutHeader(p preamble) (preamble, error) {
 	first := s.sample[p.lines]
 	if cells := s.rows[p.lines]; s.numbersColumns(p.lines) {
-		p.lines++
+		p.lines, p.header = p.lines+1, first.number
 		p.leftOut = append(p.leftOut, Omission{fmt.Sprintf("line %d", first.number), "a header that numbers the columns"})
 		if s.count(cells, cellKind.isNumber) < len(cells) {
 			p.names = cells

@@ -44,6 +44,8 @@ type lineReader struct {
 	err     error
 	// isRow decides about marked lines. While it is nil they are comments.
 	isRow func(line) bool
+	// copy, unless nil, gets all the text.
+	copy *transcript
 }
 
 func newLineReader(r io.Reader) *lineReader {
@@ -110,6 +112,9 @@ func (l *lineReader) scan() (line, bool) {
 			// Spreadsheets save an empty row as bare separators.
 			if comment, isComment := cutCommentMark(content); isComment || strings.Trim(content, separators+`"`) == "" {
 				l.above = comment
+				if l.copy != nil && !isComment {
+					l.copy.empty = append(l.copy.empty, found)
+				}
 				if found.marked = isComment && holdsNumbers.MatchString(content); found.marked {
 					return found, true
 				}
@@ -191,6 +196,9 @@ func (l *lineReader) rawLine() (text string, ok bool) {
 	if l.block == "" {
 		if !l.scanner.Scan() {
 			return "", false
+		}
+		if l.copy != nil {
+			l.copy.text.Write(l.scanner.Bytes())
 		}
 		l.block = strings.ReplaceAll(strings.ReplaceAll(l.scanner.Text(), "\r\n", "\n"), "\r", "\n")
 	}

@@ -40,10 +40,10 @@ func (p *plainRows) addTo(c *collector, lines *lineReader, most int) error {
 		}
 		for k, column := range c.wanted {
 			cell := &p.cells[column]
-			if row[k] = cell.value; cell.kind == decimalCell {
+			if row[k] = cell.value; cell.kind == decimalCell && c.tallies[k].texts == 0 {
 				c.tallies[k].addDecimal(cell.value)
 			} else {
-				c.tallies[k].add(c.rows-1, text[cell.from:cell.to], cell.value, cell.kind)
+				row[k] = c.note(k, text[cell.from:cell.to], cell.value, cell.kind)
 			}
 		}
 		if c.groups != nil {

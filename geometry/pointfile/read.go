@@ -45,6 +45,14 @@ type Options struct {
 	// Group picks, by name or number, a column of text or numbers that gives Table.Groups.
 	// It is never a coordinate.
 	Group string
+	// SkipGaps leaves out the rows in which a coordinate is empty or a word such as NA, and counts them
+	// in the Account. Without it they are an error.
+	SkipGaps bool
+	// Cells reads every column, whatever it holds. A cell that is no number is NaN among the Points,
+	// and Table.Text has it. Table.Coordinates gives what would have been read without this option.
+	Cells bool
+	// KeepText, with Cells, also keeps a text table as it is written, for Table.Fill.
+	KeepText bool
 	// MaxBytes limits the size of the file, both as given and after decompression.
 	MaxBytes int64
 	// MaxPoints limits the number of points, and MaxValues points × columns.
@@ -55,7 +63,7 @@ type Options struct {
 	expectedRows int
 }
 
-// Read reads one file of points. Every coordinate that it returns is finite, and there is at
+// Read reads one file of points. Without Options.Cells, every coordinate is finite. There is at
 // least one point. Memory follows the bytes that the file holds, never the size that a header declares.
 func Read(r io.Reader, options Options) (*Table, error) {
 	options.MaxBytes = cmp.Or(options.MaxBytes, DefaultMaxBytes)
@@ -121,6 +129,9 @@ func readAhead(r io.Reader) (_ io.Reader, stop func()) {
 // readLines reads the formats that only their first lines tell apart.
 func readLines(text *bufio.Reader, options Options) (*Table, error) {
 	lines := newLineReader(text)
+	if options.KeepText {
+		lines.copy = &transcript{}
+	}
 	sample := lines.sample()
 	options.expectedRows = linesIn(options.fileBytes, sample)
 	switch {

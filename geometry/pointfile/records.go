@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"math"
 	"math/bits"
@@ -60,8 +59,10 @@ func (r records) addTo(c *collector, in io.Reader) error {
 		}
 		points := coords[c.rows*width:][:batch*width]
 		r.decode(points, c.wanted, data)
-		if bad := slices.IndexFunc(points, func(v float64) bool { return math.IsNaN(v * 0) }); bad >= 0 {
-			return c.cellError(bad%width, c.rows+bad/width, fmt.Sprint(points[bad]))
+		if slices.ContainsFunc(points, func(v float64) bool { return math.IsNaN(v * 0) }) {
+			if err := c.noteGaps(points); err != nil {
+				return err
+			}
 		}
 		if c.groups != nil {
 			values := make([]float64, batch)

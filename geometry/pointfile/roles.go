@@ -15,10 +15,14 @@ type tally struct {
 	// counted is the number of rows that hold start + their own index.
 	start   float64
 	counted int
-	// flaw is the first cell that is no number.
-	flawed  bool
-	flaw    string
-	flawRow int
+	// gaps counts the blanks and the words for them. gap is the first, and flaw the first other cell that is no number.
+	gaps      int
+	gap, flaw *oddCell
+}
+
+type oddCell struct {
+	row  int
+	text string
 }
 
 func (t *tally) add(row int, cell string, value float64, kind cellKind) {
@@ -40,8 +44,13 @@ func (t *tally) add(row int, cell string, value float64, kind cellKind) {
 	case blankCell:
 		t.blanks++
 	}
-	if !t.flawed {
-		t.flawed, t.flaw, t.flawRow = true, strings.Clone(cell), row
+	first := &t.flaw
+	if kind != textCell && IsGap(cell) {
+		t.gaps++
+		first = &t.gap
+	}
+	if *first == nil {
+		*first = &oddCell{row, strings.Clone(cell)}
 	}
 }
 
@@ -56,10 +65,25 @@ var (
 	identityName  = regexp.MustCompile(`(?i)^(.*[ _])?(id|idx|index)$`)
 	labelName     = regexp.MustCompile(`(?i)^((.*[ _])?(labels?|class|clusters?)|category|target|group|component)$`)
 	attributeName = regexp.MustCompile(`(?i)^(n[xyz]|normal_?[xyz]|[rgb]|red|green|blue|alpha|intensity|confidence)$`)
-	// dressedNumber matches a number with a unit, a currency, brackets or grouped digits.
 	dressedNumber = regexp.MustCompile(`^[^\pL\pN]{0,3}\pN[\pN,.' \x{a0}\x{202f}]*[.,]\pN+([eE][-+]?\d+)?[^\pN.]{0,8}$`)
-	dottedDate    = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
+	dottedDate    = regexp.MustCompile(`^\d+\.\d+\.\d+( .*)?$`)
 )
+
+// The reasons why a column of a table is no coordinate.
+const (
+	Empty         = "empty"
+	Index         = "an index"
+	NamedLabel    = "a label"
+	FewWholes     = "a label: a few whole numbers"
+	Words         = "text"
+	Attribute     = "a normal or colour"
+	ScanAttribute = "a scan's colour or other attribute"
+)
+
+// IsDressedNumber reports whether a cell is a number with a unit, a currency, brackets or grouped digits.
+func IsDressedNumber(cell string) bool {
+	return dressedNumber.MatchString(cell) && !dottedDate.MatchString(cell)
+}
 
 // whyNoCoordinate says why a column of a table is left out, or returns "" to keep it. A column
 // that mixes measurements with anything else is kept, so that its bad cell becomes an error.
@@ -67,19 +91,19 @@ func (c *collector) whyNoCoordinate(column int, t tally, hasPosition bool) strin
 	name := c.name(column)
 	switch {
 	case t.blanks == c.rows:
-		return "empty"
+		return Empty
 	case column < 2 && NamesEdges(c.names):
 		return ""
 	case column == 0 && c.names != nil && name == "", indexName.MatchString(name):
-		return "an index"
+		return Index
 	case labelName.MatchString(name) && !t.fractional:
-		return "a label"
+		return NamedLabel
 	case identityName.MatchString(name) && !t.fractional, column == 0 && c.countsRows(t):
-		return "an index"
-	case t.texts > t.wholes && t.decimals*10 <= t.texts && (!dressedNumber.MatchString(t.flaw) || dottedDate.MatchString(t.flaw)):
-		return "text"
+		return Index
+	case t.texts > t.wholes && t.decimals*10 <= t.texts && !IsDressedNumber(t.flaw.text):
+		return Words
 	case hasPosition && attributeName.MatchString(name):
-		return "a normal or colour"
+		return Attribute
 	}
 	return ""
 }

@@ -22,7 +22,15 @@ type Table struct {
 	// a group where their cells in Options.Group are equal, or both empty. It is nil without that option.
 	Groups []int
 	Account
-	runs []run
+	// Coded says that the Points are a model's rows already: a label is its index, and a time is seconds.
+	Coded bool
+	runs  []run
+	// cells has the text of a table that was read with Options.Cells, or is nil.
+	cells *collector
+	// whole is the table of all cells that this one was taken from, or nil.
+	whole *Table
+	// origins holds each point's row in the file, or is nil where no row was left out.
+	origins []int
 	// picked says that Options.Columns chose the coordinates.
 	picked bool
 	// unabridged also has the columns that only their values showed to be no coordinates, or is nil.
@@ -36,6 +44,8 @@ type Account struct {
 	// Used holds each coordinate's name, or its number in the file, from 1, where it has no name.
 	Used    []string   `json:"columns_used"`
 	LeftOut []Omission `json:"left_out,omitempty"`
+	// GapRows counts the rows that were left out for their gaps.
+	GapRows int `json:"rows_with_gaps,omitempty"`
 }
 
 // Omission is a part of a file, such as "column 4" or "line 1", that gave no coordinates.
@@ -47,13 +57,37 @@ type Omission struct {
 // run says that the points from the given one on stand on consecutive lines.
 type run struct{ point, line int }
 
+// withLine notes the line of the next point.
+func withLine(runs []run, point, line int) []run {
+	if last := len(runs) - 1; last >= 0 && runs[last].line-runs[last].point == line-point {
+		return runs
+	}
+	return append(runs, run{point, line})
+}
+
+// origin is the row of the file that became point i.
+func (t *Table) origin(i int) int {
+	if t.origins == nil {
+		return i
+	}
+	return t.origins[i]
+}
+
+// line is that of one of the file's rows, or 0 in a file without lines.
+func (t *Table) line(row int) int {
+	next := sort.Search(len(t.runs), func(k int) bool { return t.runs[k].point > row })
+	if next == 0 {
+		return 0
+	}
+	return t.runs[next-1].line + row - t.runs[next-1].point
+}
+
 // Where names the place of point i for a message: "line 12", or "point 10" in a file without lines.
 func (t *Table) Where(i int) string {
-	next := sort.Search(len(t.runs), func(k int) bool { return t.runs[k].point > i })
-	if next == 0 {
-		return fmt.Sprintf("point %d", i+1)
+	if line := t.line(t.origin(i)); line > 0 {
+		return fmt.Sprintf("line %d", line)
 	}
-	return fmt.Sprintf("line %d", t.runs[next-1].line+i-t.runs[next-1].point)
+	return fmt.Sprintf("point %d", t.origin(i)+1)
 }
 
 // Summary is one line for the user: the points, the columns used, and what was left out and why.

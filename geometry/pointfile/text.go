@@ -9,12 +9,8 @@ import (
 
 // readTable reads CSV, TSV, XYZ and their kin.
 func readTable(lines *lineReader, sample []line, options Options) (*Table, error) {
-	d, err := findDialect(sample)
-	if err != nil {
-		return nil, err
-	}
-	start := newSurvey(sample, d)
-	above, err := start.findPreamble()
+	start, above, err := surveyTable(sample, options.Cells)
+	d := start.dialect
 	if lines.err != nil {
 		return nil, lines.err
 	} else if err != nil {
@@ -28,6 +24,10 @@ func readTable(lines *lineReader, sample []line, options Options) (*Table, error
 	for range above.lines {
 		lines.next()
 	}
+	if lines.copy != nil {
+		c.written = lines.copy
+		c.written.begin(d, sample, above)
+	}
 	marked := newMarkedRows(start)
 	lines.isRow = marked.isRow
 	if err := addRows(c, lines, d); err != nil {
@@ -38,6 +38,23 @@ func readTable(lines *lineReader, sample []line, options Options) (*Table, error
 		return nil, fmt.Errorf("line %d declares %d points, but the file holds %d; correct or remove that line", sample[0].number, above.count, c.rows)
 	}
 	return c.finishFindingCoordinates()
+}
+
+// surveyTable finds a table's dialect and header. With allowWords, the table need hold no number.
+func surveyTable(sample []line, allowWords bool) (survey, preamble, error) {
+	d, err := findDialect(sample)
+	if allowWords {
+		if words, found := findWordsDialect(sample, d); found {
+			start := newSurvey(sample, words)
+			return start, start.headerOfWords(), nil
+		}
+	}
+	if err != nil {
+		return survey{}, preamble{}, err
+	}
+	start := newSurvey(sample, d)
+	above, err := start.findPreamble()
+	return start, above, err
 }
 
 func addRows(c *collector, lines *lineReader, d dialect) error {
@@ -52,6 +69,9 @@ func addRows(c *collector, lines *lineReader, d dialect) error {
 		if strings.EqualFold(cells[0], "total") {
 			return totalsError(l.number)
 		}
+		if err := c.addEmptyRows(l.number); err != nil {
+			return err
+		}
 		if err := c.addCells(l.number, cells); err != nil {
 			return err
 		}
@@ -62,7 +82,7 @@ func addRows(c *collector, lines *lineReader, d dialect) error {
 			last = 0
 		}
 	}
-	if lines.err == nil && last > 0 && summaryLabel.MatchString(cells[0]) {
+	if lines.err == nil && last > 0 && summaryLabel.MatchString(cells[0]) && !c.repeatsFirstCell(cells[0]) {
 		return totalsError(last)
 	}
 	return lines.err

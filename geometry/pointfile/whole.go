@@ -35,9 +35,9 @@ func (c *collector) withoutWholeLabels(table *Table, kept []int) *Table {
 	if len(whole) == 0 || len(whole) == len(kept) || c.rows == len(kept) || NamesEdges(table.Columns) {
 		return table
 	}
-	dropped, reason := table.scanAttributes(whole), "a scan's colour or other attribute"
+	dropped, reason := table.scanAttributes(whole), ScanAttribute
 	if dropped == nil {
-		dropped, reason = table.classColumns(whole), "a label: a few whole numbers"
+		dropped, reason = table.classColumns(whole), FewWholes
 	}
 	if dropped == nil {
 		return table
@@ -45,6 +45,7 @@ func (c *collector) withoutWholeLabels(table *Table, kept []int) *Table {
 	narrow := *table
 	narrow.unabridged, narrow.LeftOut = table, slices.Clone(table.LeftOut)
 	for _, j := range dropped {
+		c.reasons[kept[j]] = reason
 		narrow.LeftOut = append(narrow.LeftOut, Omission{"column " + table.Used[j], reason})
 	}
 	narrow.take(slices.DeleteFunc(firstColumns(len(kept)), func(j int) bool { return slices.Contains(dropped, j) }))
@@ -120,7 +121,7 @@ func (t *Table) isGrid(columns []int) bool {
 func (t *Table) distinct(j, most int) int {
 	seen := map[float64]bool{}
 	for at := j; at < len(t.Points.Coords) && len(seen) <= most; at += t.Points.Dim {
-		if value := t.Points.Coords[at]; !seen[value] {
+		if value := t.Points.Coords[at]; !seen[value] && !math.IsNaN(value) {
 			seen[value] = true
 		}
 	}

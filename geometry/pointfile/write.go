@@ -57,14 +57,23 @@ func Write(w io.Writer, name string, columns []string, points cloud.Cloud) error
 // NewWriter starts a file of rows points in R^dim, in the format of name's extension. columns is
 // nil or names each coordinate; only the text tables have a place for names.
 func NewWriter(w io.Writer, name string, columns []string, rows, dim int) (*Writer, error) {
+	return NewFormWriter(w, name, columns, nil, rows, dim)
+}
+
+// NewFormWriter is NewWriter for columns of labels, dates and the like. forms is nil, or has an entry for each.
+// With forms, a NaN is written as a gap, and JSON has an object for each row if the columns have names.
+func NewFormWriter(w io.Writer, name string, columns []string, forms []Form, rows, dim int) (*Writer, error) {
 	if err := CheckName(name, dim); err != nil {
 		return nil, err
 	}
-	if rows < 0 || dim < 1 || (len(columns) > 0 && len(columns) != dim) {
+	if rows < 0 || dim < 1 || (len(columns) > 0 && len(columns) != dim) || (forms != nil && len(forms) != dim) {
 		return nil, fmt.Errorf("cannot write %d points of dimension %d under %d column names", rows, dim, len(columns))
 	}
 	extension, zipped := splitExtension(name)
 	writer := &Writer{out: w, template: layouts[extension].start(columns, rows, dim), rows: rows, dim: dim}
+	if forms != nil {
+		writer.template.appendPoint = formRows(extension, columns, forms, writer.template.appendPoint)
+	}
 	if zipped {
 		// Digits hardly repeat, so searching for matches costs time and saves nothing.
 		writer.zipper, _ = gzip.NewWriterLevel(w, gzip.HuffmanOnly)

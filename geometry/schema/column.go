@@ -33,6 +33,8 @@ type Column struct {
 	Spike *float64 `json:"spike,omitempty"`
 	// Layout is how a Time is written, in the form of package time.
 	Layout string `json:"layout,omitempty"`
+	// Source is the column's number in the training file, from 1, where that file has no names.
+	Source int `json:"source,omitempty"`
 }
 
 // Round returns the nearest value that the column can hold.

@@ -35,13 +35,27 @@ type Schema struct {
 func (s Schema) Bounded() bool { return s.Image != nil || s.Chances }
 
 // Match brings a table, called own in messages, into the schema's columns, and returns its rows as
-// points. The notes say which column was taken as what.
+// points. The notes say which column was taken as what. With Types, the points are those of MatchRows.
 func (s Schema) Match(table *pointfile.Table, own string) (points cloud.Cloud, notes []string, err error) {
+	if s.Types != nil {
+		notes, err = s.MatchRows(table, own)
+		return table.Points, notes, err
+	}
+	if table.HasCells() {
+		coordinates, err := table.Coordinates()
+		if err != nil {
+			return points, nil, fmt.Errorf("%s: %w", own, err)
+		}
+		*table = *coordinates
+		if len(table.LeftOut) > 0 {
+			notes = append(notes, own+": "+table.Summary())
+		}
+	}
 	if s.Image != nil {
 		if _, err := AsImages(table, *s.Image); err != nil {
 			return points, nil, fmt.Errorf("%s: %w", own, err)
 		}
-		return table.Points, nil, nil
+		return table.Points, notes, nil
 	}
 	note, err := table.Align(own, s.Dimension, s.Columns, "the model")
 	if note != "" {
