@@ -31,11 +31,13 @@ type Details struct {
 
 type model struct {
 	*models.Folder
+	models.Guided
 	own Details
 }
 
 func open(folder *models.Folder) (models.Model, error) {
 	m := &model{Folder: folder}
+	m.Guided = models.NewGuided(m, m.conditioned)
 	if err := folder.ReadDetails(&m.own, DenoiserFile); err != nil {
 		return nil, err
 	}

@@ -55,6 +55,7 @@ type Riemannian struct {
 
 type model struct {
 	*models.Folder
+	models.Guided
 	own   *Riemannian
 	chart riemann.Chart
 	// mixture is prepared once, since a server asks for a sampler with every request.
@@ -73,6 +74,7 @@ func open(folder *models.Folder) (models.Model, error) {
 	}
 	m := &model{Folder: folder, own: r, chart: riemann.Chart{Space: r.Space, Center: r.Center, Scale: r.Scale}}
 	m.mixture = sync.OnceValues(m.readMixture)
+	m.Guided = models.NewGuided(m, m.conditioned)
 	if err := r.Check(); err != nil {
 		return nil, err
 	}

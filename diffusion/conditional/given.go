@@ -1,0 +1,105 @@
+package conditional
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/schema"
+)
+
+// ErrImpossible says that the model has no row that meets the conditions.
+var ErrImpossible = errors.New("the model has no such row")
+
+const (
+	// Conditions farther out than all but leastReach of the mixture are beyond what its data could have taught it.
+	leastReach = 1e-7
+	// Of trials attempts, at least leastArrivals must arrive. A sample then fails mostAttempts with a chance of about 1e-12.
+	trials, leastArrivals, mostAttempts = 128, 12, 300
+)
+
+// A Given draws the rows that meet some conditions.
+type Given struct {
+	proposal *proposal
+	// Calls is the mean number of network calls for a row.
+	Calls float64
+}
+
+// Given takes at most one condition for each column, and fails with ErrImpossible if no row meets them all.
+// A range of angles runs upward from its first bound, so 170:-170 and 170:190 are the same 20°.
+func (m *Model) Given(ctx context.Context, conditions []schema.Condition) (*Given, error) {
+	q, holds, isPossible := m.ask(conditions)
+	if !isPossible {
+		return nil, ErrImpossible
+	}
+	var err error
+	q.pattern, err = m.newPattern(holds)
+	if err != nil {
+		return nil, err
+	}
+	p := q.propose()
+	if !p.isWithinReach() {
+		return nil, ErrImpossible
+	}
+	if err := p.reweigh(ctx); err != nil {
+		return nil, err
+	}
+	_, stray, err := p.draw(ctx, slices.Repeat([]*proposal{p}, trials), diffusion.Streams(0, 0, trials), 1)
+	if err != nil {
+		return nil, err
+	}
+	if trials-stray < leastArrivals {
+		return nil, ErrImpossible
+	}
+	calls := len(m.sigmas) * (1 + p.probes())
+	if m.radius > 0 {
+		calls++
+	}
+	return &Given{p, float64(calls) * trials / float64(trials-stray)}, nil
+}
+
+func (p *proposal) isWithinReach() bool {
+	return p.logReach > math.Log(leastReach) && !p.branch.isEmpty()
+}
+
+// ask returns the question of the conditions, without its pattern, and whether each leaves its column any value.
+func (m *Model) ask(conditions []schema.Condition) (q question, holds []hold, isPossible bool) {
+	holds = slices.Repeat([]hold{open}, len(m.layout.Extents))
+	q.low, q.high = make([]float64, len(holds)), make([]float64, len(holds))
+	for column, extent := range m.layout.Extents {
+		q.low[column], q.high[column] = extent.Low, extent.High
+	}
+	isPossible = true
+	for _, c := range conditions {
+		low, high := m.bounds(c)
+		q.low[c.Column], q.high[c.Column], holds[c.Column] = low, high, ranged
+		if low == high {
+			holds[c.Column] = fixed
+		}
+		isPossible = isPossible && low <= high && !math.IsInf(low, 1) && !math.IsInf(high, -1)
+	}
+	return q, holds, isPossible
+}
+
+// Test returns a function that reports whether a row meets the conditions, read as Given reads them.
+func (m *Model) Test(conditions []schema.Condition) func(row []float64) bool {
+	q, _, _ := m.ask(conditions)
+	q.pattern = &pattern{Model: m}
+	for _, c := range conditions {
+		q.held = append(q.held, c.Column)
+	}
+	return q.meets
+}
+
+// Sample returns the n rows from number first on. A row depends on the seed and its number only.
+func (g *Given) Sample(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
+	p := g.proposal
+	rows, stray, err := p.draw(ctx, slices.Repeat([]*proposal{p}, n), diffusion.Streams(seed, first, n), mostAttempts)
+	if err == nil && stray > 0 {
+		err = errors.New("the model can barely meet the conditions; widen them")
+	}
+	return rows, err
+}
