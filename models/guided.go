@@ -176,7 +176,7 @@ func (m *givenModel) NewSampler(request Request) (*Sampler, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := conditional.Reject(plain.draw, m.meets, m.chance)
+	source := conditional.Reject(plain.Draw, m.meets, m.chance)
 	calls, cost := float64(plain.Evaluations)/m.chance, plain.Cost/Cost(m.chance)
 	if m.guided != nil {
 		// A draw from the conditioned mixture costs about as much as mixtureCalls.
