@@ -43,7 +43,7 @@ func (v Verdict) detection() string {
 	// Above these, a detector that errs as often on each side is right 2 times in 3, and 5 times in 6.
 	const often, easily = 0.73, 0.91
 	if v.DetectorAUC == nil || v.DetectorAUCError == nil {
-		return fmt.Sprintf("no figure: it takes %d independent rows, and the %d held out are fewer", fidelity.LeastRows, v.DetectorRows)
+		return fmt.Sprintf("no figure: it needs %d independent real rows, and these %d hold fewer", fidelity.LeastRows, v.DetectorRows)
 	}
 	auc, finding := *v.DetectorAUC, "can sometimes be told from"
 	switch {

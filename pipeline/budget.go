@@ -14,6 +14,8 @@ const (
 	overrun, grace = 1.25, 10 * time.Second
 	// Exporting and calibrating are left a tenth of the time, and closingTime more.
 	closingShare, closingTime = 10, 5 * time.Second
+	// Judging the samples may take judgingTime of those five seconds.
+	judgingTime = 3 * time.Second
 	// Measuring may take a third of the time, and measuringTime more.
 	measuringShare, measuringTime = 3, 4 * time.Second
 	// However late a run is, a network gets a quarter of its time.
@@ -62,4 +64,12 @@ func (b budget) inTwo(share float64) (first, second budget) {
 		first.deadline = b.deadline.Add(-second.Time)
 	}
 	return first, second
+}
+
+// forJudging ends in time for the model to be written.
+func (b budget) forJudging(ctx context.Context) (context.Context, context.CancelFunc) {
+	if b.deadline.IsZero() {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadline(ctx, b.deadline.Add(judgingTime))
 }

@@ -73,6 +73,9 @@ func (r *run) split(ctx context.Context, data dataset, points cloud.Cloud, track
 	}
 	trained, held := r.groups.Split(diffusion.Stream(r.seed(), splitStream))
 	r.heldOut = len(held)
+	if r.closing.held == nil {
+		r.closing.trained, r.closing.held, r.closing.groups = trained, held, r.groups
+	}
 	return points.Pick(trained), points.Pick(held[:min(len(held), holdout.MostRows)]), nil
 }
 

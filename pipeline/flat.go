@@ -11,6 +11,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/geometry/schema"
+	"github.com/tubular/tubular/geometry/tubemetrics"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/models/flat"
 	"github.com/tubular/tubular/models/onnx"
@@ -42,6 +43,10 @@ func (f Flat) learn(ctx context.Context, r *run, source dataset) (*trained, erro
 	geometry, err := r.measure(ctx, source, &data, units)
 	if err != nil {
 		return nil, err
+	}
+	if data.Radius > 0 {
+		r.closing.tube = &tubemetrics.Tube{Shape: data.Shape, Verdict: reach.Resolved, Radius: new(data.Radius)}
+		r.closing.units = units
 	}
 	training, heldOut, err := r.split(ctx, source, data.Points, data.Shape == nil)
 	if err != nil {

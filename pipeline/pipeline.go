@@ -96,6 +96,9 @@ func train(ctx context.Context, data dataset, recipe Recipe, options Options) (m
 	}
 	model, err := recipe.learn(ctx, r, data)
 	if err == nil {
+		err = r.judge(ctx, model, data)
+	}
+	if err == nil {
 		model.manifest.Training.Fingerprint = trainedOn
 		err = r.finish(model)
 	}

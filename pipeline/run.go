@@ -25,6 +25,7 @@ type run struct {
 	checkpoint *trainer.Checkpoint
 	groups     holdout.Groups
 	heldOut    int
+	closing    closing
 	// halfWeights has the trained weights rounded to float16, and a mixture shortened, which halves their files.
 	halfWeights bool
 }
