@@ -39,13 +39,14 @@ type Summary struct {
 	Dimension int       `json:"dimension"`
 	Columns   []string  `json:"columns,omitempty"`
 	Geometry  *Geometry `json:"geometry,omitempty"`
+	Verdict   *Verdict  `json:"verdict,omitempty"`
 	Training
 	role string
 }
 
 // Summarise returns the part of a summary that every kind has.
 func (f *Folder) Summarise() Summary {
-	return Summary{f.Name, f.Kind, f.About, f.Dimension, f.Columns, f.Geometry, f.Training, f.role}
+	return Summary{f.Name, f.Kind, f.About, f.Dimension, f.Columns, f.Geometry, f.Verdict, f.Training, f.role}
 }
 
 func (s Summary) String() string {

@@ -47,9 +47,12 @@ func (o EvaluateOptions) score(ctx context.Context, m models.Model, points cloud
 	if err != nil {
 		return figures, err
 	}
-	given, err := o.givenColumns(m)
+	given, err := m.Schema().FindAll(o.Given)
 	if err != nil {
-		return figures, err
+		return figures, fmt.Errorf("--given: %w", err)
+	}
+	if len(given) == m.Info().Dimension {
+		return figures, errors.New("--given names every column, which leaves none to score")
 	}
 	o.Progress("scoring the rows", 0)
 	figures.LogDensity, err = conditional.LogConditional(ctx, m.Schema().Rows(points), given)
@@ -66,19 +69,4 @@ func (o EvaluateOptions) score(ctx context.Context, m models.Model, points cloud
 		Impossible: points.Len() - len(possible), Seed: o.Seed,
 	}
 	return figures, nil
-}
-
-func (o EvaluateOptions) givenColumns(m models.Model) (columns []int, _ error) {
-	for _, name := range o.Given {
-		column, err := m.Schema().Find(name)
-		if err != nil {
-			return nil, fmt.Errorf("--given: %w", err)
-		}
-		columns = append(columns, column)
-	}
-	columns = slices.Compact(slices.Sorted(slices.Values(columns)))
-	if len(columns) == m.Info().Dimension {
-		return nil, errors.New("--given names every column, which leaves none to score")
-	}
-	return columns, nil
 }

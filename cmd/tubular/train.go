@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -84,7 +85,12 @@ func (t *trainFlags) train(args []string) error {
 	if err := t.draw(model, table); err != nil {
 		return fmt.Errorf("the model is in %s, but: %w", t.options.Dir, err)
 	}
-	return reportText(cmd, model.Summary())
+	return report(cmd, model.Summary(), func(w io.Writer) {
+		fmt.Fprint(w, model.Summary())
+		if verdict := model.Info().Verdict; verdict != nil {
+			fmt.Fprint(w, verdict)
+		}
+	})
 }
 
 // trainingPatience is the time that a run gets to save its checkpoint after Ctrl-C. It is safe to stop at any moment.
