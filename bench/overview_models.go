@@ -25,7 +25,7 @@ func startRows(o *overview) error {
 			return cost{}, err
 		}
 		defer func() { _ = s.stop() }()
-		return cost{time.Since(began).Seconds(), statusMegabytes(s.cmd.Process.Pid, "VmHWM")}, nil
+		return cost{seconds: time.Since(began).Seconds(), megabytes: statusMegabytes(s.cmd.Process.Pid, "VmHWM")}, nil
 	}
 	fastAPI := &peer{"FastAPI, one model", func() (whole, inside float64, err error) {
 		spent, err := untilReady(func() (*server, error) { return startFastAPI(o.ctx, "doughnut") })

@@ -24,7 +24,7 @@ func library(call func() error) timer {
 		forgetOwnPeak()
 		before, began := statusMegabytes(os.Getpid(), "VmRSS"), time.Now()
 		err := call()
-		return cost{time.Since(began).Seconds(), statusMegabytes(os.Getpid(), "VmHWM") - before}, err
+		return cost{seconds: time.Since(began).Seconds(), megabytes: statusMegabytes(os.Getpid(), "VmHWM") - before}, err
 	}
 }
 
@@ -72,7 +72,7 @@ func (o *overview) post(route string, body any) timer {
 		}
 		began := time.Now()
 		err = o.fetch(http.MethodPost, s.URL+route, contents)
-		return cost{time.Since(began).Seconds(), statusMegabytes(s.cmd.Process.Pid, "VmHWM")}, err
+		return cost{seconds: time.Since(began).Seconds(), megabytes: statusMegabytes(s.cmd.Process.Pid, "VmHWM")}, err
 	}
 }
 
@@ -134,6 +134,6 @@ func (o *overview) rehearsedPage(rehearse bool, job, path string, options map[st
 		// Chromium is busy for a moment after it starts.
 		time.Sleep(time.Second)
 		seconds, err := chromedp.Run(tab, chromedp.Evaluate[float64](fmt.Sprintf(timeJob, arguments), chromedp.EvalAwaitPromise))
-		return cost{seconds, rendererPeak(os.Getpid())}, err
+		return cost{seconds: seconds, megabytes: rendererPeak(os.Getpid())}, err
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 // cost is what a whole process took.
 type cost struct {
-	seconds, megabytes float64
+	seconds, megabytes, cpuSeconds float64
 }
 
 // runTubular runs bin/tubular with --json, and decodes what it prints into result, unless that is nil.
@@ -55,7 +55,8 @@ func runProcess(ctx context.Context, result any, program string, args ...string)
 	if err == nil && result != nil {
 		err = json.Unmarshal(stdout.Bytes(), result)
 	}
-	return cost{seconds, kilobytes / 1024}, err
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return cost{seconds, kilobytes / 1024, cpu.Seconds()}, err
 }
 
 // workFolder returns an ignored folder, kept between runs, for a benchmark's inputs and models.

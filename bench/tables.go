@@ -1,0 +1,201 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/tubular/tubular/internal/atomicfile"
+	"github.com/tubular/tubular/internal/testfiles"
+)
+
+// A realTable is a file of the shared data, or one that scikit-learn or statsmodels bundles.
+type realTable struct {
+	name    string
+	bundled bool
+	// budget is each side's, in CPU seconds. Two minutes on two cores are 240.
+	budget float64
+}
+
+var realTables = []realTable{
+	{"diamonds", false, 240}, {"penguins", false, 40}, {"mpg", false, 40},
+	{"seattle-weather", false, 40}, {"wine", false, 40}, {"cancer", false, 40},
+	// Nothing is tuned on these.
+	{"diabetes", true, 40}, {"anes96", true, 40}, {"fair", true, 40},
+}
+
+var tableSamplers, tableImputers = []string{"mixture", "forest", "tvae", "copula"}, []string{"neighbours", "trees"}
+
+const peerSamples = 10_000
+
+// A tableSide holds what one side took, and how its samples or filled gaps scored.
+type tableSide struct {
+	name string
+	// Seconds are the CPU's, for training, and Rate is in samples a CPU second.
+	Seconds, Rate float64
+	Setting       string
+	AUC, Copies   float64
+	HeldOutCopies float64  `json:"held_out_copies"`
+	WrongLabels   *float64 `json:"wrong_labels"`
+	RMSE, MAE     float64
+	Coverage      *float64
+}
+
+// A tableBench keeps every result in its table's folder, so that nothing runs twice. Remove a file to measure afresh.
+type tableBench struct {
+	realTable
+	ctx         context.Context
+	python, dir string
+}
+
+func benchTables(ctx context.Context, args []string) error {
+	for _, name := range args {
+		if !slices.ContainsFunc(realTables, func(table realTable) bool { return table.name == name }) {
+			return fmt.Errorf("there is no table %q; bench/tables.go lists them", name)
+		}
+	}
+	dir, err := workFolder("tables")
+	if err != nil {
+		return err
+	}
+	python, err := tablePython(ctx, dir)
+	if err != nil {
+		return err
+	}
+	// Threads that wait for one another would add to the peers' CPU seconds.
+	if err := os.Setenv("OMP_NUM_THREADS", "1"); err != nil {
+		return err
+	}
+	var imputed [][]any
+	printHeader("table", "side", "AUC", "copies, %", "held-out rows', %", "CPU seconds to train", "rows a CPU second", "setting")
+	for _, table := range realTables {
+		if len(args) > 0 && !slices.Contains(args, table.name) {
+			continue
+		}
+		samplers, imputers, err := tableBench{table, ctx, python, filepath.Join(dir, table.name)}.measure()
+		if err != nil {
+			return err
+		}
+		for _, s := range samplers {
+			printRow(table.name, s.name, s.AUC, 100*s.Copies, 100*s.HeldOutCopies, s.Seconds, s.Rate, s.Setting)
+		}
+		for _, s := range imputers {
+			imputed = append(imputed, []any{table.name, s.name, s.RMSE, s.MAE, percentCell(s.WrongLabels), percentCell(s.Coverage)})
+		}
+	}
+	printHeader("table", "side", "RMS error", "mean error", "wrong labels, %", "in the 90% interval, %")
+	for _, row := range imputed {
+		printRow(row...)
+	}
+	return nil
+}
+
+func percentCell(share *float64) any {
+	if share == nil {
+		return ""
+	}
+	return 100 * *share
+}
+
+// tablePython installs these peers once, in an environment that also sees the others' packages.
+func tablePython(ctx context.Context, dir string) (string, error) {
+	requirements := peerScript("tables_requirements.txt")
+	pins, err := os.ReadFile(requirements)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256(append(pins, peerProgram("python")...))
+	environment := filepath.Join(dir, fmt.Sprintf("python-%x", sum[:4]))
+	python, complete := filepath.Join(environment, "bin", "python"), filepath.Join(environment, ".complete")
+	if modified(complete) > 0 {
+		return python, nil
+	}
+	fmt.Fprintln(os.Stderr, "installing the peers")
+	_, err = runProcess(ctx, nil, peerProgram("python"), "-m", "venv", "--clear", "--system-site-packages", "--without-pip", environment)
+	if err != nil {
+		return "", err
+	}
+	_, err = runProcess(ctx, nil, python, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "-r", requirements)
+	if err != nil {
+		return "", err
+	}
+	return python, os.WriteFile(complete, nil, 0o666)
+}
+
+func (b tableBench) path(name string) string { return filepath.Join(b.dir, name) }
+
+// kept decodes a file of the folder into result, and first has measure make its contents if it is missing.
+func (b tableBench) kept(name string, result any, measure func() (any, error)) error {
+	contents, err := os.ReadFile(b.path(name))
+	if err == nil {
+		return json.Unmarshal(contents, result)
+	}
+	fmt.Fprintln(os.Stderr, "measuring", b.name, name)
+	figures, err := measure()
+	if err != nil {
+		return err
+	}
+	contents, err = json.Marshal(figures)
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.WriteBytes(b.path(name), contents); err != nil {
+		return err
+	}
+	return json.Unmarshal(contents, result)
+}
+
+// script keeps what a script prints.
+func (b tableBench) script(name string, result any, script string, args ...string) error {
+	return b.kept(name, result, func() (figures any, err error) {
+		_, err = runProcess(b.ctx, &figures, b.python, append([]string{peerScript(script)}, args...)...)
+		return figures, err
+	})
+}
+
+// score judges the file STEM.csv as samples, as filled gaps or as draws.
+func (b tableBench) score(side *tableSide, what, stem string) error {
+	return b.script(stem+".score.json", side, "table_score.py", what, b.dir, b.path(stem+".csv"))
+}
+
+func (b tableBench) measure() (samplers, imputers []tableSide, err error) {
+	source := b.name
+	if !b.bundled {
+		source = testfiles.DataPath(filepath.Join("tables", b.name+".csv"))
+	}
+	if err := os.MkdirAll(b.dir, 0o777); err != nil {
+		return nil, nil, err
+	}
+	if err := b.script("split.json", new(any), "table_data.py", source, b.dir); err != nil {
+		return nil, nil, err
+	}
+	ours, err := b.tubular()
+	if err != nil {
+		return nil, nil, err
+	}
+	samplers, err = b.peers(tableSamplers, "table_samplers.py", "samples", fmt.Sprint(b.budget), strconv.Itoa(peerSamples))
+	if err != nil {
+		return nil, nil, err
+	}
+	imputers, err = b.peers(tableImputers, "table_imputers.py", "filled")
+	return slices.Insert(samplers, 0, ours), slices.Insert(imputers, 0, ours), err
+}
+
+func (b tableBench) peers(names []string, script, scoredAs string, args ...string) (sides []tableSide, _ error) {
+	for _, name := range names {
+		side := tableSide{name: name}
+		if err := b.script(name+".json", &side, script, append([]string{name, b.dir}, args...)...); err != nil {
+			return nil, err
+		}
+		if err := b.score(&side, scoredAs, name); err != nil {
+			return nil, err
+		}
+		sides = append(sides, side)
+	}
+	return sides, nil
+}
