@@ -19,7 +19,7 @@ import (
 
 // redrawn is a model with another sampler.
 type redrawn struct {
-	models.Conditional
+	models.Model
 	draw func(n int, seed uint64) cloud.Cloud
 }
 
@@ -31,6 +31,16 @@ func (m redrawn) NewSampler(models.Request) (*models.Sampler, error) {
 		},
 		Express: func(rows cloud.Cloud) (cloud.Cloud, error) { return rows, nil },
 	}, nil
+}
+
+// redrawnConditional is redrawn for a model that also fills gaps.
+type redrawnConditional struct {
+	models.Conditional
+	sampled redrawn
+}
+
+func (m redrawnConditional) NewSampler(request models.Request) (*models.Sampler, error) {
+	return m.sampled.NewSampler(request)
 }
 
 // related has a label, a wide column, and two narrow ones: the second is the first plus 3 × the label, plus noise of 0.3.
@@ -130,7 +140,7 @@ func TestTheVerdictOnAShape(t *testing.T) {
 		t.Error(verdict)
 	}
 	// The ring's radius is 1, so its tube ends at 2 from the centre.
-	fifthOutside := redrawn{model.(models.Conditional), func(n int, seed uint64) cloud.Cloud {
+	fifthOutside := redrawn{model, func(n int, seed uint64) cloud.Cloud {
 		rows := ring(n, seed)
 		for i := 0; i < n; i += 5 {
 			rows.At(i)[0], rows.At(i)[1] = 2.5*rows.At(i)[0], 2.5*rows.At(i)[1]

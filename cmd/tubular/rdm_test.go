@@ -196,7 +196,7 @@ func TestEvaluateGivesAFlatModelDistances(t *testing.T) {
 	if math.Abs(near.Distance/near.Floor-1) > 0.4 || math.Abs(far.Distance-10) > 0.5 {
 		t.Errorf("its own samples get %+v, and the same moved by 10 get %+v", near, far)
 	}
-	mustFail(t, "has none", "evaluate", "doughnut", own, "-o", other)
+	mustFail(t, "has none", "evaluate", "doughnut", own, "--plot", "density.png")
 }
 
 func TestRDMSamplesDoNotDependOnTheirNumber(t *testing.T) {
