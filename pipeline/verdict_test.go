@@ -66,7 +66,7 @@ func TestTheVerdictOnATable(t *testing.T) {
 		return must(Evaluate(t.Context(), m, relatedTable(rows), options))
 	}
 	drawing := func(draw func(int, uint64) cloud.Cloud) models.Model {
-		return redrawn{model.(models.Conditional), draw}
+		return redrawnConditional{model.(models.Conditional), redrawn{model, draw}}
 	}
 	isChance := func(v *models.Verdict) bool {
 		return *v.DetectorAUC >= 0.5 && *v.DetectorAUC < 0.5+3**v.DetectorAUCError
