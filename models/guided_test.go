@@ -82,6 +82,23 @@ func TestRareEarthquakesMatchRejection(t *testing.T) {
 	}
 }
 
+func TestFoldersOfFormat1Answer(t *testing.T) {
+	for _, name := range []string{"ddpm-mlp", "ddpm-unet", "rdm-product", "rdm-sphere"} {
+		m := must(AsConditional(must(OpenFolder("testdata/format1/" + name))))
+		rows := must(must(m.NewSampler(Request{})).Sample(t.Context(), 1, 1))
+		last := rows.Dim - 1
+		given := must(m.Given(t.Context(), []schema.Condition{between(last, rows.Coords[last], rows.Coords[last])}))
+		if drawn := must(must(given.NewSampler(Request{})).Sample(t.Context(), 1, 1)); drawn.Coords[last] != rows.Coords[last] {
+			t.Errorf("%s: given %g, it drew %v", name, rows.Coords[last], drawn.Coords)
+		}
+		rows.Coords[0] = math.NaN()
+		if imputed := must(m.Impute(t.Context(), rows)); CheckFinite(imputed) != nil || !slices.Equal(imputed.Coords[1:], rows.Coords[1:]) {
+			t.Errorf("%s: %v became %v", name, rows.Coords, imputed.Coords)
+		}
+		m.Close()
+	}
+}
+
 func TestBadConditionsSayWhatIsPossible(t *testing.T) {
 	m := must(AsConditional(doughnut(t)))
 	for _, c := range []struct {

@@ -64,11 +64,24 @@ func compare(t *testing.T, what string, m *Model, truth cloud.Cloud, tolerance f
 func TestFlatDrawsFollowAKnownMixture(t *testing.T) {
 	truth := plane().rows(300_000)
 	m := flatModel(plane(), truth.Head(50_000), 0)
-	// The outermost cells know little of the tails.
-	compare(t, "a tail", m, truth, 0.1, conditions{in(0, 1.7, inf)})
 	compare(t, "the plane", m, truth, 0.02,
-		conditions{is(0, 0)}, conditions{is(0, 0.5)}, conditions{is(1, -0.5)},
+		conditions{is(0, 0)}, conditions{is(0, 0.5)}, conditions{is(1, -0.5)}, conditions{in(0, 1.7, inf)},
 		conditions{in(0, 0.3, 0.31)}, conditions{in(0, 0.2, 0.4), in(1, -1, 0.3)})
+}
+
+// Past 3.72 deviations lies one row in 10,000.
+func TestAFarTailOfAGaussian(t *testing.T) {
+	const bound, correlation = 3.72, 0.9
+	along := math.Sqrt(correlation)
+	o := newOracle("e2", "", bump{1, math.Sqrt(1 - correlation), []float64{0, 0}, []float64{along, along}})
+	given := must(flatModel(o, o.rows(20_000), 0).Given(t.Context(), conditions{in(0, bound, inf)}))
+	rows := must(given.Sample(t.Context(), 1, 0, 2000)).Rows()
+	mean, variance := truncated{bound, inf}.moments()
+	gotMean, gotSpread := stat.MeanStdDev(sorted(rows, 1), nil)
+	t.Log(given.Calls, gotMean, correlation*mean, gotSpread, math.Sqrt(1-correlation*correlation*(1-variance)))
+	near(t, "the given column's mean", stat.Mean(sorted(rows, 0), nil), mean, 0.06)
+	near(t, "the other's mean", gotMean, correlation*mean, 0.1)
+	near(t, "its spread", gotSpread, math.Sqrt(1-correlation*correlation*(1-variance)), 0.05)
 }
 
 func TestCurvedDrawsFollowAKnownMixture(t *testing.T) {

@@ -17,6 +17,9 @@ var ErrImpossible = errors.New("the model has no such row")
 const (
 	// Conditions farther out than all but leastReach of the mixture are beyond what its data could have taught it.
 	leastReach = 1e-7
+	// The outermost cells of a flat model know little of its tails, beyond all but tailReach of it. There the flow
+	// starts from tailNoise times the usual noise, which leaves more to the network. Elsewhere that would blur modes together.
+	tailReach, tailNoise = 0.02, 4
 	// Of trials attempts, at least leastArrivals must arrive. A sample then fails mostAttempts with a chance of about 1e-12.
 	trials, leastArrivals, mostAttempts = 128, 12, 300
 )
@@ -44,6 +47,11 @@ func (m *Model) Given(ctx context.Context, conditions []schema.Condition) (*Give
 	if !p.isWithinReach() {
 		return nil, ErrImpossible
 	}
+	if p.isInTail() {
+		higher := *m
+		higher.sigmas = levels(tailNoise*m.sigmas[0], m.sigmas[len(m.sigmas)-1])
+		p.Model = &higher
+	}
 	if err := p.reweigh(ctx); err != nil {
 		return nil, err
 	}
@@ -54,7 +62,7 @@ func (m *Model) Given(ctx context.Context, conditions []schema.Condition) (*Give
 	if trials-stray < leastArrivals {
 		return nil, ErrImpossible
 	}
-	calls := len(m.sigmas) * (1 + p.probes())
+	calls := len(p.sigmas) * (1 + p.probes())
 	if m.radius > 0 {
 		calls++
 	}
@@ -63,6 +71,26 @@ func (m *Model) Given(ctx context.Context, conditions []schema.Condition) (*Give
 
 func (p *proposal) isWithinReach() bool {
 	return p.logReach > math.Log(leastReach) && !p.branch.isEmpty()
+}
+
+// isInTail reports whether the conditions are rare ones, at one end of a column, in a flat model that has no shape.
+func (p *proposal) isInTail() bool {
+	cells := p.branches[0].groups[0]
+	if cells.source != nil || p.radius > 0 || p.logReach > math.Log(tailReach) {
+		return false
+	}
+	return slices.ContainsFunc(p.held, func(column int) bool {
+		var above, below float64
+		for _, cell := range cells.terms {
+			if cell.mean[column] > p.low[column] {
+				above += math.Exp(cell.logWeight)
+			}
+			if cell.mean[column] < p.high[column] {
+				below += math.Exp(cell.logWeight)
+			}
+		}
+		return min(above, below) < tailReach
+	})
 }
 
 // ask returns the question of the conditions, without its pattern, and whether each leaves its column any value.
