@@ -97,10 +97,12 @@ func (g Guided) Given(ctx context.Context, conditions []schema.Condition) (Model
 		return answer, nil
 	}
 	answer.guided, err = m.Given(ctx, conditions)
-	if errors.Is(err, conditional.ErrImpossible) {
+	switch {
+	case errors.Is(err, conditional.ErrImpossible):
 		return nil, g.impossible(pilot, conditions)
-	}
-	if err != nil {
+	case errors.Is(err, conditional.ErrManyRanges):
+		return nil, BadRequest("given", "is too long: %v", err)
+	case err != nil:
 		return nil, err
 	}
 	return answer, nil

@@ -3,6 +3,7 @@ package conditional
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -11,8 +12,15 @@ import (
 	"github.com/tubular/tubular/geometry/schema"
 )
 
-// ErrImpossible says that the model has no row that meets the conditions.
-var ErrImpossible = errors.New("the model has no such row")
+// mostRanges bounds a row's calls and memory, since each range adds a call to every step.
+const mostRanges = 32
+
+var (
+	// ErrImpossible says that the model has no row that meets the conditions.
+	ErrImpossible = errors.New("the model has no such row")
+	// ErrManyRanges says that there are too many ranges to guide a row into.
+	ErrManyRanges = fmt.Errorf("rare conditions may hold at most %d ranges", mostRanges)
+)
 
 const (
 	// Conditions farther out than all but leastReach of the mixture are beyond what its data could have taught it.
@@ -42,6 +50,9 @@ func (m *Model) Given(ctx context.Context, conditions []schema.Condition) (*Give
 	q.pattern, err = m.newPattern(holds)
 	if err != nil {
 		return nil, err
+	}
+	if len(q.held)-q.values > mostRanges {
+		return nil, ErrManyRanges
 	}
 	p := q.propose()
 	if !p.isWithinReach() {
