@@ -130,7 +130,7 @@ func (l Latent) latents() (found latent.Latent, err error) {
 		err = found.Check()
 	}
 	parts := found.Space.Parts()
-	isCurved := func(p space.Part) bool { return p.Kind != space.Euclidean }
+	isCurved := func(p space.Part) bool { return !p.Linear() }
 	isTiny := func(p space.Part) bool { return p.Curvature > mostWrappedCurvature }
 	switch {
 	case err != nil:

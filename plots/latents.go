@@ -67,23 +67,19 @@ func compareLabels(a, b string) int {
 // factorChart draws one factor of the points: a map of S², two angles of a torus, and for the others
 // the two widest axes of the sphere's coordinates or of log₀.
 func factorChart(ctx context.Context, part space.Part, points cloud.Cloud, colour func(int) color.Color) (*figure.Chart, error) {
-	alone, err := space.New(part.Factor)
-	if err != nil {
-		return nil, err
-	}
-	own := cloud.Cloud{Dim: part.Width()}
+	alone, own := part.Alone(), cloud.Cloud{Dim: part.Width()}
 	for _, point := range points.Rows() {
 		own.Coords = append(own.Coords, part.Of(point)...)
 	}
 	radius := vg.Length(min(3, 80/math.Sqrt(float64(own.Len()))))
-	if (part.Kind == space.Sphere && part.Dim == 2) || (part.Kind == space.Torus && part.Dim > 1) {
+	if (part.Spherical() && part.Dim == 2) || (part.Periodic() && part.Dim > 1) {
 		return view.Of(alone, own)[0].Scatter("latents", own, radius, colour), nil
 	}
 	chart, random := figure.New(part.String(), "coordinate", "random height"), diffusion.Stream(0, 1)
 	place := flattening(func(x []float64) (float64, float64) { return x[len(x)-1], random.Float64() })
-	if part.Dim > 1 || part.Kind == space.Sphere {
+	if part.Dim > 1 || part.Spherical() {
 		chart.X.Label.Text, chart.Y.Label.Text, chart.EqualAspect = "first principal axis", "second principal axis", true
-		if part.Kind != space.Sphere {
+		if !part.Spherical() {
 			own = latent.Latent{Space: alone, Family: latent.WrappedNormal}.Codes(own)
 			chart.X.Label.Text += " of the tangent space at the origin"
 		}

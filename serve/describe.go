@@ -59,15 +59,10 @@ func (s *Server) describe(m models.Model) ModelInfo {
 	return info
 }
 
-var factorKinds = map[space.Kind]string{
-	space.Euclidean: "euclidean", space.Torus: "torus", space.Sphere: "sphere", space.Hyperboloid: "hyperboloid",
-	space.PoincareBall: "poincare-ball", space.ProjectedSphere: "projected-sphere", space.SignFree: "sign-free",
-}
-
 func describeSpace(s space.Space) *Space {
 	described := &Space{Signature: s.String(), Dimension: s.Dim(), Coordinates: s.Width()}
 	for _, part := range s.Parts() {
-		described.Factors = append(described.Factors, Factor{factorKinds[part.Kind], part.Dim, part.Curvature, reach.Finite(part.Radius())})
+		described.Factors = append(described.Factors, Factor{part.Name(), part.Dim, part.Curvature, reach.Finite(part.Radius())})
 	}
 	return described
 }

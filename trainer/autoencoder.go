@@ -233,7 +233,7 @@ func (a Autoencoder) learnedSpace(weights []float32) (space.Space, error) {
 	var factors []space.Factor
 	for _, part := range a.Design.Space.Parts() {
 		factor := part.Factor
-		if part.Kind == space.Torus {
+		if part.Periodic() {
 			factors, weights = append(factors, factor), weights[part.Dim:]
 			continue
 		}

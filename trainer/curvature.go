@@ -32,11 +32,11 @@ const (
 // freedom is how a block's curvature K = start·exp(times·w) + plus·w follows a weight w.
 func (c Curvature) freedom(f space.Factor) (start, times, plus float64) {
 	switch {
-	case c == Fixed || f.Kind == space.Torus:
+	case c == Fixed || f.Periodic():
 		return f.Curvature, 0, 0
 	case c == Universal:
 		return 0, 0, 1
-	case f.Kind == space.SignFree:
+	case f.AnySign():
 		return f.Curvature, 0, 1
 	}
 	return f.Curvature, 1, 0

@@ -44,12 +44,10 @@ func NewRiemannian(standard space.Space, fitted *riemann.Fitted) *Riemannian {
 	width := standard.Width()
 	r := &Riemannian{fitted: fitted, width: width, sameSphere: make([]float64, width*width)}
 	periodic := make([]bool, width)
-	for _, part := range standard.Parts() {
-		for i := part.From; i < part.To; i++ {
-			periodic[i] = part.Kind == space.Torus
-			if part.Kind == space.Sphere {
-				floats.AddConst(1, part.Of(r.sameSphere[i*width:]))
-			}
+	for _, b := range standard.Blocks() {
+		periodic[b.From] = b.Periodic
+		for i := b.From; i < b.To && b.Radial; i++ {
+			floats.AddConst(1, b.Of(r.sameSphere[i*width:]))
 		}
 	}
 	r.waves = newWaveNetwork(periodic, fitted)

@@ -46,9 +46,9 @@ func (l Latent) Check() error {
 	switch {
 	case len(parts) == 0 || l.Space.Dim() > MaxDim:
 		return fmt.Errorf("a latent space has from 1 to %d dimensions", MaxDim)
-	case l.Family == VonMisesFisher && (len(parts) > 1 || parts[0].Kind != space.Sphere):
+	case l.Family == VonMisesFisher && (len(parts) > 1 || !parts[0].Spherical()):
 		return errors.New("a von Mises–Fisher posterior needs one sphere, such as s10")
-	case l.Family == Deterministic && slices.ContainsFunc(parts, func(p space.Part) bool { return p.Kind != space.Sphere && p.Kind != space.Torus }):
+	case l.Family == Deterministic && slices.ContainsFunc(parts, func(p space.Part) bool { return !p.Spherical() && !p.Periodic() }):
 		return errors.New("a plain autoencoder needs spheres and tori, such as s2 or t2")
 	case !slices.Contains([]Family{WrappedNormal, VonMisesFisher, Deterministic}, l.Family):
 		return fmt.Errorf("there is no posterior %q", l.Family)
@@ -70,7 +70,7 @@ func (l Latent) Blocks() (blocks []Block) {
 	width := 0
 	for _, part := range l.Space.Parts() {
 		factor, count := part.Factor, 1
-		if part.Kind == space.Torus {
+		if part.Periodic() {
 			factor.Dim, factor.Curvature, count = 1, 1, part.Dim
 		}
 		for range count {
@@ -105,7 +105,7 @@ func (l Latent) Codes(points cloud.Cloud) cloud.Cloud {
 			continue
 		}
 		for _, part := range parts {
-			if x := part.Of(points.At(i)); part.Kind == space.Sphere {
+			if x := part.Of(points.At(i)); part.Spherical() {
 				code = code[len(floats.ScaleTo(code[:len(x)], 1/part.Radius(), x)):]
 			} else {
 				for _, angle := range x {
@@ -128,7 +128,7 @@ func (l Latent) Points(codes cloud.Cloud) cloud.Cloud {
 			continue
 		}
 		for _, part := range parts {
-			if x := part.Of(point); part.Kind == space.Sphere {
+			if x := part.Of(point); part.Spherical() {
 				code = code[copy(x, code):]
 			} else {
 				for j := range x {

@@ -12,11 +12,11 @@ import (
 // An atom is a weighted density: normal in the local coordinates of some blocks, times a heat
 // kernel on each of the rest. Noise for a time s adds s to all its variances and times.
 //
-// On Sⁿ the local coordinates are Log(mean, x), of length r, and a normal with mean variance v
-// is multiplied by (r/sin r)^((n−1)/2)·exp(n(n−1)v/12): the heat kernel's expansion for short times.
+// On a curved block, a normal with mean variance v has its space.Bend's factor, and exp(v/12) to the
+// power of the scalar curvature: the heat kernel's expansion for short times.
 type atom struct {
 	*frame
-	heated []block
+	heated []*space.Block
 	times  []float64 // of the heated blocks
 	// For each heated block, were it a circle: exp(−i·mean) and exp(−time/2).
 	turns  []complex128
@@ -31,32 +31,20 @@ type atom struct {
 	fadeFrom, fadeTo float64
 }
 
-// fade is the range of variances over which a normal law stops being close to Brownian motion.
-func (b block) fade() (from, to float64) {
-	switch b.kind {
-	case space.Torus:
-		return 0.5, 0.9
-	case space.Sphere:
-		return 0.2 / math.Sqrt(b.dim()), 0.45 / math.Sqrt(b.dim())
-	}
-	return math.Inf(1), math.Inf(1)
-}
-
 func newAtom(p process, c Component, layer int, f *frame) atom {
 	a := atom{frame: f, logScale: math.Log(c.Weights[layer]), fadeFrom: math.Inf(1), fadeTo: math.Inf(1)}
 	for i, b := range p.blocks {
 		time := layerScales[layer] * c.Times[i]
 		if !f.isNormal[i] {
 			a.heated, a.times = append(a.heated, b), append(a.times, time)
-			a.turns, a.decays = append(a.turns, cmplx.Rect(1, -c.Mean[b.from])), append(a.decays, math.Exp(-time/2))
-			peak, _ := b.heat(make([]float64, b.to-b.from), b.of(c.Mean), b.of(c.Mean), time)
+			a.turns, a.decays = append(a.turns, cmplx.Rect(1, -c.Mean[b.From])), append(a.decays, math.Exp(-time/2))
+			peak, _ := b.Heat(make([]float64, b.To-b.From), b.Of(c.Mean), b.Of(c.Mean), time)
 			a.heatedPeak += peak
 			continue
 		}
-		growth := b.dim() * (b.dim() - 1) / 12
+		growth := b.Dim * b.Ricci / 12
 		a.logScale, a.growth = a.logScale+growth*time, a.growth+growth
-		from, to := b.fade()
-		a.fadeFrom, a.fadeTo = min(a.fadeFrom, from-time), min(a.fadeTo, to-time)
+		a.fadeFrom, a.fadeTo = min(a.fadeFrom, b.FadeFrom-time), min(a.fadeTo, b.FadeTo-time)
 	}
 	a.variances = floats.ScaleTo(make([]float64, len(f.bodyVariances)), layerScales[layer], f.bodyVariances)
 	a.logScale -= float64(len(a.variances)) / 2 * math.Log(2*math.Pi)

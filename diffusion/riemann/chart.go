@@ -13,8 +13,7 @@ import (
 	"github.com/tubular/tubular/geometry/space"
 )
 
-// A Chart takes a space to its standard space. Tori stay, spheres of any model and size become
-// unit spheres, and flat and hyperbolic factors become lines, by (log₀(x) − Center)/Scale.
+// A Chart takes a space to its standard space, and there standardises the lines, by (log₀(x) − Center)/Scale.
 type Chart struct {
 	Space space.Space
 	// Center and Scale have an entry for each standard coordinate: 0 and 1 off the lines.
@@ -60,25 +59,7 @@ func (c Chart) Check() error {
 }
 
 // Standard is the space that the chart leads to.
-func (c Chart) Standard() space.Space {
-	var factors []space.Factor
-	for _, part := range c.Space.Parts() {
-		factor := space.Factor{Kind: space.Euclidean, Dim: part.Dim}
-		if part.Kind == space.Torus {
-			factor.Kind = space.Torus
-		} else if part.Compact() {
-			factor.Kind, factor.Curvature = space.Sphere, 1
-		}
-		factors = append(factors, factor)
-	}
-	return product(factors...)
-}
-
-// product is space.New for factors known to be valid.
-func product(factors ...space.Factor) space.Space {
-	s, _ := space.New(factors...)
-	return s
-}
+func (c Chart) Standard() space.Space { return c.Space.Standard() }
 
 // ToStandard maps points to the standard space. A log-density there, plus the point's entry
 // of logJacobian, is the log-density against the volume of the chart's own space.
@@ -86,9 +67,8 @@ func (c Chart) ToStandard(points cloud.Cloud) (standard cloud.Cloud, logJacobian
 	targets := c.Standard().Parts()
 	standard, logJacobian = cloud.New(points.Len(), len(c.Center)), make([]float64, points.Len())
 	for k, part := range c.Space.Parts() {
-		alone := product(part.Factor)
 		for i := range points.Len() {
-			logJacobian[i] += toStandard(targets[k].Of(standard.At(i)), part.Of(points.At(i)), part.Factor, alone)
+			logJacobian[i] += part.ToStandard(targets[k].Of(standard.At(i)), part.Of(points.At(i)))
 		}
 	}
 	for i := range points.Len() {
@@ -101,24 +81,6 @@ func (c Chart) ToStandard(points cloud.Cloud) (standard cloud.Cloud, logJacobian
 	return standard, logJacobian
 }
 
-func toStandard(dst, x []float64, f space.Factor, alone space.Space) (logJacobian float64) {
-	switch {
-	case f.Kind == space.Torus:
-		copy(dst, x)
-		return 0
-	case !f.Compact():
-		alone.LogOrigin(dst, x)
-		return -f.LogStretch(floats.Norm(dst, 2))
-	case f.Embedded():
-		floats.ScaleTo(dst, 1/f.Radius(), x)
-	default:
-		stretch := 2 / (1 + f.Curvature*floats.Dot(x, x))
-		dst[0] = stretch - 1
-		floats.ScaleTo(dst[1:], stretch/f.Radius(), x)
-	}
-	return -float64(f.Dim) * math.Log(f.Radius())
-}
-
 // FromStandard is the inverse of ToStandard.
 func (c Chart) FromStandard(standard cloud.Cloud) cloud.Cloud {
 	sources, points := c.Standard().Parts(), cloud.New(standard.Len(), c.Space.Width())
@@ -128,18 +90,8 @@ func (c Chart) FromStandard(standard cloud.Cloud) cloud.Cloud {
 		floats.Add(standard.At(i), c.Center)
 	}
 	for k, part := range c.Space.Parts() {
-		alone := product(part.Factor)
 		for i := range points.Len() {
-			switch dst, y := part.Of(points.At(i)), sources[k].Of(standard.At(i)); {
-			case part.Kind == space.Torus:
-				copy(dst, y)
-			case !part.Compact():
-				alone.ExpOrigin(dst, y)
-			case part.Embedded():
-				floats.ScaleTo(dst, part.Radius(), y)
-			default:
-				floats.ScaleTo(dst, part.Radius()/max(1+y[0], 1e-16), y[1:])
-			}
+			part.FromStandard(part.Of(points.At(i)), sources[k].Of(standard.At(i)))
 		}
 	}
 	return points

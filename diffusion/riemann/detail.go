@@ -56,7 +56,7 @@ func (f *fitter) estimateByKernels() (*kernelEstimates, error) {
 	}
 	logScale := -math.Log(float64(unrolled.Len()))
 	for i, b := range f.blocks {
-		logScale -= b.dim() / 2 * math.Log(2*math.Pi*f.shares[i])
+		logScale -= b.Dim / 2 * math.Log(2*math.Pi*f.shares[i])
 	}
 	k.heldOut = make([][]float64, len(blurRanks))
 	searcher, dim := index.NewSearcher(), float64(f.Dim())

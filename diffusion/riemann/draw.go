@@ -1,26 +1,24 @@
 package riemann
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // Sample draws a point of the mixture from each stream, and noises it for the time.
 // The vague component, which is there to steer the flow, gives none.
 func (m *Mixture) Sample(streams []*rand.Rand, time float64) cloud.Cloud {
-	points, move := cloud.New(len(streams), m.Width()), make([]float64, m.Width())
+	points := cloud.New(len(streams), m.Width())
 	for i, stream := range streams {
-		x := points.At(i)
-		m.draw(x, stream)
-		if time > 0 {
-			m.step(move, x, time, stream)
-			m.Exp(x, x, move)
-		}
+		m.draw(points.At(i), stream)
+	}
+	if time > 0 {
+		m.noise(points, time, streams)
 	}
 	return points
 }
@@ -28,7 +26,7 @@ func (m *Mixture) Sample(streams []*rand.Rand, time float64) cloud.Cloud {
 func (m *Mixture) draw(dst []float64, random *rand.Rand) {
 	proposals := m.proposals()
 	// The last pick, the vague component's, takes all the weight that the others leave.
-	k := pick(m.weights[:len(proposals)+1], random)
+	k := kernel.Pick(m.weights[:len(proposals)+1], random)
 	if k == len(proposals) && m.factors != nil {
 		for _, factor := range m.factors {
 			factor.draw(factor.part.Of(dst), random)
@@ -39,13 +37,13 @@ func (m *Mixture) draw(dst []float64, random *rand.Rand) {
 	a := &m.narrow[k]
 	a.drawNormal(dst, proposals[k], random)
 	for j, b := range a.heated {
-		b.step(b.of(dst), b.of(a.mean), a.times[j], random)
+		b.Step(b.Of(dst), b.Of(a.mean), a.times[j], random)
 	}
 	m.Exp(dst, a.mean, dst)
 }
 
-// On Sⁿ a normal atom's local coordinates have the normal's density times (sin r/r)ʰ, for h = (n−1)/2.
-// A proposal takes in exp(−h·r²/6) of that factor, or else a large sphere would refuse nearly every draw.
+// On a curved block a normal atom's local coordinates have the normal's density times the root of Exp's volume.
+// A proposal takes in exp(−Ricci·r²/12) of that, or else a large sphere would refuse nearly every draw.
 func (m *Mixture) newProposals() (proposals []*mat.TriDense) {
 	for i := range m.narrow {
 		if m.envelopes[i].component < m.joint {
@@ -65,8 +63,8 @@ func (a *atom) proposal() *mat.TriDense {
 	for i, variance := range a.variances {
 		for j := range i + 1 {
 			var sum float64
-			for _, b := range a.spheres {
-				sum += (b.dim() - 1) / 6 * floats.Dot(b.of(a.axis(i)), b.of(a.axis(j)))
+			for _, b := range a.curved {
+				sum += b.Ricci / 6 * floats.Dot(b.Of(a.axis(i)), b.Of(a.axis(j)))
 			}
 			precision.SetSym(i, j, sum)
 		}
@@ -90,9 +88,9 @@ func (a *atom) drawNormal(dst []float64, proposal *mat.TriDense, random *rand.Ra
 			floats.AddScaled(dst, floats.Dot(row[j:len(normals)], normals[j:]), a.axis(j))
 		}
 		var logChance float64
-		for _, b := range a.spheres {
-			r := floats.Norm(b.of(dst), 2)
-			logChance += (b.dim() - 1) / 2 * (math.Log(math.Sin(min(r, math.Pi))/r) + r*r/6)
+		for _, b := range a.curved {
+			u := b.Of(dst)
+			logChance += (b.Bend.LogVolume(u) + b.Ricci*floats.Dot(u, u)/6) / 2
 		}
 		if !(random.ExpFloat64() < -logChance) {
 			return

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/parallel"
 )
@@ -70,15 +71,24 @@ func (m *Mixture) gather(ctx context.Context, points cloud.Cloud) []moments {
 			if j+1 < len(e.members) && m.envelopes[e.members[j+1]].component == k {
 				continue
 			}
-			for b := range m.blocks {
-				m.blocks[b].localise(e.local, points.At(i), m.components[k].Mean)
-			}
+			e.localise(points.At(i), m.components[k].Mean)
 			all[k].include(e.local, precision)
 			all[k].loss[0] -= math.Log(max(1-share, math.Exp(-fittingMargin)))
 			share, precision = 0, 0
 		}
 	}
 	return all
+}
+
+// localise sets the local coordinates to Log(mean, x).
+func (e *evaluator) localise(x, mean []float64) {
+	for _, b := range e.blocks {
+		if b.Bend == nil {
+			e.local[b.From] = b.Offset(x, mean)
+		} else {
+			b.Bend.Place(&e.polar[0], b.Of(e.local), b.Of(x), b.Of(mean))
+		}
+	}
 }
 
 func (s *moments) include(local []float64, precision float64) {
@@ -122,41 +132,40 @@ func (f *fitter) maximise(mean []float64, s moments) Component {
 	f.unroll(unrolled, c.Mean)
 	for k, b := range f.blocks {
 		shared := (imaginedSpread*variance + f.grain*f.shares[k]) / count
-		own := imaginedSpread*likeVariances*b.variance(c)/count + f.roundings[k]
-		for i := b.from; i < b.to; i++ {
+		own := imaginedSpread*likeVariances*c.variance(b)/count + f.roundings[k]
+		for i := b.From; i < b.To; i++ {
 			c.Covariance[i*width+i] += min(shared, own)
 		}
-		c.Times = append(c.Times, b.maximiseTime(b.variance(c), unrolled, s))
+		c.Times = append(c.Times, maximiseTime(b, c.variance(b), unrolled, s))
 	}
 	return c
 }
 
 // variance is the component's mean variance on the block.
-func (b block) variance(c Component) (variance float64) {
-	for i := b.from; i < b.to; i++ {
-		variance += c.Covariance[i*len(c.Mean)+i] / b.dim()
+func (c Component) variance(b *space.Block) (variance float64) {
+	for i := b.From; i < b.To; i++ {
+		variance += c.Covariance[i*len(c.Mean)+i] / b.Dim
 	}
 	return max(variance, 0)
 }
 
 // maximiseTime is the body's time on the block: the layers' mean estimate. A layer that is a heat
-// kernel there has the mean cosine exp(−n·time/2); the others give the variance.
-func (b block) maximiseTime(variance float64, unrolledMean []float64, s moments) (time float64) {
-	from, _ := b.fade()
-	if variance < from {
+// kernel there has the mean cosine exp(−Decay·time); the others give the variance.
+func maximiseTime(b *space.Block, variance float64, unrolledMean []float64, s moments) (time float64) {
+	if variance < b.FadeFrom {
 		return variance
 	}
 	var total float64
 	for layer, scale := range layerScales {
-		cosines := floats.Dot(b.unrolled(s.resultants.At(layer)), b.unrolled(unrolledMean))
+		cosines := floats.Dot(b.Unrolled(s.resultants.At(layer)), b.Unrolled(unrolledMean))
 		if cosines > 0 {
 			// A layer that is nearly uniform says little about its time.
 			weight := cosines * cosines / s.counts[layer]
-			time, total = time-weight*2/b.dim()*math.Log(cosines/s.counts[layer])/scale, total+weight
+			time, total = time-weight/b.Decay*math.Log(cosines/s.counts[layer])/scale, total+weight
 		}
 	}
 	if total == 0 {
-		return b.mixingTime()
+		return b.MixingTime
 	}
-	return max(time/total, from/10)
+	return max(time/total, b.FadeFrom/10)
 }

@@ -4,8 +4,6 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/tubular/tubular/geometry/space"
 )
 
 // An atom this many nats below the best is left out of a sum: for a model's own density and
@@ -33,26 +31,22 @@ func newEvaluator(m *Mixture) *evaluator {
 	return e
 }
 
-// unroll writes x with each angle as its cosine and sine. Straight distances between such points are chords.
+// unroll writes x in coordinates whose straight distances are chords.
 func (p process) unroll(dst, x []float64) {
 	for _, b := range p.blocks {
-		if b.kind == space.Torus {
-			dst[b.unrolledFrom+1], dst[b.unrolledFrom] = math.Sincos(x[b.from])
-		} else {
-			copy(b.unrolled(dst), b.of(x))
-		}
+		b.Unroll(b.Unrolled(dst), b.Of(x))
 	}
 }
 
-func (p process) unrolledWidth() int { return p.blocks[len(p.blocks)-1].unrolledTo }
+func (p process) unrolledWidth() int { return p.blocks[len(p.blocks)-1].UnrolledTo }
 
 // moveTo prepares what all atoms share at a point and a time.
 func (e *evaluator) moveTo(x []float64, time float64) {
 	e.unroll(e.unrolled, x)
 	e.in, e.decay = nil, math.Exp(-time/2)
 	for _, b := range e.blocks {
-		if b.kind == space.Torus {
-			e.turns[b.from] = complex(e.unrolled[b.unrolledFrom], e.unrolled[b.unrolledFrom+1])
+		if b.Periodic {
+			e.turns[b.From] = complex(e.unrolled[b.UnrolledFrom], e.unrolled[b.UnrolledFrom+1])
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package riemann
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -27,7 +28,7 @@ const (
 // FitOptions are the settings of Fit. The zero value is usable.
 type FitOptions struct {
 	Seed uint64
-	// Components, if positive, lowers the cap on the mixture's size.
+	// Components, if positive, lowers the cap on the size of the joint mixture, and of each factor's.
 	Components int
 	// Time, if positive, has the fit try no mixture after the first that it expects to end later.
 	// One that proves a fifth later still is given up.
@@ -109,18 +110,15 @@ func someOf(points cloud.Cloud, most int, seed uint64) cloud.Cloud {
 // forFactors returns a fitter for each factor of a product, or none if they cannot be fitted apart.
 func (f *fitter) forFactors(training cloud.Cloud) (factors []*fitter, err error) {
 	parts, options := f.Parts(), f.options
-	// Together they may have twice the usual number, or else their share of a given one.
-	options.Components = 2 * mostComponents / len(parts)
-	if f.options.Components > 0 {
-		options.Components = min(options.Components, f.options.Components/(len(parts)+1))
-	}
+	// Together they may have twice the usual number.
+	options.Components = min(2*mostComponents/len(parts), cmp.Or(options.Components, mostComponents))
 	if options.Components < 2 {
 		return nil, nil
 	}
 	for _, part := range parts {
 		own, heldOut := columns(training, part.From, part.To), columns(f.heldOut, part.From, part.To)
 		options.Seed++
-		factor, err := newFitter(f.ctx, product(part.Factor), own, heldOut, options, f.pace)
+		factor, err := newFitter(f.ctx, part.Alone(), own, heldOut, options, f.pace)
 		if errors.Is(err, errFewPoints) {
 			return nil, nil
 		} else if err != nil {
@@ -128,9 +126,6 @@ func (f *fitter) forFactors(training cloud.Cloud) (factors []*fitter, err error)
 		}
 		factor.seeksDetail = factor.seeksDetail && len(parts) <= mostDetailedFactors
 		factors = append(factors, factor)
-	}
-	if f.options.Components > 0 {
-		f.most = min(f.most, f.options.Components-len(parts)*options.Components)
 	}
 	return factors, nil
 }

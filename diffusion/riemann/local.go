@@ -21,7 +21,7 @@ type scratch struct {
 
 func newScratch(width int) scratch {
 	vector := func() []float64 { return make([]float64, padded(width)) }
-	at := placement{local: vector()[:width], along: vector(), polar: make([]polar, width)}
+	at := placement{local: vector()[:width], along: vector(), polar: make([]space.Polar, width)}
 	return scratch{placement: at, precisions: vector(), pulls: vector(), gradient: vector(), turns: make([]complex128, width)}
 }
 
@@ -30,7 +30,7 @@ func (a *atom) logDensity(s *scratch, x []float64, time, least float64) float64 
 	if s.in != a.frame && !s.place(a.frame, x) {
 		return math.Inf(-1)
 	}
-	rank, exponent := len(a.variances), s.logVolume
+	rank, exponent := len(a.variances), s.logFactor
 	along, precisions, pulls := s.along[:rank], s.precisions[:rank], s.pulls[:rank]
 	for j, variance := range a.variances {
 		precision := 1 / (variance + time)
@@ -53,15 +53,14 @@ func (a *atom) logHeat(s *scratch, x []float64, time float64) (sum float64) {
 	s.curving = 0
 	// The circles' series are multiplied, to take one log.
 	product := 1.0
-	for i := range a.heated {
-		b := &a.heated[i]
-		if b.kind != space.Torus || a.times[i]+time < seriesFrom {
-			logDensity, laplacian := b.heat(b.of(s.gradient), b.of(x), b.of(a.mean), a.times[i]+time)
+	for i, b := range a.heated {
+		if !b.Periodic || a.times[i]+time < space.SeriesFrom {
+			logDensity, laplacian := b.Heat(b.Of(s.gradient), b.Of(x), b.Of(a.mean), a.times[i]+time)
 			sum, s.curving = sum+logDensity, s.curving+laplacian
 			continue
 		}
-		density, slope, bend := circleSeries(s.turns[b.from]*a.turns[i], s.decay*a.decays[i])
-		s.gradient[b.from], s.curving = slope, s.curving+bend
+		density, slope, bend := space.CircleSeries(s.turns[b.From]*a.turns[i], s.decay*a.decays[i])
+		s.gradient[b.From], s.curving = slope, s.curving+bend
 		if product *= density; product < 1e-200 {
 			sum, product = sum+math.Log(product), 1
 		}
@@ -77,51 +76,18 @@ func (a *atom) differentiate(s *scratch, x []float64) {
 	if rank := len(a.variances); rank > 0 {
 		kernel.Combine(s.gradient, s.pulls[:rank], a.axes, len(s.gradient))
 	}
-	for k := range a.spheres {
-		b, p := &a.spheres[k], &s.polar[k]
-		gradient, mean := b.of(s.gradient), b.of(a.mean)
-		outward, half := shortDot(gradient, b.of(s.local)), (b.dim()-1)/2
-		for i := range gradient {
-			gradient[i] = p.stretch * (gradient[i] - p.cotangent*(outward+half)*mean[i])
-		}
-		// The Laplacian's first-order term in polar coordinates, and Δ of the factor in r/sin r.
-		s.curving += half * (p.sine - 2*outward*(p.cotangent+p.sine) + 2*half*p.cotangent*(1-p.cotangent*p.r*p.r))
-		project(gradient, b.of(x))
-	}
-	for k := range a.heated {
-		if b := &a.heated[k]; b.kind == space.Sphere {
-			project(b.of(s.gradient), b.of(x))
-		}
+	for k, b := range a.curved {
+		s.curving += b.Bend.Pull(&s.polar[k], b.Of(s.gradient), b.Of(s.local), b.Of(x), b.Of(a.mean))
 	}
 }
 
-// project makes v tangent to the unit sphere at x.
-func project(v, x []float64) {
-	radial := shortDot(v, x)
-	for i := range v {
-		v[i] -= radial * x[i]
-	}
-}
-
-// shortDot is inlined, which on a sphere's few coordinates is quicker than a vector kernel.
-func shortDot(a, b []float64) (sum float64) {
-	for i, value := range a {
-		sum += value * b[i]
-	}
-	return sum
-}
-
-// laplacian is Δ log q, after differentiate. On a sphere, the coordinates stretch lengths across
-// the way from the mean, and not along it.
+// laplacian is Δ log q, after differentiate.
 func (a *atom) laplacian(s *scratch) float64 {
 	sum := s.curving
 	for j, precision := range s.precisions[:len(a.variances)] {
 		weight := 1.0
-		for k := range a.spheres {
-			b, p := &a.spheres[k], &s.polar[k]
-			axis := b.of(a.axis(j))
-			along := shortDot(axis, b.of(s.local))
-			weight += (p.stretch*p.stretch-1)*shortDot(axis, axis) - p.sine*along*along
+		for k, b := range a.curved {
+			weight += b.Bend.Excess(&s.polar[k], b.Of(a.axis(j)), b.Of(s.local))
 		}
 		sum -= weight * precision
 	}

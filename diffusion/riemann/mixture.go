@@ -101,7 +101,7 @@ func NewMixture(standard space.Space, components []Component) (*Mixture, error) 
 	}
 	m.components, m.joint, m.productWeight = components, len(joint), 1-jointWeight
 	for k := 0; k < len(parts) && m.productWeight > 0; k++ {
-		own, err := NewMixture(product(parts[k].Factor), byFactor[k+1])
+		own, err := NewMixture(parts[k].Alone(), byFactor[k+1])
 		if err != nil {
 			return nil, fmt.Errorf("on factor %d, %w", k+1, err)
 		}
@@ -115,7 +115,7 @@ func (p process) diagonalComponent(mean, times []float64, weights [layers]float6
 	width := len(mean)
 	c := Component{Weights: weights, Mean: mean, Covariance: make([]float64, width*width), Times: times}
 	for k, b := range p.blocks {
-		for i := b.from; i < b.to; i++ {
+		for i := b.From; i < b.To; i++ {
 			c.Covariance[i*width+i] = times[k]
 		}
 	}
@@ -151,7 +151,7 @@ func (m *Mixture) add(k int) error {
 		return errors.New("its mean is off the manifold")
 	}
 	var known frames
-	onLines, err := known.find(m.process, c, func(i int) bool { return m.blocks[i].kind == space.Euclidean })
+	onLines, err := known.find(m.process, c, func(i int) bool { return math.IsInf(m.blocks[i].FadeFrom, 1) })
 	if err != nil {
 		return err
 	}
@@ -159,7 +159,7 @@ func (m *Mixture) add(k int) error {
 		if !(c.Weights[layer] > 0) {
 			continue
 		}
-		whereNarrow, err := known.find(m.process, c, func(i int) bool { from, _ := m.blocks[i].fade(); return scale*c.Times[i] < from })
+		whereNarrow, err := known.find(m.process, c, func(i int) bool { return scale*c.Times[i] < m.blocks[i].FadeFrom })
 		if err != nil {
 			return err
 		}
@@ -175,9 +175,9 @@ func (a *atom) envelope(component, layer int) envelope {
 	if len(a.heated) == 0 {
 		e.logPeak, e.widest, e.fadeFrom = a.logPeak, a.variances[len(a.variances)-1], a.fadeFrom
 	}
-	for _, b := range a.spheres {
-		// This times r² is at least (n−1)/2·log(r/sin r), up to the farthest r.
-		e.volume = max(e.volume, 0.17*(b.dim()-1))
+	for _, b := range a.curved {
+		// This times r² is at least the log of the Bend's factor, all through its range.
+		e.volume = max(e.volume, 0.17*b.Ricci)
 	}
 	return e
 }

@@ -53,7 +53,7 @@ func TestScoreIsAGradientAndItsDivergenceIsExact(t *testing.T) {
 			got, want := make([]float64, 1), 0.0
 			a := score(x, got)
 			for _, b := range m.blocks {
-				for e := range slices.Chunk(b.tangentBasis(x.Coords), x.Dim) {
+				for e := range slices.Chunk(tangentBasis(b, x.Coords), x.Dim) {
 					slope := 0.0
 					for _, h := range []float64{-1e-6, 1e-6} {
 						y := cloud.New(1, x.Dim)

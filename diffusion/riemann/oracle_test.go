@@ -42,7 +42,7 @@ func randomMixture(standard space.Space, random *rand.Rand, deviations ...float6
 			c.Covariance[i*width+i] += deviation * deviation
 		}
 		for _, b := range p.blocks {
-			c.Times = append(c.Times, deviation*deviation+floats.Dot(b.of(axis), b.of(axis))/b.dim())
+			c.Times = append(c.Times, deviation*deviation+floats.Dot(b.Of(axis), b.Of(axis))/b.Dim)
 		}
 		components = append(components, c)
 	}

@@ -82,31 +82,15 @@ func (d delayed) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, tim
 // A process is Brownian motion on a standard space.
 type process struct {
 	space.Space
-	blocks []block
+	blocks []*space.Block
 	// horizon is the time at which the noised data has become the prior.
 	horizon float64
 }
 
 func newProcess(standard space.Space) process {
-	p := process{Space: standard}
-	for _, part := range standard.Parts() {
-		if part.Kind == space.Sphere {
-			p.blocks = append(p.blocks, block{kind: space.Sphere, from: part.From, to: part.To, sphere: sphereKernelOf(part.Dim)})
-			continue
-		}
-		for i := part.From; i < part.To; i++ {
-			p.blocks = append(p.blocks, block{kind: part.Kind, from: i, to: i + 1})
-		}
-	}
-	unrolled := 0
-	for i := range p.blocks {
-		b := &p.blocks[i]
-		b.unrolledFrom, b.unrolledTo = unrolled, unrolled+b.to-b.from
-		if b.kind == space.Torus {
-			b.unrolledTo++
-		}
-		unrolled = b.unrolledTo
-		p.horizon = max(p.horizon, b.mixingTime())
+	p := process{Space: standard, blocks: standard.Blocks()}
+	for _, b := range p.blocks {
+		p.horizon = max(p.horizon, b.MixingTime)
 	}
 	return p
 }
@@ -116,7 +100,16 @@ func (p process) priorDeviation() float64 { return math.Sqrt(1 + p.horizon) }
 // step draws the tangent vector at x that Exp turns into Brownian motion's place after the time.
 func (p process) step(dst, x []float64, time float64, random *rand.Rand) {
 	for _, b := range p.blocks {
-		b.step(b.of(dst), b.of(x), time, random)
+		b.Step(b.Of(dst), b.Of(x), time, random)
+	}
+}
+
+// noise moves each point by Brownian motion for the time.
+func (p process) noise(x cloud.Cloud, time float64, streams []*rand.Rand) {
+	move := make([]float64, x.Dim)
+	for i, stream := range streams {
+		p.step(move, x.At(i), time, stream)
+		p.Exp(x.At(i), x.At(i), move)
 	}
 }
 
@@ -125,7 +118,7 @@ func (p process) stepEach(dst, x, times []float64, random *rand.Rand) {
 	clear(dst)
 	for k, b := range p.blocks {
 		if times[k] > 0 {
-			b.step(b.of(dst), b.of(x), times[k], random)
+			b.Step(b.Of(dst), b.Of(x), times[k], random)
 		}
 	}
 }
@@ -133,9 +126,8 @@ func (p process) stepEach(dst, x, times []float64, random *rand.Rand) {
 // kernelScore is grad log p(y | x) in y, for Brownian motion from x over each block's time.
 func (p process) kernelScore(dst, y, x, times []float64) {
 	for k, b := range p.blocks {
-		b.heat(b.of(dst), b.of(y), b.of(x), times[k])
+		b.Heat(b.Of(dst), b.Of(y), b.Of(x), times[k])
 	}
-	p.Tangent(dst, y, dst)
 }
 
 // everywhere is one time for every block.

@@ -38,7 +38,7 @@ func (p process) measureScales(points cloud.Cloud, distinct []int) scales {
 	s := scales{distinct: len(distinct)}
 	probed := p.unrollAll(points.Pick(evenly(distinct, scaleProbes)), nil)
 	for _, b := range p.blocks {
-		variance, rounding := b.measure(columns(probed, b.unrolledFrom, b.unrolledTo))
+		variance, rounding := measureBlock(b.Dim, columns(probed, b.UnrolledFrom, b.UnrolledTo))
 		s.shares, s.roundings = append(s.shares, variance), append(s.roundings, rounding)
 	}
 	widest := floats.Max(s.shares)
@@ -53,9 +53,9 @@ func (p process) measureScales(points cloud.Cloud, distinct []int) scales {
 	return s
 }
 
-// measure takes the block's unrolled points. The variance is that of a normal law whose closest pairs are as
+// measureBlock takes a block's unrolled points. The variance is that of a normal law whose closest pairs are as
 // close as theirs, so it is a cluster's own where there are up to thirty. If all are equal, it is 0.
-func (b block) measure(points cloud.Cloud) (variance, rounding float64) {
+func measureBlock(dim float64, points cloud.Cloud) (variance, rounding float64) {
 	const closest, partners = 0.03, 8
 	_, distinct := firstCopies(points)
 	if len(distinct) < 2 {
@@ -72,7 +72,7 @@ func (b block) measure(points cloud.Cloud) (variance, rounding float64) {
 	}
 	if len(squares) > 0 {
 		slices.Sort(squares)
-		variance = squares[int(closest*float64(len(squares)))] / (2 * distuv.ChiSquared{K: b.dim()}.Quantile(closest))
+		variance = squares[int(closest*float64(len(squares)))] / (2 * distuv.ChiSquared{K: dim}.Quantile(closest))
 	}
 	gap := shortGap(points.Pick(distinct))
 	return variance, max(gap*gap/12, leastGrain)
@@ -104,7 +104,7 @@ func (p process) unrollAll(points cloud.Cloud, shares []float64) cloud.Cloud {
 	for i := range points.Len() {
 		p.unroll(unrolled.At(i), points.At(i))
 		for k, share := range shares {
-			floats.Scale(1/math.Sqrt(share), p.blocks[k].unrolled(unrolled.At(i)))
+			floats.Scale(1/math.Sqrt(share), p.blocks[k].Unrolled(unrolled.At(i)))
 		}
 	}
 	return unrolled

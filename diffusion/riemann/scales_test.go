@@ -43,7 +43,7 @@ func TestBlocksOfUnlikeScalesComeOutAtTheirOwnWidths(t *testing.T) {
 
 // independent is the product of two mixtures, as one.
 func independent(a, b *Mixture) *Mixture {
-	s := product(a.Parts()[0].Factor, b.Parts()[0].Factor)
+	s := must(space.New(a.Parts()[0].Factor, b.Parts()[0].Factor))
 	p := newProcess(s)
 	components := []Component{p.diagonalComponent(s.Origin(), p.everywhere(0.05), [layers]float64{1: 0.1})}
 	for number, m := range []*Mixture{a, b} {
@@ -60,7 +60,7 @@ func TestAProductDoesAsWellAsItsFactorsApart(t *testing.T) {
 	points, test := truth.Draw(900, diffusion.Stream(3, 0)), truth.Draw(2000, diffusion.Stream(4, 0))
 	var apart float64
 	for _, part := range truth.Parts() {
-		alone := fitTo(t, product(part.Factor), columns(points, part.From, part.To))
+		alone := fitTo(t, part.Alone(), columns(points, part.From, part.To))
 		apart += mean(alone.Mixture.LogDensity(columns(test, part.From, part.To)))
 	}
 	var saved []Component

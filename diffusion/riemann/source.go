@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // A source hands out points of a standard space, each blurred by Brownian motion for times that may be 0.
@@ -33,7 +34,7 @@ type blur struct {
 func (s source) drawBlur(dst []float64, row int, random *rand.Rand) {
 	clear(dst)
 	for _, b := range s.blurs {
-		floats.ScaleTo(dst[b.firstBlock:][:len(b.shares)], b.times.At(row)[pick(b.chances, random)], b.shares)
+		floats.ScaleTo(dst[b.firstBlock:][:len(b.shares)], b.times.At(row)[kernel.Pick(b.chances, random)], b.shares)
 	}
 }
 

@@ -73,7 +73,7 @@ func (m Model) FindStart() (Start, error) {
 func (m Model) highestThatMatters(mixture *Mixture) (float64, error) {
 	p, clock := m.process()
 	streams := diffusion.Streams(0, 0, probes)
-	noised, correction := cloud.New(probes, p.Width()), cloud.New(probes, p.Width())
+	correction := cloud.New(probes, p.Width())
 	// The noising kernel's score has the mixture's for its mean, and costs far less.
 	kernel := cloud.New(probes, p.Width())
 	variance := stat.Variance(mixture.LogDensity(mixture.Sample(streams, 0)), nil)
@@ -81,9 +81,9 @@ func (m Model) highestThatMatters(mixture *Mixture) (float64, error) {
 	var divergence, shift float64
 	for lambda := math.Ceil(clock.end); lambda > 0; lambda-- {
 		clean, time := mixture.Sample(streams, 0), min(clock.time(lambda-0.5), p.horizon)
-		for i, stream := range streams {
-			p.step(noised.At(i), clean.At(i), time, stream)
-			p.Exp(noised.At(i), clean.At(i), noised.At(i))
+		noised := clean.Clone()
+		p.noise(noised, time, streams)
+		for i := range probes {
 			p.kernelScore(kernel.At(i), noised.At(i), clean.At(i), p.everywhere(time))
 		}
 		if err := m.scoreAt(correction, nil, noised, time); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -35,7 +36,7 @@ func (m *Mixture) Terms() (terms []Term) {
 			add(a.axis(j), variance)
 		}
 		for j, b := range a.heated {
-			for _, axis := range (cloud.Cloud{Dim: len(a.mean), Coords: b.tangentBasis(a.mean)}).Rows() {
+			for axis := range slices.Chunk(tangentBasis(b, a.mean), len(a.mean)) {
 				add(axis, a.times[j])
 			}
 		}
@@ -69,11 +70,7 @@ func (m Model) StartSigma(s Start) float64 { return math.Sqrt(m.Finest * math.Ex
 
 // Noise moves each point of the standard space by Brownian motion for the time.
 func (c Chart) Noise(x cloud.Cloud, time float64, streams []*rand.Rand) {
-	p, move := newProcess(c.Standard()), make([]float64, x.Dim)
-	for i, stream := range streams {
-		p.step(move, x.At(i), time, stream)
-		p.Exp(x.At(i), x.At(i), move)
-	}
+	newProcess(c.Standard()).noise(x, time, streams)
 }
 
 // Descend takes points of the standard space down the field's probability flow, through falling deviations

@@ -36,7 +36,7 @@ func (u Units) readAngles(f field, dst, values []float64) error {
 		}
 		dst[i] = Wrap(value * toRadians)
 	}
-	if f.part.Kind == Sphere {
+	if f.part.Spherical() {
 		dst[0], dst[1] = f.part.Radius()*math.Cos(dst[0]), f.part.Radius()*math.Sin(dst[0])
 	}
 	return nil
@@ -60,7 +60,7 @@ func (u Units) writeAngles(f field, dst, x []float64) {
 		if slices.Contains(u.LongitudeFirst, f.from) {
 			slices.Reverse(dst)
 		}
-	case f.part.Kind == Sphere:
+	case f.part.Spherical():
 		dst[0] = math.Atan2(x[1], x[0])
 	default:
 		copy(dst, x)

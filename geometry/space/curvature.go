@@ -5,6 +5,8 @@ import "math"
 // curvature is K, with the trigonometry that passes smoothly through K = 0.
 type curvature float64
 
+func (k curvature) radius() float64 { return 1 / math.Sqrt(math.Abs(float64(k))) }
+
 // ratio is f(z)/z at z = √|K|·r, where f is spherical for K > 0 and hyperbolic for K < 0.
 // Both must have slope 1 at 0.
 func (k curvature) ratio(r float64, spherical, hyperbolic func(float64) float64) float64 {

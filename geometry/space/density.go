@@ -29,7 +29,9 @@ func (s Space) SamplePrior(dst []float64, deviation float64, random *rand.Rand) 
 	origin := s.Origin()
 	for _, p := range s.parts {
 		if p.Compact() {
-			p.sampleUniform(p.Of(dst), random)
+			y := make([]float64, p.standard().Width())
+			p.standard().defined().uniform(y, random)
+			p.FromStandard(p.Of(dst), y)
 		} else {
 			p.sampleWrappedNormal(p.Of(dst), p.Of(origin), deviation, random)
 		}
@@ -51,15 +53,14 @@ func (s Space) LogPrior(x []float64, deviation float64) (sum float64) {
 
 // LogVolume is the log of the factor's volume, which is infinite unless it is compact.
 func (f Factor) LogVolume() float64 {
-	n := float64(f.Dim)
-	switch {
-	case f.Kind == Torus:
-		return n * math.Log(2*math.Pi)
-	case f.Compact():
-		logGamma, _ := math.Lgamma((n + 1) / 2)
-		return math.Ln2 + (n+1)/2*math.Log(math.Pi) - logGamma + n*math.Log(f.Radius())
+	if !f.Compact() {
+		return math.Inf(1)
 	}
-	return math.Inf(1)
+	logVolume := f.standard().defined().logVolume(float64(f.Dim))
+	if f.Curvature > 0 {
+		logVolume += float64(f.Dim) * math.Log(f.Radius()/f.standard().Radius())
+	}
+	return logVolume
 }
 
 func normals(n int, deviation float64, random *rand.Rand) []float64 {
@@ -70,43 +71,20 @@ func normals(n int, deviation float64, random *rand.Rand) []float64 {
 	return v
 }
 
-func (p Part) sampleUniform(dst []float64, random *rand.Rand) {
-	if p.Kind == Torus {
-		for i := range dst {
-			dst[i] = math.Pi * (2*random.Float64() - 1)
-		}
-		return
-	}
-	x := normals(p.Dim+1, 1, random)
-	if p.Embedded() {
-		p.geometry.project(dst, x)
-		return
-	}
-	floats.ScaleTo(dst, p.Radius()/(floats.Norm(x, 2)+x[0]), x[1:])
-}
-
 func (p Part) sampleWrappedNormal(dst, mean []float64, deviation float64, random *rand.Rand) {
 	v := normals(len(dst), deviation, random)
-	switch {
-	case p.Stereographic():
-		floats.Scale(1/stereographic{curvature(p.Curvature)}.stretch(mean), v)
-	case p.Kind == Sphere:
-		p.geometry.tangent(v, mean, v)
-	case p.Kind == Hyperboloid:
-		origin := make([]float64, len(dst))
-		origin[0], v[0] = p.Radius(), 0
-		p.geometry.transport(v, origin, mean, v)
-	}
+	p.geometry.spread(v, mean)
 	p.geometry.exp(dst, mean, v)
 }
 
+var unitCircle = Factor{Kind: Sphere, Dim: 1, Curvature: 1}
+
 func (p Part) logWrappedNormal(x, mean []float64, deviation float64) (sum float64) {
-	if p.Kind != Torus {
+	if !p.Periodic() {
 		return p.logRadialNormal(p.geometry.distance(mean, x), deviation)
 	}
-	circle := Factor{Kind: Sphere, Dim: 1, Curvature: 1}
 	for i := range x {
-		sum += circle.logRadialNormal(math.Abs(Wrap(x[i]-mean[i])), deviation)
+		sum += unitCircle.logRadialNormal(math.Abs(Wrap(x[i]-mean[i])), deviation)
 	}
 	return sum
 }

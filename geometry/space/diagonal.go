@@ -25,11 +25,11 @@ func (s Space) NewDiagonalNormal(mean, deviations []float64) *DiagonalNormal {
 func (d *DiagonalNormal) Sample(dst []float64, random *rand.Rand) (logDensity float64) {
 	deviations := d.deviations
 	for _, p := range d.space.parts {
-		steps, tangent := d.steps[:p.Dim], p.Of(d.tan)
+		steps, tangent, stretch := d.steps[:p.Dim], p.Of(d.tan), p.originStretch()
 		clear(tangent)
 		for i := range steps {
 			steps[i] = deviations[i] * random.NormFloat64()
-			tangent[len(tangent)-p.Dim+i] = steps[i] / p.originStretch()
+			tangent[len(tangent)-p.Dim+i] = steps[i] / stretch
 		}
 		p.geometry.transport(tangent, p.Of(d.origin), p.Of(d.mean), tangent)
 		p.geometry.exp(p.Of(dst), p.Of(d.mean), tangent)
@@ -42,10 +42,9 @@ func (d *DiagonalNormal) Sample(dst []float64, random *rand.Rand) (logDensity fl
 // logDiagonalNormal is the log-density at the end of the tangent vector v. On a sphere it sums every
 // length along v's line that ends there.
 func (f Factor) logDiagonalNormal(v, deviations []float64) (sum float64) {
-	if f.Kind == Torus {
-		circle := Factor{Kind: Sphere, Dim: 1, Curvature: 1}
+	if f.Periodic() {
 		for i := range v {
-			sum += circle.logRadialNormal(math.Abs(Wrap(v[i])), deviations[i])
+			sum += unitCircle.logRadialNormal(math.Abs(Wrap(v[i])), deviations[i])
 		}
 		return sum
 	}

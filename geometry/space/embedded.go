@@ -1,10 +1,34 @@
 package space
 
 import (
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 )
+
+func init() {
+	definitions[Hyperboloid] = &definition{
+		name: "hyperboloid", usualCurvature: -1, embedded: true,
+		geometry: func(k curvature) geometry { return hyperboloid{embedded{k}} },
+	}
+}
+
+type hyperboloid struct{ embedded }
+
+func (hyperboloid) check(x, projected []float64) error {
+	if math.Abs(x[0]-projected[0]) > rounding*projected[0] {
+		const cure = "put the time coordinate first, and check the curvature"
+		return fmt.Errorf("the point is off the hyperboloid: its first coordinate is %.6g where the others call for %.6g; %s", x[0], projected[0], cure)
+	}
+	return nil
+}
+
+func (g hyperboloid) spread(v, mean []float64) {
+	origin := make([]float64, len(v))
+	origin[0], v[0] = g.radius(), 0
+	g.transport(v, origin, mean, v)
+}
 
 // embedded is the surface ⟨x, x⟩ = 1/K: a sphere, or a hyperboloid under the Lorentz product.
 type embedded struct{ curvature }

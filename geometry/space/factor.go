@@ -1,27 +1,57 @@
 package space
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // Kind is a factor's letter in a signature.
-type Kind byte
+type Kind string
 
 // The kinds of factor, with the coordinates of a point in n dimensions at curvature K.
 const (
-	Euclidean       Kind = 'e' // n coordinates
-	Torus           Kind = 't' // n angles in [−π, π]
-	Sphere          Kind = 's' // n+1 coordinates with ‖x‖² = 1/K
-	Hyperboloid     Kind = 'h' // n+1 coordinates with −x₀² + x₁² + … = 1/K and x₀ > 0
-	PoincareBall    Kind = 'p' // n stereographic coordinates, K < 0
-	ProjectedSphere Kind = 'd' // n stereographic coordinates, K > 0
-	SignFree        Kind = 'u' // n stereographic coordinates, any K
+	Euclidean       Kind = "e" // n coordinates
+	Torus           Kind = "t" // n angles in [−π, π]
+	Sphere          Kind = "s" // n+1 coordinates with ‖x‖² = 1/K
+	Hyperboloid     Kind = "h" // n+1 coordinates with −x₀² + x₁² + … = 1/K and x₀ > 0
+	PoincareBall    Kind = "p" // n stereographic coordinates, K < 0
+	ProjectedSphere Kind = "d" // n stereographic coordinates, K > 0
+	SignFree        Kind = "u" // n stereographic coordinates, any K
 )
+
+// A definition is one kind of factor. Each is registered by its own file.
+type definition struct {
+	name string
+	// usualCurvature is the default. Unless it is 0, every curvature has its sign. A flat kind has no other.
+	usualCurvature float64
+	// The last three are as Factor's Embedded, Stereographic and Periodic say.
+	flat, embedded, conformal, periodic bool
+	geometry                            func(curvature) geometry
+	// standard is the kind of the Standard space, if the factor is compact. Its geometry must then be too.
+	standard Kind
+
+	// The rest is for standard kinds, at their usual curvature. block gives the first Block, and the others repeat it.
+	block     func(dim int) Block
+	logVolume func(dim float64) float64
+	uniform   func(dst []float64, random *rand.Rand)
+}
+
+var definitions = map[Kind]*definition{}
+
+// defined is the factor's definition, or an empty one.
+func (f Factor) defined() *definition { return cmp.Or(definitions[f.Kind], &undefined) }
+
+var undefined definition
+
+func letters() string { return fmt.Sprint("one of ", slices.Sorted(maps.Keys(definitions))) }
 
 // MaxDim is the largest dimension of a space.
 const MaxDim = 1024
@@ -37,18 +67,31 @@ type Factor struct {
 }
 
 // Embedded reports whether a point has one coordinate more than the factor has dimensions.
-func (f Factor) Embedded() bool { return f.Kind == Sphere || f.Kind == Hyperboloid }
+func (f Factor) Embedded() bool { return f.defined().embedded }
 
 // Stereographic reports whether the metric is 2/(1 + K‖x‖²) times the coordinates' own.
-func (f Factor) Stereographic() bool {
-	return f.Kind == PoincareBall || f.Kind == ProjectedSphere || f.Kind == SignFree
-}
+func (f Factor) Stereographic() bool { return f.defined().conformal }
+
+// Periodic reports whether each coordinate is an angle.
+func (f Factor) Periodic() bool { return f.defined().periodic }
+
+// Spherical reports whether the points are the vectors of one length.
+func (f Factor) Spherical() bool { return f.Embedded() && f.standard().Kind == Sphere }
+
+// Linear reports whether the coordinates are lines with their own lengths.
+func (f Factor) Linear() bool { return f.defined().flat && !f.Periodic() }
+
+// AnySign reports whether the curvature may change its sign.
+func (f Factor) AnySign() bool { return !f.defined().flat && f.defined().usualCurvature == 0 }
+
+// Name is the kind's, in a word.
+func (f Factor) Name() string { return f.defined().name }
 
 // Compact reports whether the factor has a finite volume.
-func (f Factor) Compact() bool { return f.Kind == Torus || f.Curvature > 0 }
+func (f Factor) Compact() bool { return f.Periodic() || f.Curvature > 0 }
 
 // Radius is 1/√|K|.
-func (f Factor) Radius() float64 { return 1 / math.Sqrt(math.Abs(f.Curvature)) }
+func (f Factor) Radius() float64 { return curvature(f.Curvature).radius() }
 
 // Width is the number of coordinates of a point.
 func (f Factor) Width() int {
@@ -60,10 +103,10 @@ func (f Factor) Width() int {
 
 // String is the factor as Parse reads it.
 func (f Factor) String() string {
-	if f.Curvature == f.Kind.usualCurvature() {
-		return fmt.Sprintf("%c%d", f.Kind, f.Dim)
+	if f.Curvature == f.defined().usualCurvature {
+		return fmt.Sprintf("%s%d", f.Kind, f.Dim)
 	}
-	return fmt.Sprintf("%c%d:%g", f.Kind, f.Dim, f.Curvature)
+	return fmt.Sprintf("%s%d:%g", f.Kind, f.Dim, f.Curvature)
 }
 
 // originStretch is the length of a unit coordinate vector at the origin.
@@ -74,19 +117,11 @@ func (f Factor) originStretch() float64 {
 	return 1
 }
 
-func (k Kind) usualCurvature() float64 {
-	switch k {
-	case Sphere, ProjectedSphere:
-		return 1
-	case Hyperboloid, PoincareBall:
-		return -1
-	}
-	return 0
-}
-
 func (f Factor) model() (geometry, error) {
-	usual, size := f.Kind.usualCurvature(), math.Abs(f.Curvature)
+	usual, size := f.defined().usualCurvature, math.Abs(f.Curvature)
 	switch {
+	case definitions[f.Kind] == nil:
+		return nil, errors.New("the letter must be " + letters())
 	case f.Dim < 1 || f.Dim > MaxDim:
 		return nil, fmt.Errorf("the dimension must be from 1 to %d", MaxDim)
 	case usual > 0 && f.Curvature <= 0:
@@ -95,16 +130,10 @@ func (f Factor) model() (geometry, error) {
 		return nil, errors.New("a hyperbolic space's curvature is negative; u takes any sign")
 	case !(size <= maxCurvature) || size != 0 && size < 1/maxCurvature:
 		return nil, fmt.Errorf("the curvature's size must be from %g to %g", 1/maxCurvature, maxCurvature)
-	case f.Embedded():
-		return embedded{curvature(f.Curvature)}, nil
-	case f.Stereographic():
-		return stereographic{curvature(f.Curvature)}, nil
-	case f.Kind != Euclidean && f.Kind != Torus:
-		return nil, errors.New("the letter must be e, s, h, p, d, u or t")
-	case f.Curvature != 0:
+	case f.defined().flat && f.Curvature != 0:
 		return nil, errors.New("this space is flat; leave the curvature out")
 	}
-	return flat{periodic: f.Kind == Torus}, nil
+	return f.defined().geometry(curvature(f.Curvature)), nil
 }
 
 // New returns the product of the factors.
@@ -126,7 +155,7 @@ func New(factors ...Factor) (Space, error) {
 	return s, nil
 }
 
-var factorPattern = regexp.MustCompile(`^([a-z])(\d{1,9})(?::(.+))?$`)
+var factorPattern = regexp.MustCompile(`^([a-z]{1,8})(\d{1,9})(?::(.+))?$`)
 
 // Parse reads a signature such as "s2" or "e2,h2:-0.25,s2": for each factor a letter, a dimension
 // and an optional curvature, which is otherwise 1 for s and d, −1 for h and p, and 0 for the rest.
@@ -135,11 +164,11 @@ func Parse(signature string) (Space, error) {
 	for text := range strings.SplitSeq(strings.ToLower(signature), ",") {
 		match := factorPattern.FindStringSubmatch(strings.TrimSpace(text))
 		if match == nil {
-			return Space{}, fmt.Errorf("cannot read the factor %.40q; write a letter (e, s, h, p, d, u or t), a dimension and, if you like, a curvature, as in e2,h2:-0.25,s2", text)
+			return Space{}, fmt.Errorf("cannot read the factor %.40q; write a letter (%s), a dimension and, if you like, a curvature, as in e2,h2:-0.25,s2", text, letters())
 		}
-		f := Factor{Kind: Kind(match[1][0])}
+		f := Factor{Kind: Kind(match[1])}
 		f.Dim, _ = strconv.Atoi(match[2]) // the pattern admits only what fits
-		f.Curvature = f.Kind.usualCurvature()
+		f.Curvature = f.defined().usualCurvature
 		if match[3] != "" {
 			var err error
 			if f.Curvature, err = strconv.ParseFloat(strings.TrimSpace(match[3]), 64); err != nil {

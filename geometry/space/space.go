@@ -20,6 +20,16 @@ type geometry interface {
 	project(dst, x []float64)
 	tangent(dst, x, v []float64)
 	divergence(x, f []float64, jacobian func(i, j int) float64) float64
+	// spread turns a standard normal number for each coordinate into a standard normal tangent vector at mean.
+	spread(v, mean []float64)
+	// check refuses coordinates from a file that lie too far from their projection.
+	check(x, projected []float64) error
+}
+
+// compact is the geometry of a factor that is a scaled copy of its standard space.
+type compact interface {
+	toStandard(dst, x []float64)
+	fromStandard(dst, y []float64)
 }
 
 // Space is a product of factors. Make one with New or Parse.

@@ -1,10 +1,18 @@
 package space
 
 import (
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 )
+
+func init() {
+	conformal := func(k curvature) geometry { return stereographic{k} }
+	definitions[PoincareBall] = &definition{name: "poincare-ball", usualCurvature: -1, conformal: true, geometry: conformal}
+	definitions[ProjectedSphere] = &definition{name: "projected-sphere", usualCurvature: 1, conformal: true, geometry: conformal, standard: Sphere}
+	definitions[SignFree] = &definition{name: "sign-free", conformal: true, geometry: conformal, standard: Sphere}
+}
 
 // stereographic is the conformal model of any curvature: the Poincaré ball for K < 0, the
 // projected sphere for K > 0, and at K = 0 flat space with every length doubled.
@@ -80,6 +88,25 @@ func (g stereographic) project(dst, x []float64) {
 	}
 }
 
+func (g stereographic) check(x, _ []float64) error {
+	length := floats.Norm(x, 2)
+	if g.curvature < 0 && length >= g.radius() {
+		const cure = "save more digits, or check the curvature"
+		return fmt.Errorf("the point has length %.6g, not inside the Poincaré ball of radius %.6g; %s", length, g.radius(), cure)
+	}
+	return nil
+}
+
+func (g stereographic) toStandard(dst, x []float64) {
+	dst[0] = g.stretch(x) - 1
+	floats.ScaleTo(dst[1:], g.stretch(x)/g.radius(), x)
+}
+
+func (g stereographic) fromStandard(dst, y []float64) {
+	floats.ScaleTo(dst, g.radius()/max(1+y[0], 1e-16), y[1:])
+}
+
+func (g stereographic) spread(v, mean []float64)  { floats.Scale(1/g.stretch(mean), v) }
 func (stereographic) tangent(dst, _, v []float64) { copy(dst, v) }
 
 // divergence is tr J + n⟨∇log λ, f⟩.

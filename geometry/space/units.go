@@ -113,9 +113,9 @@ func (u Units) fields() []field {
 	for i, p := range u.Space.parts {
 		f := field{part: p, from: column, to: column + p.Dim}
 		switch {
-		case p.Kind == Torus, p.Kind == Sphere && p.Dim == 1 && u.Angles != "":
+		case p.Periodic(), p.Spherical() && p.Dim == 1 && u.Angles != "":
 			f.form = asAngles
-		case p.Kind == Sphere && p.Dim == 2 && u.Angles == LatLon:
+		case p.Spherical() && p.Dim == 2 && u.Angles == LatLon:
 			f.form = asLatLon
 		default:
 			f.to = column + p.Width()
@@ -148,7 +148,7 @@ func (u Units) checkColumns(rows cloud.Cloud) error {
 	cure := "choose columns with --columns, or check the manifold"
 	for _, f := range u.fields() {
 		needs = append(needs, fmt.Sprintf("factor %s takes %d", f.part, f.to-f.from))
-		if f.part.Kind == Sphere && f.part.Dim == 2 && f.form != asLatLon && rows.Dim < u.Columns() {
+		if f.part.Spherical() && f.part.Dim == 2 && f.form != asLatLon && rows.Dim < u.Columns() {
 			cure = "for latitude and longitude use --angles latlon"
 		}
 	}
@@ -177,23 +177,10 @@ func (u Units) read(f field, dst, values []float64) error {
 		return errors.New("a value is not a number or is too large; remove the row")
 	}
 	if f.form == asCoordinates {
-		return f.part.readCoordinates(dst, values)
+		f.part.geometry.project(dst, values)
+		return f.part.geometry.check(values, dst)
 	}
 	return u.readAngles(f, dst, values)
-}
-
-func (p Part) readCoordinates(dst, x []float64) error {
-	p.geometry.project(dst, x)
-	length := floats.Norm(x, 2)
-	switch {
-	case p.Kind == Sphere && math.Abs(length-p.Radius()) > rounding*p.Radius():
-		return fmt.Errorf("the point has length %.6g, off the sphere of radius %.6g; normalise the rows, or give the curvature 1/radius², as in s2:0.25", length, p.Radius())
-	case p.Kind == Hyperboloid && math.Abs(x[0]-dst[0]) > rounding*dst[0]:
-		return fmt.Errorf("the point is off the hyperboloid: its first coordinate is %.6g where the others call for %.6g; put the time coordinate first, and check the curvature", x[0], dst[0])
-	case p.Stereographic() && p.Curvature < 0 && length >= p.Radius():
-		return fmt.Errorf("the point has length %.6g, not inside the Poincaré ball of radius %.6g; save more digits, or check the curvature", length, p.Radius())
-	}
-	return nil
 }
 
 // Rows writes points of the space as a file's rows.

@@ -41,9 +41,9 @@ func SurfaceOf(m models.Model) (Surface, error) {
 func surfaceOn(s space.Space) (Surface, bool) {
 	switch part := s.Parts()[0]; {
 	case s.Dim() != 2 || part.Dim != 2:
-	case part.Kind == space.Torus:
+	case part.Periodic():
 		return Surface{View: torusView(part, 0), Axes: [2]string{"angle_1", "angle_2"}, radius: 1}, true
-	case part.Compact():
+	case isGlobe(part):
 		return Surface{View: globeView(part), Axes: [2]string{"longitude", "latitude"}, radius: part.Radius()}, true
 	}
 	return Surface{}, false

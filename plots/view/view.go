@@ -38,11 +38,11 @@ func Of(s space.Space, points cloud.Cloud) (views []View) {
 	for _, part := range s.Parts() {
 		switch {
 		case part.Dim < 2:
-		case part.Kind == space.Torus:
+		case part.Periodic():
 			for i := 0; i < part.Dim; i += 2 {
 				views = append(views, torusView(part, min(i, part.Dim-2)).closeUp(points))
 			}
-		case part.Curvature > 0 && part.Dim == 2:
+		case isGlobe(part):
 			views = append(views, globeView(part).closeUp(points))
 		case part.Curvature < 0:
 			views = append(views, discView(part))
@@ -51,6 +51,10 @@ func Of(s space.Space, points cloud.Cloud) (views []View) {
 		}
 	}
 	return views[:min(len(views), mostViews)]
+}
+
+func isGlobe(part space.Part) bool {
+	return part.Dim == 2 && part.Alone().Standard().Parts()[0].Spherical()
 }
 
 func torusView(part space.Part, first int) View {

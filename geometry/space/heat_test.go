@@ -1,15 +1,20 @@
-package riemann
+package space
 
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"gonum.org/v1/gonum/integrate/quad"
-
-	"github.com/tubular/tubular/diffusion"
-	"github.com/tubular/tubular/geometry/space"
 )
+
+func near(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s: got %.6g, want %.6g ± %g", what, got, want, tolerance)
+	}
+}
 
 // On S³ the kernel is a sum over the geodesics, of length l: exp(s/2)·(2πs)^(−3/2)·l/sin l·exp(−l²/2s).
 func TestSphereKernelMatchesTheClosedFormOnS3(t *testing.T) {
@@ -30,10 +35,10 @@ func TestSphereKernelMatchesTheClosedFormOnS3(t *testing.T) {
 }
 
 func TestSphereKernelsHaveMassOneAndFitTheirDraws(t *testing.T) {
-	random := diffusion.Stream(1, 0)
+	random := rand.New(rand.NewPCG(1, 0))
 	for _, dim := range []int{1, 2, 20, 128} {
 		n, kernel := float64(dim), sphereKernelOf(dim)
-		ring := space.Factor{Kind: space.Sphere, Dim: dim - 1, Curvature: 1}.LogVolume()
+		ring := sphereLogVolume(n - 1)
 		for _, time := range []float64{0.002, 0.03, 0.4, 3} {
 			what := fmt.Sprint("S", dim, " after ", time)
 			mass := quad.Fixed(func(r float64) float64 {

@@ -1,4 +1,4 @@
-package riemann
+package space
 
 import (
 	"math"
@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 const (
@@ -53,7 +53,7 @@ func sphereKernelOf(dim int) *sphereKernel {
 
 func newSphereKernel(dim int) *sphereKernel {
 	n := float64(dim)
-	k := &sphereKernel{n: n, logVolume: space.Factor{Kind: space.Sphere, Dim: dim, Curvature: 1}.LogVolume(), start: 2 / n * math.Log1p(n/topPower)}
+	k := &sphereKernel{n: n, logVolume: sphereLogVolume(n), start: 2 / n * math.Log1p(n/topPower)}
 	peaks := make([]float64, topPower+1)
 	for m := range peaks {
 		peaks[m] = math.Exp(k.logPeak(float64(m)))
@@ -158,19 +158,8 @@ func (k *sphereKernel) drawDistance(time float64, random *rand.Rand) float64 {
 		if random.Float64() < share {
 			row++
 		}
-		m = float64(k.rows[row].lowest + pick(k.rows[row].chances, random))
+		m = float64(k.rows[row].lowest + kernel.Pick(k.rows[row].chances, random))
 	}
 	gap := distuv.Beta{Alpha: k.n / 2, Beta: m + k.n/2, Src: random}.Rand()
 	return 2 * math.Asin(math.Sqrt(gap))
-}
-
-// pick draws an index with the given chances, which sum to 1.
-func pick(chances []float64, random *rand.Rand) int {
-	left := random.Float64()
-	for i, chance := range chances {
-		if left -= chance; left < 0 {
-			return i
-		}
-	}
-	return len(chances) - 1
 }
