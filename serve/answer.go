@@ -20,11 +20,15 @@ type answer struct {
 	table       table
 	png         func() ([]byte, error)
 	ndjson      func() error
+	// csv, unless nil, takes the place of the table's.
+	csv func() error
 }
 
 // A table is rows of numbers, which need not be in memory all at once.
 type table struct {
-	columns   []string
+	columns []string
+	// forms is nil, or says which columns are labels and dates.
+	forms     []pointfile.Form
 	rows, dim int
 	// single says that the numbers came from a network unchanged, so that float32's digits say all.
 	single  bool
@@ -82,6 +86,9 @@ func (a answer) write(ctx context.Context, o *outlet) (err error) {
 	case asNDJSON:
 		return a.ndjson()
 	case asCSV:
+		if a.csv != nil {
+			return a.csv()
+		}
 		return a.table.writeFile(ctx, o, ".csv")
 	case asNPY:
 		return a.table.writeFile(ctx, o, ".npy")
@@ -119,8 +126,12 @@ func (t table) writeInside(ctx context.Context, o *outlet, object any) error {
 		}
 		for i := range batch.Len() {
 			o.buffer, opening = append(o.buffer, opening...), ",["
-			for _, value := range batch.At(i) {
-				o.buffer = append(strconv.AppendFloat(o.buffer, value, 'g', -1, bits), ',')
+			for j, value := range batch.At(i) {
+				if t.forms != nil {
+					o.buffer = append(t.forms[j].AppendJSON(o.buffer, value), ',')
+				} else {
+					o.buffer = append(strconv.AppendFloat(o.buffer, value, 'g', -1, bits), ',')
+				}
 			}
 			o.buffer[len(o.buffer)-1] = ']'
 			// A record of a stream goes out whole, so that an error record can always follow.
@@ -140,9 +151,12 @@ type writerFunc func([]byte) error
 
 func (write writerFunc) Write(p []byte) (int, error) { return len(p), write(p) }
 
+func (o *outlet) writer(ctx context.Context) writerFunc {
+	return func(p []byte) error { o.buffer = append(o.buffer, p...); return o.spill(ctx) }
+}
+
 func (t table) writeFile(ctx context.Context, o *outlet, extension string) error {
-	out := writerFunc(func(p []byte) error { o.buffer = append(o.buffer, p...); return o.spill(ctx) })
-	file, err := pointfile.NewWriter(out, extension, t.columns, t.rows, t.dim)
+	file, err := pointfile.NewFormWriter(o.writer(ctx), extension, t.columns, t.forms, t.rows, t.dim)
 	if err != nil {
 		return err
 	}

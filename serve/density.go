@@ -22,6 +22,9 @@ func needDensity(m models.Model) error {
 }
 
 func logDensity(c *call, request *LogDensityRequest) (job, error) {
+	if request.isConditional() {
+		return logDensityGiven(c, request)
+	}
 	m, method, _ := models.AsDensity(c.model)
 	response := LogDensityResponse{Digest: m.Info().Digest, Method: method}
 	if method == models.LowerBound {
@@ -43,18 +46,24 @@ func logDensity(c *call, request *LogDensityRequest) (job, error) {
 		if err != nil {
 			return answer{}, err
 		}
-		response.Mean = stat.Mean(d.LogDensity, nil)
-		response.LogDensity, response.ELBO, response.KL, response.Diffusion = d.LogDensity, d.ELBO, d.KL, d.Diffusion
-		var columns []cloud.Cloud
-		for _, values := range [][]float64{d.LogDensity, d.ELBO, d.KL, d.Diffusion} {
-			if values != nil {
-				columns = append(columns, cloud.Cloud{Dim: 1, Coords: values})
-			}
-		}
-		names := []string{"log_density", "elbo", "kl", "diffusion_log_density"}
-		return answer{json: response, table: sideBySide(names[:len(columns)], columns...)}, nil
+		return response.answer(d), nil
 	}}, checkCount("points", n, most)
 }
+
+func (response LogDensityResponse) answer(d models.Densities) answer {
+	response.Mean = stat.Mean(d.LogDensity, nil)
+	response.LogDensity, response.ELBO, response.KL, response.Diffusion = d.LogDensity, d.ELBO, d.KL, d.Diffusion
+	var columns []cloud.Cloud
+	for _, values := range [][]float64{d.LogDensity, d.ELBO, d.KL, d.Diffusion} {
+		if values != nil {
+			columns = append(columns, cloud.Cloud{Dim: 1, Coords: values})
+		}
+	}
+	names := []string{"log_density", "elbo", "kl", "diffusion_log_density"}
+	return answer{json: response, table: sideBySide(names[:len(columns)], columns...)}
+}
+
+func (request *LogDensityRequest) isConditional() bool { return len(request.Given) > 0 }
 
 func needSurface(m models.Model) error {
 	_, err := view.SurfaceOf(m)

@@ -34,7 +34,7 @@ func (s *Server) describe(m models.Model) ModelInfo {
 	info := ModelInfo{
 		Name: folder.Name, Kind: folder.Kind, About: folder.About, Digest: folder.Digest, Geometry: folder.Geometry,
 		Dimension: columns.Dimension, Columns: columns.Columns, Image: columns.Image, Center: columns.Center, Scale: columns.Scale,
-		Samplers: []SamplerInfo{},
+		Types: columns.Types, Samplers: []SamplerInfo{},
 	}
 	if curved := columns.Curved; curved != nil {
 		info.Manifold, info.Angles, info.LongitudeFirst = describeSpace(curved.Space), curved.Angles, curved.LongitudeFirst

@@ -133,6 +133,8 @@ func (fields fieldList) set(wire reflect.Value, name string, contents []byte) er
 		*target = Upload{contents: contents, isFile: true}
 	case *string:
 		*target = string(contents)
+	case *Names:
+		*target = splitNames(string(contents))
 	case **float64:
 		// Unlike JSON, people write .5 too.
 		number, err := strconv.ParseFloat(string(bytes.TrimSpace(contents)), 64)
@@ -206,6 +208,8 @@ func (f field) expects() string {
 		return "a number"
 	case string:
 		return "a string"
+	case map[string]any:
+		return `an object of conditions, such as {"cut": "Ideal", "carat": [1, 2]}`
 	case []float64:
 		return "a list of numbers"
 	case Upload:

@@ -59,5 +59,8 @@ func (c *call) picture(data table, across int) ([]byte, error) {
 	if size := c.model.Schema().Image; size != nil {
 		return plots.Images(".png", rows, *size, across)
 	}
+	if columns := c.model.Schema(); columns.Types != nil {
+		return plots.TableSamples(rows, columns), nil
+	}
 	return plots.Samples(rows, numbered(data.columns, "x", rows.Dim), c.model.Schema().Curved)
 }

@@ -28,11 +28,22 @@ type handler struct {
 	prepare     func(*call) (job, error)
 }
 
+// A conditionalRequest may have conditions, under which a Conditional answers it though its route does not apply.
+type conditionalRequest interface{ isConditional() bool }
+
+func (h handler) takesConditions() bool {
+	return reflect.PointerTo(h.requestType).Implements(reflect.TypeFor[conditionalRequest]())
+}
+
 func handle[Request any](prepare func(*call, *Request) (job, error)) handler {
 	fields := fieldsOf(reflect.TypeFor[Request]())
 	return handler{reflect.TypeFor[Request](), fields, func(c *call) (job, error) {
 		var request Request
-		if err := fields.fill(&request, c); err != nil {
+		err := fields.fill(&request, c)
+		if c.inapplicable != nil && !any(&request).(conditionalRequest).isConditional() {
+			return job{}, c.inapplicable
+		}
+		if err != nil {
 			return job{}, err
 		}
 		return prepare(c, &request)
@@ -52,6 +63,7 @@ func routes() []route {
 	always, autoencoder := func(models.Model) error { return nil }, needs(models.AsCoder)
 	return []route{
 		{"sample", "Draw samples, or stream the particles that become them", always, append(pictures, asNDJSON), handle(sample), SampleResponse{}},
+		{"impute", "Fill the gaps in rows", needs(models.AsConditional), tables, handle(impute), ImputeResponse{}},
 		{"log-density", "The log-density of points, or a bound on it", needDensity, tables, handle(logDensity), LogDensityResponse{}},
 		{"density-grid", "The log-density on a grid that frames the mass, on a sphere or a torus", needSurface, pictures, handle(densityGrid), DensityGridResponse{}},
 		{"score", "The score of the noised data, at points or on a grid", needs(models.DiffusionOf), tables, handle(score), ScoreResponse{}},

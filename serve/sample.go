@@ -18,7 +18,14 @@ const (
 )
 
 func sample(c *call, request *SampleRequest) (job, error) {
-	m := c.model
+	if len(request.Given) > 0 {
+		return sampleGiven(c, request)
+	}
+	return sampleFrom(c, c.model, request)
+}
+
+// sampleFrom draws from the call's model, or from that model under conditions.
+func sampleFrom(c *call, m models.Model, request *SampleRequest) (job, error) {
 	sampler, err := m.NewSampler(models.Request{Sampler: request.Sampler, Steps: valueOr(request.Steps, 0), Start: valueOr(request.Start, 0)})
 	if err != nil {
 		return job{}, err
@@ -62,7 +69,7 @@ func samplePrice(m models.Model, sampler *models.Sampler) price {
 // dataTable is n rows in the model's columns.
 func (c *call) dataTable(n int, produce func(emit func(cloud.Cloud) error) error) table {
 	m := c.model
-	return table{columns: m.Info().Columns, rows: n, dim: m.Info().Dimension, single: m.Schema().Bounded(), produce: produce}
+	return table{columns: m.Info().Columns, forms: m.Schema().Forms(), rows: n, dim: m.Info().Dimension, single: m.Schema().Bounded(), produce: produce}
 }
 
 // trace sends each record as soon as it is known.

@@ -34,6 +34,8 @@ func (s schemas) of(t reflect.Type) object {
 	switch t.Kind() {
 	case reflect.Pointer:
 		return s.of(t.Elem())
+	case reflect.Interface:
+		return object{"nullable": true}
 	case reflect.Bool:
 		return object{"type": "boolean"}
 	case reflect.String:
@@ -87,6 +89,10 @@ func (s schemas) ofStruct(t reflect.Type) object {
 
 func (s schemas) ofField(f field) object {
 	property := maps.Clone(s.of(f.Type))
+	// A cell of a table is a number, a text, a boolean or null.
+	if f.Tag.Get("cells") != "" {
+		property = s.of(reflect.TypeFor[[][]any]())
+	}
 	// OpenAPI 3.0 ignores whatever stands beside a reference.
 	if property["$ref"] != nil {
 		property = object{"type": "object", "allOf": []object{property}}

@@ -121,6 +121,13 @@ func (c *call) readFor(m models.Model, u Upload, columns string) (rows, points c
 		rows, err = c.readImage(u.contents, *size)
 		return rows, rows, err
 	}
+	if m.Schema().Types != nil {
+		table, err := c.readWithGaps(u, columns, false)
+		if err != nil {
+			return rows, points, err
+		}
+		return table.Points, table.Points, nil
+	}
 	table, err := c.read(u, "points", columns)
 	if err != nil {
 		return rows, points, err

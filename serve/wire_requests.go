@@ -8,12 +8,13 @@ import "github.com/tubular/tubular/diffusion/phase"
 
 // SampleRequest is the body of POST /v1/models/{name}/sample.
 type SampleRequest struct {
-	N       *int    `json:"n,omitempty" min:"1" doc:"The number of samples: by default 1,000, or 100 images. The first k are those of a request for k."`
-	Seed    *uint64 `json:"seed,omitempty" doc:"Drawn at random if left out."`
-	Sampler string  `json:"sampler,omitempty" doc:"One of the model's samplers; by default its first, or with a start, ddpm."`
-	Steps   *int    `json:"steps,omitempty" min:"1" max:"1000" doc:"The diffusion's network calls for each sample; by default the sampler's own."`
-	Start   *int    `json:"start,omitempty" min:"1" max:"1000" doc:"Start late, from N(0, I) at this DDPM step."`
-	Frames  *int    `json:"frames,omitempty" min:"2" max:"1001" doc:"For NDJSON, the most frames, spread evenly over the calls; by default 50."`
+	N       *int           `json:"n,omitempty" min:"1" doc:"The number of samples: by default 1,000, or 100 images. The first k are those of a request for k."`
+	Seed    *uint64        `json:"seed,omitempty" doc:"Drawn at random if left out."`
+	Sampler string         `json:"sampler,omitempty" doc:"One of the model's samplers; by default its first, or with a start, ddpm."`
+	Steps   *int           `json:"steps,omitempty" min:"1" max:"1000" doc:"The diffusion's network calls for each sample; by default the sampler's own."`
+	Start   *int           `json:"start,omitempty" min:"1" max:"1000" doc:"Start late, from N(0, I) at this DDPM step."`
+	Frames  *int           `json:"frames,omitempty" min:"2" max:"1001" doc:"For NDJSON, the most frames, spread evenly over the calls; by default 50."`
+	Given   map[string]any `json:"given,omitempty" doc:"Conditions by column: a value, a list of labels, or [low, high] with null for an open end."`
 	Layout
 }
 
@@ -29,9 +30,18 @@ type Picking struct {
 
 // LogDensityRequest is the body of POST /v1/models/{name}/log-density.
 type LogDensityRequest struct {
-	Points Upload  `json:"points" doc:"In the model's columns. Pixels run from 0 to 1 or to 255."`
+	Points Upload  `json:"points" cells:"any" doc:"In the model's columns. Pixels run from 0 to 1 or to 255."`
 	Seed   *uint64 `json:"seed,omitempty" doc:"For a lower bound. Drawn at random if left out."`
 	Draws  *int    `json:"draws,omitempty" min:"1" max:"10000" doc:"For a lower bound, the importance samples for each row; by default 500."`
+	Given  Names   `json:"given,omitempty" doc:"Columns to take as known, so that the log-density is that of the others."`
+	Picking
+}
+
+// ImputeRequest is the body of POST /v1/models/{name}/impute.
+type ImputeRequest struct {
+	Points Upload  `json:"points" cells:"any" doc:"Rows with the model's columns, and null in the gaps."`
+	Draws  *int    `json:"draws,omitempty" min:"1" max:"10000" doc:"Copies of the rows with their gaps drawn at random; by default one, with the best values."`
+	Seed   *uint64 `json:"seed,omitempty" doc:"For draws. Drawn at random if left out."`
 	Picking
 }
 

@@ -23,7 +23,7 @@ type Sampling struct {
 // SampleResponse answers a SampleRequest. Here and below, a list that is streamed is the last field.
 type SampleResponse struct {
 	Sampling
-	Samples [][]float64 `json:"samples" doc:"In the data's units. An image is its pixels in [0, 1], row after row."`
+	Samples [][]float64 `json:"samples" cells:"any" doc:"In the data's units, with a table's labels and dates as text. An image is its pixels in [0, 1], row after row."`
 }
 
 // StartRecord opens a stream.
@@ -39,7 +39,7 @@ type FrameRecord struct {
 	Type      string      `json:"type" enum:"frame"`
 	Call      int         `json:"call" doc:"Network calls made so far."`
 	Sigma     float64     `json:"sigma" doc:"The noise level that is left, in the units that score takes. It is 0 in the last frame, which holds the samples."`
-	Particles [][]float64 `json:"particles" doc:"In the samples' columns."`
+	Particles [][]float64 `json:"particles" cells:"any" doc:"In the samples' columns."`
 }
 
 // DoneRecord ends a whole stream.
@@ -60,7 +60,7 @@ type ErrorRecord struct {
 // LogDensityResponse answers a LogDensityRequest.
 type LogDensityResponse struct {
 	Digest     string               `json:"digest"`
-	Method     models.DensityMethod `json:"method" enum:"exact,lower-bound,latent"`
+	Method     models.DensityMethod `json:"method" enum:"exact,lower-bound,latent,conditional"`
 	Seed       *uint64              `json:"seed,omitempty"`
 	Draws      int                  `json:"draws,omitempty"`
 	Mean       float64              `json:"mean" doc:"Of log_density. It is the log_likelihood of tubular evaluate."`
@@ -68,6 +68,16 @@ type LogDensityResponse struct {
 	ELBO       []float64            `json:"elbo,omitempty"`
 	KL         []float64            `json:"kl,omitempty"`
 	Diffusion  []float64            `json:"diffusion_log_density,omitempty" doc:"Random numbers whose means are lower bounds with the diffusion as the prior."`
+}
+
+// ImputeResponse answers an ImputeRequest.
+type ImputeResponse struct {
+	Digest  string   `json:"digest"`
+	Seed    *uint64  `json:"seed,omitempty"`
+	Draws   int      `json:"draws,omitempty"`
+	Filled  int      `json:"filled" doc:"The number of gaps in the request."`
+	Columns []string `json:"columns,omitempty"`
+	Rows    [][]any  `json:"rows" cells:"any" doc:"In the model's columns. With draws, all the rows of one copy come before the next."`
 }
 
 // DensityGridResponse answers a DensityGridRequest.
@@ -149,11 +159,12 @@ type ModelList struct {
 // ModelInfo answers GET /v1/models/{name}.
 type ModelInfo struct {
 	Name           string           `json:"name"`
-	Kind           string           `json:"kind" enum:"ddpm,rdm,vae,svae,mvae,ae"`
+	Kind           string           `json:"kind" enum:"ddpm,rdm,table,vae,svae,mvae,ae"`
 	About          string           `json:"about,omitempty"`
 	Digest         string           `json:"digest" doc:"The SHA-256 of model.json, which holds those of the other files."`
 	Dimension      int              `json:"dimension" doc:"The numbers in a sample."`
 	Columns        []string         `json:"columns,omitempty"`
+	Types          []schema.Column  `json:"types,omitempty" doc:"What each column of a table holds. Bounds and steps of times are seconds."`
 	Geometry       *models.Geometry `json:"geometry,omitempty"`
 	Image          *schema.Image    `json:"image,omitempty"`
 	Center         []float64        `json:"center,omitempty" doc:"With scale, the model's units: data = center + scale·x."`

@@ -17,6 +17,7 @@ const (
 tubular train angles.csv --kind rdm --manifold t2 --components 2 --steps 1 --seed 1 -o "it's \$(x) <b>" --about '<img src=x>'
 tubular train rows.csv --kind mvae --manifold h2,u2 --prior none --steps 2 --seed 1 -o rows
 tubular train colour.csv --kind vae --manifold e2 --pixels 3x2 --prior none --steps 2 --seed 1 -o colour
+tubular train shop.csv --steps 2 --seed 1 -o shop
 tubular train line.csv --kind rdm --manifold e1 --components 2 --steps 1 --seed 1 -o line`
 )
 
@@ -25,6 +26,7 @@ func generatesFromUsersModels(d desk) {
 	d.write("rows.csv", randomTable("a,b,c,d,=e\n", 5))
 	d.write("colour.csv", randomTable("", 3*2*3))
 	d.write("line.csv", randomTable("", 1))
+	d.write("shop.csv", shopTable())
 	d.shell(trainUsers)
 	served, err := serve.OpenModels(d.Context(), d.dir, onnx.Device{}, func(err error) { d.Error(err) })
 	d.must(err)
@@ -45,6 +47,14 @@ func generatesFromUsersModels(d desk) {
 	d.chooseModel("line")
 	d.mustHaveResults("own")
 
+	d.chooseModel("shop")
+	d.mustHaveResults("own")
+	d.mustShow("#generate-cards", "A table of 4 columns")
+	if table := d.download("#generate-own [data-format=csv]"); !bytes.Contains(table, []byte("\ntea,2024-")) {
+		d.Errorf("the CSV begins %.80q", table)
+	}
+	d.looksRight("generate-table")
+
 	d.chooseModel("rows")
 	d.mustHaveResults("own", "geodesic", "curvature")
 	d.commandsRepeat("geodesic")
@@ -57,6 +67,15 @@ func generatesFromUsersModels(d desk) {
 		d.Error("the third column cannot be left out")
 	}
 	d.looksRight("generate-rows")
+}
+
+// shopTable has a label, a date and two numbers.
+func shopTable() []byte {
+	table := []byte("drink,day,price,cups\n")
+	for i := range 200 {
+		table = fmt.Appendf(table, "%s,2024-01-%02d,%.2f,%d\n", []string{"tea", "coffee"}[i%2], 1+i%28, 2+float64(i%37)/10, i*i%101)
+	}
+	return table
 }
 
 // randomTable is 100 rows of numbers from 0 to 1.

@@ -69,14 +69,19 @@ func readFor(cmd *cobra.Command, model models.Model, path string) (dataset, erro
 	return data, err
 }
 
+// noteNumbers says what stands for labels and dates, where path names a format that holds only numbers.
+func noteNumbers(cmd *cobra.Command, columns schema.Schema, path string) {
+	if path != standardStream && !pointfile.HoldsText(path) {
+		notifyAll(cmd, columns.NumberNotes())
+	}
+}
+
 // streamData is streamPoints for n rows of a model's data, which a path that ends in .png or .jpg
 // gets as a grid of images with the given number across.
 func streamData(cmd *cobra.Command, model models.Model, path string, n, across int, produce func(write func(cloud.Cloud) error) error) error {
 	columns := model.Schema()
 	if !imagefile.IsName(path) && !figure.IsName(path) {
-		if path != standardStream && !pointfile.HoldsText(path) {
-			notifyAll(cmd, columns.NumberNotes())
-		}
+		noteNumbers(cmd, columns, path)
 		return streamPoints(cmd, path, columns.Columns, columns.Forms(), n, columns.Dimension, produce)
 	}
 	if columns.Image == nil {

@@ -73,6 +73,7 @@ func commands() []*cobra.Command {
 		serveCommand(),
 		trainCommand(),
 		sampleCommand(),
+		imputeCommand(),
 		evaluateCommand(),
 		densityCommand(),
 		encodeCommand(),

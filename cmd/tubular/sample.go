@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +21,7 @@ type sampleOptions struct {
 	output  string
 	seed    *uint64
 	request models.Request
+	given   []string
 }
 
 type sampleResult struct {
@@ -34,11 +36,12 @@ type sampleResult struct {
 func sampleCommand() *cobra.Command {
 	var options sampleOptions
 	cmd := &cobra.Command{
-		Use:     "sample MODEL -n N -o FILE",
-		Short:   "Draw samples from a model folder or a ready-trained model",
-		Example: "  tubular sample doughnut -n 10000 -o samples.csv\n  tubular sample model -n 1000 -o late.npy --sampler ddpm --start 200\n  tubular sample fashion -o grid.png",
-		Args:    argumentCount(1, 1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return sample(cmd, args[0], options) },
+		Use:   "sample MODEL -n N -o FILE",
+		Short: "Draw samples from a model folder or a ready-trained model",
+		Example: "  tubular sample doughnut -n 10000 -o samples.csv\n  tubular sample model -n 1000 -o late.npy --sampler ddpm --start 200\n" +
+			"  tubular sample gems --given cut=Ideal --given carat=1:2\n  tubular sample fashion -o grid.png",
+		Args: argumentCount(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return sample(cmd, args[0], options) },
 	}
 	flags := cmd.Flags()
 	flags.IntVarP(&options.n, "count", "n", 1000, "number of samples; a grid of images has 100 by default")
@@ -46,6 +49,7 @@ func sampleCommand() *cobra.Command {
 	flags.StringVar(&options.request.Sampler, "sampler", "", "tube (the default), ddpm, ddim or dpmpp; for an rdm model, ode (the default) or sde; for an autoencoder, those of its prior, or plain")
 	flags.IntVar(&options.request.Steps, "steps", 0, "network calls for each sample (default: the sampler's own)")
 	flags.IntVar(&options.request.Start, "start", 0, "start late, from N(0, I) at this DDPM step, 1 to 1000; the default sampler is then ddpm")
+	flags.StringArrayVar(&options.given, "given", nil, "a condition, such as cut=Ideal, cut=Good,Fair, carat=1, carat=1:2 or carat=2:; repeat it for several")
 	options.seed = seedFlag(cmd)
 	deviceFlag(cmd)
 	return cmd
@@ -68,7 +72,7 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 		return err
 	}
 	defer model.Close()
-	sampler, err := model.NewSampler(options.request)
+	sampler, err := options.sampler(cmd.Context(), model)
 	if _, bad := errors.AsType[*models.RequestError](err); bad {
 		return fmt.Errorf("--%w", err)
 	} else if err != nil {
@@ -96,4 +100,24 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 			fmt.Fprintf(w, "started at step %d, where σ = %.4g in the %s units\n", options.request.Start, result.StartSigma, whose)
 		}
 	})
+}
+
+// sampler is that of the request, under the conditions if there are any.
+func (o sampleOptions) sampler(ctx context.Context, model models.Model) (*models.Sampler, error) {
+	if len(o.given) == 0 {
+		return model.NewSampler(o.request)
+	}
+	conditional, err := models.AsConditional(model)
+	if err != nil {
+		return nil, err
+	}
+	conditions, err := model.Schema().ParseConditions(o.given)
+	if err != nil {
+		return nil, fmt.Errorf("--given: %w", err)
+	}
+	conditioned, err := conditional.Given(ctx, conditions)
+	if err != nil {
+		return nil, err
+	}
+	return conditioned.NewSampler(o.request)
 }

@@ -33,6 +33,7 @@ func trainCommand() *cobra.Command {
 		Short: "Train a diffusion model, and write it to a folder",
 		Long: `Train a diffusion model, and write it to a folder.
 
+A file is learned as it is: a point cloud in one unit keeps its proportions, and each column of a table gets a type of its own.
 A checkpoint is saved every few seconds. If training is stopped, the same command goes on from there.`,
 		Example: "  tubular train points.csv -o model --minutes 1\n  tubular train --shape torus:R=3,r=1 --ambient 16 -o torus\n" +
 			"  tubular train places.csv --angles latlon -o places\n  tubular train images/ -o pictures",
@@ -69,9 +70,13 @@ func (t *trainFlags) train(args []string) error {
 	if err != nil {
 		return err
 	}
-	recipe, err := t.recipe(table)
+	choice, err := t.choose(table, args)
 	if err != nil {
 		return err
+	}
+	table, recipe := choice.Table, choice.Recipe
+	for _, note := range choice.Notes {
+		progress.note(note)
 	}
 	if err := t.checkPlot(recipe); err != nil {
 		return err
@@ -82,7 +87,7 @@ func (t *trainFlags) train(args []string) error {
 		return err
 	}
 	defer model.Close()
-	if err := t.draw(model, table); err != nil {
+	if err := t.draw(model, table, recipe); err != nil {
 		return fmt.Errorf("the model is in %s, but: %w", t.options.Dir, err)
 	}
 	return report(cmd, model.Summary(), func(w io.Writer) {
@@ -113,7 +118,7 @@ func (t *trainFlags) check(args []string) error {
 	case !(t.minutes > 0 && t.minutes <= mostMinutes):
 		return fmt.Errorf("--minutes must be above 0 and at most %d", mostMinutes)
 	}
-	for _, flag := range []string{"pixels", "columns", "group"} {
+	for _, flag := range []string{"pixels", "columns", "group", "type"} {
 		if given("shape") && given(flag) {
 			return fmt.Errorf("--%s says how to read a file, and --shape reads none; leave one out", flag)
 		}
@@ -134,7 +139,7 @@ func (t *trainFlags) read(args []string) (*pointfile.Table, error) {
 		return nil, nil
 	}
 	if t.isFolder = namesImages(args[0]); !t.isFolder {
-		return readPoints(t.cmd, args[0])
+		return readCells(t.cmd, args[0])
 	}
 	if t.group != "" && t.group != noGroups {
 		return nil, fmt.Errorf("%s holds images, which have no columns; leave out --group", args[0])
@@ -158,6 +163,9 @@ func (t *trainFlags) run(table *pointfile.Table, recipe pipeline.Recipe) (models
 }
 
 func (t *trainFlags) checkPlot(recipe pipeline.Recipe) error {
+	if whole, ok := recipe.(pipeline.Table); ok {
+		recipe = whole.Body
+	}
 	curved, ok := recipe.(pipeline.Riemannian)
 	if !ok {
 		return nil
@@ -170,13 +178,19 @@ func (t *trainFlags) checkPlot(recipe pipeline.Recipe) error {
 }
 
 // draw plots the model's density beside the table's points or, with a shape, some of the shape's.
-func (t *trainFlags) draw(model models.Model, table *pointfile.Table) (err error) {
+func (t *trainFlags) draw(model models.Model, table *pointfile.Table, recipe pipeline.Recipe) (err error) {
 	if t.plot == "" {
 		return nil
 	}
 	if table == nil {
 		known, _ := t.shape.known()
 		table = &pointfile.Table{Points: known.Sample(plots.MostDensityDots, diffusion.Stream(*t.seed, 0))}
+	}
+	if whole, ok := recipe.(pipeline.Table); ok {
+		model, table = models.BodyOf(model), table.Pick(whole.BodyColumns)
+		if err := table.SkipGaps(); err != nil {
+			return err
+		}
 	}
 	points, err := model.Schema().Points(table)
 	if err != nil {

@@ -28,11 +28,13 @@ type recipeFlags struct {
 	curved                             pipeline.Riemannian
 	latent                             pipeline.Latent
 	shape                              *shapeChoice
+	types                              []string
 	// isFolder says that the input is image files.
 	isFolder bool
 }
 
-// A kind is a value of --kind: the flags that it obeys, of those that not all do, and its recipe.
+// A kind is a value of --kind: the flags that it obeys, of those that not all do, and its recipe, which for
+// a table depends on its columns.
 type kind struct {
 	flags  string
 	recipe func(f *recipeFlags, name string) (pipeline.Recipe, error)
@@ -41,12 +43,13 @@ type kind struct {
 const latentFlags = "network manifold objective components prior prior-steps pixels from likelihood ambient"
 
 var kinds = map[string]kind{
-	"ddpm": {"network raw", (*recipeFlags).flatRecipe},
-	"rdm":  {"manifold objective components angles plot", (*recipeFlags).curvedRecipe},
-	"vae":  {latentFlags + " variance", (*recipeFlags).latentRecipe},
-	"svae": {latentFlags + " variance radius", (*recipeFlags).latentRecipe},
-	"mvae": {latentFlags + " variance curvature", (*recipeFlags).latentRecipe},
-	"ae":   {latentFlags, (*recipeFlags).latentRecipe},
+	"ddpm":  {"network raw", (*recipeFlags).flatRecipe},
+	"rdm":   {"manifold objective components angles plot", (*recipeFlags).curvedRecipe},
+	"table": {"manifold objective components angles", nil},
+	"vae":   {latentFlags + " variance", (*recipeFlags).latentRecipe},
+	"svae":  {latentFlags + " variance radius", (*recipeFlags).latentRecipe},
+	"mvae":  {latentFlags + " variance curvature", (*recipeFlags).latentRecipe},
+	"ae":    {latentFlags, (*recipeFlags).latentRecipe},
 }
 
 func (k kind) obeys(flag string) bool { return slices.Contains(strings.Fields(k.flags), flag) }
@@ -56,7 +59,9 @@ func kindNames() []string { return slices.Sorted(maps.Keys(kinds)) }
 func (f *recipeFlags) add(cmd *cobra.Command) {
 	f.cmd, f.shape = cmd, shapeFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.kind, "kind", "", "the kind of model: "+strings.Join(kindNames(), ", ")+" (default: ddpm; rdm with --manifold or --angles; for images svae, or mvae on other spaces than a sphere)")
+	flags.StringVar(&f.kind, "kind", "", "the kind of model: "+strings.Join(kindNames(), ", ")+" (default: ddpm for a point cloud, rdm with --manifold or --angles, "+
+		"table for unlike columns, labels, dates or gaps; for images svae, or mvae on other spaces than a sphere)")
+	flags.StringArrayVar(&f.types, "type", nil, "correct what a column is taken for: NAME=number, label, date, dmy, mdy, ymd or skip; repeat it for several")
 	flags.StringVar(&f.network, "network", "mlp", "the network of a ddpm model: mlp, or unet for the paper's 1-D U-Net and its recipe; of an autoencoder: mlp or cnn")
 	flags.BoolVar(&f.flat.Raw, "raw", false, "train a ddpm model in the data's own units, neither centred nor scaled")
 	flags.StringVar(&f.curved.Manifold, "manifold", "", "the space of an rdm model or of an autoencoder's latents, such as s2, t7 or e2,h2:-0.25,s2")
@@ -96,17 +101,6 @@ func (f *recipeFlags) prepare() (err error) {
 	}
 	f.latent.From, err = models.AsCoder(source)
 	return err
-}
-
-func (f *recipeFlags) recipe(table *pointfile.Table) (pipeline.Recipe, error) {
-	name, err := f.chooseKind(table)
-	if err != nil {
-		return nil, err
-	}
-	if name == "ddpm" && f.kind == "" && table != nil {
-		f.hint(table)
-	}
-	return kinds[name].recipe(f, name)
 }
 
 // chooseKind settles the kind of model, and refuses the flags that it would not obey. table may be nil.

@@ -48,7 +48,10 @@ func (c *collector) note(k int, cell string, value float64, kind cellKind) float
 	tally.add(c.rows-1, cell, value, kind)
 	// Among words, 1.10 is not 1.1.
 	if c.texts != nil && cell != "" && (!kind.isNumber() || tally.texts > 0 || kind == wholeCell && isCode(cell)) {
-		c.textBytes += c.texts[c.wanted[k]].add(c.rows-1, unguardedText(cell))
+		if c.table.Format == "table" {
+			cell = unguardedText(cell)
+		}
+		c.textBytes += c.texts[c.wanted[k]].add(c.rows-1, cell)
 	}
 	if !kind.isNumber() {
 		return math.NaN()

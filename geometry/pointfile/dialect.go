@@ -24,14 +24,8 @@ func split(cells []string, text string, separator byte) []string {
 		text = strings.TrimSpace(text)
 	}
 	for len(cells) <= MaxColumns {
-		for text != "" && (text[0] == ' ' || (text[0] == '\t' && separator != '\t')) {
-			text = text[1:]
-		}
-		closing := 0
-		if text != "" && text[0] == '"' {
-			closing = quotedLength(text[1:]) + 1
-		}
-		end := closing + cellLength(text[closing:], separator)
+		start, closing, end := findCell(text, separator)
+		text, end = text[start:], end-start
 		cell := text[:end]
 		if end > 0 && (cell[0] > '~' || cell[end-1] <= ' ' || cell[end-1] > '~') {
 			cell = strings.TrimSpace(cell)
@@ -46,6 +40,17 @@ func split(cells []string, text string, separator byte) []string {
 		text = text[end+1:]
 	}
 	return cells
+}
+
+// findCell gives the place of a text's first cell, and how far into it a closing quotation mark is, or 0.
+func findCell(text string, separator byte) (start, closing, end int) {
+	for start < len(text) && (text[start] == ' ' || (text[start] == '\t' && separator != '\t')) {
+		start++
+	}
+	if start < len(text) && text[start] == '"' {
+		closing = quotedLength(text[start+1:]) + 1
+	}
+	return start, closing, start + closing + cellLength(text[start+closing:], separator)
 }
 
 func cellLength(text string, separator byte) int {

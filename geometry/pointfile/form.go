@@ -154,7 +154,7 @@ func (t *Table) copyForm(j int) Form {
 	}
 	for i := 0; i < t.Points.Len() && form.Literal; i++ {
 		word := t.Word(i, j)
-		form.Literal = word == "" || IsLiteral(word)
+		form.Literal = word == "" || word == "null" || IsLiteral(word)
 	}
 	return form
 }
@@ -181,4 +181,14 @@ func (t *Table) Beside(names []string, results cloud.Cloud) (columns []string, f
 		copy(rows.At(i)[len(forms):], results.At(i))
 	}
 	return append(columns, names...), append(forms, make([]Form, results.Dim)...), rows
+}
+
+// LeavesOutText reports whether any of the file's columns that the table left out holds text.
+func (t *Table) LeavesOutText() bool {
+	for j := 0; t.whole != nil && j < len(t.whole.Sources); j++ {
+		if t.whole.cells.tallies[j].texts > 0 && !slices.Contains(t.Sources, t.whole.Sources[j]) {
+			return true
+		}
+	}
+	return false
 }

@@ -123,12 +123,21 @@ func (l *lineReader) scan() (line, bool) {
 		}
 		if strings.Contains(text, `"`) {
 			found.text = l.closeQuote(text)
-		} else if strings.Contains(text, " # ") && !hashInLabel.MatchString(text) {
-			found.text, _, _ = strings.Cut(text, " # ")
+		} else {
+			found.text = withoutRemark(text)
 		}
 		return found, l.err == nil
 	}
 	return line{}, false
+}
+
+// withoutRemark cuts off a comment at the end of a row.
+func withoutRemark(text string) string {
+	row, _, found := strings.Cut(text, " # ")
+	if !found || strings.Contains(text, `"`) || hashInLabel.MatchString(text) {
+		return text
+	}
+	return row
 }
 
 func (l *lineReader) noteEnd() {

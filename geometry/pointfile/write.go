@@ -70,17 +70,23 @@ func NewFormWriter(w io.Writer, name string, columns []string, forms []Form, row
 		return nil, fmt.Errorf("cannot write %d points of dimension %d under %d column names", rows, dim, len(columns))
 	}
 	extension, zipped := splitExtension(name)
-	writer := &Writer{out: w, template: layouts[extension].start(columns, rows, dim), rows: rows, dim: dim}
+	writer := newWriter(w, zipped)
+	writer.template, writer.rows, writer.dim = layouts[extension].start(columns, rows, dim), rows, dim
 	if forms != nil {
 		writer.template.appendPoint = formRows(extension, columns, forms, writer.template.appendPoint)
 	}
+	writer.buffer = append(writer.buffer, writer.template.header...)
+	return writer, nil
+}
+
+func newWriter(w io.Writer, zipped bool) *Writer {
+	writer := &Writer{out: w, buffer: make([]byte, 0, 2*bufferBytes)}
 	if zipped {
 		// Digits hardly repeat, so searching for matches costs time and saves nothing.
 		writer.zipper, _ = gzip.NewWriterLevel(w, gzip.HuffmanOnly)
 		writer.out = writer.zipper
 	}
-	writer.buffer = append(make([]byte, 0, 2*bufferBytes), writer.template.header...)
-	return writer, nil
+	return writer
 }
 
 // Write adds points to the file.

@@ -73,7 +73,7 @@ func Survey(table *pointfile.Table, options SurveyOptions) (Plan, error) {
 		return Plan{}, err
 	}
 	isPlain := !slices.ContainsFunc(guesses, func(g guess) bool { return !g.inBody && g.leftOut == "" })
-	if body != nil && isPlain && !hasGaps(table, body) {
+	if body != nil && isPlain && !options.AsTable && !hasGaps(table, body) {
 		return plainPlan(table, body, guesses), nil
 	}
 	// One number has no proportions to keep.

@@ -77,10 +77,7 @@ func (m *model) onBody(conditions []schema.Condition) (own []schema.Condition, a
 }
 
 func (m *model) name(column int) string {
-	if m.Columns == nil {
-		return fmt.Sprint("x", column+1)
-	}
-	return m.Columns[column]
+	return m.Schema().Name(column)
 }
 
 func (m *model) narrow(cells masked.Model, conditions []schema.Condition) (narrowed []schema.Condition, _ error) {

@@ -25,6 +25,12 @@ interface ImageShape {
   channels: number;
 }
 
+interface ColumnType {
+  type: "number" | "time" | "label";
+  labels?: string[];
+  layout?: string;
+}
+
 interface ModelInfo {
   name: string;
   kind: string;
@@ -32,6 +38,8 @@ interface ModelInfo {
   digest: string;
   dimension: number;
   columns?: string[];
+  /** A table's columns. Its samples hold labels and dates as text, which cellReader turns into numbers. */
+  types?: ColumnType[];
   image?: ImageShape;
   manifold?: Space;
   angles?: string;

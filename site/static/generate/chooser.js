@@ -3,7 +3,7 @@
 import { segmented } from "../shell/controls.js";
 import { byId, find, make } from "../shell/page.js";
 import { randomSeed } from "../shell/route.js";
-import { columnNames, isAngular, isGlobe } from "./coordinates.js";
+import { columnNames, drawableColumns, isAngular, isGlobe } from "./coordinates.js";
 import { settings } from "./settings.js";
 
 const seed = find("#generate-seed", HTMLInputElement);
@@ -28,6 +28,7 @@ export function offerModels(models) {
 function summary(model) {
   const { image, dimension } = model;
   if (image) return `${image.width}×${image.height} ${image.channels > 1 ? "colour " : ""}images`;
+  if (model.types) return dimension === 1 ? "A table of one column" : `A table of ${dimension} columns`;
   if (isGlobe(model)) return "Places on a sphere";
   if (isAngular(model)) return dimension === 1 ? "One angle" : `${dimension} angles`;
   return model.manifold ? "Points on a curved space" : `Points in ${dimension}-D`;
@@ -42,9 +43,10 @@ export function describeModel(model) {
   byId("generate-about").textContent = model.about ?? "";
   byId("generate-models").dataset.shows = model.image ? "images" : "points";
   byId("generate-sphere").hidden = !isGlobe(model);
-  byId("generate-columns").hidden = Boolean(model.image) || isGlobe(model) || model.dimension <= (isAngular(model) ? 2 : 3);
+  byId("generate-columns").hidden = Boolean(model.image) || isGlobe(model) || drawableColumns(model).length <= usualAxes(model);
   const names = byId("generate-columns").hidden ? [] : columnNames(model);
-  for (const axis of axes) axis.replaceChildren(...names.map((name, i) => new Option(name, String(i + 1))));
+  const offered = names.length > 0 ? drawableColumns(model) : [];
+  for (const axis of axes) axis.replaceChildren(...offered.map((i) => new Option(names[i], String(i + 1))));
   axes[2].add(new Option("none", ""), 0);
 }
 
@@ -54,8 +56,17 @@ export function describeModel(model) {
  */
 export function chosenColumns(model) {
   const asked = settings.values.columns.split(",").map((number) => Number(number) - 1);
-  const valid = [2, 3].includes(asked.length) && asked.every((column) => Number.isInteger(column) && column >= 0 && column < model.dimension);
-  return valid ? asked : [0, 1, 2].slice(0, isAngular(model) ? 2 : model.dimension);
+  const drawable = drawableColumns(model);
+  const valid = drawable.length > 1 && [2, 3].includes(asked.length) && asked.every((column) => drawable.includes(column));
+  return valid ? asked : drawable.slice(0, usualAxes(model));
+}
+
+/**
+ * Angles, and a table's columns in their unlike units, are shown two at a time.
+ * @param {ModelInfo} model
+ */
+function usualAxes(model) {
+  return isAngular(model) || model.types ? 2 : 3;
 }
 
 /** @param {number[]} columns */

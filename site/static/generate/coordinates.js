@@ -8,6 +8,32 @@ export function columnNames({ columns, dimension }) {
 }
 
 /**
+ * The columns that can be drawn, counted from 0, with a table's numbers first. Only dates that begin with their year can be read.
+ * @param {ModelInfo} model
+ */
+export function drawableColumns({ types, dimension }) {
+  const all = Array.from({ length: dimension }, (_, i) => i);
+  if (!types) return all;
+  const numbers = all.filter((i) => types[i].type === "number");
+  const others = all.filter((i) => types[i].type === "label" || types[i].layout?.startsWith("2006"));
+  return [...numbers, ...others];
+}
+
+/**
+ * Reads one column of a sample as a number: a label's index, or a date's year.
+ * @param {ModelInfo} model
+ * @param {number} column
+ * @returns {(sample: number[]) => number}
+ */
+export function cellReader({ types }, column) {
+  const { type, labels = [] } = types?.[column] ?? { type: "number" };
+  const year = 365.2425 * 86_400_000;
+  if (type === "time") return (sample) => 1970 + (Date.parse(String(sample[column])) || 0) / year;
+  if (type !== "label") return (sample) => sample[column];
+  return ({ [column]: cell }) => (typeof cell === "number" ? cell : labels.indexOf(String(cell)));
+}
+
+/**
  * Samples as the rows of a CSV file, under their columns' names.
  * @param {ModelInfo} model
  * @param {Table} samples

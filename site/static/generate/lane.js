@@ -13,7 +13,7 @@ import { viewpoint } from "./viewpoint.js";
 /** @typedef {Samples & {seconds: number, frames: SampleFrame[]}} Run */
 
 /** @type {Record<string, string | undefined>} */
-const TITLES = { tube: "The tube sampler", ddpm: "DDPM", ode: "The probability flow", plain: "The plain prior" };
+const TITLES = { tube: "The tube sampler", ddpm: "DDPM", ode: "The probability flow", plain: "The plain prior", masked: "A column at a time" };
 
 /** @param {number} seconds */
 export function formatTime(seconds) {

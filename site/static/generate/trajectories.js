@@ -7,6 +7,7 @@ import { formatTime, Lane } from "./lane.js";
 const ACCOUNTS = {
   tube: "Far from the data, noise needs no network; inside the tube, one call finishes the job. The tube sampler spends all of its calls in between. DDPM walks the whole way in small random steps.",
   mixture: "The points start as the model’s mixture with a little noise, and flow along the model’s own space to the data without ever leaving it.",
+  masked: "Each network call draws one more column of a row, given those that it has so far.",
   plain: "This autoencoder has no diffusion, so its samples are latent points drawn from the plain prior and decoded in one call.",
 };
 

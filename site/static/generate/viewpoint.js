@@ -1,7 +1,7 @@
 // How the chosen model's points are looked at. All pictures share one viewpoint, so that they turn together and compare.
 
 import { onTurn, surface } from "../shell/canvas.js";
-import { columnNames, DEGREE, isAngular, isGlobe, mapReader } from "./coordinates.js";
+import { cellReader, columnNames, DEGREE, isAngular, isGlobe, mapReader } from "./coordinates.js";
 import { Globe } from "./globe.js";
 import { Plane } from "./plane.js";
 import { Solid } from "./solid.js";
@@ -54,12 +54,15 @@ class Viewpoint {
     this.model = model;
     if (isGlobe(model)) {
       [this.kind, this.read, this.#names] = [flat ? "plane" : "globe", mapReader(model), ["longitude (°)", "latitude (°)"]];
-    } else if (model.dimension === 1) {
-      [this.kind, this.read, this.#names] = ["plane", ([x], index) => [x, index + 1], [columnNames(model)[0], "sample"]];
+    } else if (columns.length < 2) {
+      const [column = 0] = columns;
+      const cell = cellReader(model, column);
+      [this.kind, this.read, this.#names] = ["plane", (sample, index) => [cell(sample), index + 1], [columnNames(model)[column], "sample"]];
     } else {
       const names = columnNames(model);
       this.kind = model.image ? "images" : columns.length === 3 ? "solid" : "plane";
-      this.read = (sample) => columns.map((column) => sample[column]);
+      const cells = columns.map((column) => cellReader(model, column));
+      this.read = (sample) => cells.map((cell) => cell(sample));
       this.#names = columns.map((column) => names[column]);
     }
     const turnable = this.kind === "globe" || this.kind === "solid";
@@ -90,7 +93,7 @@ class Viewpoint {
     if (this.kind === "globe") return new Globe(area, this.turn);
     if (this.kind === "solid") return new Solid(area, this.#extents, this.turn);
     const [model, [across, up]] = [this.model, this.#extents];
-    if (!model || model.dimension === 1) return new Plane(area, across, up, "chart");
+    if (!model || model.dimension === 1 || model.types) return new Plane(area, across, up, "chart");
     if (!isGlobe(model)) return new Plane(area, across, up, isAngular(model) ? "map" : "shape");
     // Places in one region get a close-up.
     if (across.high - across.low < 180) return new Plane(area, across, up, "shape");

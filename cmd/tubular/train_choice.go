@@ -1,0 +1,97 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/schema"
+	"github.com/tubular/tubular/pipeline"
+)
+
+// choose settles the rows to learn and their recipe. file is nil for a known shape, and args then empty.
+func (f *recipeFlags) choose(file *pointfile.Table, args []string) (choice pipeline.Choice, err error) {
+	name, err := f.chooseKind(file)
+	if err != nil {
+		return choice, err
+	}
+	isOpen := f.leavesOpen(name, file)
+	switch {
+	case isOpen:
+		choice, err = f.chooseFromData(name, file)
+	case name == "table":
+		return choice, errors.New("a known shape is no table; leave out --kind")
+	case f.types != nil:
+		return choice, fmt.Errorf("--type applies to a table, and the kind %s learns only numbers; pick them with --columns", name)
+	case file != nil:
+		choice.Table, err = file.Coordinates()
+	}
+	if err != nil {
+		return choice, fmt.Errorf("%s: %w", inputName(args[0]), err)
+	}
+	if _, isTable := choice.Recipe.(pipeline.Table); isTable {
+		return choice, nil
+	}
+	if file != nil && file.HasCells() {
+		choice.Table.Detach()
+		if len(choice.Table.LeftOut) > 0 {
+			choice.Notes = append(choice.Notes, inputName(args[0])+": "+choice.Table.Summary())
+		}
+	}
+	if name == "ddpm" && f.kind == "" && file != nil {
+		f.hint(choice.Table)
+	}
+	if !isOpen {
+		choice.Recipe, err = kinds[name].recipe(f, name)
+	}
+	return choice, err
+}
+
+// leavesOpen reports whether the flags leave it to the file's columns whether it is a table.
+func (f *recipeFlags) leavesOpen(kind string, file *pointfile.Table) bool {
+	given := f.cmd.Flags().Changed
+	switch {
+	case file == nil || !file.HasCells():
+		return false
+	case kind == "table":
+		return true
+	case kind != "ddpm" && kind != "rdm", slices.ContainsFunc([]string{"kind", "network", "raw"}, given):
+		return false
+	case given("columns") && f.types == nil:
+		// Picked columns are coordinates, if they can be.
+		gaps, _ := file.Gaps()
+		return gaps > 0
+	}
+	return true
+}
+
+func (f *recipeFlags) chooseFromData(kind string, file *pointfile.Table) (pipeline.Choice, error) {
+	hints, err := schema.ParseHints(f.types)
+	if err != nil {
+		return pipeline.Choice{}, fmt.Errorf("--type: %w", err)
+	}
+	options := pipeline.ChooseOptions{Hints: hints, AsTable: kind == "table"}
+	if f.curved.Manifold != "" || f.curved.Angles != "" {
+		options.Curved = &f.curved
+	}
+	choice, err := pipeline.Choose(file, options)
+	if err != nil {
+		return choice, err
+	}
+	if table, isTable := choice.Recipe.(pipeline.Table); isTable {
+		summary := fmt.Sprintf("learning %d rows as a table (--type NAME=TYPE corrects a column", choice.Table.Points.Len())
+		if table.Body == nil {
+			summary += ", and --kind ddpm learns a point cloud"
+		}
+		summary += ")"
+		for _, omission := range file.LeftOut {
+			summary += fmt.Sprintf("; left out %s (%s)", omission.Part, omission.Reason)
+		}
+		for i, note := range choice.Notes {
+			choice.Notes[i] = "  " + note
+		}
+		choice.Notes = slices.Insert(choice.Notes, 0, summary)
+	}
+	return choice, nil
+}
