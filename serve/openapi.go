@@ -181,6 +181,12 @@ func (s schemas) success(r route) object {
 			headers[name] = header(meaning)
 		}
 	}
+	if r.request.takesFiles() {
+		headers[columnsHeader] = header(headerMeanings[columnsHeader])
+	}
+	if r.applies == nil {
+		headers[gapRowsHeader] = header(headerMeanings[gapRowsHeader])
+	}
 	success["headers"] = headers
 	return success
 }

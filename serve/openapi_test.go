@@ -19,6 +19,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/shape"
 	"github.com/tubular/tubular/models"
 )
@@ -73,7 +74,7 @@ func (a auditor) audit(method, path string, answer *httptest.ResponseRecorder) {
 	case asPNG:
 		must(png.Decode(answer.Body))
 	case asCSV, asNPY:
-		tableIn(a.T, answer)
+		must(pointfile.Read(answer.Body, pointfile.Options{Cells: true}))
 	}
 	if fields := strings.Fields(outcome(answer)); len(fields) > 1 && !strings.Contains(*response.Value.Description, fields[1]) {
 		a.Errorf("%s: the code %s is not in the document", what, fields[1])
@@ -107,7 +108,7 @@ func TestEveryRouteIsInTheDocument(t *testing.T) {
 // goodBody is a request that a route answers for a model that it applies to.
 func goodBody(t *testing.T, s *Server, route, model string) string {
 	switch route {
-	case "log-density", "encode":
+	case "log-density", "encode", "impute":
 		return `{"points": ` + samplesOf(t, s, model, 2) + `}`
 	case "score":
 		diffuser := must(models.DiffusionOf(tinyModels()[model]))
@@ -145,6 +146,7 @@ func TestRealAnswersKeepToTheDocument(t *testing.T) {
 			}
 		}
 	}
+	auditTables(a)
 	for path, item := range a.document.Paths.Map() {
 		for _, operation := range item.Operations() {
 			for mediaType := range operation.Responses.Status(http.StatusOK).Value.Content {
