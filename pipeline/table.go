@@ -138,9 +138,9 @@ func (t Table) learnCells(ctx context.Context, r *run, data dataset) (*trained, 
 	if err != nil {
 		return nil, err
 	}
-	network := trainer.Table{Fitted: fitted}
+	network := trainer.Table{Fitted: fitted, Rows: r.groups.Count}
 	if r.checkpoint.Earlier == nil {
-		if err := r.fitFirst(ctx, network.Job(r.groups.Count, heldOut), t.Body != nil); err != nil {
+		if err := r.fitFirst(ctx, network.Job(heldOut), t.Body != nil); err != nil {
 			return nil, err
 		}
 	}

@@ -15,10 +15,20 @@ import (
 )
 
 // A Table is the network of a masked diffusion, and its training recipe.
-type Table struct{ *masked.Fitted }
+type Table struct {
+	*masked.Fitted
+	// Rows counts the independent rows that it learns from.
+	Rows int
+}
 
 const (
-	tableWidth, tableBlocks, tableBatch = 128, 2, 512
+	tableWidth, tableBlocks, tableBatch, tableRate = 128, 2, 512, 5e-3
+	// A table of fewRows or fewer is learned by heart within fifty steps. It gets half the width and
+	// rate, a strong decay, and features that are blurred and dropped. Larger tables get less of each.
+	fewRows                                   = 400
+	leastDecay, mostDecay, mostBlur, mostDrop = 0.05, 3, 0.2, 0.15
+	// Past so many steps, and so many more for each row, the held-out loss only rises.
+	leastTableSteps, stepsARow = 50, 0.75
 	// mostLogit keeps a chance within float32's range, and a logistic's width lies within these logarithms.
 	mostLogit, leastLogWidth, mostLogWidth = 20, -8, 4
 )
@@ -41,24 +51,60 @@ func (t Table) Network(scope *model.Scope, inputs []*Node) []*Node {
 	for k := 2 * t.components(); k < 3*t.components(); k++ {
 		low[k], high[k] = leastLogWidth, mostLogWidth
 	}
-	outputs := Add(residualMLP(scope, inputs[0], tableWidth, tableBlocks, len(start)), constant(g, start, 1))
+	outputs := Add(residualMLP(scope, inputs[0], t.width(), tableBlocks, len(start)), constant(g, start, 1))
 	return []*Node{Min(Max(outputs, constant(g, low, 1)), constant(g, high, 1))}
+}
+
+// scarcity falls from 1, for few rows, toward 0.
+func (t Table) scarcity() float64 { return min(1, fewRows/float64(t.Rows)) }
+
+func (t Table) width() int {
+	if t.scarcity() > 0.5 {
+		return tableWidth / 2
+	}
+	return tableWidth
 }
 
 func (t Table) components() int { return masked.Components * len(t.Marginals) }
 
 // Job learns to predict hidden cells. Its loss is in nats a cell, less those of each number's column alone.
-func (t Table) Job(rows int, heldOut cloud.Cloud) Job {
+func (t Table) Job(heldOut cloud.Cloud) Job {
 	const validationBatches = 8
 	job := Job{
-		Rate: annealed(5e-3), Halvable: true, Warmup: 20, WeightDecay: 0.05, Loss: t.loss,
-		MostSteps: int(200 + 0.6*float64(rows)),
-		Batch:     func(_ int, random *rand.Rand) []*tensors.Tensor { return t.batch(t.Training(tableBatch, random)) },
+		Loss: t.loss, Halvable: true, Warmup: 20,
+		Rate:        annealed(tableRate * (1 - t.scarcity()/2)),
+		WeightDecay: leastDecay + mostDecay*t.scarcity(),
+		MostSteps:   leastTableSteps + int(stepsARow*float64(t.Rows)),
+		Batch: func(_ int, random *rand.Rand) []*tensors.Tensor {
+			examples := t.Training(tableBatch, random)
+			t.blur(examples.Features.Coords, random)
+			return t.batch(examples)
+		},
 	}
 	for i := 0; i < validationBatches && heldOut.Len() > 0; i++ {
 		job.Validation = append(job.Validation, t.batch(t.Validation(heldOut, 2*tableBatch, diffusion.Stream(0, i))))
 	}
 	return job
+}
+
+// blur drops some features, and adds even noise to those that are no flags.
+func (t Table) blur(features []float64, random *rand.Rand) {
+	const negligible = 0.05
+	if t.scarcity() < negligible {
+		return
+	}
+	drop, reach := mostDrop*t.scarcity(), math.Sqrt(12)*mostBlur*t.scarcity()
+	for k, value := range features {
+		switch {
+		case value == 0:
+		case random.Float64() < drop:
+			features[k] = 0
+		case value == 1:
+			features[k] /= 1 - drop
+		default:
+			features[k] = (value + reach*(random.Float64()-0.5)) / (1 - drop)
+		}
+	}
 }
 
 // batch leaves out the arrays of numbers or of labels where the table has none.
