@@ -120,7 +120,7 @@ func (l law) drawWithin(c schema.Condition, random *rand.Rand) (value, chance fl
 	}
 	low, high := l.edges(c)
 	from, to, side := l.tail(k, low, high)
-	return min(max(l.column.Round(l.at(k, side*logit(from+(to-from)*random.Float64()))), c.Low), c.High), chance
+	return min(max(l.settle(l.at(k, side*logit(from+(to-from)*random.Float64()))), c.Low), c.High), chance
 }
 
 // draw keeps to the column's support.
@@ -137,13 +137,9 @@ func (l law) draw(random *rand.Rand) float64 {
 	return l.settle(value)
 }
 
-// settle rounds a value as its column is rounded, or onto the spike whose cell it is in.
+// settle rounds a value as its column is rounded, or onto an atom.
 func (l law) settle(value float64) float64 {
-	if spike := l.column.Spike; spike != nil && math.Abs(value-*spike) <= l.frames[0].Cell {
-		if l.column.Step == 0 {
-			return *spike
-		}
-	}
+	value, _ = l.frames[0].atomAt(value)
 	return l.column.Round(value)
 }
 
@@ -153,7 +149,7 @@ func (m *Marginal) whole(column schema.Column) schema.Condition {
 	return schema.Condition{Low: column.Round(low + m.Cell/2), High: column.Round(high - m.Cell/2)}
 }
 
-// logDensity is a log-probability for a label, a rounded number or a spike.
+// logDensity is a log-probability for a label, a rounded number or an atom.
 func (l law) logDensity(value float64) float64 {
 	const least = 1e-300
 	if l.isLabel() {
@@ -161,7 +157,9 @@ func (l law) logDensity(value float64) float64 {
 	}
 	var chances [Components]float64
 	chance := max(l.chances(chances[:], schema.Condition{Low: value, High: value}), least)
-	if l.column.Step > 0 || (l.column.Spike != nil && value == *l.column.Spike) {
+	// Samples keep to the support, so its chance is the whole.
+	chance /= max(l.chances(chances[:], l.frames[0].whole(l.column)), least)
+	if _, isAtom := l.frames[0].atomAt(value); isAtom || l.column.Step > 0 {
 		return math.Log(chance)
 	}
 	return math.Log(chance / l.frames[0].Cell)

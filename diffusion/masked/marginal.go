@@ -23,6 +23,8 @@ type Marginal struct {
 	Shares []float64 `json:"shares"`
 	// Cell is the width that one value stands for: the column's step, or a sliver.
 	Cell float64 `json:"cell"`
+	// Atoms are the values that many rows share, where the column is not rounded.
+	Atoms []float64 `json:"atoms,omitempty"`
 }
 
 const (
@@ -133,6 +135,9 @@ func (m *Marginal) placeKnots(column schema.Column, sorted []float64) {
 			addKnot(value - half)
 			pooled += to - from
 			addKnot(value + half)
+			if column.Step == 0 {
+				m.Atoms = append(m.Atoms, value)
+			}
 		} else if pooled += to - from; to < n && pooled >= min(pool, max(2, min(to, n-to)/2)) {
 			addKnot((value + sorted[to]) / 2)
 		}
@@ -161,6 +166,15 @@ func (m *Marginal) check() error {
 		return errors.New("a column needs rising knots and shares, and a positive scale and cell")
 	}
 	return nil
+}
+
+// atomAt returns the atom in whose cell a value lies.
+func (m *Marginal) atomAt(value float64) (atom float64, found bool) {
+	k, _ := slices.BinarySearch(m.Atoms, value-m.Cell)
+	if k == len(m.Atoms) || m.Atoms[k] > value+m.Cell {
+		return value, false
+	}
+	return m.Atoms[k], true
 }
 
 // support is the span that samples keep to.

@@ -1,0 +1,108 @@
+package pipeline
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/schema"
+	"github.com/tubular/tubular/models"
+)
+
+func labels(texts ...string) schema.Column { return schema.Column{Type: schema.Label, Labels: texts} }
+
+var number = schema.Column{Type: schema.Number}
+
+// twoKinds has a kind of 0, or with a chance of 0.3 of 1. Then x is normal round 3·kind, y round ±x with a deviation
+// of ½, and the last column repeats the kind.
+func twoKinds(n int, gaps float64, seed uint64) *pointfile.Table {
+	rows, random := cloud.New(n, 4), diffusion.Stream(seed, 0)
+	for _, row := range rows.Rows() {
+		kind := math.Floor(random.Float64() + 0.3)
+		x := 3*kind + random.NormFloat64()
+		copy(row, []float64{kind, x, (1-2*kind)*x + random.NormFloat64()/2, kind})
+		for j := range row {
+			if random.Float64() < gaps {
+				row[j] = math.NaN()
+			}
+		}
+	}
+	return &pointfile.Table{Points: rows, Columns: []string{"kind", "x", "y", "colour"}}
+}
+
+func moments(rows cloud.Cloud, j int) (mean, deviation float64) {
+	var values []float64
+	for _, row := range rows.Rows() {
+		values = append(values, row[j])
+	}
+	return stat.MeanStdDev(values, nil)
+}
+
+func samplesGiven(t *testing.T, m models.Model, conditions ...schema.Condition) cloud.Cloud {
+	given := must(must(models.AsConditional(m)).Given(t.Context(), conditions))
+	return must(must(given.NewSampler(models.Request{})).Sample(t.Context(), 1, 3000))
+}
+
+func TestATableWithGapsLearnsItsExactConditionals(t *testing.T) {
+	model, _ := learned(t, twoKinds(6000, 0.15, 1), Table{Types: []schema.Column{labels("a", "b"), number, number, labels("red", "blue")}}, 400)
+	near := func(what string, got, want, tolerance float64) {
+		if !(math.Abs(got-want) <= tolerance) {
+			t.Errorf("%s is %.3f, want %.3f", what, got, want)
+		}
+	}
+	mean, deviation := moments(samplesGiven(t, model, schema.Condition{Labels: []int{1}}, schema.Condition{Column: 1, Low: 2.5, High: 2.5}), 2)
+	near("the mean of y given b and x = 2.5", mean, -2.5, 0.1)
+	near("its deviation", deviation, 0.5, 0.07)
+	mean, _ = moments(samplesGiven(t, model, schema.Condition{Column: 1, Low: 1.5, High: 1.5}), 0)
+	near("the chance of b halfway between the kinds", mean, 0.3, 0.07)
+	// One row in 500 has x above 5.5, and the tail of a normal law beyond 2.5 deviations has its mean at 2.82.
+	mean, _ = moments(samplesGiven(t, model, schema.Condition{Column: 1, Low: 5.5, High: math.Inf(1)}), 2)
+	near("the mean of y given x > 5.5", mean, -5.82, 0.3)
+	conditional := model.(models.Conditional)
+	logDensity := must(conditional.LogConditional(t.Context(), twoKinds(3000, 0, 2).Points, []int{0, 1}))
+	near("the NLL of y", -stat.Mean(logDensity, nil), math.Log(2*math.Pi*math.E/4)/2, 0.06)
+	for want, conditions := range map[string][]schema.Condition{
+		"x runs from":            {{Column: 1, Low: 20, High: 30}},
+		`colour is one of "red"`: {{Labels: []int{0}}, {Column: 3, Labels: []int{1}}},
+	} {
+		_, err := conditional.Given(t.Context(), conditions)
+		if bad, ok := errors.AsType[*models.RequestError](err); !ok || !strings.Contains(bad.Problem, want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestALabelledCloudKeepsToItsShape(t *testing.T) {
+	rows := cloud.Cloud{Dim: 3}
+	for _, point := range ring(1000, 1).Rows() {
+		rows.Coords = append(rows.Coords, point[0], math.Ceil(point[1]), point[1])
+	}
+	recipe := Table{Types: []schema.Column{number, labels("bottom", "top"), number}, Body: Flat{}, BodyColumns: []int{0, 2}}
+	model, _ := learned(t, &pointfile.Table{Points: rows}, recipe, 400)
+	for _, conditions := range [][]schema.Condition{nil, {{Column: 1, Labels: []int{1}}}} {
+		off, wrong := 0.0, 0.0
+		for _, row := range samplesGiven(t, model, conditions...).Rows() {
+			off += math.Abs(math.Hypot(row[0], row[2])-1) / 3000
+			wrong += math.Abs(row[1]-math.Floor(math.Copysign(0.5, row[2])+0.5)) / 3000
+		}
+		if off > 0.02 || wrong > 0.04 {
+			t.Errorf("given %v, samples are %.4f off the ring, and %.3f of them on the wrong side", conditions, off, wrong)
+		}
+	}
+}
+
+func TestRowsOfFewValuesAreNoTwins(t *testing.T) {
+	rows := cloud.Cloud{Dim: 2, Coords: slices.Repeat([]float64{0, 0, 0, 1, 1, 1, 0, 0}, 100)}
+	model, notes := learned(t, &pointfile.Table{Points: rows}, Table{Types: []schema.Column{labels("a", "b"), labels("c", "d")}}, 100)
+	mean, _ := moments(samplesGiven(t, model, schema.Condition{Labels: []int{0}}), 1)
+	if math.Abs(mean-1.0/3) > 0.1 || notes != "" {
+		t.Errorf("d has the chance %.3f given a, and the notes are %q", mean, notes)
+	}
+}
