@@ -51,8 +51,10 @@ func samplesGiven(t *testing.T, m models.Model, conditions ...schema.Condition) 
 }
 
 func TestATableWithGapsLearnsItsExactConditionals(t *testing.T) {
-	model, _ := learned(t, twoKinds(6000, 0.15, 1), Table{Types: []schema.Column{labels("a", "b"), number, number, labels("red", "blue")}}, 400)
+	model, _ := learned(t, twoKinds(6000, 0.15, 1), Table{Types: []schema.Column{labels("a", "b"), number, number, labels("red", "blue")}}, 1500)
+	t.Log(model.Summary())
 	near := func(what string, got, want, tolerance float64) {
+		t.Log(what, got, want)
 		if !(math.Abs(got-want) <= tolerance) {
 			t.Errorf("%s is %.3f, want %.3f", what, got, want)
 		}

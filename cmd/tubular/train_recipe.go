@@ -118,7 +118,7 @@ func (f *recipeFlags) chooseKind(table *pointfile.Table) (string, error) {
 	}
 	for _, other := range []string{"ddpm", "rdm", "vae", "svae", "mvae"} {
 		for _, flag := range strings.Fields(kinds[other].flags) {
-			if given(flag) && !chosen.obeys(flag) && !(flag == "ambient" && given("shape")) {
+			if given(flag) && !chosen.obeys(flag) && (flag != "ambient" || !given("shape")) {
 				return "", fmt.Errorf("--%s does not apply to the kind %s; leave it out, or use --kind %s", flag, name, other)
 			}
 		}

@@ -41,7 +41,7 @@ func open(folder *models.Folder) (models.Model, error) {
 	if err := folder.ReadDetails(&m.own, DenoiserFile); err != nil {
 		return nil, err
 	}
-	if err := m.own.Units.Check(m.Dimension); err != nil {
+	if err := m.own.Check(m.Dimension); err != nil {
 		return nil, err
 	}
 	if m.own.Sampler == nil {
