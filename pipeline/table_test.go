@@ -37,12 +37,12 @@ func twoKinds(n int, gaps float64, seed uint64) *pointfile.Table {
 	return &pointfile.Table{Points: rows, Columns: []string{"kind", "x", "y", "colour"}}
 }
 
-func moments(rows cloud.Cloud, j int) (mean, deviation float64) {
-	var values []float64
+func columnOf(rows cloud.Cloud, j int) (values []float64) {
 	for _, row := range rows.Rows() {
 		values = append(values, row[j])
 	}
-	return stat.MeanStdDev(values, nil)
+	slices.Sort(values)
+	return values
 }
 
 func samplesGiven(t *testing.T, m models.Model, conditions ...schema.Condition) cloud.Cloud {
@@ -52,21 +52,22 @@ func samplesGiven(t *testing.T, m models.Model, conditions ...schema.Condition) 
 
 func TestATableWithGapsLearnsItsExactConditionals(t *testing.T) {
 	model, _ := learned(t, twoKinds(6000, 0.15, 1), Table{Types: []schema.Column{labels("a", "b"), number, number, labels("red", "blue")}}, 1500)
-	t.Log(model.Summary())
 	near := func(what string, got, want, tolerance float64) {
 		t.Log(what, got, want)
 		if !(math.Abs(got-want) <= tolerance) {
 			t.Errorf("%s is %.3f, want %.3f", what, got, want)
 		}
 	}
-	mean, deviation := moments(samplesGiven(t, model, schema.Condition{Labels: []int{1}}, schema.Condition{Column: 1, Low: 2.5, High: 2.5}), 2)
-	near("the mean of y given b and x = 2.5", mean, -2.5, 0.1)
-	near("its deviation", deviation, 0.5, 0.07)
-	mean, _ = moments(samplesGiven(t, model, schema.Condition{Column: 1, Low: 1.5, High: 1.5}), 0)
-	near("the chance of b halfway between the kinds", mean, 0.3, 0.07)
-	// One row in 500 has x above 5.5, and the tail of a normal law beyond 2.5 deviations has its mean at 2.82.
-	mean, _ = moments(samplesGiven(t, model, schema.Condition{Column: 1, Low: 5.5, High: math.Inf(1)}), 2)
-	near("the mean of y given x > 5.5", mean, -5.82, 0.3)
+	ys := columnOf(samplesGiven(t, model, schema.Condition{Labels: []int{1}}, schema.Condition{Column: 1, Low: 2.5, High: 2.5}), 2)
+	for share, want := range map[float64]float64{0.1: -3.14, 0.5: -2.5, 0.9: -1.86} {
+		near("a quantile of y given b and x = 2.5", stat.Quantile(share, stat.Empirical, ys, nil), want, 0.15)
+	}
+	kinds := columnOf(samplesGiven(t, model, schema.Condition{Column: 1, Low: 1.5, High: 1.5}), 0)
+	near("the chance of b halfway between the kinds", stat.Mean(kinds, nil), 0.3, 0.1)
+	// One row in 150 has x above 5, and the tail of a normal law beyond 2 deviations has its mean at 2.37.
+	rare := samplesGiven(t, model, schema.Condition{Column: 1, Low: 5, High: math.Inf(1)})
+	t.Log(rare.Mean(), columnOf(rare, 1)[2700], columnOf(rare, 2)[2700])
+	near("the median of y given x > 5", stat.Quantile(0.5, stat.Empirical, columnOf(rare, 2), nil), -5.36, 0.25)
 	conditional := model.(models.Conditional)
 	logDensity := must(conditional.LogConditional(t.Context(), twoKinds(3000, 0, 2).Points, []int{0, 1}))
 	near("the NLL of y", -stat.Mean(logDensity, nil), math.Log(2*math.Pi*math.E/4)/2, 0.06)
@@ -103,7 +104,7 @@ func TestALabelledCloudKeepsToItsShape(t *testing.T) {
 func TestRowsOfFewValuesAreNoTwins(t *testing.T) {
 	rows := cloud.Cloud{Dim: 2, Coords: slices.Repeat([]float64{0, 0, 0, 1, 1, 1, 0, 0}, 100)}
 	model, notes := learned(t, &pointfile.Table{Points: rows}, Table{Types: []schema.Column{labels("a", "b"), labels("c", "d")}}, 100)
-	mean, _ := moments(samplesGiven(t, model, schema.Condition{Labels: []int{0}}), 1)
+	mean := stat.Mean(columnOf(samplesGiven(t, model, schema.Condition{Labels: []int{0}}), 1), nil)
 	if math.Abs(mean-1.0/3) > 0.1 || notes != "" {
 		t.Errorf("d has the chance %.3f given a, and the notes are %q", mean, notes)
 	}

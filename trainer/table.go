@@ -23,6 +23,8 @@ type Table struct {
 
 const (
 	tableWidth, tableBlocks, tableBatch, tableRate = 128, 2, 512, 5e-3
+	// tableSlack is about the noise, in nats a cell, between two validations of equally good weights.
+	tableSlack = 0.005
 	// A table of fewRows or fewer is learned by heart within fifty steps. It gets half the width and
 	// rate, a strong decay, and features that are blurred and dropped. Larger tables get less of each.
 	fewRows                                   = 400
@@ -71,7 +73,7 @@ func (t Table) components() int { return masked.Components * len(t.Marginals) }
 func (t Table) Job(heldOut cloud.Cloud) Job {
 	const validationBatches = 8
 	job := Job{
-		Loss: t.loss, Halvable: true, Warmup: 20,
+		Loss: t.loss, Halvable: true, Warmup: 20, Slack: tableSlack,
 		Rate:        annealed(tableRate * (1 - t.scarcity()/2)),
 		WeightDecay: leastDecay + mostDecay*t.scarcity(),
 		MostSteps:   leastTableSteps + int(stepsARow*float64(t.Rows)),

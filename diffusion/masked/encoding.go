@@ -18,10 +18,14 @@ type Encoding struct {
 	Marginals   []Marginal `json:"marginals"`
 	Frequencies []float64  `json:"frequencies"`
 	Gaussian    *Gaussian  `json:"gaussian"`
+	// Apart lists pairs of labels, by their places in Frequencies, that never go together.
+	Apart [][2]int `json:"apart,omitempty"`
 	// Order lists the columns as they are drawn.
 	Order []int `json:"order"`
 
 	slots []slot
+	// excludes lists, for a label, those that are Apart from it.
+	excludes map[int][]int
 	// Coordinates counts the Gaussian's, and features the network's inputs.
 	coordinates, features int
 }
@@ -68,6 +72,11 @@ func (e *Encoding) Prepare() error {
 		return errors.New("its order does not list each column once")
 	case slices.ContainsFunc(e.Columns, func(c schema.Column) bool { return c.Type == schema.Label && len(c.Labels) == 0 }):
 		return errors.New("a column of labels has none")
+	}
+	e.excludes = map[int][]int{}
+	for _, pair := range e.Apart {
+		e.excludes[pair[0]] = append(e.excludes[pair[0]], pair[1])
+		e.excludes[pair[1]] = append(e.excludes[pair[1]], pair[0])
 	}
 	for _, marginal := range e.Marginals {
 		if err := marginal.check(); err != nil {
@@ -176,7 +185,9 @@ func (e *Encoding) reveal(s *state, column int, value float64) {
 	s.coordinates[at.coordinate], s.known[at.coordinate] = clip(smooth/2)*2, true
 	features[smoothValue], features[scoreValue], features[logSpread] = clip(smooth), (low+high)/2, 0
 	// A value that is commoner than its neighbours takes more of the score than of the smooth scale.
-	features[crowding] = clip(math.Log((high-low)/(m.Cell*m.slope(value))+1e-3)) / 2
+	if _, isAtom := m.atomAt(value); isAtom || e.Columns[column].Step > 0 {
+		features[crowding] = clip(math.Log((high-low)/(m.Cell*m.slope(value))+1e-3)) / 2
+	}
 	features[waveSine], features[waveCosine] = math.Sincos(e.phase(column, value, smooth))
 }
 

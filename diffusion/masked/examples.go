@@ -25,7 +25,7 @@ const (
 	maskRows = 8
 	// orderedShare of the masks are those that sampling meets, and nextShare of their loss is on the
 	// column that it draws next. The others hide cells at random, for conditions and gaps.
-	orderedShare, nextShare = 0.6, 0.7
+	orderedShare, nextShare = 0.5, 0.7
 )
 
 // Training draws n examples from the training rows.

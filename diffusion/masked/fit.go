@@ -51,7 +51,11 @@ func Fit(ctx context.Context, columns []schema.Column, rows cloud.Cloud, first [
 		variety[j] = len(slices.Compact(values))
 	}
 	f.chooseOrder(first, variety)
-	return f, f.fitGaussian(ctx)
+	f.findApart(rows)
+	if err := f.fitGaussian(ctx); err != nil {
+		return nil, err
+	}
+	return f, f.Prepare()
 }
 
 func sortedColumn(rows cloud.Cloud, column int) (values []float64) {

@@ -132,11 +132,3 @@ func (q Query) Sample(ctx context.Context, seed uint64, first, n int) (cloud.Clo
 		return b.complete(samples.Slice(from, from+count), streams)
 	})
 }
-
-// LabelChances gives the chance of each label of a column, given the other cells of a row.
-func (m Model) LabelChances(ctx context.Context, row []float64, column int) (chances []float64, err error) {
-	b := m.newBlock(ctx, 1)
-	b.revealRow(0, row)
-	err = b.predict([]int{0}, func(_ int, outputs []float64) { chances = b.lawOf(&b.states[0], column, outputs).weights })
-	return chances, err
-}

@@ -50,8 +50,8 @@ type law struct {
 	centers, logWidths []float64
 }
 
-// lawOf takes over the column's part of the network's outputs.
-func (e *Encoding) lawOf(s *state, column int, outputs []float64) law {
+// lawOf reads the column's part of the network's outputs. The law keeps its weights in scratch.
+func (e *Encoding) lawOf(s *state, column int, outputs, scratch []float64) law {
 	at, block := e.slots[column], Components*len(e.Marginals)
 	l := law{column: e.Columns[column]}
 	if at.labels > 0 {
@@ -61,7 +61,15 @@ func (e *Encoding) lawOf(s *state, column int, outputs []float64) law {
 		l.weights, l.centers, l.logWidths, l.frames = part(0), part(1), part(2), e.frames(s, column)
 	}
 	for k, logit := range l.weights {
-		l.weights[k] = math.Exp(logit)
+		scratch[k] = math.Exp(logit)
+	}
+	l.weights = scratch[:len(l.weights)]
+	if at.labels > 0 && len(e.Apart) > 0 {
+		for label, isExcluded := range e.Excluded(s.row, column) {
+			if isExcluded {
+				l.weights[label] *= apartChance
+			}
+		}
 	}
 	floats.Scale(1/floats.Sum(l.weights), l.weights)
 	return l

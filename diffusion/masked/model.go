@@ -9,6 +9,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"encoding/binary"
+	"hash/maphash"
+
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/internal/parallel"
@@ -31,10 +34,18 @@ type block struct {
 	states            []state
 	features, outputs cloud.Cloud
 	regression        regression
+	// The rest is scratch space.
+	weights []float64
+	bytes   []byte
+	seed    maphash.Seed
+	seen    map[uint64]int
 }
 
 func (m Model) newBlock(ctx context.Context, n int) *block {
-	return &block{Model: m, ctx: ctx, states: m.newStates(n), features: cloud.New(n, m.Features()), outputs: cloud.New(n, m.Outputs())}
+	return &block{
+		Model: m, ctx: ctx, states: m.newStates(n), features: cloud.New(n, m.Features()), outputs: cloud.New(n, m.Outputs()),
+		weights: make([]float64, Components+len(m.Frequencies)), seed: maphash.MakeSeed(), seen: make(map[uint64]int, n),
+	}
 }
 
 // inBlocks hands over n rows, a block at a time, on all cores.
@@ -57,13 +68,14 @@ func (b *block) revealRow(i int, row []float64) {
 	}
 }
 
-// predict calls the network on the listed rows, and hands over each one's outputs.
-func (b *block) predict(rows []int, use func(i int, outputs []float64)) error {
+// predict calls the network on the listed rows, and hands over a way to each one's laws. A law lasts until the next is asked for.
+func (b *block) predict(rows []int, use func(i int, lawOf func(column int) law)) error {
 	if err := b.ctx.Err(); err != nil {
 		return err
 	}
-	features, outputs := b.features.Head(len(rows)), b.outputs.Head(len(rows))
-	for k, i := range rows {
+	distinct, places := b.distinct(rows)
+	features, outputs := b.features.Head(len(distinct)), b.outputs.Head(len(distinct))
+	for k, i := range distinct {
 		b.regress(&b.states[i], b.Gaussian, &b.regression)
 		copy(features.At(k), b.states[i].features)
 	}
@@ -73,10 +85,31 @@ func (b *block) predict(rows []int, use func(i int, outputs []float64)) error {
 	if sum := floats.Sum(outputs.Coords); math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return errors.New("the network's answer is not finite")
 	}
+	var place int
+	lawOf := func(column int) law { return b.lawOf(&b.states[distinct[place]], column, outputs.At(place), b.weights) }
 	for k, i := range rows {
-		use(i, outputs.At(k))
+		place = places[k]
+		use(i, lawOf)
 	}
 	return nil
+}
+
+// distinct lists one of each set of equal rows, and gives each row's place in that list. Rows are
+// alike while only their labels and given cells are known, which saves a third of a typical table's calls.
+func (b *block) distinct(rows []int) (distinct, places []int) {
+	places = make([]int, len(rows))
+	clear(b.seen)
+	for k, i := range rows {
+		b.bytes, _ = binary.Append(b.bytes[:0], binary.NativeEndian, b.states[i].row)
+		hash := maphash.Bytes(b.seed, b.bytes)
+		place, seen := b.seen[hash]
+		if !seen {
+			place, distinct = len(distinct), append(distinct, i)
+			b.seen[hash] = place
+		}
+		places[k] = place
+	}
+	return distinct, places
 }
 
 // unmask reveals, one call at a time, the first column of order that is hidden in each row and wanted.
@@ -90,9 +123,9 @@ func (b *block) unmask(order []int, wanted func(i, column int) bool, settle func
 		if rows = slices.DeleteFunc(rows, func(i int) bool { return next(i) < 0 }); len(rows) == 0 {
 			return nil
 		}
-		err := b.predict(rows, func(i int, outputs []float64) {
+		err := b.predict(rows, func(i int, lawOf func(int) law) {
 			s, column := &b.states[i], order[next(i)]
-			b.reveal(s, column, settle(i, column, b.lawOf(s, column, outputs)))
+			b.reveal(s, column, settle(i, column, lawOf(column)))
 		})
 		if err != nil {
 			return err
@@ -135,10 +168,10 @@ func (m Model) Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, error
 		if gapped == nil {
 			return nil
 		}
-		return b.predict(gapped, func(i int, outputs []float64) {
+		return b.predict(gapped, func(i int, lawOf func(int) law) {
 			for column, value := range rows.At(from + i) {
 				if math.IsNaN(value) {
-					filled.At(from + i)[column] = b.lawOf(&b.states[i], column, outputs).best()
+					filled.At(from + i)[column] = lawOf(column).best()
 				}
 			}
 		})

@@ -5,20 +5,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tubular/tubular/diffusion/masked"
 	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/models"
 )
 
-const (
-	// Ranges whose chance is under leastChance are taken as impossible together.
-	leastChance = 1e-9
-	// So is a label beside others, if its chance is under rareLabel and under half a training row's.
-	rareLabel = 0.01
-)
+// leastChance is that under which ranges are taken as impossible together.
+const leastChance = 1e-9
 
 // A conditioned model has its own sampler, and is otherwise the whole one.
 type conditioned struct {
@@ -48,7 +44,7 @@ func (m *model) Given(ctx context.Context, conditions []schema.Condition) (model
 		}
 		return conditioned{m, source.Samplers(), func(r models.Request) (*models.Sampler, error) { return m.fromBody(source, r, cells) }}, nil
 	}
-	if err := m.checkLabels(ctx, cells, conditions); err != nil {
+	if err := m.checkLabels(cells, conditions); err != nil {
 		return nil, err
 	}
 	query, err := cells.Ask(ctx, conditions)
@@ -88,7 +84,7 @@ func (m *model) narrow(cells masked.Model, conditions []schema.Condition) (narro
 			if column.Step > 0 && column.Type == schema.Number {
 				steps = fmt.Sprintf(", in steps of %g", column.Step)
 			}
-			return nil, models.BadRequest("given", "cannot be met: %s runs from %s to %s%s", m.name(c.Column), written(column, whole.Low), written(column, whole.High), steps)
+			return nil, models.BadRequest("given", "cannot be met: %s runs from %s to %s%s", m.name(c.Column), column.Format(whole.Low), column.Format(whole.High), steps)
 		}
 		narrowed = append(narrowed, own)
 	}
@@ -96,37 +92,25 @@ func (m *model) narrow(cells masked.Model, conditions []schema.Condition) (narro
 }
 
 // checkLabels refuses labels that do not go together.
-func (m *model) checkLabels(ctx context.Context, cells masked.Model, conditions []schema.Condition) error {
-	row, rows := slices.Repeat([]float64{math.NaN()}, m.Dimension), float64(m.Training.Points)
+func (m *model) checkLabels(cells masked.Model, conditions []schema.Condition) error {
+	row := slices.Repeat([]float64{math.NaN()}, m.Dimension)
 	var earlier []string
 	for _, c := range conditions {
 		if len(c.Labels) != 1 {
 			continue
 		}
-		chances, err := cells.LabelChances(ctx, row, c.Column)
-		if err != nil {
-			return err
-		}
-		labels, chosen := m.own.Types[c.Column].Labels, c.Labels[0]
-		occurs := func(label int) bool { return earlier == nil || chances[label] >= min(rareLabel, 0.5/rows) }
-		if !occurs(chosen) {
+		labels, excluded := m.own.Types[c.Column].Labels, cells.Excluded(row, c.Column)
+		if excluded[c.Labels[0]] {
 			var possible []string
 			for label, text := range labels {
-				if occurs(label) {
-					possible = append(possible, fmt.Sprintf("%q", text))
+				if !excluded[label] {
+					possible = append(possible, strconv.Quote(text))
 				}
 			}
 			return models.BadRequest("given", "cannot be met: with %s, %s is one of %s", strings.Join(earlier, " and "), m.name(c.Column), strings.Join(possible, ", "))
 		}
-		row[c.Column], rows = float64(chosen), rows*chances[chosen]
-		earlier = append(earlier, fmt.Sprintf("%s=%q", m.name(c.Column), labels[chosen]))
+		row[c.Column] = float64(c.Labels[0])
+		earlier = append(earlier, fmt.Sprintf("%s=%q", m.name(c.Column), labels[c.Labels[0]]))
 	}
 	return nil
-}
-
-func written(column schema.Column, value float64) string {
-	if column.Type == schema.Time {
-		return time.Unix(int64(value), 0).UTC().Format(column.Layout)
-	}
-	return fmt.Sprint(value)
 }
