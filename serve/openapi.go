@@ -175,9 +175,13 @@ func (s schemas) success(r route) object {
 		schema["description"] = formatMeanings[f]
 		success["content"].(object)[string(f)] = object{"schema": schema}
 	}
-	// A header repeats the JSON field of its name.
+	// Most headers repeat the JSON field of their name.
 	for name, meaning := range headerMeanings {
-		if _, has := fieldsOf(reflect.TypeOf(r.response)).find(strings.ToLower(strings.TrimPrefix(name, "Tubular-"))); has || name == timingHeader {
+		_, has := fieldsOf(reflect.TypeOf(r.response)).find(strings.ToLower(strings.TrimPrefix(name, "Tubular-")))
+		if name == columnsHeader {
+			has = r.request.takesFiles()
+		}
+		if has || name == timingHeader {
 			headers[name] = header(meaning)
 		}
 	}

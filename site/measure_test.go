@@ -145,6 +145,10 @@ func keepsFilesAndNamesToItself(d desk) {
 }
 
 func setsOtherPointsBesideTheTube(d desk) {
+	d.enter("queries", "<i>A,B's (mm)\n0,1.25\n0,3\n2.1,0\n")
+	d.until(`document.getElementById("tube-working").hidden`)
+	d.mustShow("#tube-facts", "2 of 3")
+	d.mustShow("#tube-subject", "B's (mm) as b's")
 	const queries = "<i>a,b's\n0,1.25\n0,3\n2.1,0\n"
 	d.enter("queries", queries)
 	d.until(`document.getElementById("tube-working").hidden`)

@@ -92,7 +92,7 @@ func (s Surface) Sketch(ctx context.Context, rows int, progress func(string, flo
 	}
 	widest := s.parallel(min(max(0, v.Bottom), v.Top)) * (v.Right - v.Left) / float64(s.Columns(rows))
 	blur := cellBlur * max(widest, (v.Top-v.Bottom)/float64(rows))
-	d, err := v.Density(ctx, whole.Blurred(math.Pow(blur*degree, 2)), rows, s.Columns(rows), progress)
+	d, err := v.Density(ctx, whole.Blurred(blur*blur*degree*degree), rows, s.Columns(rows), progress)
 	if err != nil {
 		return nil, err
 	}

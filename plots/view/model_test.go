@@ -33,7 +33,7 @@ func surfaceWith(t *testing.T, signature string, bumps []bump) Surface {
 	width := s.Width()
 	var components []riemann.Component
 	for _, b := range bumps {
-		variance := math.Pow(b.deviation*degree, 2)
+		variance := b.deviation * b.deviation * degree * degree
 		c := riemann.Component{Mean: make([]float64, width), Covariance: make([]float64, width*width)}
 		c.Weights[1], c.Times = b.weight, []float64{variance, variance}[:4-width]
 		surface.lift(c.Mean, b.x, b.y)
