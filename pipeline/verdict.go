@@ -47,10 +47,12 @@ func hasVerdict(m models.Model) bool {
 	return !isCoder
 }
 
+// affordable lowers a number of rows of dim columns, if they are wide.
+func affordable(rows, dim int) int { return min(rows, max(mostJudgedCells/dim, leastJudgedRows)) }
+
 // judgedRows chooses, in their order, at most so many of n rows of dim columns.
 func judgedRows(n, dim, most int, seed uint64) []int {
-	most = min(most, max(mostJudgedCells/dim, leastJudgedRows), n)
-	return slices.Sorted(slices.Values(diffusion.Stream(seed, judgedStream).Perm(n)[:most]))
+	return slices.Sorted(slices.Values(diffusion.Stream(seed, judgedStream).Perm(n)[:affordable(min(n, most), dim)]))
 }
 
 // compare draws samples, and has the detector tell them from some points of the model's space.
@@ -60,7 +62,7 @@ func compare(ctx context.Context, m models.Model, points cloud.Cloud, detector f
 	if err != nil {
 		return nil, err
 	}
-	c.samples, err = sampler.Sample(ctx, c.seed, max(points.Len(), sharedSamples))
+	c.samples, err = sampler.Sample(ctx, c.seed, max(points.Len(), affordable(sharedSamples, sampler.Dim)))
 	if err != nil {
 		return nil, err
 	}

@@ -115,14 +115,14 @@ func (e evaluateFlags) evaluate(cmd *cobra.Command, name, path string) error {
 func (e evaluateFlags) check(cmd *cobra.Command, model models.Model) error {
 	_, isCurved := model.(models.Curved)
 	_, isCoder := model.(models.Coder)
-	_, isConditional := model.(models.Conditional)
+	_, isDensity := model.(models.Density)
 	kind := model.Info().Kind
 	switch {
 	case e.options.Draws < 1 || e.options.Draws > mostDraws:
 		return fmt.Errorf("--draws must be from 1 to %d", mostDraws)
 	case e.options.Paths < 0 || e.options.Paths > mostPaths:
 		return fmt.Errorf("--paths must be from 0 to %d", mostPaths)
-	case e.output != "" && !isCurved && !isConditional:
+	case e.output != "" && (isCoder || !isDensity):
 		return fmt.Errorf("-o needs an exact density, and a %s model has none; leave it out", kind)
 	case e.plot != "" && !isCurved:
 		return fmt.Errorf("--plot needs the density of a curved space, and a %s model has none; leave it out, or train with --kind rdm", kind)
