@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -46,15 +47,24 @@ type tableSide struct {
 	Coverage      *float64
 }
 
-// A tableBench keeps every result in its table's folder, so that nothing runs twice. Remove a file to measure afresh.
+// A tableBench keeps the peers' results in its table's folder, so that none runs twice. Remove a file to measure afresh.
 type tableBench struct {
 	realTable
 	ctx         context.Context
 	python, dir string
+	// mostSeconds lowers Tubular's budget, and keptOnly leaves out the peers that have not run yet.
+	mostSeconds float64
+	keptOnly    bool
 }
 
 func benchTables(ctx context.Context, args []string) error {
-	for _, name := range args {
+	b, flags := tableBench{ctx: ctx}, flag.NewFlagSet("tables", flag.ContinueOnError)
+	flags.Float64Var(&b.mostSeconds, "seconds", 240, "the most CPU seconds that Tubular trains for")
+	flags.BoolVar(&b.keptOnly, "kept", false, "run no peer, and show those whose results are kept")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	for _, name := range flags.Args() {
 		if !slices.ContainsFunc(realTables, func(table realTable) bool { return table.name == name }) {
 			return fmt.Errorf("there is no table %q; bench/tables.go lists them", name)
 		}
@@ -63,7 +73,7 @@ func benchTables(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	python, err := tablePython(ctx, dir)
+	b.python, err = tablePython(ctx, dir)
 	if err != nil {
 		return err
 	}
@@ -74,10 +84,11 @@ func benchTables(ctx context.Context, args []string) error {
 	var imputed [][]any
 	printHeader("table", "side", "AUC", "copies, %", "held-out rows', %", "CPU seconds to train", "rows a CPU second", "setting")
 	for _, table := range realTables {
-		if len(args) > 0 && !slices.Contains(args, table.name) {
+		if flags.NArg() > 0 && !slices.Contains(flags.Args(), table.name) {
 			continue
 		}
-		samplers, imputers, err := tableBench{table, ctx, python, filepath.Join(dir, table.name)}.measure()
+		b.realTable, b.dir = table, filepath.Join(dir, table.name)
+		samplers, imputers, err := b.measure()
 		if err != nil {
 			return err
 		}
@@ -129,33 +140,20 @@ func tablePython(ctx context.Context, dir string) (string, error) {
 
 func (b tableBench) path(name string) string { return filepath.Join(b.dir, name) }
 
-// kept decodes a file of the folder into result, and first has measure make its contents if it is missing.
-func (b tableBench) kept(name string, result any, measure func() (any, error)) error {
-	contents, err := os.ReadFile(b.path(name))
-	if err == nil {
-		return json.Unmarshal(contents, result)
-	}
-	fmt.Fprintln(os.Stderr, "measuring", b.name, name)
-	figures, err := measure()
-	if err != nil {
-		return err
-	}
-	contents, err = json.Marshal(figures)
-	if err != nil {
-		return err
-	}
-	if err := atomicfile.WriteBytes(b.path(name), contents); err != nil {
-		return err
-	}
-	return json.Unmarshal(contents, result)
-}
-
-// script keeps what a script prints.
+// script decodes what a script prints into result. The named file keeps that, and saves running it again.
 func (b tableBench) script(name string, result any, script string, args ...string) error {
-	return b.kept(name, result, func() (figures any, err error) {
-		_, err = runProcess(b.ctx, &figures, b.python, append([]string{peerScript(script)}, args...)...)
-		return figures, err
-	})
+	printed, err := os.ReadFile(b.path(name))
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "measuring", b.name, name)
+		_, err = runProcess(b.ctx, (*json.RawMessage)(&printed), b.python, append([]string{peerScript(script)}, args...)...)
+		if err != nil {
+			return err
+		}
+		if err := atomicfile.WriteBytes(b.path(name), printed); err != nil {
+			return err
+		}
+	}
+	return json.Unmarshal(printed, result)
 }
 
 // score judges the file STEM.csv as samples, as filled gaps or as draws.
@@ -188,6 +186,9 @@ func (b tableBench) measure() (samplers, imputers []tableSide, err error) {
 
 func (b tableBench) peers(names []string, script, scoredAs string, args ...string) (sides []tableSide, _ error) {
 	for _, name := range names {
+		if b.keptOnly && modified(b.path(name+".json")) == 0 {
+			continue
+		}
 		side := tableSide{name: name}
 		if err := b.script(name+".json", &side, script, append([]string{name, b.dir}, args...)...); err != nil {
 			return nil, err

@@ -8,71 +8,58 @@ import (
 
 const (
 	// Enough samples that starting the program is a small part of their time.
-	timedSamples = 100_000
-	// With 39 draws, the second and the second last bound a 90% interval.
-	intervalDraws = 39
+	timedSamples = 50_000
+	// The least and the greatest of 19 draws bound a 90% interval.
+	intervalDraws = 19
 	trialSteps    = 100
 )
 
-// tubular measures our side through the command. Its files are in the folder tubular.
+// tubular measures our side afresh, through the command. Its files are in the folder tubular.
 func (b tableBench) tubular() (side tableSide, err error) {
-	side.name = "tubular"
-	if err := os.MkdirAll(b.path("tubular"), 0o777); err != nil {
+	if err := os.RemoveAll(b.path("tubular")); err != nil {
 		return side, err
 	}
-	err = b.kept("tubular/run.json", &side, b.trainAndAnswer)
+	if err := os.Mkdir(b.path("tubular"), 0o777); err != nil {
+		return side, err
+	}
+	// A budget of time would buy fewer steps on a busy machine, so a short trial finds what a step costs.
+	// It counts reading and exporting too, which leaves the run within its budget.
+	trial, err := b.train(trialSteps)
 	if err != nil {
 		return side, err
 	}
-	for _, what := range []string{"samples", "filled", "draws"} {
-		if err := b.score(&side, what, "tubular/"+what); err != nil {
+	side, err = b.train(max(1, int(trialSteps*min(b.budget, b.mostSeconds)/trial.Seconds)))
+	if err != nil {
+		return side, err
+	}
+	model, gaps := b.path("tubular/model"), b.path("gaps.csv")
+	for _, answer := range []struct {
+		what string
+		args []string
+	}{
+		{"samples", []string{"sample", model, "-n", strconv.Itoa(timedSamples), "--seed", "1"}},
+		{"filled", []string{"impute", model, gaps}},
+		{"draws", []string{"impute", model, gaps, "--draws", strconv.Itoa(intervalDraws), "--seed", "1"}},
+	} {
+		stem := "tubular/" + answer.what
+		spent, err := runTubular(b.ctx, nil, append(answer.args, "-o", b.path(stem+".csv"))...)
+		if err != nil {
+			return side, err
+		}
+		if answer.what == "samples" {
+			side.Rate = timedSamples / spent.cpuSeconds
+		}
+		if err := b.score(&side, answer.what, stem); err != nil {
 			return side, err
 		}
 	}
 	return side, nil
 }
 
-func (b tableBench) train(steps int) (cpuSeconds float64, _ error) {
-	spent, err := runTubular(b.ctx, nil, "train", b.path("train.csv"), "-o", b.path("tubular/model"), "--overwrite",
+// train takes at most so many steps. A small table stops sooner by itself.
+func (b tableBench) train(steps int) (tableSide, error) {
+	var taken struct{ Steps int }
+	spent, err := runTubular(b.ctx, &taken, "train", b.path("train.csv"), "-o", b.path("tubular/model"), "--overwrite",
 		"--steps", strconv.Itoa(steps), "--seed", "1", "--device", "cpu")
-	return spent.cpuSeconds, err
-}
-
-// stepsInBudget extends the line through two short trials, which like the peers' are not charged.
-// A budget of time would buy fewer steps on a busy machine.
-func (b tableBench) stepsInBudget() (int, error) {
-	short, err := b.train(trialSteps)
-	if err != nil {
-		return 0, err
-	}
-	long, err := b.train(3 * trialSteps)
-	if err != nil {
-		return 0, err
-	}
-	if long <= short {
-		return 0, fmt.Errorf("%s: the longer trial took no longer; run the benchmark again", b.name)
-	}
-	return max(1, trialSteps+int((b.budget-short)/(long-short)*2*trialSteps)), nil
-}
-
-func (b tableBench) trainAndAnswer() (any, error) {
-	steps, err := b.stepsInBudget()
-	if err != nil {
-		return nil, err
-	}
-	seconds, err := b.train(steps)
-	if err != nil {
-		return nil, err
-	}
-	model, gaps := b.path("tubular/model"), b.path("gaps.csv")
-	sampling, err := runTubular(b.ctx, nil, "sample", model, "-n", strconv.Itoa(timedSamples), "-o", b.path("tubular/samples.csv"), "--seed", "1")
-	if err != nil {
-		return nil, err
-	}
-	_, err = runTubular(b.ctx, nil, "impute", model, gaps, "-o", b.path("tubular/filled.csv"))
-	if err != nil {
-		return nil, err
-	}
-	_, err = runTubular(b.ctx, nil, "impute", model, gaps, "-o", b.path("tubular/draws.csv"), "--draws", strconv.Itoa(intervalDraws), "--seed", "1")
-	return tableSide{Seconds: seconds, Rate: timedSamples / sampling.cpuSeconds, Setting: fmt.Sprint(steps, " steps")}, err
+	return tableSide{name: "tubular", Seconds: spent.cpuSeconds, Setting: fmt.Sprint(taken.Steps, " steps")}, err
 }

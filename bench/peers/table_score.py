@@ -2,7 +2,7 @@
 
 Usage: table_score.py samples FOLDER FILE   samples, at least as many as heldout.csv has rows
        table_score.py filled FOLDER FILE    gaps.csv with its gaps filled
-       table_score.py draws FOLDER FILE     each row of gaps.csv filled several times in a row
+       table_score.py draws FOLDER FILE     several copies of gaps.csv, with their gaps drawn
 """
 
 import json
@@ -82,11 +82,10 @@ def score_draws(
 
     The truth's rank among equal draws is random, so that a true model scores 0.9 on whole numbers too.
     """
-    draws = draws.reshape(len(truth), -1, truth.shape[1])
-    below = (draws < truth[:, None]).sum(axis=1)
-    equal = (draws == truth[:, None]).sum(axis=1)
+    draws = draws.reshape(-1, *truth.shape)
+    below, equal = (draws < truth).sum(axis=0), (draws == truth).sum(axis=0)
     rank = below + np.random.default_rng(1).random(truth.shape) * (equal + 1)
-    inside = np.abs(rank / (draws.shape[1] + 1) - 0.5) <= 0.45
+    inside = np.abs(rank / (len(draws) + 1) - 0.5) <= 0.45
     return {"coverage": float(inside[np.isnan(gaps) & ~table.is_label].mean())}
 
 
