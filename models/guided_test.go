@@ -92,7 +92,8 @@ func TestFoldersOfFormat1Answer(t *testing.T) {
 			t.Errorf("%s: given %g, it drew %v", name, rows.Coords[last], drawn.Coords)
 		}
 		rows.Coords[0] = math.NaN()
-		if imputed := must(m.Impute(t.Context(), rows)); CheckFinite(imputed) != nil || !slices.Equal(imputed.Coords[1:], rows.Coords[1:]) {
+		imputed := must(m.Impute(t.Context(), rows))
+		if CheckFinite(imputed) != nil || !slices.Equal(imputed.Coords[1:], rows.Coords[1:]) {
 			t.Errorf("%s: %v became %v", name, rows.Coords, imputed.Coords)
 		}
 		m.Close()

@@ -61,7 +61,7 @@ func TestTrainedModelsGiveAKnownMixturesConditionals(t *testing.T) {
 			if math.Abs(weightMiss) > 0.05 || math.Abs(meanMiss) > 0.25 || math.Abs(spreadMiss) > 0.15 {
 				report = t.Errorf
 			}
-			const line = "%s in %d calls, mode %d: the weight is off by %.3f, the mean by %.2f deviations, and the spread by a share of %.2f"
+			const line = "%s in %d calls, mode %d: weight off by %.3f, mean by %.2f deviations, spread by a share of %.2f"
 			report(line, m.Info().Kind, sampler.Evaluations, k, weightMiss, meanMiss, spreadMiss)
 		}
 	}

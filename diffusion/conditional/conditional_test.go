@@ -78,7 +78,6 @@ func TestAFarTailOfAGaussian(t *testing.T) {
 	rows := must(given.Sample(t.Context(), 1, 0, 2000)).Rows()
 	mean, variance := truncated{bound, inf}.moments()
 	gotMean, gotSpread := stat.MeanStdDev(sorted(rows, 1), nil)
-	t.Log(given.Calls, gotMean, correlation*mean, gotSpread, math.Sqrt(1-correlation*correlation*(1-variance)))
 	near(t, "the given column's mean", stat.Mean(sorted(rows, 0), nil), mean, 0.06)
 	near(t, "the other's mean", gotMean, correlation*mean, 0.1)
 	near(t, "its spread", gotSpread, math.Sqrt(1-correlation*correlation*(1-variance)), 0.05)
@@ -118,7 +117,8 @@ func TestAProductOfFactorsSharesTheWeightWithJointComponents(t *testing.T) {
 		}
 	}
 	o.truth = must(riemann.NewMixture(o.chart.Standard(), components))
-	compare(t, "a product", o.alone(), o.rows(200_000), 0, conditions{is(2, 0.8)}, conditions{is(0, -20)}, conditions{in(1, 120, -170)})
+	compare(t, "a product", o.alone(), o.rows(200_000), 0,
+		conditions{is(2, 0.8)}, conditions{is(0, -20)}, conditions{in(1, 120, -170)})
 }
 
 // For a Gaussian of covariance 0.09·I + a·aᵀ, the last column given the others has a closed form.
@@ -133,7 +133,6 @@ func TestManyColumnsAreHeldAtOnce(t *testing.T) {
 		precision := 1 + floats.Dot(known, known)/noise
 		mean, spread := floats.Dot(known, row[:dim-1])/noise/precision, math.Sqrt(1/precision+noise)
 		drawn := sorted(must(m.Complete(t.Context(), rows.Slice(i, i+1), 500, 1, i)).Rows(), dim-1)
-		t.Log((stat.Mean(drawn, nil)-mean)/spread, stat.StdDev(drawn, nil)/spread)
 		near(t, "the mean", stat.Mean(drawn, nil), mean, 0.25*spread)
 		near(t, "the spread", stat.StdDev(drawn, nil), spread, 0.15*spread)
 	}
@@ -202,7 +201,8 @@ func TestImputeGivesMeansAndKeepsOtherCells(t *testing.T) {
 		}
 	}
 	sphere := scattered("s2,e1").corrected()
-	must(sphere.layout.Points(must(sphere.Impute(t.Context(), cloud.Cloud{Dim: 4, Coords: []float64{gap, 0.6, gap, 0, 0.6, 0.8, 0, gap}}))))
+	imputed := must(sphere.Impute(t.Context(), cloud.Cloud{Dim: 4, Coords: []float64{gap, 0.6, gap, 0, 0.6, 0.8, 0, gap}}))
+	near(t, "the length of a sphere's point", floats.Norm(imputed.Coords[:3], 2), 1, 1e-12)
 	_, err := sphere.Impute(t.Context(), cloud.Cloud{Dim: 4, Coords: []float64{1, 0, 0, gap, 0.8, 0.8, gap, 0}})
 	if failure, ok := errors.AsType[*space.RowError](err); !ok || failure.Row != 1 {
 		t.Errorf("a row off the sphere: %v", err)

@@ -13,7 +13,9 @@ import (
 
 // attempt draws one row for each proposal, from its stream. A row is found if it meets the conditions, and has
 // arrived if the network also agrees that the model has such a row.
-func (p *pattern) attempt(ctx context.Context, proposals []*proposal, streams []*rand.Rand) (rows cloud.Cloud, found, arrived []bool, err error) {
+func (p *pattern) attempt(
+	ctx context.Context, proposals []*proposal, streams []*rand.Rand,
+) (rows cloud.Cloud, found, arrived []bool, err error) {
 	rows, found = cloud.New(len(streams), len(p.holds)), make([]bool, len(streams))
 	x := cloud.New(len(streams), p.standard.Width())
 	err = p.each(ctx, len(streams), func(d *drawer, i int) { found[i] = d.draw(rows.At(i), x.At(i), proposals[i], streams[i]) })
@@ -80,7 +82,9 @@ func (m *Model) each(ctx context.Context, n int, work func(d *drawer, i int)) er
 
 // draw repeats the attempts that have not arrived, up to so many in all, and counts the rows that never did.
 // Those hold their last find, or NaN.
-func (p *pattern) draw(ctx context.Context, proposals []*proposal, streams []*rand.Rand, attempts int) (rows cloud.Cloud, stray int, err error) {
+func (p *pattern) draw(
+	ctx context.Context, proposals []*proposal, streams []*rand.Rand, attempts int,
+) (rows cloud.Cloud, stray int, err error) {
 	rows = cloud.New(len(streams), len(p.holds))
 	pending := make([]int, len(streams))
 	for i := range pending {

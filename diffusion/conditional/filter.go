@@ -106,7 +106,8 @@ func (f *filter) conclude(offset []float64) (arrived bool) {
 	for _, g := range f.gauges {
 		miss := g.miss(f.move)
 		floats.AddScaled(g.of(f.move), miss, g.slope)
-		f.misfit += math.Pow(miss/(missSpread*f.sigma), 2)
+		score := miss / (missSpread * f.sigma)
+		f.misfit += score * score
 	}
 	floats.Add(offset, f.move)
 	return f.misfit < f.limit()*f.limit()

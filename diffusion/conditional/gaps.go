@@ -73,7 +73,10 @@ func cellsOf(row []float64) (cells []schema.Condition) {
 }
 
 // fill hands use so many completions of each row that has a gap.
-func (m *Model) fill(ctx context.Context, rows cloud.Cloud, draws int, streamsOf func(i int) []*rand.Rand, use func(i int, q *question, drawn cloud.Cloud)) error {
+func (m *Model) fill(
+	ctx context.Context, rows cloud.Cloud, draws int,
+	streamsOf func(i int) []*rand.Rand, use func(i int, q *question, drawn cloud.Cloud),
+) error {
 	batch := max(1, batchNumbers/(draws*m.standard.Width()))
 	return m.eachPattern(rows, batch, func(numbers []int, questions []question) error {
 		p := questions[0].pattern

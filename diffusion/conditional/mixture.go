@@ -62,7 +62,8 @@ func (t *term) widen(times float64, along []float64) {
 
 func (m *Model) curvedBranches(mixture *riemann.Mixture) (branches []branch) {
 	whole := group{to: len(m.layout.Extents), source: mixture, part: space.Part{To: m.standard.Width()}}
-	if m.linearise(&whole); len(whole.terms) > 0 {
+	m.linearise(&whole)
+	if len(whole.terms) > 0 {
 		branches = append(branches, branch{groups: []group{whole}})
 	}
 	factors, weight := mixture.Apart()
