@@ -183,7 +183,7 @@ func benchCurvedSampling(ctx context.Context, _ []string) error {
 	}
 	printHeader("sampler", "network calls", "W1 to held-out data", "against the SDE", "seconds")
 	var reference float64
-	for _, sampler := range []string{"sde", "mixture"} {
+	for _, sampler := range []string{"sde", "ode", "mixture"} {
 		var drawn struct{ Evaluations int }
 		path := s.model + "-" + sampler + ".csv"
 		spent, err := runTubular(ctx, &drawn, "sample", s.model, "--sampler", sampler, "-n", fmt.Sprint(samples), "--seed", "1", "-o", path)

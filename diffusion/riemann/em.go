@@ -43,7 +43,9 @@ func (p process) newMoments() moments {
 // expect is the first half of a step of expectation–maximisation.
 func (m *Mixture) expect(ctx context.Context, points cloud.Cloud) ([]moments, error) {
 	size, partial := (points.Len()+shards-1)/shards, make([][]moments, shards)
-	err := parallel.For(ctx, points.Len(), size, func(_, from, to int) { partial[from/size] = m.gather(ctx, points.Slice(from, to)) })
+	err := parallel.For(ctx, points.Len(), size, func(_, from, to int) {
+		partial[from/size] = m.gather(ctx, points.Slice(from, to))
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -230,7 +230,8 @@ func weighted(components []Component, by float64) []Component {
 
 // sharpPlan fits heavy-tailed components to one draw of the points.
 func (f *fitter) sharpPlan(size int) plan {
-	p := plan{size: size, start: 5 * size / 2, passes: 28, weights: [layers]float64{1, 1, 1}, batch: min(f.points.Len(), mostFitted)}
+	p := plan{size: size, start: 5 * size / 2, passes: 28, weights: [layers]float64{1, 1, 1}}
+	p.batch = min(f.points.Len(), mostFitted)
 	if size == 1 {
 		p.passes = 8 // It has no poor optimum to escape.
 	}
@@ -240,5 +241,6 @@ func (f *fitter) sharpPlan(size int) plan {
 // blurredPlan fits components to ever new blurred points. They have one layer each, which is
 // quicker to run: the network will add the detail.
 func (f *fitter) blurredPlan(size int) plan {
-	return plan{size: size, start: 4 * size, passes: 50, weights: [layers]float64{1: 1}, batch: min(100*size, mostFitted), redraw: true}
+	batch := min(100*size, mostFitted)
+	return plan{size: size, start: 4 * size, passes: 50, weights: [layers]float64{1: 1}, batch: batch, redraw: true}
 }

@@ -102,10 +102,13 @@ func (k *sphereKernel) Place(p *Polar, u, x, mean []float64) bool {
 		u[i] *= stretch
 	}
 	r, half := stretch*sine, (k.n-1)/2
-	if square = r * r; r < 0.15 {
-		*p = Polar{half * square * (1./6 + square/180), r, stretch, 1./3 + square*(1./45+square*2/945), 1./3 + square*(1./15+square*2/189)}
+	square, p.r, p.stretch = r*r, r, stretch
+	if r < 0.15 {
+		p.LogFactor = half * square * (1./6 + square/180)
+		p.cotangent, p.sine = 1./3+square*(1./45+square*2/945), 1./3+square*(1./15+square*2/189)
 	} else {
-		*p = Polar{half * math.Log(stretch), r, stretch, (1 - stretch*cosine) / square, (stretch*stretch - 1) / square}
+		p.LogFactor = half * math.Log(stretch)
+		p.cotangent, p.sine = (1-stretch*cosine)/square, (stretch*stretch-1)/square
 	}
 	return r <= farthest
 }

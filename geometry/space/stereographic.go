@@ -10,7 +10,9 @@ import (
 func init() {
 	conformal := func(k curvature) geometry { return stereographic{k} }
 	definitions[PoincareBall] = &definition{name: "poincare-ball", usualCurvature: -1, conformal: true, geometry: conformal}
-	definitions[ProjectedSphere] = &definition{name: "projected-sphere", usualCurvature: 1, conformal: true, geometry: conformal, standard: Sphere}
+	definitions[ProjectedSphere] = &definition{
+		name: "projected-sphere", usualCurvature: 1, conformal: true, geometry: conformal, standard: Sphere,
+	}
 	definitions[SignFree] = &definition{name: "sign-free", conformal: true, geometry: conformal, standard: Sphere}
 }
 

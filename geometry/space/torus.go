@@ -17,7 +17,10 @@ func init() {
 			}
 		},
 		block: func(int) Block {
-			return Block{Motion: circle{}, To: 1, UnrolledTo: 2, Dim: 1, Decay: 0.5, MixingTime: 12, FadeFrom: 0.5, FadeTo: 0.9, Periodic: true}
+			return Block{
+				Motion: circle{}, To: 1, UnrolledTo: 2, Dim: 1, Decay: 0.5,
+				MixingTime: 12, FadeFrom: 0.5, FadeTo: 0.9, Periodic: true,
+			}
 		},
 	}
 }
