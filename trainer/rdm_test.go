@@ -21,7 +21,11 @@ func randomCorrection(t *testing.T, s space.Space, detailed bool) func(x []float
 		t.Fatal(err)
 	}
 	t.Cleanup(device.Close)
-	exec, err := Weights{}.Compile(device.Backend, NewRiemannian(s, &riemann.Fitted{Detailed: detailed, Finest: 1e-3}).Network)
+	fitted := &riemann.Fitted{Detailed: detailed, Finest: 1e-3}
+	if !detailed && len(s.Parts()) > 1 {
+		fitted.DetailedFactors = []riemann.DetailedFactor{{Part: s.Parts()[1], Finest: 1e-3}}
+	}
+	exec, err := Weights{}.Compile(device.Backend, NewRiemannian(s, fitted).Network)
 	if err != nil {
 		t.Fatal(err)
 	}
