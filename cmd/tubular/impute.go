@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -67,8 +68,13 @@ func (f imputeFlags) impute(cmd *cobra.Command, name, path string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := model.Schema().MatchRows(table, inputName(path)); err != nil {
+	notes, err := model.Schema().MatchRows(table, inputName(path))
+	if err != nil {
 		return err
+	}
+	// The columns that the model lacks are kept, so only other names are worth a note.
+	if !slices.Equal(table.Columns, model.Info().Columns) {
+		notifyAll(cmd, notes)
 	}
 	if err := f.write(cmd, conditional, table); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -139,6 +140,9 @@ func (t *trainFlags) read(args []string) (*pointfile.Table, error) {
 		return nil, nil
 	}
 	if t.isFolder = namesImages(args[0]); !t.isFolder {
+		if t.kind != "" && !strings.EqualFold(t.kind, "table") {
+			return readPoints(t.cmd, args[0])
+		}
 		return readCells(t.cmd, args[0])
 	}
 	if t.group != "" && t.group != noGroups {

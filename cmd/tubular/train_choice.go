@@ -56,7 +56,7 @@ func (f *recipeFlags) leavesOpen(kind string, file *pointfile.Table) bool {
 		return false
 	case kind == "table":
 		return true
-	case kind != "ddpm" && kind != "rdm", slices.ContainsFunc([]string{"kind", "network", "raw"}, given):
+	case kind != "ddpm" && kind != "rdm", slices.ContainsFunc([]string{"network", "raw"}, given):
 		return false
 	case given("columns") && f.types == nil:
 		// Picked columns are coordinates, if they can be.

@@ -25,7 +25,7 @@ func jitter(spreads ...float64) func([]float64, *rand.Rand) {
 }
 
 func heavyTailed(offset []float64, random *rand.Rand) {
-	jitter(0.002 / math.Sqrt(random.ExpFloat64()+random.ExpFloat64()))(offset, random)
+	jitter(0.002/math.Sqrt(random.ExpFloat64()+random.ExpFloat64()))(offset, random)
 }
 
 func walk(step float64) func([]float64, *rand.Rand) {

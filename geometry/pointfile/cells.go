@@ -59,6 +59,18 @@ func (c *collector) note(k int, cell string, value float64, kind cellKind) float
 	return value
 }
 
+// checkText lets the text that is kept take as much room as the numbers may.
+func (c *collector) checkText() error {
+	kept, most := c.textBytes, 8*min(c.options.MaxValues, mostTextBytes/8)
+	if c.written != nil {
+		kept = max(kept, c.written.text.Len())
+	}
+	if kept > most {
+		return fmt.Errorf("%w: the limit is %d bytes of text; use fewer rows or columns", ErrTooLarge, most)
+	}
+	return nil
+}
+
 // isCode reports whether a whole number has digits that its value loses, as 02134 has.
 func isCode(cell string) bool { return len(cell) > exactDigits || len(cell) > 1 && cell[0] == '0' }
 

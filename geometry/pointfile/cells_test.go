@@ -2,6 +2,7 @@ package pointfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -95,6 +96,20 @@ func TestATableOfWordsAloneIsRead(t *testing.T) {
 	}
 	if got := mustRead(t, rows, Options{Cells: true}); got.Points.Len() != 10 || got.Columns != nil {
 		t.Errorf("without one: %s", got.Summary())
+	}
+}
+
+func TestSpacesInsideCellsSeparateNothing(t *testing.T) {
+	got := mustRead(t, "day,rain\n11 May 2020,5\n12 May 2020,0\n13 May 2020,2\n", Options{Cells: true})
+	if got.Points.Dim != 2 || got.Text(0, 0) != "11 May 2020" {
+		t.Error(got.Summary())
+	}
+}
+
+func TestKeptTextHasALimit(t *testing.T) {
+	text := "note,x\n" + strings.Repeat(strings.Repeat("word", 100)+",1.5\n", 100)
+	if _, err := Read(strings.NewReader(text), Options{Cells: true, MaxValues: 1000}); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("error %v", err)
 	}
 }
 

@@ -90,8 +90,10 @@ func (c *collector) newRow(line int) ([]float64, error) {
 	if c.rows >= c.mostRows {
 		return nil, c.admit(c.rows + 1)
 	}
-	if c.textBytes > 0 && (c.textBytes > mostTextBytes || c.textBytes/8 > c.options.MaxValues) {
-		return nil, fmt.Errorf("%w: its text takes more room than %d numbers; pick fewer columns", ErrTooLarge, c.textBytes/8-1)
+	if c.texts != nil {
+		if err := c.checkText(); err != nil {
+			return nil, err
+		}
 	}
 	if line > 0 {
 		c.table.runs = withLine(c.table.runs, c.rows, line)

@@ -3,6 +3,7 @@ package pointfile
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -74,6 +75,10 @@ func findDialect(sample []line) (dialect, error) {
 	bestScore := -1
 	for _, separator := range []byte(separators) {
 		rows := splitAll(sample, separator)
+		// The spaces in "1 May 2020" or "Flat 12" separate nothing.
+		if separator == ' ' && bestScore > 0 && isEven(bestRows) && !isEven(rows) {
+			break
+		}
 		for _, style := range []numberStyle{{}, {decimalComma: true}} {
 			width, score := style.fit(rows, separator)
 			// Every separator reads "1,5" as one number, but only the comma is there.
@@ -89,6 +94,10 @@ func findDialect(sample []line) (dialect, error) {
 		return best, checkCommasAreDecimal(sample, bestRows)
 	}
 	return best, nil
+}
+
+func isEven(rows [][]string) bool {
+	return !slices.ContainsFunc(rows, func(cells []string) bool { return len(cells) != len(rows[0]) })
 }
 
 func splitAll(sample []line, separator byte) [][]string {

@@ -62,7 +62,11 @@ func ParseHints(entries []string) (Hints, error) {
 func (h Hints) byColumn(table *pointfile.Table) ([]Hint, error) {
 	hints := make([]Hint, table.Points.Dim)
 	for _, name := range slices.Sorted(maps.Keys(h)) {
-		j, err := table.Find(name)
+		choice := name
+		if table.Columns == nil {
+			choice = strings.TrimPrefix(name, "x")
+		}
+		j, err := table.Find(choice)
 		if err != nil {
 			return nil, fmt.Errorf("--type: %w", err)
 		}

@@ -163,6 +163,9 @@ func TestHintsCorrectAGuess(t *testing.T) {
 	if month := time.Unix(int64(coded.Points.Coords[0]), 0).UTC().Month(); month != time.February {
 		t.Errorf("the first row is in %v", month)
 	}
+	if _, types, _, err = Infer(cellsOf(t, fileOf(1, "", normal, size)), Hints{"x1": Skip}); len(types) != 1 || types[0].Source != 2 {
+		t.Errorf("without names, %v: %v", types, err)
+	}
 	for entry, want := range map[string]string{"size=label": "pick from day, age", "age=text": "use number, label"} {
 		hints, _ := ParseHints([]string{entry})
 		if _, _, _, err := Infer(cellsOf(t, text), hints); err == nil || !strings.Contains(err.Error(), want) {
@@ -192,6 +195,11 @@ func TestCloudsAndTablesAreToldApart(t *testing.T) {
 		{"", []source{size, wide}, nil, "table []"},
 		{"x,kind,y", []source{normal, oneOf("a", "b"), wide}, nil, "table [0 2]"},
 		{"x,y", []source{normal, gapped}, nil, "table [0 1]"},
+		{"east,north,height", []source{wide, wide, normal}, nil, "points"},
+		{"lat,lon,z", []source{normal, normal, wide}, nil, "table []"},
+		{"track,x,y", []source{func(_ *rand.Rand, i int) string { return fmt.Sprint("t", i/5) }, normal, normal}, nil, "points"},
+		{"stop_lat,stop_lon,fare", []source{normal, normal, size}, places, "table [0 1]"},
+		{"lat_error,lat,lon", []source{size, normal, normal}, places, "table [1 2]"},
 		{"lat,lon", []source{normal, normal}, places, "points"},
 		{"mag,Longitude,Latitude,day", []source{size, normal, normal, dates("2006-01-02", day)}, places, "table [1 2]"},
 	} {

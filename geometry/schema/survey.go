@@ -20,11 +20,15 @@ const (
 	unlikeSpreads = 100
 	// coarseStep is the step, in standard deviations, from which rounding shows in a sample.
 	coarseStep = 0.05
+	// mostClasses is the most labels beside a point that are taken for its class, however the rows are sorted.
+	mostClasses = 50
 )
 
 // coordinateName matches the meaning of a name that is an axis's, or a number's in an embedding.
-var coordinateName = regexp.MustCompile(`^((pos|position|coord|grid|voxel|[pqt])?[xyz]|q?w|[uvijk]|lat|lon|(east|north)(ing)?|up|` +
+var coordinateName = regexp.MustCompile(`^((pos|position|coord|grid|voxel|[pqt])?[xyz]|q?w|[uvijk]|(east|north)(ing)?|` +
 	`([xyzeq]|dim|coord|pc|pca|umap|tsne|emb|embedding|latent|pixel|px)\d+)$`)
+
+var heightName = regexp.MustCompile(`^(up|height|elev(ation)?|alt(itude)?|depth)$`)
 
 // SurveyOptions steer Survey. The zero value leaves it all to the data.
 type SurveyOptions struct {
@@ -64,7 +68,7 @@ func Survey(table *pointfile.Table, options SurveyOptions) (Plan, error) {
 	var body []int
 	switch {
 	case options.Curved != nil:
-		body = curvedBody(table, coordinates, *options.Curved)
+		body = curvedBody(table, coordinates, hints, *options.Curved)
 	case !options.AsTable && isCloud(table, coordinates, roles):
 		body = coordinates
 	}
@@ -122,6 +126,9 @@ func guessAround(table *pointfile.Table, body []int, roles []string, hints []Hin
 			if err != nil {
 				return nil, err
 			}
+			if body != nil && hints[j] == "" && namesGroups(table, j, g.Labels) {
+				g = guess{leftOut: "the names of groups of rows, for --group"}
+			}
 			guesses[j] = g
 		}
 	}
@@ -140,21 +147,60 @@ func hasGaps(table *pointfile.Table, columns []int) bool {
 	return false
 }
 
-// curvedBody is all the coordinates, unless there are more than a place's two, and two are named as those.
-func curvedBody(table *pointfile.Table, coordinates []int, units space.Units) []int {
-	if units.Angles != space.LatLon || units.Columns() != 2 || len(coordinates) <= 2 || table.Columns == nil {
+// curvedBody is the coordinates, unless they are too many for the space. It is then those without a hint, or
+// for a place the two that are named so, if that leaves the right number.
+func curvedBody(table *pointfile.Table, coordinates []int, hints []Hint, units space.Units) []int {
+	if len(coordinates) <= units.Columns() {
+		return coordinates
+	}
+	unhinted := slices.DeleteFunc(slices.Clone(coordinates), func(j int) bool { return hints[j] != "" })
+	if len(unhinted) == units.Columns() {
+		return unhinted
+	}
+	if units.Angles != space.LatLon || units.Columns() != 2 || table.Columns == nil {
 		return coordinates
 	}
 	var place []int
-	for _, meaning := range []string{"lat", "lon"} {
-		j, err := pointfile.FindColumn(table.Columns, table.Points.Dim, meaning)
-		if err != nil {
+	for _, word := range []string{"lat", "lon"} {
+		named := slices.DeleteFunc(slices.Clone(unhinted), func(j int) bool { return !columnname.Parse(table.Columns[j]).Has(word) })
+		// Beside latitude, there may be a latitude_error.
+		if len(named) > 1 {
+			named = slices.DeleteFunc(named, func(j int) bool { return columnname.Parse(table.Columns[j]).Meaning() != word })
+		}
+		if len(named) != 1 || slices.Contains(place, named[0]) {
 			return coordinates
 		}
-		place = append(place, j)
+		place = append(place, named[0])
 	}
 	slices.Sort(place)
 	return place
+}
+
+// namesGroups reports whether many labels each have one unbroken run of rows, as the names of tracks or molecules do.
+func namesGroups(table *pointfile.Table, j int, labels []string) bool {
+	if len(labels) <= mostClasses {
+		return false
+	}
+	runs := 1
+	for i := 1; i < table.Points.Len() && runs <= len(labels); i++ {
+		if table.Text(i, j) != table.Text(i-1, j) {
+			runs++
+		}
+	}
+	return runs == len(labels)
+}
+
+// namesAxes reports whether every column is named as a coordinate.
+func namesAxes(names []string, columns []int) bool {
+	for _, j := range columns {
+		meaning := columnname.Parse(names[j]).Meaning()
+		isPlace := len(columns) == 2 && (meaning == "lat" || meaning == "lon")
+		isHeight := len(columns) == 3 && j == columns[2] && heightName.MatchString(meaning)
+		if !isPlace && !isHeight && !coordinateName.MatchString(meaning) {
+			return false
+		}
+	}
+	return true
 }
 
 // isCloud reports whether the columns are the coordinates of points in one unit.
@@ -167,8 +213,7 @@ func isCloud(table *pointfile.Table, columns []int, roles []string) bool {
 		return true
 	}
 	if table.Columns != nil {
-		isAxis := func(j int) bool { return coordinateName.MatchString(columnname.Parse(table.Columns[j]).Meaning()) }
-		if slices.ContainsFunc(columns, func(j int) bool { return !isAxis(j) }) {
+		if !namesAxes(table.Columns, columns) {
 			return sharesUnit(table, columns)
 		}
 	} else if slices.Contains(roles, pointfile.Words) && len(columns) > 3 {
