@@ -185,9 +185,6 @@ func (s schemas) success(r route) object {
 			headers[name] = header(meaning)
 		}
 	}
-	if r.request.takesFiles() {
-		headers[columnsHeader] = header(headerMeanings[columnsHeader])
-	}
 	if r.applies == nil {
 		headers[gapRowsHeader] = header(headerMeanings[gapRowsHeader])
 	}

@@ -38,6 +38,7 @@ var uses = []use{
 	{line: "train IN --from MODEL -o new", model: "fashion", otherKind: "flat", input: "image.png"},
 	{line: "sample MODEL -o OUT", model: "flat", output: "out.csv"},
 	{line: "sample MODEL -o OUT", model: "fashion", otherKind: "flat", output: "out.png"},
+	{line: "impute MODEL IN -o OUT", model: "flat", otherKind: "fashion", input: "torus.csv", output: "out.csv"},
 	{line: "evaluate MODEL IN -o OUT", model: "earthquakes", otherKind: "flat", input: "ring.csv", output: "out.csv"},
 	{line: "evaluate earthquakes ring.csv --plot OUT", output: "out.png"},
 	{line: "density MODEL -o OUT", model: "earthquakes", otherKind: "fashion", output: "out.png"},

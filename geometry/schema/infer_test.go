@@ -178,6 +178,9 @@ func TestCloudsAndTablesAreToldApart(t *testing.T) {
 	sphere, _ := space.Parse("s2")
 	places := &space.Units{Space: sphere, Angles: space.LatLon}
 	counter := func(_ *rand.Rand, i int) string { return fmt.Sprint(i) }
+	wave := func(phase float64) source {
+		return func(_ *rand.Rand, i int) string { return fmt.Sprint(math.Cos(float64(i) - phase)) }
+	}
 	gapped := func(r *rand.Rand, i int) string { return oneOf("", normal(r, i))(r, i) }
 	for _, c := range []struct {
 		header  string
@@ -189,6 +192,7 @@ func TestCloudsAndTablesAreToldApart(t *testing.T) {
 		{"x,y,z", []source{size, size, normal}, nil, "points"},
 		{"id,x,y,z,red", []source{counter, normal, normal, normal, oneOf("0", "255")}, nil, "points"},
 		{"first,second", []source{normal, normal}, nil, "points"},
+		{"cos,sin", []source{wave(0), wave(math.Pi / 2)}, nil, "points"},
 		{"first,second", []source{normal, wide}, nil, "table []"},
 		{"mass,length", []source{size, size}, nil, "table []"},
 		{"mass_kg,length_m", []source{normal, normal}, nil, "table []"},

@@ -164,7 +164,11 @@ func (s spread) numberColumn() Column {
 }
 
 // pressesOn reports whether the values come so near a bound of the column that a smooth model would cross it.
+// Coordinates of unit vectors reach −1 and 1, so those bounds do not count.
 func (s spread) pressesOn(c Column) bool {
+	if c.Low != nil && *c.Low < 0 {
+		return false
+	}
 	reach := nearBound * s.deviation()
 	return c.Low != nil && s.least()-*c.Low < reach || c.High != nil && *c.High-s.greatest() < reach
 }
