@@ -1,9 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strconv"
+
+	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/trainer"
 )
 
 const (
@@ -24,14 +28,18 @@ func (b tableBench) tubular() (side tableSide, err error) {
 	}
 	// A budget of time would buy fewer steps on a busy machine, so a short trial finds what a step costs.
 	// It counts reading and exporting too, which leaves the run within its budget.
-	trial, err := b.train(trialSteps)
+	record, seconds, err := b.train(trialSteps)
 	if err != nil {
 		return side, err
 	}
-	side, err = b.train(max(1, int(trialSteps*min(b.budget, b.mostSeconds)/trial.Seconds)))
+	steps := max(1, int(trialSteps*min(b.budget, b.mostSeconds)/seconds))
+	// Under a budget of time, a small table stops sooner by itself.
+	steps = min(steps, trainer.Table{Rows: cmp.Or(record.Groups, record.Points)}.MostSteps())
+	_, seconds, err = b.train(steps)
 	if err != nil {
 		return side, err
 	}
+	side = tableSide{name: "tubular", Seconds: seconds, Setting: fmt.Sprint(steps, " steps")}
 	model, gaps := b.path("tubular/model"), b.path("gaps.csv")
 	for _, answer := range []struct {
 		what string
@@ -56,10 +64,8 @@ func (b tableBench) tubular() (side tableSide, err error) {
 	return side, nil
 }
 
-// train takes at most so many steps. A small table stops sooner by itself.
-func (b tableBench) train(steps int) (tableSide, error) {
-	var taken struct{ Steps int }
-	spent, err := runTubular(b.ctx, &taken, "train", b.path("train.csv"), "-o", b.path("tubular/model"), "--overwrite",
+func (b tableBench) train(steps int) (record models.Training, cpuSeconds float64, _ error) {
+	spent, err := runTubular(b.ctx, &record, "train", b.path("train.csv"), "-o", b.path("tubular/model"), "--overwrite",
 		"--steps", strconv.Itoa(steps), "--seed", "1", "--device", "cpu")
-	return tableSide{name: "tubular", Seconds: spent.cpuSeconds, Setting: fmt.Sprint(taken.Steps, " steps")}, err
+	return record, spent.cpuSeconds, err
 }

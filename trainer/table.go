@@ -60,6 +60,9 @@ func (t Table) Network(scope *model.Scope, inputs []*Node) []*Node {
 // scarcity falls from 1, for few rows, toward 0.
 func (t Table) scarcity() float64 { return min(1, fewRows/float64(t.Rows)) }
 
+// MostSteps is where a budget of time ends at the latest.
+func (t Table) MostSteps() int { return leastTableSteps + int(stepsARow*float64(t.Rows)) }
+
 func (t Table) width() int {
 	if t.scarcity() > 0.5 {
 		return tableWidth / 2
@@ -76,7 +79,7 @@ func (t Table) Job(heldOut cloud.Cloud) Job {
 		Loss: t.loss, Halvable: true, Warmup: 20, Slack: tableSlack,
 		Rate:        annealed(tableRate * (1 - t.scarcity()/2)),
 		WeightDecay: leastDecay + mostDecay*t.scarcity(),
-		MostSteps:   leastTableSteps + int(stepsARow*float64(t.Rows)),
+		MostSteps:   t.MostSteps(),
 		Batch: func(_ int, random *rand.Rand) []*tensors.Tensor {
 			examples := t.Training(tableBatch, random)
 			t.blur(examples.Features.Coords, random)
