@@ -21,6 +21,7 @@ func benchmarks() []benchmark {
 		{"distance", "exact Wasserstein distances, beside POT and SciPy; the arguments may be sizes", benchDistance},
 		{"radius", "the radius of a cloud, beside NumPy and SciPy; the arguments may be sizes", benchRadius},
 		{"radius-accuracy", "errors and intervals on shapes of known radius; the argument may be a number of seeds", benchRadiusAccuracy},
+		{"radius-awkward", "intervals and verdicts on random untidy clouds; the arguments may be a count and a first seed", benchRadiusAwkward},
 		{"wasm", "the radius in the browser, beside one native thread", benchWASM},
 		{"implicit", "radii of equations, global fits and AEIR, beside closed forms and the paper", benchImplicit},
 		{"sampler", "the tube sampler against diffusers; arguments name data sets", benchSampler},

@@ -67,23 +67,34 @@ func reject(v []float64, units [][]float64) {
 // Sample draws n points, uniform by length or area, with normal noise on each coordinate.
 func (s Shape) Sample(n int, noise float64, seed uint64) cloud.Cloud {
 	random := rand.New(rand.NewPCG(seed, 1))
+	next := s.evenSpots(random)
+	var points cloud.Cloud
+	for points.Len() < n {
+		p := next()
+		x := p.piece(p.t)
+		for j := range x {
+			x[j] += noise * random.NormFloat64()
+		}
+		points.Dim, points.Coords = len(x), append(points.Coords, x...)
+	}
+	return points
+}
+
+// evenSpots returns a source of spots that are uniform by length or area.
+func (s Shape) evenSpots(random *rand.Rand) func() spot {
 	largest := 0.0
 	for range 500 {
 		_, volume := s.randomSpot(random).frame()
 		largest = max(largest, volume)
 	}
-	var points cloud.Cloud
-	for points.Len() < n {
-		p := s.randomSpot(random)
-		if _, volume := p.frame(); random.Float64()*largest < volume {
-			x := p.piece(p.t)
-			for j := range x {
-				x[j] += noise * random.NormFloat64()
+	return func() spot {
+		for {
+			p := s.randomSpot(random)
+			if _, volume := p.frame(); random.Float64()*largest < volume {
+				return p
 			}
-			points.Dim, points.Coords = len(x), append(points.Coords, x...)
 		}
 	}
-	return points
 }
 
 // Radius is the infimum of ‖y − x‖² / (2·dist(y − x, TₓM)), found by descent from the best pairs
