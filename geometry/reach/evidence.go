@@ -3,6 +3,7 @@ package reach
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/geometry/reach/internal/atlas"
 )
@@ -65,13 +66,19 @@ func (v *survey) findLimits(component int) limits {
 		l.curvature.sharpen(curvatures, a.Dim)
 	}
 	l.curvature.high = max(l.curvature.high, hiddenPeak(a, l.curvature, curvatures))
+	if a.Uneven() && l.curvature.proven {
+		l.curvature.high = max(l.curvature.high, peakUnderLouderNoise(v.walker.NoiseNear(l.curvature.places[0]), curvatures))
+	}
 	if !l.curvature.proven {
 		l.curvature = extreme{high: l.curvature.high}
 	}
 	var readings []reading
 	add := func(pair atlas.Pair, deviation float64) {
 		if component == wholeShape || pair.Components == [2]int{component, component} {
-			readings = append(readings, reading{pair.Tightness, deviation, readingsPerChart(a.Dim) * pair.Share, [][]float64{pair.X, pair.Y}, false, false})
+			readings = append(readings, reading{
+				value: pair.Tightness, deviation: deviation, independent: readingsPerChart(a.Dim) * pair.Share,
+				places: [][]float64{pair.X, pair.Y},
+			})
 		}
 	}
 	for _, pair := range pairs.Bottlenecks {
@@ -110,6 +117,12 @@ func hiddenPeak(a *atlas.Atlas, peak extreme, curvatures []reading) (high float6
 	return high
 }
 
+// peakUnderLouderNoise is the most that the curvature may reach where the noise is over twice as loud
+// as given. Readings there are vaguer, and lose to lower ones from quiet parts.
+func peakUnderLouderNoise(noise float64, curvatures []reading) float64 {
+	return largest(slices.DeleteFunc(slices.Clone(curvatures), func(r reading) bool { return r.noise <= 2*noise })).high
+}
+
 // preferBottleneck lowers a curvature that only just tops the bottleneck. On any tube or sphere the
 // two are equal, and the bottleneck is far the better measured.
 func (l *limits) preferBottleneck(curvatures []reading) {
@@ -135,7 +148,10 @@ func curvatureReadings(a *atlas.Atlas, component int) []reading {
 			}
 			// Errors in the other normal directions only ever lengthen the curvature vector.
 			curvature := math.Sqrt(max(square(site.Curvature)-otherNormals*square(site.Errors.Curvature), 0))
-			readings = append(readings, reading{curvature, site.Errors.Curvature, readingsPerChart(a.Dim) * site.Share, [][]float64{site.Point}, site.AtEdge, site.Centred && chart.Share == 0})
+			readings = append(readings, reading{
+				value: curvature, deviation: site.Errors.Curvature, independent: readingsPerChart(a.Dim) * site.Share,
+				places: [][]float64{site.Point}, open: site.AtEdge, centred: site.Centred && chart.Share == 0, noise: chart.Noise,
+			})
 		}
 	}
 	return readings

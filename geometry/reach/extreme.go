@@ -16,6 +16,8 @@ type reading struct {
 	open bool
 	// centred says that a chart centred on it could do no better.
 	centred bool
+	// noise is that of its chart.
+	noise float64
 }
 
 // extreme estimates the largest of the true values behind some readings.

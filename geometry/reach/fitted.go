@@ -23,6 +23,8 @@ type fit struct {
 	// components gives a point's connected piece, or −1.
 	components func(point int) int
 	describer  func() describer
+	// unevenNoise is the root mean square of noise that varies from place to place, or 0.
+	unevenNoise float64
 	// leastRadius is the resolved radius, or 0.
 	leastRadius float64
 }

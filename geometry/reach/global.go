@@ -33,6 +33,9 @@ func tryEquation(ctx context.Context, local *Result) (*Result, error) {
 	if low > 1.02*local.Interval.High && local.fit.survey != nil && local.Dimension == equation.Dimension || local.Verdict == Resolved && high-low > width {
 		return local, nil
 	}
+	if equation.Dimension > local.Dimension && local.standsApart() || local.ambiguous {
+		return local, nil
+	}
 	if local.Verdict == Singular && stopsShortOfTip(equation, local.fit.survey.TypicalSpacing) {
 		return local, nil
 	}

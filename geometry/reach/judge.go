@@ -20,6 +20,10 @@ const (
 	// A pair of points shows a kink if it is this many times tighter than all else allows.
 	kinkContrast  = 1.2
 	mostWitnesses = 8
+	// Noise blunts a peak, so one that may be mostUnderrated times higher than it reads gives no radius.
+	mostUnderrated = 1.24
+	// boundMargin widens a bound that comes from charts which are in doubt.
+	boundMargin = 1.25
 )
 
 // survey is all that an atlas shows of a sample.
@@ -33,9 +37,13 @@ type survey struct {
 	// uncovered counts the points on no chart, and holes lists some that are not outliers.
 	uncovered int
 	holes     []int
-	// typicalRadius is the median local radius.
+	// radii holds the local radii of some points, in order, and typicalRadius is their median.
+	radii         []float64
 	typicalRadius float64
 }
+
+// localRadius is a quantile of the local radii.
+func (v *survey) localRadius(share float64) float64 { return v.radii[int(share*float64(len(v.radii)))] }
 
 // judge gives the verdict, in the sample's units.
 func (v *survey) judge() *Result {
@@ -56,17 +64,23 @@ func (v *survey) judge() *Result {
 		binding.high = max(binding.high, v.pairs.Contacts[0].Strength)
 	}
 	switch {
-	case float64(v.uncovered) > mostOutliers*float64(v.Points.Len()) || len(v.holes) > 0:
+	// Where sheets cross, a few points fit neither.
+	case float64(v.uncovered) > mostOutliers*float64(v.Points.Len()) || len(v.holes) > len(v.pairs.Crossings):
 		v.refuseUncovered(r)
 	case v.layered():
 		r.refuseSparse(v.Points.Len(), math.Pow(3, float64(v.Dim)), "the scatter is no noise, but sheets or a tube finer than the points' spacing")
 	case len(v.pairs.Crossings) > 0 && !v.scanty():
 		r.Verdict, r.Witness, r.Reason = Singular, spreadOut(v.pairs.Crossings), "two sheets of the shape cross"
+	case len(v.pairs.Junctions) > 0 && !v.scanty():
+		r.Verdict, r.Witness, r.Reason = Singular, spreadOut(v.pairs.Junctions), "the shape has a corner or a crease, or it branches"
+	case len(v.holes) > 0:
+		v.refuseUncovered(r)
 	case len(kinks) > 0:
 		v.refuseAt(r, kinks, v.pairs.Contacts[0].Strength)
 	case binding.value == 0:
 		r.refuseFlat()
-	case binding.width() > v.widestInterval() || v.Noise*binding.value > loudestNoise ||
+	case binding.width() > v.widestInterval() || binding.high > mostUnderrated*binding.value ||
+		v.walker.NoiseNear(binding.places[0])*binding.value > loudestNoise ||
 		v.tipMayHide(binding) || v.besideLonePoint(binding.places[0], 1/binding.value):
 		v.refuseAt(r, binding.places, binding.value)
 	default:
@@ -105,7 +119,13 @@ func (v *survey) upperBound() float64 {
 	if tightest <= 0 {
 		return looseBound
 	}
-	return max(min(1.25/tightest, looseBound), 1/tightest)
+	// No feature finer than the points' spacing is proven. Noise that the charts fail to explain makes a
+	// feature of any size in a few places, so only the local radius of many points is then evidence.
+	bound := max(1/tightest, v.TypicalSpacing)
+	if v.Noise > 0 {
+		bound = max(bound, min(v.localRadius(0.25), looseBound))
+	}
+	return max(min(boundMargin*bound, looseBound), bound)
 }
 
 // layered reports points that shun the fitted shape, as noise does not. In one or two directions
@@ -147,7 +167,7 @@ func (v *survey) refuseAt(r *Result, places [][]float64, tightness float64) {
 		spacings = append(spacings, v.walker.Spacing(place))
 	}
 	// The finest radius that the points could resolve there.
-	finest := max(v.WidestGap()*atlas.Median(spacings), 5*v.Noise)
+	finest := max(v.WidestGap()*atlas.Median(spacings), 5*v.walker.NoiseNear(places[0]))
 	if radius := max(1/tightness, finest); v.typicalRadius < singularContrast*radius || v.scanty() {
 		v.refuseOverall(r, min(radius, v.typicalRadius))
 		return
@@ -172,15 +192,16 @@ func (v *survey) tipMayHide(binding extreme) bool {
 		return true
 	}
 	standsOut := v.typicalRadius*peak.value > singularContrast
-	return standsOut && (v.Noise*peak.value > loudestNoise/3 || v.Dim > 1 && 1.25*gap*peak.value > 1)
+	return standsOut && (v.walker.NoiseNear(peak.places[0])*peak.value > loudestNoise/3 || v.Dim > 1 && 1.25*gap*peak.value > 1)
 }
 
 // passesForCorner reports a vague peak so narrow that a corner would fit the points as well. An arc of
 // curvature κ and half-length s passes κs²/2 from the corner that it rounds off, so one that ends
 // within √(2σ/κ) stays within the noise σ of it.
 func (v *survey) passesForCorner(peak extreme) bool {
-	return v.Noise > 0 && peak.deviation > 0.03*peak.value &&
-		v.walker.FlankCurvature(peak.places[0], math.Sqrt(2*v.Noise/peak.value)) < 0.65*peak.value
+	noise := v.walker.NoiseNear(peak.places[0])
+	return noise > 0 && peak.deviation > 0.03*peak.value &&
+		v.walker.FlankCurvature(peak.places[0], math.Sqrt(2*noise/peak.value)) < 0.65*peak.value
 }
 
 // fixesPeak reports whether R1 is sure enough to be given where a bottleneck sets the radius, and so no

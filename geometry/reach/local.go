@@ -25,7 +25,7 @@ type Local struct {
 	Curvature float64
 	Dimension int
 	// Component numbers the connected piece from 0, largest first. It is −1 for a point on no fitted
-	// piece, whose other values come roughly from the principal plane of its neighbours.
+	// piece, whose other values come roughly from its neighbours.
 	Component int
 }
 
@@ -44,13 +44,12 @@ func (r *Result) PerPoint(ctx context.Context) ([]Local, error) {
 	}
 	locals := make([]Local, len(f.position))
 	for i, point := range f.position {
-		if point == leftOut {
-			locals[i] = Local{Dimension: r.Dimension, Component: -1}
-			continue
-		}
 		locals[i] = distinct[point]
 		locals[i].Radius *= f.unit
 		locals[i].Curvature /= f.unit
+		if f.strays != nil && f.strays[i] {
+			locals[i].Component = -1
+		}
 	}
 	return locals, nil
 }

@@ -12,7 +12,7 @@ const (
 // fitLoops reads the noisy peaks that may set the radius from a series through their whole curve, where
 // that is sharper than the charts and they do not contradict it.
 func (v *survey) fitLoops() {
-	if v.Dim != 1 || v.Noise == 0 || len(v.holes) > 0 || len(v.pairs.Crossings) > 0 {
+	if v.Dim != 1 || v.Noise == 0 || len(v.holes) > 0 || len(v.pairs.Junctions) > 0 {
 		return
 	}
 	binding, _ := v.limits.binding()

@@ -14,6 +14,7 @@ package reach
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/reach/internal/atlas"
@@ -21,6 +22,12 @@ import (
 
 // leastPoints is the fewest points that Measure accepts.
 const leastPoints = 10
+
+// Fewer distinct points than that are a shape of dimension 0 if they come fewestCopies times each.
+const fewestCopies = 5
+
+// surveyedRadii local radii fix their median and lower quartile to a few percent.
+const surveyedRadii = 200
 
 // Options adjust Measure. The zero value is ready to use.
 type Options struct {
@@ -41,27 +48,39 @@ func Measure(ctx context.Context, points cloud.Cloud, options Options) (*Result,
 		return nil, err
 	}
 	distinct := s.points.Len()
-	if distinct < leastPoints && points.Len() < 5*distinct {
+	if distinct < leastPoints && points.Len() < fewestCopies*distinct {
 		return nil, fmt.Errorf("too few points: %d distinct, and a shape needs at least %d", distinct, leastPoints)
 	}
-	r, err := measureLocally(ctx, newFit(s), options)
+	f, err := newFit(s).withRepeatsMerged(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if r, err = lookInsideFlat(ctx, r, options); err != nil {
+	distinct = f.points.Len()
+	r, err := measureLocally(ctx, f, options)
+	if err != nil {
+		return nil, err
+	}
+	r, err = lookInsideFlat(ctx, r, options)
+	if err != nil {
 		return nil, err
 	}
 	options.Progress("trying one equation for the whole cloud", 0)
-	if r, err = tryEquation(ctx, r); err != nil {
+	r, err = tryEquation(ctx, r)
+	if err != nil {
 		return nil, err
 	}
 	if r.Radius != nil {
 		r.fit.leastRadius = *r.Radius
 	}
-	if r.LocalRadius, err = r.fit.quantiles(ctx); err != nil {
+	r.LocalRadius, err = r.fit.quantiles(ctx)
+	if err != nil {
 		return nil, err
 	}
 	r.PointsUsed, r.Duplicates = distinct, points.Len()-distinct
+	r.Outliers += distinct - r.fit.points.Len()
+	if r.FittedNoise != nil {
+		r.SetNoise(math.Hypot(r.Noise, f.jitter))
+	}
 	r.toInputUnits()
 	return r, nil
 }
@@ -78,23 +97,10 @@ func measureLocally(ctx context.Context, f *fit, options Options) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
-	var first *Result
-	for _, seen := range sightings {
-		r, err := measureAs(ctx, &fit{sample: f.sample, index: f.index}, seen, options)
-		if err == nil && r.sliced() {
-			return joinSlices(ctx, r, options)
-		}
-		if err != nil || r.Verdict == Resolved || r.Verdict == Flat && first == nil {
-			return r, err
-		}
-		if first == nil {
-			first = r
-		}
-	}
-	if first == nil {
+	if len(sightings) == 0 {
 		return f.judgeShapeless(ctx)
 	}
-	return first, nil
+	return chooseReading(ctx, f, sightings, options)
 }
 
 // sight finds the dimensions worth trying, above the noise floor if they show there, and the fit that shows them.
@@ -120,8 +126,8 @@ func lookInsideFlat(ctx context.Context, flat *Result, options Options) (*Result
 	if flat.Verdict != Flat || flat.Outliers == 0 {
 		return flat, nil
 	}
-	inliers := flat.fit.keeping(func(point int) bool { return flat.fit.components(point) >= 0 })
-	inliers, err := inliers.within(ctx, max(roundingSpread, flat.Noise))
+	held := flat.fit.keeping(func(point int) bool { return flat.fit.components(point) >= 0 })
+	inliers, err := held.within(ctx, max(roundingSpread, flat.Noise))
 	if err != nil {
 		return nil, err
 	}
@@ -129,12 +135,12 @@ func lookInsideFlat(ctx context.Context, flat *Result, options Options) (*Result
 	if err != nil || r.Verdict == Flat {
 		return flat, err
 	}
-	r.Outliers += flat.Outliers
 	return r, nil
 }
 
 // measureAs covers the cloud with charts of one dimension, and judges what they show.
-func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options) (*Result, error) {
+func measureAs(ctx context.Context, of *fit, seen atlas.Sighting, options Options) (*Result, error) {
+	f := &fit{sample: of.sample, index: of.index}
 	a, err := atlas.New(ctx, f.points, f.index, seen, f.rounding)
 	if err != nil {
 		return nil, err
@@ -142,24 +148,24 @@ func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options
 	if a.Clustered() {
 		return f.withoutModel(f.judgeClusters()), nil
 	}
-	// Directions that hold only noise would cost time and accuracy. Two are kept, to tell noise from a thin tube.
 	quiet, err := f.within(ctx, a.Noise)
 	if err != nil {
 		return nil, err
 	}
-	if quiet != f.sample && (f.points.Dim > seen.Dim+2 || quiet.points.Dim <= seen.Dim) {
-		if quiet.points.Dim <= seen.Dim && (quiet.points.Dim < seen.Dim || a.Noise > loudestNoise*quiet.narrowestSpread()) {
-			// This is no plane, but a blob that is thinner one way.
-			return f.judgeShapeless(ctx)
-		}
-		if f = newFit(quiet); quiet.points.Dim == seen.Dim {
-			return f.withoutModel(f.judgeFlat(seen.Dim, a.Noise)), nil
-		}
-		if a, err = atlas.New(ctx, f.points, f.index, seen, f.rounding); err != nil {
+	switch {
+	case quiet == f.sample:
+	case quiet.points.Dim <= seen.Dim:
+		return f.judgeFlat(ctx, quiet, seen.Dim, a.Noise)
+	case f.points.Dim > seen.Dim+2:
+		// Directions that hold only noise would cost time and accuracy. Two are kept, to tell noise from a thin tube.
+		f = newFit(quiet)
+		a, err = atlas.New(ctx, f.points, f.index, seen, f.rounding)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if err := a.Cover(ctx, func(done float64) { options.Progress("fitting patches", done) }); err != nil {
+	f, a, err = cover(ctx, f, a, seen, options)
+	if err != nil {
 		return nil, err
 	}
 	if err := settlePeaks(ctx, a); err != nil {
@@ -173,8 +179,48 @@ func measureAs(ctx context.Context, f *fit, seen atlas.Sighting, options Options
 	}
 	v.fitLoops()
 	r := v.judge()
+	if a.Uneven() {
+		r.SetNoise(f.unevenNoise)
+	}
 	r.fit, f.survey = f, v
 	return r, nil
+}
+
+// cover covers the cloud with charts. If their residuals show uneven noise or heavy tails, it starts
+// again with a level for each point, and returns a fit without the strays.
+func cover(ctx context.Context, f *fit, a *atlas.Atlas, seen atlas.Sighting, options Options) (*fit, *atlas.Atlas, error) {
+	if err := a.Cover(ctx, func(done float64) { options.Progress("fitting patches", done) }); err != nil {
+		return nil, nil, err
+	}
+	noise, err := a.MapNoise(ctx)
+	if err != nil || noise == nil {
+		return f, a, err
+	}
+	kept := f.keeping(func(point int) bool { return !noise.Strays[point] })
+	if noise.Levels == nil {
+		even, err := atlas.New(ctx, kept.points, kept.index, seen, kept.rounding)
+		if err != nil {
+			return nil, nil, err
+		}
+		// Each round drops a share of the points, so there are few.
+		return cover(ctx, kept, even, seen, options)
+	}
+	var levels []float64
+	for point, level := range noise.Levels {
+		if !noise.Strays[point] {
+			levels = append(levels, level)
+		}
+	}
+	uneven, err := a.WithLevels(ctx, kept.points, kept.index, levels)
+	if err != nil {
+		return nil, nil, err
+	}
+	err = uneven.Cover(ctx, func(done float64) { options.Progress("fitting patches under uneven noise", done) })
+	if err != nil || uneven.Uncovered() > a.Uncovered()+int(mostOutliers*float64(len(levels))) {
+		return f, a, err
+	}
+	kept.unevenNoise = noise.Noise
+	return kept, uneven, nil
 }
 
 func (f *fit) surveyAtlas(ctx context.Context, a *atlas.Atlas) (*survey, error) {
@@ -182,8 +228,8 @@ func (f *fit) surveyAtlas(ctx context.Context, a *atlas.Atlas) (*survey, error) 
 	if err != nil {
 		return nil, err
 	}
-	radii, err := f.localRadii(ctx, 200)
-	v := &survey{Atlas: a, pairs: pairs, walker: a.NewWalker(), typicalRadius: atlas.Median(radii)}
+	radii, err := f.localRadii(ctx, surveyedRadii)
+	v := &survey{Atlas: a, pairs: pairs, walker: a.NewWalker(), radii: radii, typicalRadius: atlas.Median(radii)}
 	v.uncovered, v.holes = v.walker.Holes()
 	v.limits = v.findLimits(wholeShape)
 	return v, err

@@ -120,6 +120,8 @@ type Result struct {
 	Outliers   int `json:"outliers"`
 
 	fit *fit
+	// ambiguous says that the points allow a finer reading than any equation of a higher dimension.
+	ambiguous bool
 }
 
 // SetNoise records the noise that a fit found.

@@ -18,21 +18,26 @@ import (
 // Points closer than duplicateGap, in a cloud 1 across, are one point.
 const duplicateGap = 1e-10
 
-const leftOut = -1
+// unplaced marks a point that has no place yet in a new sample.
+const unplaced = -1
 
 // sample is a cloud in a standard form: without duplicates, within the unit ball of the space that
 // it spans, and in a random order that depends only on its shape. So no shift, turn, scaling,
 // padding or reordering of the input changes it.
 type sample struct {
 	points cloud.Cloud
-	// position holds the place in points of each input point, or leftOut.
+	// position holds the place in points of each input point.
 	position []int32
+	// strays marks the input points that were left out as outliers. Their position is a neighbour's.
+	strays []bool
 	// An input point is origin + unit·Σ points[a]·directions[a]. No directions stands for the identity.
 	origin     []float64
 	unit       float64
 	directions cloud.Cloud
 	// rounding is the roundingError of the input, in units.
 	rounding float64
+	// jitter is the deviation of merged repeats from their means.
+	jitter float64
 }
 
 func newSample(ctx context.Context, input cloud.Cloud) (*sample, error) {
@@ -131,21 +136,33 @@ func distinctPoints(input cloud.Cloud, scaled func(dst []float64, i int) []float
 	return distinct, position
 }
 
-// keeping returns the sample of only the points for which keep holds.
-func (s *sample) keeping(keep func(point int) bool) *sample {
+// keeping returns the fit of only the points for which keep holds, of which there must be some.
+func (s *sample) keeping(keep func(point int) bool) *fit {
 	var kept []int
-	place := slices.Repeat([]int32{leftOut}, s.points.Len())
+	place := slices.Repeat([]int32{unplaced}, s.points.Len())
 	for point := range place {
 		if keep(point) {
 			place[point], kept = int32(len(kept)), append(kept, point)
 		}
 	}
-	part := *s
-	part.points, part.position = s.points.Pick(kept), slices.Clone(s.position)
+	f := newFit(s.replacing(s.points.Pick(kept), place))
+	f.strays = make([]bool, len(s.position))
+	copy(f.strays, s.strays)
+	search := f.index.NewSearcher()
 	for i, point := range s.position {
-		if point != leftOut {
-			part.position[i] = place[point]
+		if place[point] == unplaced {
+			f.position[i], f.strays[i] = int32(search.Nearest(s.points.At(int(point)), 1)[0].Index), true
 		}
+	}
+	return f
+}
+
+// replacing returns the sample of other points, given the place among them of each of its own.
+func (s *sample) replacing(points cloud.Cloud, place []int32) *sample {
+	part := *s
+	part.points, part.position = points, make([]int32, len(s.position))
+	for i, point := range s.position {
+		part.position[i] = place[point]
 	}
 	return &part
 }

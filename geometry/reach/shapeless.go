@@ -14,6 +14,13 @@ import (
 // shape within a ball has a larger radius than it, and the margin is for parts that the points miss.
 const looseBound = 1.25
 
+const (
+	// A cloud is hollow if, at the middle of over hollowShare of some chords, the points are hollowContrast
+	// times sparser than at either end. Counted over hollowNeighbours, chance does that once in 100.
+	hollowShare, hollowContrast    = 0.2, 1.7
+	hollowChords, hollowNeighbours = 300, 10
+)
+
 // judgeShapeless gives the verdict where no neighbourhood of any size looks like a plane.
 func (f *fit) judgeShapeless(ctx context.Context) (*Result, error) {
 	n, dim := f.points.Len(), f.points.Dim
@@ -24,7 +31,7 @@ func (f *fit) judgeShapeless(ctx context.Context) (*Result, error) {
 	r := &Result{Method: "none", Dimension: dim, Interval: Interval{High: looseBound}}
 	fills := crowding > 0.8*shapeless
 	switch {
-	case dim == 1 && len(f.origin) > 1, fills && n >= 40<<min(dim-1, 3) && dim < len(f.origin) && !f.looksLikeNoise():
+	case dim == 1 && len(f.origin) > 1, fills && n >= 40<<min(dim-1, 3) && dim < len(f.origin) && !f.looksLikeNoise() && !f.hollow():
 		r.Components = 1
 		r.SetNoise(0)
 		r.refuseFlat()
@@ -52,6 +59,22 @@ func (f *fit) looksLikeNoise() bool {
 	return thinsOut && (f.points.Dim > 2 || width(f.points.Mean()) > typical)
 }
 
+// hollow reports a cloud that is mostly gaps, as a blurred roll or shell is and a piece of a flat space is not.
+// Its chords' middles often lie where the points are far sparser than at their ends.
+func (f *fit) hollow() bool {
+	search, chords := f.index.NewSearcher(), min(f.points.Len()/2, hollowChords)
+	width := func(x []float64) float64 { return search.Nearest(x, hollowNeighbours)[hollowNeighbours-1].Distance }
+	sparser, middle := 0, make([]float64, f.points.Dim)
+	for i := range chords {
+		x, y := f.points.At(2*i), f.points.At(2*i+1)
+		floats.Scale(0.5, floats.AddTo(middle, x, y))
+		if math.Pow(width(middle)/max(width(x), width(y)), float64(f.points.Dim)) > hollowContrast {
+			sparser++
+		}
+	}
+	return float64(sparser) > hollowShare*float64(chords)
+}
+
 func (f *fit) judgeClusters() *Result {
 	return &Result{
 		Verdict: Noisy, Reason: "the points gather in clusters, each of which fills its space",
@@ -59,12 +82,21 @@ func (f *fit) judgeClusters() *Result {
 	}
 }
 
-// judgeFlat describes a sample that lies in a flat space of the dimension, but for its noise.
-func (f *fit) judgeFlat(dim int, noise float64) *Result {
+// judgeFlat gives the verdict where the cloud spreads beyond its noise in no more directions than the
+// dimension that it shows. quiet is the cloud within those.
+func (f *fit) judgeFlat(ctx context.Context, quiet *sample, dim int, noise float64) (*Result, error) {
+	if quiet.points.Dim < dim || noise > loudestNoise*quiet.narrowestSpread() {
+		// This is no plane, but a blob that is thinner one way.
+		return f.judgeShapeless(ctx)
+	}
+	f = newFit(quiet)
+	if dim > 1 && f.hollow() {
+		return f.judgeShapeless(ctx)
+	}
 	r := &Result{Method: "principal axes", Dimension: dim, Components: 1}
 	r.SetNoise(noise)
 	r.refuseFlat()
-	return r
+	return f.withoutModel(r), nil
 }
 
 // judgeFewPoints measures a cloud that is a few points, each repeated: a shape of dimension 0.

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/neighbours"
@@ -25,6 +26,10 @@ const (
 	fewestFloorAxes = 8
 	// Noise is white if near points differ by at least whiteShare of the variance that independent ones would.
 	whiteShare = 0.8
+	// A point is compared with its whiteNeighbour, since nearer ones may be its repeats.
+	whiteNeighbour = 6
+	// Neighbours that stick out together differ by under alikeShare of that. More than mostAlike are a feature.
+	alikeShare, mostAlike = 0.1, 4
 )
 
 // principalAxes are those of a sample's first points.
@@ -43,9 +48,9 @@ func (p principalAxes) noiseCeiling(deviation float64) float64 {
 	return 1.2 * deviation * (1 + math.Sqrt(float64(p.head.Dim)/float64(p.head.Len())))
 }
 
-// noiseFloor is the deviation of the noise that explains all but the first axes, as in probabilistic
+// noiseFloor is the deviation of the noise that explains all but the kept axes, as in probabilistic
 // PCA, or 0 if the spreads end in no such floor.
-func (p principalAxes) noiseFloor() float64 {
+func (p principalAxes) noiseFloor() (floor float64, kept int) {
 	rest := 0.0
 	for _, x := range p.head.Rows() {
 		rest += kernel.SquaredDistance(x, p.Mean) / float64(p.head.Len())
@@ -53,11 +58,21 @@ func (p principalAxes) noiseFloor() float64 {
 	for kept := 1; kept < len(p.Spread) && kept+fewestFloorAxes <= p.head.Dim; kept++ {
 		rest -= square(p.Spread[kept-1])
 		floor := math.Sqrt(max(rest, 0) / float64(p.head.Dim-kept))
-		if ceiling := p.noiseCeiling(floor); p.Spread[kept] <= ceiling && p.Spread[0] > ceiling {
-			return floor
+		if ceiling := p.noiseCeiling(floor); p.robustSpread(kept) <= ceiling && p.Spread[0] > ceiling {
+			return floor, kept
 		}
 	}
-	return 0
+	return 0, 0
+}
+
+// robustSpread is the deviation along an axis, from the median offset. A few wild points do not raise it.
+func (p principalAxes) robustSpread(axis int) float64 {
+	direction, offsets := p.Directions.At(axis), make([]float64, p.head.Len())
+	centre := kernel.Dot(p.Mean, direction)
+	for i, x := range p.head.Rows() {
+		offsets[i] = math.Abs(kernel.Dot(x, direction) - centre)
+	}
+	return atlas.Median(offsets) / distuv.UnitNormal.Quantile(0.75)
 }
 
 // narrowestSpread is the deviation of the points along their last principal axis.
@@ -70,24 +85,37 @@ func (s *sample) aboveNoiseFloor(ctx context.Context) (*sample, error) {
 		return s, nil
 	}
 	axes := s.principalAxes()
-	floor := axes.noiseFloor()
+	floor, kept := axes.noiseFloor()
 	if floor == 0 {
 		return s, ctx.Err()
 	}
-	reduced, err := s.project(ctx, axes, floor)
-	if err != nil || reduced == s {
+	reduced, err := s.project(ctx, axes, kept, math.Inf(1))
+	if err != nil || !s.whiteBeyond(axes, reduced) {
 		return s, err
 	}
-	head := reduced.points.Head(axisPoints)
-	search, dropped := neighbours.New(head).NewSearcher(), 0.0
-	for i, x := range head.Rows() {
-		nearest := search.Nearest(x, 2)[1]
-		dropped += kernel.SquaredDistance(s.points.At(i), s.points.At(nearest.Index)) - square(nearest.Distance)
-	}
-	if dropped < whiteShare*2*square(floor)*float64(head.Len()*(s.points.Dim-head.Dim)) {
-		return s, nil
-	}
 	return reduced, nil
+}
+
+// whiteBeyond reports whether the parts of near points that a projection drops are independent, both
+// on the whole and for each point. If they are alike, they hold some of the shape.
+func (s *sample) whiteBeyond(axes principalAxes, reduced *sample) bool {
+	head := reduced.points.Head(axes.head.Len())
+	dropped := make([]float64, head.Len())
+	for i, x := range head.Rows() {
+		dropped[i] = kernel.SquaredDistance(s.points.At(i), axes.Mean) - kernel.Dot(x, x)
+	}
+	search, typical := neighbours.New(head).NewSearcher(), atlas.Median(dropped)
+	sum, alike := 0.0, 0
+	for i, x := range head.Rows() {
+		nearest := search.Nearest(x, whiteNeighbour)[whiteNeighbour-1]
+		apart := kernel.SquaredDistance(s.points.At(i), s.points.At(nearest.Index)) - square(nearest.Distance)
+		share := apart / (dropped[i] + dropped[nearest.Index])
+		sum += share
+		if share < alikeShare && dropped[i] > 4*typical {
+			alike++
+		}
+	}
+	return sum > whiteShare*float64(head.Len()) && alike <= mostAlike
 }
 
 // within drops the directions in which the points spread no more than noise of the deviation, provided
@@ -96,21 +124,21 @@ func (s *sample) within(ctx context.Context, deviation float64) (*sample, error)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return s.project(ctx, s.principalAxes(), deviation)
-}
-
-// project is within, given the axes.
-func (s *sample) project(ctx context.Context, axes principalAxes, deviation float64) (*sample, error) {
-	n, dim := s.points.Len(), s.points.Dim
+	axes := s.principalAxes()
 	deviation = axes.noiseCeiling(deviation)
 	kept := max(1, floats.Count(func(spread float64) bool { return spread > deviation }, axes.Spread))
 	if kept == len(axes.Spread) {
 		return s, ctx.Err()
 	}
+	return s.project(ctx, axes, kept, deviation*(math.Sqrt(float64(s.points.Dim-kept))+4))
+}
+
+// project keeps the first axes, or returns s itself if that moves a point further than the limit.
+func (s *sample) project(ctx context.Context, axes principalAxes, kept int, limit float64) (*sample, error) {
+	n, dim := s.points.Len(), s.points.Dim
 	directions := axes.Directions.Slice(0, kept)
 	reduced := *s
 	reduced.points, reduced.origin = cloud.New(n, kept), s.toInput(axes.Mean)
-	limit := deviation * (math.Sqrt(float64(dim-kept)) + 4)
 	var sticksOut atomic.Bool
 	err := parallel.For(ctx, n, 256, func(_, from, to int) {
 		rest := make([]float64, dim)

@@ -115,14 +115,54 @@ func (w *Walker) refine() *Pair {
 
 // confirm returns the cursors as a pair, if points of the cloud bear out both.
 func (w *Walker) confirm(span float64) *Pair {
-	positionError := math.Hypot(w.x.errors().Position, w.y.errors().Position)
+	positionError := math.Hypot(w.errorBetweenPoints(w.x), w.errorBetweenPoints(w.y))
 	if span < max(4*significance*positionError, finestGap*w.Spacing(w.x.Point)) {
 		return nil
 	}
-	if !w.supported(w.x) || !w.supported(w.y) {
+	if !w.supported(w.x) || !w.supported(w.y) || w.onOneSheet(span) {
 		return nil
 	}
 	return w.pair(2/span, 2*math.Hypot(positionError, w.x.chart.Slack+w.y.chart.Slack)/square(span))
+}
+
+// errorBetweenPoints is the error of a cursor's position. Its chart's sites are points of the cloud, so
+// this adds what an error of curvature does over the distance from the nearest.
+func (w *Walker) errorBetweenPoints(c *cursor) float64 {
+	gap := w.search.Nearest(c.Point, 1)[0].Distance
+	return math.Hypot(c.errors().Position, c.chart.Error*square(gap)/2)
+}
+
+// onOneSheet reports cursors whose charts pass through the same near points, and differ only between them.
+func (w *Walker) onOneSheet(span float64) bool {
+	if span > w.Spacing(w.x.Point) {
+		return false
+	}
+	shared := 0
+	for _, neighbour := range w.search.Nearest(w.x.Point, w.startSize()) {
+		if point := w.Points.At(neighbour.Index); w.liesOn(w.x.chart, point) && w.liesOn(w.y.chart, point) {
+			shared++
+		}
+	}
+	return shared >= fewestSupports
+}
+
+// passesThrough reports a cursor whose chart has points of its own on both sides of the other's.
+func (w *Walker) passesThrough(c, other *cursor) bool {
+	var first []float64
+	opposite := 0
+	for _, neighbour := range w.search.Within(c.Point, min(c.chart.Radius, other.chart.Radius)/2) {
+		point := w.Points.At(neighbour.Index)
+		if !w.liesOn(c.chart, point) || w.offset(other.chart, point) < other.chart.Tolerance() {
+			continue
+		}
+		side := floats.SubTo(w.chord, point, w.spare.Point)
+		if first == nil {
+			first = slices.Clone(side)
+		} else if kernel.Dot(side, first) < 0 {
+			opposite++
+		}
+	}
+	return opposite >= fewestSupports
 }
 
 // crossing returns the cursors, which have met, if they lie on well fixed sheets at an angle.
@@ -138,7 +178,7 @@ func (w *Walker) crossing(span float64) *Pair {
 		return nil
 	}
 	pair := w.pair(0, 0)
-	pair.crosses = true
+	pair.meets, pair.crosses = true, w.passesThrough(w.x, w.y) && w.passesThrough(w.y, w.x)
 	return pair
 }
 

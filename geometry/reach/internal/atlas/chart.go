@@ -30,6 +30,10 @@ type Chart struct {
 	SmallResiduals float64
 	Edges          []Edge
 
+	// overruled says that sharper charts have taken all its points.
+	overruled bool
+	// dispersion is that of patch.Residuals.
+	dispersion float64
 	// tangents are those at the seed.
 	tangents cloud.Cloud
 	// foreign holds a few points that are close to the seed but off the chart.
@@ -69,7 +73,7 @@ type claim struct {
 
 // survey reads from a draft all that needs its members or its posterior.
 func (g *grower) survey(d *draft, core float64) *claim {
-	chart := &Chart{Patch: d.Patch, Seed: d.members[0], SmallResiduals: 1}
+	chart := &Chart{Patch: d.Patch, Seed: d.members[0], SmallResiduals: 1, dispersion: d.Dispersion}
 	if d.Freedom > 20 && d.Noise > d.Slack {
 		chart.SmallResiduals = d.Small
 	}
@@ -160,6 +164,12 @@ func (g *grower) readSites(c *claim, outermost int) {
 		// Roughness far beyond the bending is a sign of a jump in curvature, round which a polynomial rings.
 		if chart.Noise < chart.Slack {
 			errors.Curvature *= min(max(chart.Roughness/(2*chart.Sites[i].Curvature*chart.Radius), 1), 3)
+		}
+		// Sites lie on the rows. Between rows half a radius apart, the patch is as vague as its curvature.
+		if g.sighted.Rows {
+			gap := chart.Radius / 2
+			errors.Slope = max(errors.Slope, chart.Error*gap/2)
+			errors.Position = max(errors.Position, chart.Error*square(gap)/4)
 		}
 		chart.Sites[i].Errors = errors
 	}

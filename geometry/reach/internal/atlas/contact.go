@@ -113,7 +113,7 @@ func (w *Walker) cursorRatio() (ratio, deviation, strength float64) {
 	// Where the curvature jumps, a chart runs on past the jump until it is off by its slack, and
 	// its slope there is off by the square root of that.
 	span := distance(w.x.Point, w.y.Point)
-	if span < 5*w.Noise {
+	if span < 5*max(w.noiseAt(w.x.chart.Seed), w.noiseAt(w.y.chart.Seed)) {
 		return ratio, deviation, 0
 	}
 	overrun := math.Sqrt(2*significance*w.x.chart.Slack) / span
@@ -166,7 +166,7 @@ func (w *Walker) contact(t touch) Pair {
 	pair := w.pair(ratio, deviation)
 	// Ends that are all but neighbours are the two sides of a sharp crease.
 	span := distance(pair.X, pair.Y)
-	pair.AtEdge = (xAtEdge || yAtEdge) && span > max(4*spacing, 20*w.Noise)
+	pair.AtEdge = (xAtEdge || yAtEdge) && span > max(4*spacing, 20*w.noiseAt(t.x))
 	pair.Spacing, pair.Strength = spacing, strength
 	return *pair
 }
@@ -174,6 +174,11 @@ func (w *Walker) contact(t touch) Pair {
 // Spacing is the typical distance between neighbours near a place.
 func (w *Walker) Spacing(place []float64) float64 {
 	return w.spacingAt(w.search.Nearest(place, 1)[0].Index)
+}
+
+// NoiseNear is the noise round a place.
+func (w *Walker) NoiseNear(place []float64) float64 {
+	return w.noiseAt(w.search.Nearest(place, 1)[0].Index)
 }
 
 // UncoveredWithin reports whether a point that no chart holds lies within a distance of a place.

@@ -14,6 +14,10 @@ const (
 	untried = none - 1
 	// A chart that alone holds at most fewPoints may only be bending to reach outliers.
 	fewPoints = 4
+	// A chart whose error is suspectError times the typical one may be following noise.
+	suspectError = 10
+	// A chart of under smallChart times the points that it started from has had little to test it.
+	smallChart = 4
 )
 
 // covering is the state of Cover, point by point.
@@ -27,7 +31,9 @@ type covering struct {
 	vagueness []float32
 	pieces    unionfind.Sets
 	// suspects are the small charts that started from a point which no chart held.
-	suspects       []*claim
+	suspects []*claim
+	// small holds the charts that prune may drop. They join no pieces until then.
+	small          []*claim
 	done, failures int
 	progress       func(done float64)
 }
@@ -53,6 +59,7 @@ func (a *Atlas) Cover(ctx context.Context, progress func(done float64)) error {
 			}
 		}
 	}
+	c.prune()
 	c.disownIsolated()
 	c.numberComponents()
 	if a.Noise > 0 && len(a.Charts) > 0 {
@@ -113,7 +120,7 @@ func (c *covering) growAll(ctx context.Context, seeds []int) error {
 
 // isSuspect reports a chart that stopped growing far sooner than most.
 func (a *Atlas) isSuspect(chart *Chart) bool {
-	return 2*float64(chart.Count) < a.typicalCount || chart.Error > 10*a.typicalError
+	return 2*float64(chart.Count) < a.typicalCount || chart.Error > suspectError*a.typicalError
 }
 
 // bendsToOutlier reports a chart that adds next to nothing but its seed, where that hovers over the
@@ -129,7 +136,7 @@ func (c *covering) bendsToOutlier(claim *claim) bool {
 		}
 	}
 	// Among a million points, the tail of the noise has outliers of its own.
-	if uncovered <= fewPoints && chart.Radius < 20*c.Noise {
+	if uncovered <= fewPoints && chart.Radius < 20*c.noiseAt(chart.Seed) {
 		return true
 	}
 	if c.owner[chart.Seed] != none {
@@ -158,12 +165,23 @@ func (c *covering) commit(claim *claim) {
 			c.covered[point] = true
 			gained++
 		}
-		c.pieces.Join(chart.Seed, point)
+	}
+	if chart.Count < smallChart*c.startSize() || c.isSuspect(chart) {
+		c.small = append(c.small, claim)
+	} else {
+		c.join(claim)
 	}
 	c.done += gained
 	chart.Share = float64(gained) / float64(chart.Count)
 	for i := range chart.Sites {
 		chart.Sites[i].Share = chart.Share / float64(len(chart.Sites))
+	}
+}
+
+// join makes one piece of a chart's members.
+func (c *covering) join(claim *claim) {
+	for _, point := range claim.members {
+		c.pieces.Join(claim.chart.Seed, point)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/neighbours"
@@ -18,29 +19,74 @@ const (
 	clearGap = 0.36
 	// faintGap does among many points, where those that fill their space give 0.8.
 	faintGap = 0.45
-	// widestProbe is the most neighbours examined at once. Larger scales thin the cloud instead.
-	widestProbe = 64
+	// narrowestProbe and widestProbe bound the neighbours examined at once. Larger scales thin the cloud instead.
+	narrowestProbe, widestProbe = 8, 64
+	// A second dimension is sought among up to secondLook times the points that show the first.
+	secondLook = 16
+	// strandShare of the probes must pass one of the strandProbes. Where the density varies, strands show only in part.
+	strandShare = 0.3
 	// Crowding reads the balls round some probes among the first points. It is then within about 3%.
 	crowdingPoints, crowdingProbes, crowdingNeighbours = 4000, 200, 12
 )
+
+// strandProbes pair a number of neighbours with the ratio of their first two spreads that points
+// which fill a plane fall below about once in 30.
+var strandProbes = []struct {
+	neighbours int
+	gap        float64
+}{{6, 0.2}, {8, 0.28}, {12, 0.38}, {16, 0.45}}
 
 // Sighting is a dimension that the cloud shows at some scale.
 type Sighting struct {
 	Dim int
 	// Neighbours is the least number of nearest points among which it shows.
 	Neighbours int
+	// Rows says that fewer points show the rows of a grid or a scan.
+	Rows bool
+	// thickness, if not 0, bounds the noise: the scatter of more points is that of several strands.
+	thickness float64
+	// probes, if any, are points at which a strand stands clear of the others.
+	probes []int
 }
 
-// Sight lists the dimensions worth trying, likeliest first. It is empty where no neighbourhood of
-// any size looks like a plane. The points are in random order.
+// Sight lists one or two dimensions that the cloud shows, from the finer scale. It is empty where no
+// neighbourhood of any size looks like a plane. The points are in random order.
 func Sight(ctx context.Context, points cloud.Cloud, index *neighbours.Index) ([]Sighting, error) {
-	var found []Sighting
-	thinned, thinning := points, 1
-	near, err := probeNeighbours(ctx, thinned, index, widestProbe)
+	near, err := probeNeighbours(ctx, points, index, widestProbe)
 	if err != nil {
 		return nil, err
 	}
-	for k := 8; k == 8 || 4*k <= points.Len(); k *= 2 {
+	found, err := sightPlanes(ctx, points, near)
+	if err != nil {
+		return nil, err
+	}
+	// Strands matter only if they would be taken for a sheet, or not seen at all.
+	sheet := Sighting{Neighbours: narrowestProbe}
+	switch {
+	case len(found) == 0:
+	case found[len(found)-1].Dim == 1:
+		return found, nil
+	case found[0].Dim == 1:
+		sheet = found[1]
+	default:
+		sheet = found[0]
+	}
+	for _, probe := range strandProbes {
+		if probe.neighbours > sheet.Neighbours {
+			break
+		}
+		strands := sightStrands(points, near, probe.neighbours, probe.gap)
+		if strands.Dim > 0 {
+			return slices.DeleteFunc([]Sighting{strands, sheet}, func(seen Sighting) bool { return seen.Dim == 0 }), nil
+		}
+	}
+	return found, ctx.Err()
+}
+
+// sightPlanes doubles the neighbourhoods until they have shown two dimensions, or one for long enough.
+func sightPlanes(ctx context.Context, points cloud.Cloud, near [][]int) (found []Sighting, err error) {
+	thinned, thinning := points, 1
+	for k := narrowestProbe; k == narrowestProbe || 4*k <= points.Len(); k *= 2 {
 		if k > widestProbe*thinning {
 			thinning *= 4
 			thinned = points.Slice(0, points.Len()/thinning)
@@ -50,25 +96,43 @@ func Sight(ctx context.Context, points cloud.Cloud, index *neighbours.Index) ([]
 			}
 		}
 		gap := clearGap
-		if len(found) == 0 && k >= 64 {
+		if len(found) == 0 && k >= widestProbe {
 			gap = faintGap
 		}
-		dim, err := clearDimension(ctx, thinned, near, k/thinning, gap)
+		dim, thickness, err := clearDimension(ctx, thinned, near, k/thinning, gap)
 		if err != nil {
 			return nil, err
 		}
+		seen := Sighting{Dim: dim, Neighbours: k, thickness: thickness}
 		switch {
 		case len(found) == 0 && dim > 0:
-			found = append(found, Sighting{dim, k})
+			found = append(found, seen)
 		case len(found) == 0:
-		case dim > found[0].Dim && 8*k <= points.Len():
-			// A grid much finer one way than the other looks like curves from close by.
-			return []Sighting{{dim, k}, found[0]}, nil
-		case k >= 128 || found[0].Neighbours > 16 || dim == found[0].Dim && k >= 32:
+		case 8*k > points.Len() || k > secondLook*found[0].Neighbours:
 			return found, nil
+		case dim > 0 && dim != found[0].Dim:
+			return append(found, seen), nil
 		}
 	}
 	return found, nil
+}
+
+// sightStrands looks among k nearest points for curves that run too close together to show among more.
+// Its Dim is 0 if there are none.
+func sightStrands(points cloud.Cloud, near [][]int, k int, gap float64) Sighting {
+	strands := Sighting{Dim: 1, Neighbours: max(k, narrowestProbe)}
+	var widths []float64
+	for probe, list := range near {
+		spread := LeadingAxes(points.Pick(list[:min(k, len(list))]), 4).Spread
+		if len(spread) > 1 && spread[1] < gap*spread[0] {
+			widths, strands.probes = append(widths, spread[1]), append(strands.probes, probe)
+		}
+	}
+	if float64(len(widths)) < strandShare*float64(len(near)) {
+		return Sighting{}
+	}
+	strands.thickness = Median(widths)
+	return strands
 }
 
 // probeNeighbours lists the k nearest points to each of the first few.
@@ -80,11 +144,12 @@ func probeNeighbours(ctx context.Context, points cloud.Cloud, index *neighbours.
 	return near, err
 }
 
-// clearDimension is the least dimension after which the spreads of most k-point neighbourhoods drop, or 0.
-func clearDimension(ctx context.Context, points cloud.Cloud, near [][]int, k int, gap float64) (int, error) {
+// clearDimension is the least dimension after which the spreads of most k-point neighbourhoods drop,
+// or 0. thickness is twice the spread that they drop to.
+func clearDimension(ctx context.Context, points cloud.Cloud, near [][]int, k int, gap float64) (dim int, thickness float64, err error) {
 	most := min(k/4, points.Dim-1, patch.MaxDim)
 	spreads := make([][]float64, len(near))
-	err := parallel.For(ctx, len(near), 1, func(_, i, _ int) {
+	err = parallel.For(ctx, len(near), 1, func(_, i, _ int) {
 		spreads[i] = LeadingAxes(points.Pick(near[i][:min(k, len(near[i]))]), most+3).Spread
 	})
 	for dim := 1; dim <= most && err == nil; dim++ {
@@ -93,10 +158,10 @@ func clearDimension(ctx context.Context, points cloud.Cloud, near [][]int, k int
 			ratios[i] = spread[dim] / max(spread[dim-1], math.SmallestNonzeroFloat64)
 		}
 		if Median(ratios) < gap {
-			return dim, nil
+			return dim, 2 * medianOf(spreads, func(spread []float64) float64 { return spread[dim] }), nil
 		}
 	}
-	return 0, err
+	return 0, 0, err
 }
 
 // Crowding estimates the dimension from how fast balls fill up (Levina and Bickel 2004), which needs
@@ -169,8 +234,8 @@ func chordParts(x, y []float64, tangents cloud.Cloud) (chord, along float64) {
 
 // ClearlyOtherDimension reports whether the cloud round a point is plainly not of the atlas's dimension.
 func (w *Walker) ClearlyOtherDimension(point int) bool {
-	k := max(2*w.startSize(), w.sighted)
+	k := max(2*w.startSize(), w.sighted.Neighbours)
 	spread := LeadingAxes(w.Points.Pick(indicesOf(w.search.Nearest(w.Points.At(point), k))), w.Dim+3).Spread
 	thinner := w.Dim > 1 && spread[w.Dim-1] < clearGap/2*spread[0]
-	return thinner || spread[w.Dim] > max(0.7*spread[w.Dim-1], 3*w.Noise)
+	return thinner || spread[w.Dim] > max(0.7*spread[w.Dim-1], 3*w.noiseAt(point))
 }

@@ -137,7 +137,7 @@ func (g *grower) unbroken(d *draft) ([]int, []Edge) {
 		first, last := max(i-breakSpacings, 0), min(i+1+breakSpacings, len(stops)-1)
 		spacing := max((stops[i].Distance-stops[first].Distance)/float64(i-first), (stops[last].Distance-stops[i+1].Distance)/float64(last-i-1))
 		switch {
-		case stops[i+1].Distance-stops[i].Distance <= breakFactor*spacing:
+		case stops[i+1].Distance-stops[i].Distance <= breakFactor*spacing || !standsOut(stops, i):
 		case stops[i].Distance < at[0]:
 			low, left = stops[i+1].Distance, edge(stops[i+1], -1)
 		default:
@@ -151,6 +151,17 @@ func (g *grower) unbroken(d *draft) ([]int, []Edge) {
 		}
 	}
 	return members, append(left, right...)
+}
+
+// standsOut reports a gap, after stop i, far wider than any near it. Points in bunches leave many wide gaps.
+func standsOut(stops []neighbours.Neighbour, i int) bool {
+	gap := func(j int) float64 { return stops[j+1].Distance - stops[j].Distance }
+	for j := max(i-2*breakSpacings, 0); j <= min(i+2*breakSpacings, len(stops)-2); j++ {
+		if j != i && breakFactor/5*gap(j) > gap(i) {
+			return false
+		}
+	}
+	return true
 }
 
 // nextAlong returns the few nearest points that continue a curve from a point of the patch, in the sign's direction.

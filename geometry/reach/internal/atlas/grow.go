@@ -16,6 +16,8 @@ const (
 	roughestPatch, vaguestPatch = 1.7, 0.5
 	// noiseTrust is the weight of the cloud's noise level against a patch's own, in degrees of freedom.
 	noiseTrust = 40
+	// A patch stops once its ball holds mostStrands times its own points, which keeps the time linear.
+	mostStrands = 24
 )
 
 // draft is a patch with the points that it was fitted to, nearest first.
@@ -36,11 +38,13 @@ type grower struct {
 }
 
 func (a *Atlas) newGrower() *grower {
-	return &grower{
+	g := &grower{
 		Atlas: a, search: a.index.NewSearcher(),
 		fitter: patch.NewFitter(a.basis, a.Points), jet: patch.NewJet(a.basis, a.Points.Dim),
 		quadratic: patch.NewFitter(a.quadraticBasis, a.Points), quadricJet: patch.NewJet(a.quadraticBasis, a.Points.Dim),
 	}
+	g.fitter.Normals = a.Normals
+	return g
 }
 
 // grow returns the patch round the seed whose size fixes the curvature best, from at most limit
@@ -61,11 +65,20 @@ func (g *grower) grow(seed int, parent *Chart, limit int) *draft {
 			best = g.enlarge(best, min(limit, g.Points.Len()), outlier)
 		}
 	}
-	if best.members[0] != seed || best.Roughness > roughestPatch || best.Error*best.Radius > vaguestPatch {
+	if best.members[0] != seed || best.Roughness > roughestPatch || best.Error*best.Radius > vaguestPatch || g.cutsAcross(best) {
 		g.fitter.Release(best.Patch)
 		return nil
 	}
 	return best
+}
+
+// cutsAcross reports a patch that holds a row or two of a scan, but not the rows beside them.
+func (g *grower) cutsAcross(d *draft) bool {
+	if !g.sighted.Rows {
+		return false
+	}
+	near := indicesOf(g.search.NearestWithin(g.Points.At(d.members[0]), 4*g.sighted.Neighbours, d.Radius))
+	return 3*len(g.fitter.Holding(nil, d.Patch, near)) < 2*len(near)
 }
 
 // enlarge takes in more and more of the nearest points, up to limit and but for the outlier, while that helps.
@@ -84,7 +97,8 @@ func (g *grower) enlarge(best *draft, limit, outlier int) *draft {
 			continue
 		}
 		next := g.fit(g.frameAt(best.Patch, seed), seed, members, scanned, g.localNoise(best), best.Radius/best.Roughness)
-		if !g.replace(&best, next, g.gainToGrow(best, next)) {
+		crowded := scanned > mostStrands*len(members) && len(members) > smallChart*g.startSize()
+		if !g.replace(&best, next, g.gainToGrow(best, next)) || crowded {
 			break
 		}
 	}
@@ -143,8 +157,13 @@ func (g *grower) frameAt(p *patch.Patch, point int) patch.Frame {
 
 // localNoise lets the noise level vary over the cloud, as far as a patch's residuals show.
 func (g *grower) localNoise(d *draft) float64 {
-	variance := (noiseTrust*square(g.Noise) + d.Freedom*d.noiseVariance()) / (noiseTrust + d.Freedom)
-	return min(max(math.Sqrt(variance), g.Noise/3), 3*g.Noise)
+	level := g.noiseAt(d.members[0])
+	variance := (noiseTrust*square(level) + d.Freedom*d.noiseVariance()) / (noiseTrust + d.Freedom)
+	if g.Uneven() {
+		// A patch that assumed less would pick out the points that happen to lie on it.
+		variance = max(variance, square(level))
+	}
+	return min(max(math.Sqrt(variance), level/3), 3*level)
 }
 
 func (d *draft) noiseVariance() float64 { return max(d.Variance-square(d.Slack), 0) }

@@ -80,12 +80,14 @@ func (w *Walker) beads(walk []footprint, component int) []loop.Bead {
 	}
 	search, offsets := neighbours.New(places).NewSearcher(), cloud.New(len(walk), w.Points.Dim)
 	counts, positions := make([]float64, len(walk)), make([]float64, len(walk))
+	variances := make([]float64, len(walk))
 	for point := range w.Points.Len() {
 		if chart := w.ChartOf(point); chart != nil && chart.Component == component {
 			x := w.Points.At(point)
 			i := search.Nearest(x, 1)[0].Index
 			floats.Add(offsets.At(i), floats.SubTo(w.chord, x, w.x.under(walk[i].chart, x).Locate().Point))
 			counts[i], positions[i] = counts[i]+1, positions[i]+w.x.U[0]
+			variances[i] += square(w.noiseAt(point))
 		}
 	}
 	var beads []loop.Bead
@@ -94,7 +96,7 @@ func (w *Walker) beads(walk []footprint, component int) []loop.Bead {
 			w.x.under(foot.chart, foot.point).U[0] = positions[i] / counts[i]
 			point := slices.Clone(w.x.Locate().Point)
 			kernel.Axpy(point, 1/counts[i], offsets.At(i))
-			beads = append(beads, loop.Bead{Point: point, Precision: counts[i] / square(w.Noise), Angle: foot.angle})
+			beads = append(beads, loop.Bead{Point: point, Precision: square(counts[i]) / variances[i], Angle: foot.angle})
 		}
 	}
 	return beads

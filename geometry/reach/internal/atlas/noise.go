@@ -17,20 +17,10 @@ func (a *Atlas) estimateNoise(ctx context.Context) error {
 		return err
 	}
 	for range 6 {
-		drafts, err := a.probe(ctx, func(g *grower, seed int) *draft {
-			d := g.grow(seed, nil, max(8*a.startSize(), 4*a.sighted))
-			if d != nil {
-				g.fitter.Release(d.Patch)
-			}
-			return d
-		})
+		drafts, err := a.probePatches(ctx)
 		if len(drafts) == 0 {
 			return err
 		}
-		a.typicalCurvature = max(a.typicalCurvature, medianOf(drafts, (*draft).Curvature))
-		a.typicalCount = medianOf(drafts, func(d *draft) float64 { return float64(d.Count) })
-		a.typicalError = medianOf(drafts, func(d *draft) float64 { return d.Error })
-		a.TypicalSpacing = medianOf(drafts, func(d *draft) float64 { return d.Spacing() })
 		before := a.Noise
 		a.Noise = pooledNoise(drafts)
 		a.countNormals(drafts)
@@ -44,22 +34,43 @@ func (a *Atlas) estimateNoise(ctx context.Context) error {
 	return nil
 }
 
+// probePatches grows a patch at each probe, and notes what is typical of them.
+func (a *Atlas) probePatches(ctx context.Context) ([]*draft, error) {
+	drafts, err := a.probe(ctx, func(g *grower, seed int) *draft {
+		d := g.grow(seed, nil, max(8*a.startSize(), 4*a.sighted.Neighbours))
+		if d != nil {
+			g.fitter.Release(d.Patch)
+		}
+		return d
+	})
+	if len(drafts) > 0 {
+		a.typicalCurvature = max(a.typicalCurvature, medianOf(drafts, (*draft).Curvature))
+		a.typicalCount = medianOf(drafts, func(d *draft) float64 { return float64(d.Count) })
+		a.typicalError = medianOf(drafts, func(d *draft) float64 { return d.Error })
+		a.TypicalSpacing = medianOf(drafts, func(d *draft) float64 { return d.Spacing() })
+	}
+	return drafts, err
+}
+
 func (a *Atlas) guessNoise(ctx context.Context) error {
 	nearest := func(g *grower, seed, k int) []int { return indicesOf(g.search.Nearest(a.Points.At(seed), k)) }
 	whole, err := a.probe(ctx, func(g *grower, seed int) *draft {
-		return g.quadric(nearest(g, seed, max(a.startSize(), a.sighted)))
+		return g.quadric(nearest(g, seed, max(a.startSize(), a.sighted.Neighbours)))
 	})
 	if err != nil {
 		return err
 	}
 	peeled, err := a.probe(ctx, func(g *grower, seed int) *draft {
-		return g.peel(nearest(g, seed, max(3*a.startSize(), a.sighted)))
+		return g.peel(nearest(g, seed, max(3*a.startSize(), a.sighted.Neighbours)))
 	})
 	deviation := func(d *draft) float64 { return math.Sqrt(d.Variance) }
 	a.Noise = medianOf(whole, deviation)
 	// Peeling noise leaves about a fifth of it. Much less means that the scatter was several sheets.
 	if sheet := medianOf(peeled, deviation); len(peeled) > 0 && sheet < 0.05*a.Noise {
 		a.Noise = 2 * sheet
+	}
+	if a.sighted.thickness > 0 {
+		a.Noise = min(a.Noise, a.sighted.thickness)
 	}
 	if len(whole) > 0 {
 		a.countNormals(whole)
@@ -95,10 +106,10 @@ func (a *Atlas) Clustered() bool {
 	return Median(gains) < 1.1
 }
 
-// probe returns the drafts that fit makes at the first few points.
+// probe returns the drafts that fit makes at the probes.
 func (a *Atlas) probe(ctx context.Context, fit func(g *grower, seed int) *draft) ([]*draft, error) {
-	drafts := make([]*draft, min(noiseProbes, a.Points.Len()))
-	err := parallel.For(ctx, len(drafts), 1, func(worker, seed, _ int) { drafts[seed] = fit(a.growers[worker], seed) })
+	drafts := make([]*draft, len(a.probes))
+	err := parallel.For(ctx, len(drafts), 1, func(worker, i, _ int) { drafts[i] = fit(a.growers[worker], a.probes[i]) })
 	var made []*draft
 	for _, d := range drafts {
 		if d != nil && err == nil {

@@ -37,7 +37,8 @@ type Pair struct {
 	// For a contact, Spacing is that of the points at its ends, and Strength the tightness that it proves.
 	Spacing, Strength float64
 
-	crosses bool
+	// meets says that two sheets meet here at an angle, and crosses that both run on.
+	meets, crosses bool
 	// width is the distance within which another chord is the same one.
 	width float64
 }
@@ -49,8 +50,8 @@ type Pairs struct {
 	// Contacts are the local maxima of 2·dist(y − x, TₓM)/‖y − x‖², tightest first. By Federer's
 	// theorem, on a smooth closed shape none is tighter than its curvature and bottlenecks allow.
 	Contacts []Pair
-	// Crossings are places where two sheets meet at an angle.
-	Crossings [][]float64
+	// Junctions are places where two sheets meet at an angle, and Crossings those where both run on.
+	Junctions, Crossings [][]float64
 }
 
 // lead is a pair of charts from which a search starts. The lower its score the better.
@@ -98,7 +99,10 @@ func (a *Atlas) FindPairs(ctx context.Context) (Pairs, error) {
 		if pair.crosses {
 			pairs.Crossings = append(pairs.Crossings, pair.X)
 		}
-		return pair.crosses
+		if pair.meets {
+			pairs.Junctions = append(pairs.Junctions, pair.X)
+		}
+		return pair.meets
 	})
 	return pairs, err
 }
@@ -111,7 +115,7 @@ func (w *Walker) compare(chart *Chart, others []*Chart) []lead {
 		y, positionError := other.Sites[0].Point, other.Sites[0].Errors.Position
 		chord, alongOther := chordParts(y, x.Point, other.tangents)
 		under := alongOther < square(0.6*other.Radius)
-		if other == chart || !under && chord-alongOther < square(steepCosine/2)*chord {
+		if other == chart || other.overruled || chart.overruled || !under && chord-alongOther < square(steepCosine/2)*chord {
 			continue
 		}
 		if under {

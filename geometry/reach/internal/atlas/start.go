@@ -42,7 +42,11 @@ func (g *grower) inherit(seed int, parent *Chart) *draft {
 	if len(members) < g.startSize()*2/3 {
 		return nil
 	}
-	return g.fit(g.frameAt(parent.Patch, seed), seed, members, len(near), parent.Noise, parent.Radius/parent.Roughness)
+	noise := parent.Noise
+	if g.Uneven() {
+		noise = g.noiseAt(seed)
+	}
+	return g.fit(g.frameAt(parent.Patch, seed), seed, members, len(near), noise, parent.Radius/parent.Roughness)
 }
 
 // startCold starts a patch from the seed's nearest points alone.
@@ -52,7 +56,7 @@ func (g *grower) startCold(seed int) *draft {
 		return nil
 	}
 	frame := patch.NewFrame(g.Points.At(seed), tangents)
-	start := g.fit(frame, seed, near, len(near), g.Noise, math.Inf(1))
+	start := g.fit(frame, seed, near, len(near), g.noiseAt(seed), math.Inf(1))
 	for range 3 {
 		if start == nil || g.dropOddest(&start) == none {
 			break
@@ -65,7 +69,7 @@ func (g *grower) startCold(seed int) *draft {
 	if start == nil || start.Roughness > 0.9 {
 		wider := indicesOf(g.search.Nearest(g.Points.At(seed), 3*len(near)))
 		if sheet := g.peel(wider); sheet != nil {
-			g.replace(&start, g.fit(g.frameAt(sheet.Patch, seed), seed, sheet.members, len(wider), g.Noise, math.Inf(1)), markedGain)
+			g.replace(&start, g.fit(g.frameAt(sheet.Patch, seed), seed, sheet.members, len(wider), g.noiseAt(seed), math.Inf(1)), markedGain)
 		}
 	}
 	return start
@@ -113,11 +117,16 @@ func (g *grower) replace(current **draft, rival *draft, gain float64) bool {
 // spanningNeighbours returns the fewest nearest points that spread in every tangent direction, well
 // beyond the noise, and their principal plane.
 func (g *grower) spanningNeighbours(seed int) ([]int, cloud.Cloud) {
-	for k := g.startSize(); k <= 16*max(g.startSize(), g.sighted); k *= 2 {
+	first := g.startSize()
+	if g.sighted.Rows {
+		// One or two rows lie on many surfaces, such as the plane of a scan.
+		first = max(first, 2*g.sighted.Neighbours)
+	}
+	for k := first; k <= 16*max(g.startSize(), g.sighted.Neighbours); k *= 2 {
 		near := indicesOf(g.search.Nearest(g.Points.At(seed), k))
 		// The seed is left out, as it may be an outlier.
 		axes := LeadingAxes(g.Points.Pick(near[1:]), g.Dim+3)
-		if narrowest := axes.Spread[g.Dim-1]; narrowest > max(3*g.Noise, 0.3*axes.Spread[0]) {
+		if narrowest := axes.Spread[g.Dim-1]; narrowest > max(3*g.noiseAt(seed), 0.3*axes.Spread[0]) {
 			return near, axes.Directions.Slice(0, g.Dim)
 		}
 		if len(near) < k {

@@ -9,6 +9,9 @@ import (
 	"github.com/tubular/tubular/internal/kernel"
 )
 
+// fewestSupports is the number of points that bear out a claim, where one or two may be outliers.
+const fewestSupports = 3
+
 // cursor is a jet that knows its chart.
 type cursor struct {
 	*patch.Jet
@@ -56,6 +59,11 @@ func (w *Walker) lift(c *cursor, point int) bool {
 // offset is how far x lies above or below the chart.
 func (w *Walker) offset(chart *Chart, x []float64) float64 {
 	return distance(x, w.spare.under(chart, x).Locate().Point)
+}
+
+// liesOn reports whether x is on the chart, with a margin for the chart's own error.
+func (w *Walker) liesOn(chart *Chart, x []float64) bool {
+	return w.offset(chart, x) < 2*chart.Tolerance()
 }
 
 // settle hands a cursor that has left its chart's core to the chart of a near point on the same sheet.
@@ -176,8 +184,9 @@ func (w *Walker) Local(point int) (curvature, radius float64) {
 func (w *Walker) supported(c *cursor) bool {
 	support := 0
 	for _, neighbour := range w.search.Nearest(c.Point, w.startSize()) {
-		if w.offset(c.chart, w.Points.At(neighbour.Index)) < 2*c.chart.Tolerance() {
-			if support++; support == 3 {
+		if w.liesOn(c.chart, w.Points.At(neighbour.Index)) {
+			support++
+			if support == fewestSupports {
 				return !w.pullBack(c)
 			}
 		}

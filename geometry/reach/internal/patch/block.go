@@ -20,8 +20,11 @@ type block struct {
 	local, monomials []float64
 	// along and across are the results of offsets.
 	along, across []float64
-	// cosine turns a point's height residual into a distance from the surface.
+	// cosine turns a point's height residual into a distance from the surface, shrunk by as much as the
+	// point is noisier than the patch.
 	cosine, turn, scratch, coefficients []float64
+	// levels holds the points' own noise, or nothing if they share the patch's.
+	levels []float64
 }
 
 // panelRows is the number of rows in a matrix that has one for each term, in whole panels.
@@ -68,6 +71,9 @@ func (b *block) load(p *Patch, points cloud.Cloud) {
 	clear(first[copy(first, ones[:points.Len()]):])
 	b.raise()
 	b.findCosines(p)
+	for i, level := range b.levels {
+		b.cosine[i] *= min(1, p.Noise/level)
+	}
 }
 
 // weigh multiplies the heights and monomials by the cosines, so that residuals are distances.
@@ -80,13 +86,13 @@ func (b *block) weigh(p *Patch) {
 
 // weighHeights multiplies the heights by the cosines, and reports whether any differs from 1.
 func (b *block) weighHeights(p *Patch) bool {
-	if p.Noise == 0 {
+	if p.Noise == 0 || p.heights.Len()+len(b.levels) == 0 {
 		return false
 	}
-	for side := range p.heights.Len() {
+	for side := range len(p.Origin) - b.basis.dim {
 		kernel.Multiply(b.height(side), b.height(side), b.cosine)
 	}
-	return p.heights.Len() > 0
+	return true
 }
 
 // raise fills in the monomials from the first.

@@ -22,6 +22,8 @@ type Residuals struct {
 	Strays int
 	// Patterned says that near points share their residuals, so the patch misses part of the shape.
 	Patterned bool
+	// Dispersion is the variance of the mean residual of near points, over that of independent ones.
+	Dispersion float64
 }
 
 // Check examines the residuals of the members that the patch was fitted to.
@@ -53,7 +55,7 @@ func (f *Fitter) Check(p *Patch, members []int) Residuals {
 	result.Small, result.Overlap = float64(smalls)/float64(len(members)), overlap/max(lengths, math.SmallestNonzeroFloat64)
 	result.Freedom = p.normals * max(float64(p.Count)-p.Parameters, 1e-3)
 	result.Variance = sum * square(p.Radius) / result.Freedom
-	result.Patterned = patterned(f.cells, codim, p.normals, max(result.Variance, square(p.Noise))/square(p.Radius), p.Slack/p.Radius)
+	result.Patterned, result.Dispersion = patterned(f.cells, codim, p.normals, max(result.Variance, square(p.Noise))/square(p.Radius), p.Slack/p.Radius)
 	return result
 }
 
@@ -102,16 +104,14 @@ func (b *block) oppositeProducts(points, codim int) []float64 {
 
 // patterned tests the cells' mean residuals, one by one and together. A cell is a count, then a
 // sum for each height.
-func patterned(cells []float64, codim int, normals, variance, slack float64) bool {
+func patterned(cells []float64, codim int, normals, variance, slack float64) (found bool, dispersion float64) {
 	total, freedom := 0.0, 0.0
 	for cell := range slices.Chunk(cells, 1+codim) {
 		if count := cell[0]; count > 0 {
 			statistic := kernel.Dot(cell[1:], cell[1:]) / (count*variance + square(2*count*slack))
-			if statistic > square(tailFactor(normals)) {
-				return true
-			}
+			found = found || statistic > square(tailFactor(normals))
 			total, freedom = total+statistic, freedom+normals
 		}
 	}
-	return total > freedom+3*math.Sqrt(2*freedom)
+	return found || total > freedom+3*math.Sqrt(2*freedom), total / freedom
 }

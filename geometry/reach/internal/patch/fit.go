@@ -34,6 +34,8 @@ type Fitter struct {
 	Normals float64
 	// Ridges says that the frames come from RidgeFrame, so that the prior may be stretched.
 	Ridges bool
+	// Levels, if set, holds each point's own noise. One noisier than its patch weighs less in it.
+	Levels []float64
 
 	basis  *Basis
 	points cloud.Cloud

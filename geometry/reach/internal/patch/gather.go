@@ -34,9 +34,21 @@ func (f *Fitter) blocks(members []int) iter.Seq2[[]int, cloud.Cloud] {
 		points := f.Gather(members)
 		for from := 0; from < len(members); from += blockSize {
 			to := min(from+blockSize, len(members))
+			f.noteLevels(members[from:to])
 			if !yield(members[from:to], points.Slice(from, to)) {
 				return
 			}
 		}
+	}
+}
+
+// noteLevels gives the block the noise of the points that it will load next.
+func (f *Fitter) noteLevels(members []int) {
+	if f.Levels == nil {
+		return
+	}
+	f.block.levels = f.block.levels[:0]
+	for _, member := range members {
+		f.block.levels = append(f.block.levels, f.Levels[member])
 	}
 }

@@ -11,6 +11,9 @@ const (
 	// steepestTurn, and at a chord whose slope is steepestChord. A tip that opens out goes further.
 	steepestTurn  = 0.82
 	steepestChord = 0.65
+	// A degree under roundDegree follows a sphere only to lowDegreeTurn. Beyond that its curvature is 10%
+	// off, while noise still hides the misfit.
+	roundDegree, lowDegreeTurn = 6, 0.6
 	// leastRoundness bounds how far that is, and longestSide is the range in radii of curvature.
 	leastRoundness = 0.15
 	longestSide    = 1.25
@@ -40,6 +43,9 @@ func (f *Fitter) Admit(dst []int, p *Patch, candidates []int) []int {
 	variance, margin := square(p.Scatter()/p.Radius), p.Tolerance()/p.Radius
 	var leverages [blockSize]float64
 	steepest, chordSlope := square(p.steepness()*steepestTurn), p.steepness()*steepestChord
+	if p.Noise > 0 && p.basis.degree < roundDegree {
+		steepest *= square(lowDegreeTurn / steepestTurn)
+	}
 	for part, points := range f.blocks(candidates) {
 		b.load(p, points)
 		along, across := b.offsets(p)
@@ -73,6 +79,7 @@ func (f *Fitter) Admit(dst []int, p *Patch, candidates []int) []int {
 // whether that is more than the errors allow.
 func (f *Fitter) Miss(p *Patch, point int) (miss float64, refuted bool) {
 	b := &f.block
+	f.noteLevels([]int{point})
 	b.load(p, f.points.Slice(point, point+1))
 	miss, leverage := math.Sqrt(b.residuals(p)[0])*p.Radius, b.along[:b.width]
 	p.posterior.variances(leverage, b.monomials)
@@ -99,6 +106,7 @@ func (f *Fitter) Holding(dst []int, p *Patch, candidates []int) []int {
 func (f *Fitter) Oddest(p *Patch, members []int) int {
 	b := &f.block
 	members = members[:min(len(members), blockSize)]
+	f.noteLevels(members)
 	b.load(p, f.Gather(members))
 	b.weigh(p)
 	residuals := b.residuals(p)
