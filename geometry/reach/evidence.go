@@ -17,6 +17,18 @@ const (
 	mostRecentrings = 16
 	// wholeShape stands for every component.
 	wholeShape = -1
+	// A reading under distinctRise times the peak is the same peak.
+	distinctRise = 1.02
+	// mostEdgeRise bounds a trend that is carried to a noisy edge, as a multiple of the peak that was read.
+	mostEdgeRise = 1.25
+	// A curvature ties with a bottleneck within tieErrors standard errors and tieShare of its value. On a
+	// tube, whose readings are all equal, it ties within tubeTieShare whatever its error says.
+	tieErrors, tieShare, tubeTieShare = 1.5, 0.03, 0.015
+	// A patch averages over a peak that is narrowPeak times the median curvature. The prior then shrinks it
+	// by about bluntingPerError times the relative error beyond harmlessError, counted up to mostBlunting.
+	narrowPeak, bluntingPerError, harmlessError, mostBlunting = 1.1, 1.3, 0.015, 0.05
+	// Noise along the shape blurs it by up to blurFactor·(noise/radius)² of the radius.
+	blurFactor = 5
 )
 
 // readingsPerChart is about how many independent curvatures fit in the area of one chart.
@@ -43,9 +55,11 @@ func settlePeaks(ctx context.Context, a *atlas.Atlas) error {
 		if peak.deviation < 2*leastError*peak.value || !peak.proven {
 			break
 		}
-		if more, err := a.Recentre(ctx, peak.lowering, 0); err != nil {
+		more, err := a.Recentre(ctx, peak.lowering, 0)
+		if err != nil {
 			return err
-		} else if !more {
+		}
+		if !more {
 			break
 		}
 	}
@@ -54,7 +68,7 @@ func settlePeaks(ctx context.Context, a *atlas.Atlas) error {
 	if a.Dim == 1 || a.Noise*peak >= leastError {
 		return nil
 	}
-	_, err := a.Recentre(ctx, 0.5, 1.02*peak)
+	_, err := a.Recentre(ctx, 0.5, distinctRise*peak)
 	return err
 }
 
@@ -65,7 +79,7 @@ func (v *survey) findLimits(component int) limits {
 	if len(v.loops) == 0 && a.Noise*l.curvature.value >= leastError && len(a.Edges()) == 0 {
 		l.curvature.sharpen(curvatures, a.Dim)
 	}
-	l.curvature.high = max(l.curvature.high, hiddenPeak(a, l.curvature, curvatures))
+	l.curvature.high = max(l.curvature.high, peakBound(a, l.curvature, curvatures))
 	if a.Uneven() && l.curvature.proven {
 		l.curvature.high = max(l.curvature.high, peakUnderLouderNoise(v.walker.NoiseNear(l.curvature.places[0]), curvatures))
 	}
@@ -99,10 +113,10 @@ func (v *survey) findLimits(component int) limits {
 	return l
 }
 
-// hiddenPeak is the most that the curvature may reach where the readings are too vague to count.
-func hiddenPeak(a *atlas.Atlas, peak extreme, curvatures []reading) (high float64) {
+// peakBound is the most that the curvature may reach where the readings are too vague to count.
+func peakBound(a *atlas.Atlas, peak extreme, curvatures []reading) (high float64) {
 	if a.Noise*peak.value >= leastError {
-		return min(a.EdgeCurvature(), 1.25*peak.value)
+		return min(a.EdgeCurvature(), mostEdgeRise*peak.value)
 	}
 	// Without noise a reading is vague where the points leave a gap, and a tip may hide in it.
 	sharpest := peak.value * (1 + min(square(a.WidestGap()*a.TypicalSpacing*peak.value), 0.5))
@@ -110,7 +124,7 @@ func hiddenPeak(a *atlas.Atlas, peak extreme, curvatures []reading) (high float6
 		switch {
 		case a.Dim == 1 && r.value > peak.value/2:
 			high = max(high, min(r.value+r.deviation, sharpest))
-		case r.centred && r.value > 1.02*peak.value && r.deviation < r.value/3:
+		case r.centred && r.value > distinctRise*peak.value && r.deviation < r.value/3:
 			high = max(high, r.value+r.deviation)
 		}
 	}
@@ -127,9 +141,9 @@ func peakUnderLouderNoise(noise float64, curvatures []reading) float64 {
 // two are equal, and the bottleneck is far the better measured.
 func (l *limits) preferBottleneck(curvatures []reading) {
 	peak, neck := &l.curvature, l.bottleneck.value
-	withinError := peak.low < neck && peak.value-neck < min(1.5*peak.deviation, 0.03*peak.value)
+	withinError := peak.low < neck && peak.value-neck < min(tieErrors*peak.deviation, tieShare*peak.value)
 	// The worst of a tube's thousands of equal readings can be further off than its error says.
-	level := math.Abs(medianValue(curvatures)-neck) < 2*leastError*neck && peak.value < 1.015*neck
+	level := math.Abs(medianValue(curvatures)-neck) < 2*leastError*neck && peak.value < (1+tubeTieShare)*neck
 	if neck < peak.value && (withinError || level) {
 		peak.value, peak.low = neck, min(peak.low, l.bottleneck.low)
 	}
@@ -165,21 +179,20 @@ func medianValue(readings []reading) float64 {
 	return atlas.Median(values)
 }
 
-// sharpen allows for patches blunting a narrow peak that noise makes vague. On known curves they do
-// so by about the part of its standard error beyond 1.5%, and a third more. On surfaces the stretched
+// sharpen allows for patches blunting a narrow peak that noise makes vague. On surfaces the stretched
 // prior takes that out of all but the sharpest ridges, so only the interval grows.
 func (e *extreme) sharpen(readings []reading, dim int) {
-	if e.value > 1.1*medianValue(readings) {
-		blunting := 1.3 * min(max(e.deviation-0.015*e.value, 0), 0.05*e.value)
-		if e.high += 2 * blunting; dim == 1 {
+	if e.value > narrowPeak*medianValue(readings) {
+		blunting := bluntingPerError * min(max(e.deviation-harmlessError*e.value, 0), mostBlunting*e.value)
+		e.high += 2 * blunting
+		if dim == 1 {
 			e.value, e.low, e.high = e.value+blunting, e.low+blunting, e.high+blunting
 		}
 	}
 }
 
-// widen adds the errors that no number of points removes: noise along the shape blurs it by
-// a share of order (noise/radius)².
+// widen adds the errors that no number of points removes.
 func (e *extreme) widen(noise float64) {
-	margin := leastError + min(5*square(noise*e.value), 0.5)
+	margin := leastError + min(blurFactor*square(noise*e.value), 0.5)
 	e.low, e.high = e.low*(1-margin), e.high*(1+margin)
 }

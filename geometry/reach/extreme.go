@@ -6,6 +6,20 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
+const (
+	// The low end of an interval holds with lowConfidence, and a peak is proven with proofConfidence.
+	lowConfidence, proofConfidence = 0.98, 0.999
+	// The deviation of the largest of N standard normals is about 1/√(1 + maximumNarrowing·ln N). Overlapping
+	// charts are not independent, so it is kept above leastSpread.
+	maximumNarrowing, leastSpread = 0.75, 0.65
+	// marginErrors is the normal quantile for 95%, with a little for the error of the errors.
+	marginErrors = 2.1
+	// Many points make the errors small, but not a patch's bias: up to biasErrors of them, or mostBias of the value.
+	biasErrors, mostBias = 4, 0.055
+	// A reading up to comparableError times vaguer than the deciding one may be the true peak.
+	comparableError = 1.5
+)
+
 // reading is a noisy measurement of a curvature, or of one over half a bottleneck.
 type reading struct {
 	value, deviation float64
@@ -61,24 +75,26 @@ func largest(readings []reading) extreme {
 	lowering := maximumQuantile(0.5, contenders)
 	top, _ := lowered(readings, lowering+1)
 	value := top.value - lowering*top.deviation
-	_, low := lowered(readings, maximumQuantile(0.98, contenders+1))
-	_, floor := lowered(readings, maximumQuantile(0.999, 2*contenders+1)+1)
+	_, low := lowered(readings, maximumQuantile(lowConfidence, contenders+1))
+	_, floor := lowered(readings, maximumQuantile(proofConfidence, 2*contenders+1)+1)
 	// The largest of several readings varies less than any one of them.
-	spread := top.deviation * max(1/math.Sqrt(1+0.75*math.Log(max(contenders, 1))), 0.65)
-	// Many points make the errors small, but not a patch's bias, which reaches a few percent.
-	margin := max(2.1*spread, min(4*top.deviation, 0.055*value))
+	spread := top.deviation * max(1/math.Sqrt(1+maximumNarrowing*math.Log(max(contenders, 1))), leastSpread)
+	margin := max(marginErrors*spread, min(biasErrors*top.deviation, mostBias*value))
 	low = min(low, value-margin)
 	// A peak may hide where the readings are vague, so the readings near the top count in full.
 	high := value + margin
 	for _, r := range readings {
-		if r.deviation < 1.5*top.deviation {
+		if r.deviation < comparableError*top.deviation {
 			high = max(high, r.value)
 		}
 		if r.open {
 			high = max(high, r.value+min(r.deviation, r.value/20))
 		}
 	}
-	return extreme{proven: floor > 0, value: value, low: low, high: high, deviation: top.deviation, places: top.places, lowering: lowering + 1}
+	return extreme{
+		proven: floor > 0, value: value, low: low, high: high,
+		deviation: top.deviation, places: top.places, lowering: lowering + 1,
+	}
 }
 
 // lowered returns the reading that is largest once each is lowered by some standard errors, and that value.

@@ -15,6 +15,16 @@ const narrowEnough = 0.006
 // Where the interval's ends are within a factor of goodEnough, an equation is first tried on screeningPoints.
 const goodEnough, screeningPoints = 1.13, 1800
 
+const (
+	// An equation whose radius is over contradiction times the patches' bound has smoothed over a feature.
+	contradiction = 1.02
+	// Under noise a quartic can pass for a shape that it is only close to, and bend up to quarticMisfit off.
+	quarticMisfit = 0.06
+	// Without charts, up to linkedPoints, or linkedValues coordinates, are each joined to linkedNeighbours.
+	// Random points of one piece leave no gap as wide.
+	linkedPoints, linkedValues, linkedNeighbours = 5000, 200_000, 16
+)
+
 // tryEquation returns a better result than the local one if one equation explains the whole cloud,
 // and the local one otherwise. An equation pools all the points, so it needs far fewer than patches do.
 func tryEquation(ctx context.Context, local *Result) (*Result, error) {
@@ -29,19 +39,20 @@ func tryEquation(ctx context.Context, local *Result) (*Result, error) {
 		return nil, err
 	}
 	low, high := equation.Interval[0]*(1-leastError), equation.Interval[1]*(1+leastError)
-	// Patches see small features that an equation smooths over.
-	if low > 1.02*local.Interval.High && local.fit.survey != nil && local.Dimension == equation.Dimension || local.Verdict == Resolved && high-low > width {
+	contradicted := low > contradiction*local.Interval.High && local.fit.survey != nil && local.Dimension == equation.Dimension
+	if contradicted || local.Verdict == Resolved && high-low > width {
 		return local, nil
 	}
+	// A coil satisfies the equation of its cylinder.
 	if equation.Dimension > local.Dimension && local.standsApart() || local.ambiguous {
 		return local, nil
 	}
 	if local.Verdict == Singular && stopsShortOfTip(equation, local.fit.survey.TypicalSpacing) {
 		return local, nil
 	}
-	// Under noise a quartic can pass for a shape that it is only close to, and bend a few percent off.
-	if radius := equation.Radius(); local.Verdict == Resolved && local.Noise > leastError*radius && equation.Model == "quartic" && equation.R1 == radius {
-		towards := min(max(*local.Radius, 0.94*radius), 1.06*radius)
+	radius := equation.Radius()
+	if local.Verdict == Resolved && local.Noise > leastError*radius && equation.Model == "quartic" && equation.R1 == radius {
+		towards := min(max(*local.Radius, (1-quarticMisfit)*radius), (1+quarticMisfit)*radius)
 		low, high = min(low, towards), max(high, towards)
 	}
 	// An exact equation ends at the last points, and the shape may bend more just beyond them.
@@ -94,11 +105,11 @@ func fitEquation(ctx context.Context, local *Result) (*implicit.Fit, error) {
 
 // linkedComponents joins each of the first points to its nearest few, where there are no charts to join.
 func (f *fit) linkedComponents() (component func(point int) int, count int) {
-	linked := f.points.Slice(0, min(f.points.Len(), 5000, 200_000/f.points.Dim))
+	linked := f.points.Slice(0, min(f.points.Len(), linkedPoints, linkedValues/f.points.Dim))
 	index := neighbours.New(linked)
 	pieces, search := unionfind.New(linked.Len()), index.NewSearcher()
 	for i := range linked.Len() {
-		for _, neighbour := range search.Nearest(linked.At(i), 16) {
+		for _, neighbour := range search.Nearest(linked.At(i), linkedNeighbours) {
 			pieces.Join(i, neighbour.Index)
 		}
 	}

@@ -7,6 +7,9 @@ const (
 	vaguePeak = 0.004
 	// mostLoops is the number of components, largest first, that may get a series.
 	mostLoops = 8
+	// A series agrees with the charts down to seriesErrors of their errors. Charts blunt a tip, so it may
+	// reach seriesRise times their bound.
+	seriesErrors, seriesRise = 1.5, 1.2
 )
 
 // fitLoops reads the noisy peaks that may set the radius from a series through their whole curve, where
@@ -26,8 +29,9 @@ func (v *survey) fitLoops() {
 		for _, peak := range v.LoopPeaks(component) {
 			readings = append(readings, reading{value: peak.Curvature, deviation: peak.Error, independent: 1, places: [][]float64{peak.Point}})
 		}
-		// Charts blunt a tip, so a series may well be sharper than they allow.
-		if whole := largest(readings); whole.deviation < local.deviation && local.value-1.5*local.deviation < whole.value && whole.value < 1.2*local.high {
+		whole := largest(readings)
+		agrees := local.value-seriesErrors*local.deviation < whole.value && whole.value < seriesRise*local.high
+		if agrees && whole.deviation < local.deviation {
 			v.loops[component] = readings
 		}
 	}

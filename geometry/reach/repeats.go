@@ -24,6 +24,8 @@ const (
 	plateauGain = 1.8
 	// fewestPlaces is the least number of places that merging may leave. Fewer are clusters.
 	fewestPlaces = 50
+	// Two steps are alike if 2·|a·b|/(‖a‖² + ‖b‖²) is over alikeSteps. Jitter, even along one line, passes under a third.
+	alikeSteps = 0.9
 )
 
 // withRepeatsMerged replaces each set of points that record one place, with jitter, by their mean.
@@ -64,14 +66,14 @@ func (f *fit) withRepeatsMerged(ctx context.Context) (*fit, error) {
 
 // repeatRadius is the distance within which points are repeats, or 0 if there are none.
 func (f *fit) repeatRadius(ctx context.Context) (float64, error) {
+	if f.points.Len() <= fewestPlaces {
+		return 0, nil
+	}
 	probes := repeatProbes
 	if f.points.Dim > mostAxes {
 		probes = wideRepeatProbes
 	}
 	near := make([][]neighbours.Neighbour, min(probes, f.points.Len()))
-	if f.points.Len() <= fewestPlaces {
-		return 0, nil
-	}
 	err := parallel.For(ctx, len(near), 1, func(_, i, _ int) {
 		near[i] = f.index.NewSearcher().Nearest(f.points.At(i), repeatNeighbours)[1:]
 	})
@@ -117,7 +119,7 @@ func (f *fit) pairedSheets(near [][]neighbours.Neighbour, radius float64) bool {
 		}
 		own, other := step(point), step(list[next].Index)
 		pairs++
-		if 2*math.Abs(kernel.Dot(own, other)) > 0.9*(kernel.Dot(own, own)+kernel.Dot(other, other)) {
+		if 2*math.Abs(kernel.Dot(own, other)) > alikeSteps*(kernel.Dot(own, own)+kernel.Dot(other, other)) {
 			alike++
 		}
 	}

@@ -19,26 +19,31 @@ const (
 	// times sparser than at either end. Counted over hollowNeighbours, chance does that once in 100.
 	hollowShare, hollowContrast    = 0.2, 1.7
 	hollowChords, hollowNeighbours = 300, 10
+	// A cloud fills its space if its dimension is over fillingShare of that of its shuffled coordinates.
+	// It takes fewestToFill points to tell, doubled for each further coordinate up to four.
+	fillingShare, fewestToFill = 0.8, 40
+	// The density is read from densityNeighbours, to about 15%, at up to densityProbes points.
+	densityNeighbours, densityProbes = 40, 1000
 )
 
 // judgeShapeless gives the verdict where no neighbourhood of any size looks like a plane.
 func (f *fit) judgeShapeless(ctx context.Context) (*Result, error) {
 	n, dim := f.points.Len(), f.points.Dim
-	crowding, shapeless, err := atlas.Crowding(ctx, f.points)
+	estimate, shapeless, err := atlas.LikelihoodDimension(ctx, f.points)
 	if err != nil {
 		return nil, err
 	}
 	r := &Result{Method: "none", Dimension: dim, Interval: Interval{High: looseBound}}
-	fills := crowding > 0.8*shapeless
+	fills := estimate > fillingShare*shapeless && n >= fewestToFill<<min(dim-1, 3)
 	switch {
-	case dim == 1 && len(f.origin) > 1, fills && n >= 40<<min(dim-1, 3) && dim < len(f.origin) && !f.looksLikeNoise() && !f.hollow():
+	case dim == 1 && len(f.origin) > 1, fills && dim < len(f.origin) && !f.looksLikeNoise() && !f.hollow():
 		r.Components = 1
 		r.SetNoise(0)
 		r.refuseFlat()
-	case fills && n >= 40<<min(dim-1, 3):
+	case fills:
 		r.Verdict, r.Reason = Noisy, "the cloud fills its space, or its noise hides any shape"
 	default:
-		r.Dimension = max(1, min(int(math.Round(crowding)), dim-1))
+		r.Dimension = max(1, min(int(math.Round(estimate)), dim-1))
 		r.refuseSparse(n, math.Pow(4, float64(r.Dimension)), "no neighbourhood of the points looks like a plane")
 	}
 	return f.withoutModel(r), nil
@@ -47,9 +52,9 @@ func (f *fit) judgeShapeless(ctx context.Context) (*Result, error) {
 // looksLikeNoise tells a blurred shape from a piece of a flat space. Noise thins out gradually, and
 // in a plane it must also leave a hollow, since a bell on a plane is still a plane.
 func (f *fit) looksLikeNoise() bool {
-	search, k := f.index.NewSearcher(), min(f.points.Len()/8, 40)
+	search, k := f.index.NewSearcher(), min(f.points.Len()/8, densityNeighbours)
 	width := func(x []float64) float64 { return search.Nearest(x, k)[k-1].Distance }
-	widths := make([]float64, min(f.points.Len(), 1000))
+	widths := make([]float64, min(f.points.Len(), densityProbes))
 	for i := range widths {
 		widths[i] = width(f.points.At(i))
 	}

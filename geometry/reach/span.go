@@ -21,6 +21,8 @@ const (
 	roundingSpread = 1e-6
 	// The span is sought among mostAxes principal axes of the first axisPoints points.
 	mostAxes, axisPoints = 64, 2048
+	// ceilingMargin allows for the error of an estimated noise level.
+	ceilingMargin = 1.2
 	// fewestFloorAxes is the least number of equal spreads that are taken for noise before a shape is seen.
 	// Fewer may be a thin tube's, and hide little.
 	fewestFloorAxes = 8
@@ -39,13 +41,13 @@ type principalAxes struct {
 }
 
 func (s *sample) principalAxes() principalAxes {
-	head := atlas.Affordable(s.points, axisPoints)
+	head := atlas.BoundedHead(s.points, axisPoints)
 	return principalAxes{atlas.LeadingAxes(head, mostAxes), head}
 }
 
-// noiseCeiling is Marchenko and Pastur's bound on the spreads of pure noise, with a margin of a fifth.
+// noiseCeiling is Marchenko and Pastur's bound on the spreads of pure noise, with a margin.
 func (p principalAxes) noiseCeiling(deviation float64) float64 {
-	return 1.2 * deviation * (1 + math.Sqrt(float64(p.head.Dim)/float64(p.head.Len())))
+	return ceilingMargin * deviation * (1 + math.Sqrt(float64(p.head.Dim)/float64(p.head.Len())))
 }
 
 // noiseFloor is the deviation of the noise that explains all but the kept axes, as in probabilistic

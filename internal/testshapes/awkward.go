@@ -44,14 +44,14 @@ type Awkward struct {
 	Traits []Trait
 }
 
-// dice draws the choices that make a random cloud.
-type dice struct{ *rand.Rand }
+// draws makes the choices that make a random cloud.
+type draws struct{ *rand.Rand }
 
-func (d dice) uniform(low, high float64) float64 { return low + (high-low)*d.Float64() }
+func (d draws) uniform(low, high float64) float64 { return low + (high-low)*d.Float64() }
 
-func (d dice) logUniform(low, high float64) float64 { return low * math.Pow(high/low, d.Float64()) }
+func (d draws) logUniform(low, high float64) float64 { return low * math.Pow(high/low, d.Float64()) }
 
-func (d dice) normal(dim int) []float64 {
+func (d draws) normal(dim int) []float64 {
 	v := make([]float64, dim)
 	for j := range v {
 		v[j] = d.NormFloat64()
@@ -59,7 +59,7 @@ func (d dice) normal(dim int) []float64 {
 	return v
 }
 
-func (d dice) direction(dim int) []float64 {
+func (d draws) direction(dim int) []float64 {
 	v := d.normal(dim)
 	floats.Scale(1/floats.Norm(v, 2), v)
 	return v
@@ -67,7 +67,7 @@ func (d dice) direction(dim int) []float64 {
 
 // NewAwkward draws a random shape, and samples it with a random mix of traits, at a random scale.
 func NewAwkward(seed uint64) Awkward {
-	d := dice{rand.New(rand.NewPCG(seed, 3))}
+	d := draws{rand.New(rand.NewPCG(seed, 3))}
 	var a Awkward
 	has := func(trait Trait, chance float64) bool {
 		if d.Float64() >= chance {
@@ -132,7 +132,7 @@ func NewAwkward(seed uint64) Awkward {
 }
 
 // snapToLines moves the spots of a surface to 24–60 lines, and half the time to even steps along them.
-func (d dice) snapToLines(spots []spot) {
+func (d draws) snapToLines(spots []spot) {
 	across, lines, even := d.IntN(2), 24+d.IntN(37), d.IntN(2) == 0
 	for i, p := range spots {
 		if even {
@@ -144,7 +144,7 @@ func (d dice) snapToLines(spots []spot) {
 }
 
 // ranks orders the points along a random direction, from 0 to 1.
-func (d dice) ranks(points cloud.Cloud) func(x []float64) float64 {
+func (d draws) ranks(points cloud.Cloud) func(x []float64) float64 {
 	direction := d.direction(points.Dim)
 	var heights []float64
 	for _, x := range points.Rows() {
@@ -158,7 +158,7 @@ func (d dice) ranks(points cloud.Cloud) func(x []float64) float64 {
 }
 
 // thinUnevenly makes the points up to four times sparser from one side to the other.
-func (d dice) thinUnevenly(points cloud.Cloud) cloud.Cloud {
+func (d draws) thinUnevenly(points cloud.Cloud) cloud.Cloud {
 	rank, least := d.ranks(points), d.uniform(0.25, 0.6)
 	var kept []int
 	for i, x := range points.Rows() {
@@ -170,7 +170,7 @@ func (d dice) thinUnevenly(points cloud.Cloud) cloud.Cloud {
 }
 
 // repeat records all or some of the points up to four times, with jitter.
-func (d dice) repeat(points cloud.Cloud, jitter float64) cloud.Cloud {
+func (d draws) repeat(points cloud.Cloud, jitter float64) cloud.Cloud {
 	share, copies := min(d.uniform(0.3, 1.7), 1), 2+d.IntN(3)
 	var rows []int
 	for i := range points.Len() {

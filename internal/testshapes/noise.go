@@ -25,12 +25,12 @@ func (law noiseLaw) times(factor func(x []float64) float64) noiseLaw {
 	}
 }
 
-func evenNoise(d dice, dim int) noiseLaw {
+func evenNoise(d draws, dim int) noiseLaw {
 	return func([]float64) []float64 { return d.normal(dim) }
 }
 
 // directionalNoise runs along one direction, or along the rays from a scanner, with little or none across.
-func directionalNoise(d dice, points cloud.Cloud) noiseLaw {
+func directionalNoise(d draws, points cloud.Cloud) noiseLaw {
 	fixed, rays, across := d.direction(points.Dim), d.IntN(2) == 0, max(d.uniform(-0.2, 0.3), 0)
 	scanner := floats.ScaleTo(make([]float64, points.Dim), 3*floats.Max(points.Coords), fixed)
 	return func(x []float64) []float64 {
@@ -45,7 +45,7 @@ func directionalNoise(d dice, points cloud.Cloud) noiseLaw {
 }
 
 // withHeavyTails makes normal noise Student's t, Laplace's, or a mixture with a few wild points.
-func withHeavyTails(d dice, law noiseLaw) noiseLaw {
+func withHeavyTails(d draws, law noiseLaw) noiseLaw {
 	freedom := 2 + d.IntN(3)
 	student := func([]float64) float64 { return math.Sqrt(float64(freedom)) / floats.Norm(d.normal(freedom), 2) }
 	switch d.IntN(4) {
@@ -72,7 +72,7 @@ func withHeavyTails(d dice, law noiseLaw) noiseLaw {
 }
 
 // madeUneven quietens noise up to 50 times: beyond a step, along a slope, or for one of two scanners that overlap.
-func madeUneven(d dice, law noiseLaw, points cloud.Cloud) noiseLaw {
+func madeUneven(d draws, law noiseLaw, points cloud.Cloud) noiseLaw {
 	rank, quiet, loudShare := d.ranks(points), 1/d.logUniform(3, 50), d.uniform(0.1, 0.8)
 	switch d.IntN(4) {
 	case 0:

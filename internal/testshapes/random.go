@@ -7,7 +7,7 @@ import (
 )
 
 // waves returns a random smooth function of dim variables, of about the amplitude.
-func (d dice) waves(dim int, amplitude float64) func(x ...float64) float64 {
+func (d draws) waves(dim int, amplitude float64) func(x ...float64) float64 {
 	frequencies := [][]float64{d.normal(dim), d.normal(dim), d.normal(dim)}
 	phases := d.normal(len(frequencies))
 	return func(x ...float64) (sum float64) {
@@ -19,7 +19,7 @@ func (d dice) waves(dim int, amplitude float64) func(x ...float64) float64 {
 }
 
 // smoothShape draws a curve, a surface or a solid's boundary in R⁴, with enough points for most to be resolved.
-func (d dice) smoothShape() Shape {
+func (d draws) smoothShape() Shape {
 	curve, surface := int(d.logUniform(700, 3000)), int(d.logUniform(2500, 5000))
 	a, b := d.uniform(1.1, 2), d.uniform(0.7, 1)
 	f, g, h := d.waves(2, 0.3), d.waves(2, 0.5), d.waves(3, 0.2)
@@ -49,7 +49,7 @@ func (d dice) smoothShape() Shape {
 
 // nearParallelShape draws a shape whose parts run side by side, 2 apart, and returns its radius.
 // On a curve the points are 4 to 20 times closer along it than across.
-func (d dice) nearParallelShape() (shape Shape, radius float64) {
+func (d draws) nearParallelShape() (shape Shape, radius float64) {
 	spacing, turns := 2/d.logUniform(4, 20), math.Round(d.logUniform(3, 24))
 	points := int(d.logUniform(1500, 4000))
 	wide := max(float64(points)*spacing/(turn*turns), 2)

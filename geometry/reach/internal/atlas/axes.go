@@ -12,8 +12,8 @@ import (
 // but at least fewestSummarised points.
 const summaryValues, fewestSummarised = 1 << 21, 128
 
-// Affordable returns the first count points, or fewer where they have very many coordinates.
-func Affordable(points cloud.Cloud, count int) cloud.Cloud {
+// BoundedHead returns the first count points, or fewer where they have very many coordinates.
+func BoundedHead(points cloud.Cloud, count int) cloud.Cloud {
 	return points.Head(min(count, max(summaryValues/points.Dim, fewestSummarised)))
 }
 

@@ -18,6 +18,13 @@ const (
 	componentsServed = 16
 	// finestGap is the narrowest gap, in spacings, that is not just two charts of one sheet differing a little.
 	finestGap = 0.1
+	// Refining shortens a lead by less than mostShortening.
+	mostShortening = 1.6
+	// Newton's method ends in a few steps unless there is no such chord. One that still slants by over
+	// mostSlant after newtonSteps is none, however vague the slopes.
+	newtonSteps, mostSlant = 14, 0.05
+	// Charts that meet at an angle whose sine is under leastSine are of one sheet.
+	leastSine = 0.2
 )
 
 // bottlenecks refines the most promising leads.
@@ -43,7 +50,7 @@ func (a *Atlas) bottlenecks(ctx context.Context, walkers []*Walker, leads []lead
 		return err
 	}
 	next := 0
-	for ; next < len(leads) && leads[next].score < 1.6*shortest && (len(found) < mostLeads && next < 4*mostLeads); next += leadBatch {
+	for ; next < len(leads) && leads[next].score < mostShortening*shortest && (len(found) < mostLeads && next < 4*mostLeads); next += leadBatch {
 		if err := follow(leads[next:min(next+leadBatch, len(leads))]); err != nil {
 			return nil, err
 		}
@@ -93,8 +100,8 @@ func (w *Walker) refine() *Pair {
 		w.fillBlock(x, 0, 2*d, 1)
 		w.fillBlock(y, d, 2*d, -1)
 		slant, slopeError := length(w.gradient)/span, math.Hypot(x.errors().Slope, y.errors().Slope)
-		if slant < 1e-6+slopeError/20 || iteration == 14 {
-			if slant > min(1e-3+3*slopeError, 0.05) {
+		if slant < 1e-6+slopeError/20 || iteration == newtonSteps {
+			if slant > min(1e-3+3*slopeError, mostSlant) {
 				return nil
 			}
 			return w.confirm(span)
@@ -174,7 +181,7 @@ func (w *Walker) crossing(span float64) *Pair {
 		}
 	}
 	sine := math.Sqrt(max(float64(w.Dim)-aligned, 0))
-	if sine < 0.2+4*significance*(w.x.errors().Slope+w.y.errors().Slope) || span > w.Spacing(w.x.Point)/4 || !w.supported(w.x) || !w.supported(w.y) {
+	if sine < leastSine+4*significance*(w.x.errors().Slope+w.y.errors().Slope) || span > w.Spacing(w.x.Point)/4 || !w.supported(w.x) || !w.supported(w.y) {
 		return nil
 	}
 	pair := w.pair(0, 0)

@@ -15,6 +15,14 @@ const (
 	ascents = 24
 	// mostEdgePoints is the number of edge points that each chart is compared with.
 	mostEdgePoints = 256
+	// Noise decides the direction of a chord shorter than shortestChord deviations.
+	shortestChord = 5
+	// An ascent makes up to mostMoves, and halves its stride after one that gains less than leastGain.
+	mostMoves, leastGain = 40, 1.002
+	// An uncovered point is in a hole if holeAlike of its holeNeighbours nearest are uncovered too. Outliers are alone.
+	holeAlike, holeNeighbours = 5, 7
+	// mostExamined uncovered points are ample for a verdict.
+	mostExamined = 2000
 )
 
 // touch is a pair of the cloud's points, with Federer's ratio less its margin of error.
@@ -113,7 +121,7 @@ func (w *Walker) cursorRatio() (ratio, deviation, strength float64) {
 	// Where the curvature jumps, a chart runs on past the jump until it is off by its slack, and
 	// its slope there is off by the square root of that.
 	span := distance(w.x.Point, w.y.Point)
-	if span < 5*max(w.noiseAt(w.x.chart.Seed), w.noiseAt(w.y.chart.Seed)) {
+	if span < shortestChord*max(w.noiseAt(w.x.chart.Seed), w.noiseAt(w.y.chart.Seed)) {
 		return ratio, deviation, 0
 	}
 	overrun := math.Sqrt(2*significance*w.x.chart.Slack) / span
@@ -123,7 +131,7 @@ func (w *Walker) cursorRatio() (ratio, deviation, strength float64) {
 // ascend moves the ends from point to point, in ever shorter strides, while that strengthens the touch.
 func (w *Walker) ascend(t touch) touch {
 	stride := max(w.ChartOf(t.x).Radius, w.ChartOf(t.y).Radius) / 2
-	for moves := 0; moves < 40 && stride > min(w.spacingAt(t.x), w.spacingAt(t.y))/2; moves++ {
+	for moves := 0; moves < mostMoves && stride > min(w.spacingAt(t.x), w.spacingAt(t.y))/2; moves++ {
 		from, before := t, t.strength
 		for a := range w.Dim {
 			for _, shift := range [2]float64{stride, -stride} {
@@ -133,7 +141,8 @@ func (w *Walker) ascend(t touch) touch {
 				w.try(&t, x, w.strideFrom(from.y, from.x, a, shift))
 			}
 		}
-		if w.try(&t, t.y, t.x); t.strength < before*1.002 {
+		w.try(&t, t.y, t.x)
+		if t.strength < before*leastGain {
 			stride /= 2
 		}
 	}
@@ -193,22 +202,23 @@ func (w *Walker) Holes() (uncovered int, holes []int) {
 		if owner != none {
 			continue
 		}
-		if uncovered++; uncovered > 2000 {
+		uncovered++
+		if uncovered > mostExamined {
 			continue
 		}
 		near := w.search.Nearest(w.Points.At(point), 8*w.startSize())
 		alike, held := 0, none
 		for i, neighbour := range near {
-			if w.owner[neighbour.Index] == none && i < 7 {
+			if w.owner[neighbour.Index] == none && i < holeNeighbours {
 				alike++
 			} else if w.owner[neighbour.Index] != none && held == none {
 				held = neighbour.Index
 			}
 		}
-		if alike < 5 {
+		if alike < holeAlike {
 			continue
 		}
-		width := near[min(6, len(near)-1)].Distance
+		width := near[min(holeNeighbours, len(near))-1].Distance
 		if held == none || width < 3*w.spacingAt(held)*math.Pow(3, 1/float64(w.Dim)) {
 			holes = append(holes, point)
 		}

@@ -18,6 +18,16 @@ const (
 	suspectError = 10
 	// A chart of under smallChart times the points that it started from has had little to test it.
 	smallChart = 4
+	// A chart whose radius is under noiseChart deviations may lie wholly in the tail of the noise.
+	noiseChart = 20
+	// A small chart whose points are outlierSparsity times sparser than most only threads outliers.
+	outlierSparsity = 12
+	// The error of a polynomial rises towards its rim about as 1 + rimError·centrality⁴.
+	rimError = 20
+	// mostSuspects bounds the charts that wait, as each holds its members.
+	mostSuspects = 100
+	// The vaguer the charts, the smaller the core in which each is accurate enough to need no neighbour.
+	wideCore, middleCore, narrowCore = 0.7, 0.6, 0.5
 )
 
 // covering is the state of Cover, point by point.
@@ -60,7 +70,7 @@ func (a *Atlas) Cover(ctx context.Context, progress func(done float64)) error {
 		}
 	}
 	c.prune()
-	c.disownIsolated()
+	c.releaseIsolated()
 	c.numberComponents()
 	if a.Noise > 0 && len(a.Charts) > 0 {
 		a.Noise = medianOf(a.Charts, func(chart *Chart) float64 { return chart.Noise })
@@ -72,7 +82,7 @@ func (a *Atlas) Cover(ctx context.Context, progress func(done float64)) error {
 func (c *covering) sweep(ctx context.Context) error {
 	for before := -1; len(c.Charts) > before; {
 		before = len(c.Charts)
-		for next := 0; next < len(c.owner) && !c.hopeless(); {
+		for next := 0; next < len(c.owner) && !c.tooManyFailures(); {
 			var seeds []int
 			for ; next < len(c.owner) && len(seeds) < min(2+len(c.Charts)/24, 32); next++ {
 				if !c.covered[next] && c.tried[next] != c.owner[next] {
@@ -87,7 +97,8 @@ func (c *covering) sweep(ctx context.Context) error {
 	return nil
 }
 
-func (c *covering) hopeless() bool {
+// tooManyFailures reports far more failed seeds than outliers explain, or many for each chart early on.
+func (c *covering) tooManyFailures() bool {
 	return c.failures > 500+c.Points.Len()/25 || c.failures > 100+10*(len(c.Charts)+len(c.suspects)) && 4*c.done < c.Points.Len()
 }
 
@@ -108,7 +119,7 @@ func (c *covering) growAll(ctx context.Context, seeds []int) error {
 		case claim == nil:
 			c.failures++
 		case c.covered[seed]:
-		case c.tried[seed] == none && c.isSuspect(claim.chart) && len(c.suspects) < 100:
+		case c.tried[seed] == none && c.isSuspect(claim.chart) && len(c.suspects) < mostSuspects:
 			c.suspects = append(c.suspects, claim)
 		case !c.bendsToOutlier(claim):
 			c.commit(claim)
@@ -136,18 +147,18 @@ func (c *covering) bendsToOutlier(claim *claim) bool {
 		}
 	}
 	// Among a million points, the tail of the noise has outliers of its own.
-	if uncovered <= fewPoints && chart.Radius < 20*c.noiseAt(chart.Seed) {
+	if uncovered <= fewPoints && chart.Radius < noiseChart*c.noiseAt(chart.Seed) {
 		return true
 	}
 	if c.owner[chart.Seed] != none {
 		return false
 	}
-	if chart.Count < 2*c.startSize() && c.TypicalSpacing > 0 && math.Pow(chart.Spacing()/c.TypicalSpacing, float64(c.Dim)) > 12 {
+	if chart.Count < 2*c.startSize() && c.TypicalSpacing > 0 && math.Pow(chart.Spacing()/c.TypicalSpacing, float64(c.Dim)) > outlierSparsity {
 		return true
 	}
 	return unheld <= fewPoints && slices.ContainsFunc(claim.members[:min(len(claim.members), 6)], func(point int) bool {
 		other := c.ChartOf(point)
-		return other != nil && other.Error < chart.Error && other.Centrality(c.growers[0].jet.Under(other.Patch, c.Points.At(chart.Seed)).U) < 0.7
+		return other != nil && other.Error < chart.Error && other.Centrality(c.growers[0].jet.Under(other.Patch, c.Points.At(chart.Seed)).U) < wideCore
 	})
 }
 
@@ -157,7 +168,7 @@ func (c *covering) commit(claim *claim) {
 	c.Charts = append(c.Charts, chart)
 	for i, point := range claim.members {
 		inCore := claim.centrality[i] <= claim.core
-		vagueness := float32(chart.Error * (1 + 20*square(square(claim.centrality[i]))))
+		vagueness := float32(chart.Error * (1 + rimError*square(square(claim.centrality[i]))))
 		if inCore && !c.covered[point] || inCore == c.covered[point] && vagueness < c.vagueness[point] {
 			c.owner[point], c.vagueness[point] = number, vagueness
 		}
@@ -189,15 +200,15 @@ func (c *covering) join(claim *claim) {
 func (a *Atlas) coreSize() float64 {
 	switch {
 	case a.Dim > 2, a.Dim == 2 && a.typicalError < ampleError*a.typicalCurvature:
-		return 0.7
+		return wideCore
 	case a.typicalError < 2*ampleError*a.typicalCurvature:
-		return 0.6
+		return middleCore
 	}
-	return 0.5
+	return narrowCore
 }
 
-// disownIsolated gives up the lone points that the rim of a chart happened to pass through.
-func (c *covering) disownIsolated() {
+// releaseIsolated gives up the lone points that the rim of a chart happened to pass through.
+func (c *covering) releaseIsolated() {
 	for point, covered := range c.covered {
 		if chart := c.ChartOf(point); !covered && chart != nil && c.growers[0].spacingAt(point) > 4*chart.Spacing() {
 			c.owner[point] = none

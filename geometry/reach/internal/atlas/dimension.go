@@ -25,8 +25,8 @@ const (
 	secondLook = 16
 	// strandShare of the probes must pass one of the strandProbes. Where the density varies, strands show only in part.
 	strandShare = 0.3
-	// Crowding reads the balls round some probes among the first points. It is then within about 3%.
-	crowdingPoints, crowdingProbes, crowdingNeighbours = 4000, 200, 12
+	// LikelihoodDimension reads the balls round some probes among the first points. It is then within about 3%.
+	likelihoodPoints, likelihoodProbes, likelihoodNeighbours = 4000, 200, 12
 )
 
 // strandProbes pair a number of neighbours with the ratio of their first two spreads that points
@@ -164,11 +164,11 @@ func clearDimension(ctx context.Context, points cloud.Cloud, near [][]int, k int
 	return 0, 0, err
 }
 
-// Crowding estimates the dimension from how fast balls fill up (Levina and Bickel 2004), which needs
+// LikelihoodDimension estimates the dimension from how fast balls fill up (Levina and Bickel 2004), which needs
 // no tangent plane. It also gives the estimate for points with the same coordinates shuffled among
 // them, which have no shape left.
-func Crowding(ctx context.Context, points cloud.Cloud) (dim, shapeless float64, err error) {
-	points = Affordable(points, crowdingPoints)
+func LikelihoodDimension(ctx context.Context, points cloud.Cloud) (dim, shapeless float64, err error) {
+	points = BoundedHead(points, likelihoodPoints)
 	shuffled, random := points.Clone(), rand.New(rand.NewPCG(1, 1))
 	for j := range points.Dim {
 		random.Shuffle(points.Len(), func(a, b int) {
@@ -183,8 +183,8 @@ func Crowding(ctx context.Context, points cloud.Cloud) (dim, shapeless float64, 
 func likeliestDimension(ctx context.Context, points cloud.Cloud) float64 {
 	search := neighbours.New(points).NewSearcher()
 	sum, count := 0.0, 0.0
-	for i := 0; i < min(points.Len(), crowdingProbes) && ctx.Err() == nil; i++ {
-		near := search.Nearest(points.At(i), crowdingNeighbours)
+	for i := 0; i < min(points.Len(), likelihoodProbes) && ctx.Err() == nil; i++ {
+		near := search.Nearest(points.At(i), likelihoodNeighbours)
 		for _, neighbour := range near[1 : len(near)-1] {
 			if neighbour.Distance > 0 {
 				sum += math.Log(near[len(near)-1].Distance / neighbour.Distance)

@@ -15,8 +15,14 @@ import (
 const (
 	// An edge point has no neighbour whose direction is within this cosine of outward.
 	edgeCosine = 0.3
+	// The mean direction to the neighbours is 2/π long at a surface's edge, and under edgeLean well inside.
+	edgeLean = 0.3
+	// A neighbour whose chord leaves the tangent plane by a sine of over foldSine lies round a fold.
+	foldSine = 0.7
 	// A gap in a curve is a break if it is this many times the mean of the breakSpacings on each side.
 	breakFactor, breakSpacings = 20, 12
+	// It is also breakContrast times the widest gap near it, which for random points is about the same test.
+	breakContrast = 4
 )
 
 // Edge is a point on the boundary, and the tangent that leads off the shape there.
@@ -33,7 +39,7 @@ func (g *grower) edgeFrom(p *patch.Patch, point int) (Edge, bool) {
 	for range 4 {
 		near := indicesOf(g.search.Nearest(g.Points.At(point), g.edgeNeighbours()))
 		outward, lean := g.leaning(p, point, near[1:])
-		if lean < 0.3 {
+		if lean < edgeLean {
 			break
 		}
 		beyond := g.furthestAlong(point, outward, near[1:])
@@ -53,7 +59,7 @@ func (g *grower) leaning(p *patch.Patch, point int, near []int) (outward []float
 	steep := 0
 	for _, other := range near {
 		chord, along := chordParts(g.Points.At(point), g.Points.At(other), g.jet.Tangents)
-		if math.Sqrt(max(chord-along, 0)) > 0.7*math.Sqrt(chord)+2*p.Tolerance() {
+		if math.Sqrt(max(chord-along, 0)) > foldSine*math.Sqrt(chord)+2*p.Tolerance() {
 			steep++
 		}
 		weight := 1 / (math.Sqrt(chord) * float64(len(near)))
@@ -157,7 +163,7 @@ func (g *grower) unbroken(d *draft) ([]int, []Edge) {
 func standsOut(stops []neighbours.Neighbour, i int) bool {
 	gap := func(j int) float64 { return stops[j+1].Distance - stops[j].Distance }
 	for j := max(i-2*breakSpacings, 0); j <= min(i+2*breakSpacings, len(stops)-2); j++ {
-		if j != i && breakFactor/5*gap(j) > gap(i) {
+		if j != i && breakContrast*gap(j) > gap(i) {
 			return false
 		}
 	}

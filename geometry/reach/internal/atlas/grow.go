@@ -16,6 +16,9 @@ const (
 	roughestPatch, vaguestPatch = 1.7, 0.5
 	// noiseTrust is the weight of the cloud's noise level against a patch's own, in degrees of freedom.
 	noiseTrust = 40
+	// A larger patch is taken unless its error is over 1/growthTolerance times the smaller's. The errors of
+	// a patch near its start may be flattered, so there it is startTolerance.
+	growthTolerance, startTolerance = 0.8, 0.3
 	// A patch stops once its ball holds mostStrands times its own points, which keeps the time linear.
 	mostStrands = 24
 )
@@ -61,7 +64,7 @@ func (g *grower) grow(seed int, parent *Chart, limit int) *draft {
 	}
 	best = g.enlarge(best, min(limit, g.Points.Len()), none)
 	if best.Error > 2*g.typicalError && best.Count < 8*g.startSize() {
-		if outlier := g.dropOddest(&best); outlier != none && outlier != seed {
+		if outlier := g.dropWorstPredicted(&best); outlier != none && outlier != seed {
 			best = g.enlarge(best, min(limit, g.Points.Len()), outlier)
 		}
 	}
@@ -86,13 +89,13 @@ func (g *grower) enlarge(best *draft, limit, outlier int) *draft {
 	seed := best.members[0]
 	for scanned, stalls := best.scanned, 0; scanned < limit && stalls < 2; {
 		near := indicesOf(g.search.NearestWithin(g.Points.At(seed), min(limit, int(float64(scanned)*g.growth())), best.Range()))
-		if 10*len(near) < 11*scanned {
+		if !grown(scanned, len(near)) {
 			break
 		}
 		scanned = len(near)
 		members := g.fitter.Admit(make([]int, 0, scanned), best.Patch, near)
 		members = slices.DeleteFunc(members, func(point int) bool { return point == outlier })
-		if 10*len(members) < 11*len(best.members) {
+		if !grown(len(best.members), len(members)) {
 			stalls++
 			continue
 		}
@@ -105,6 +108,9 @@ func (g *grower) enlarge(best *draft, limit, outlier int) *draft {
 	return best
 }
 
+// grown reports a count that has risen by a tenth. Less is not worth a fit.
+func grown(before, after int) bool { return 10*after >= 11*before }
+
 // growth is the factor by which the neighbourhood's count grows at each step.
 func (a *Atlas) growth() float64 { return min(1.3+0.2*float64(a.Dim), 2) }
 
@@ -116,10 +122,9 @@ func (g *grower) gainToGrow(current, next *draft) float64 {
 	case next.Error < ampleError*max(next.Curvature(), g.typicalCurvature):
 		return 0
 	case current.scanned < 2*g.startSize():
-		// So few points say little about the roughness, and their error may be flattered.
-		return 0.3
+		return startTolerance
 	}
-	return 0.8
+	return growthTolerance
 }
 
 // fit fits the members, and once more without any that stray. It returns nil if the seed strays.

@@ -15,8 +15,8 @@ import (
 // A curve is walked in at most mostSteps steps, stepsPerRadius to the radius of the chart underfoot.
 const stepsPerRadius, mostSteps = 10, 1500
 
-// footprint is a place on a walk along a curve.
-type footprint struct {
+// waypoint is a place on a walk along a curve.
+type waypoint struct {
 	chart *Chart
 	point []float64
 	// angle is the parameter that a series is likely to give it.
@@ -34,7 +34,7 @@ func (a *Atlas) LoopPeaks(component int) []loop.Peak {
 	if walk == nil {
 		return nil
 	}
-	curve := loop.Fit(w.beads(walk, component))
+	curve := loop.Fit(w.bins(walk, component))
 	if curve == nil {
 		return nil
 	}
@@ -42,11 +42,11 @@ func (a *Atlas) LoopPeaks(component int) []loop.Peak {
 }
 
 // walkRound follows a curve from a chart's seed until it is back there, or returns nil.
-func (w *Walker) walkRound(from *Chart) []footprint {
+func (w *Walker) walkRound(from *Chart) []waypoint {
 	c := w.x.under(from, w.Points.At(from.Seed))
 	// A tangent's sign depends on the coordinates, and a chord's does not.
 	heading := floats.SubTo(make([]float64, w.Points.Dim), w.Points.At(1), w.Points.At(0))
-	var walk []footprint
+	var walk []waypoint
 	for angle := 0.0; len(walk) < mostSteps && length(c.U) < 1.2; {
 		curvature, step := c.Bend().Curvature(nil), c.chart.Radius/stepsPerRadius
 		if len(walk) > stepsPerRadius && distance(c.Point, walk[0].point) < 0.7*step+c.chart.Tolerance() {
@@ -55,7 +55,7 @@ func (w *Walker) walkRound(from *Chart) []footprint {
 			}
 			return walk
 		}
-		walk = append(walk, footprint{c.chart, slices.Clone(c.Point), angle})
+		walk = append(walk, waypoint{c.chart, slices.Clone(c.Point), angle})
 		// An ellipse's own parameter runs as the cube root of the curvature.
 		angle += step * math.Cbrt(math.Hypot(curvature, w.typicalCurvature))
 		floats.ScaleTo(heading, math.Copysign(1, kernel.Dot(heading, c.Tangents.At(0))), c.Tangents.At(0))
@@ -71,9 +71,9 @@ func (w *Walker) walkRound(from *Chart) []footprint {
 	return nil
 }
 
-// beads averages the component's points round each footprint. Their offsets from its chart are
+// bins averages the component's points round each waypoint. Their offsets from its chart are
 // averaged, and not the points, whose mean lies inside the bend.
-func (w *Walker) beads(walk []footprint, component int) []loop.Bead {
+func (w *Walker) bins(walk []waypoint, component int) []loop.Bin {
 	places := cloud.New(len(walk), w.Points.Dim)
 	for i, foot := range walk {
 		copy(places.At(i), foot.point)
@@ -90,14 +90,14 @@ func (w *Walker) beads(walk []footprint, component int) []loop.Bead {
 			variances[i] += square(w.noiseAt(point))
 		}
 	}
-	var beads []loop.Bead
+	var bins []loop.Bin
 	for i, foot := range walk {
 		if counts[i] > 0 {
 			w.x.under(foot.chart, foot.point).U[0] = positions[i] / counts[i]
 			point := slices.Clone(w.x.Locate().Point)
 			kernel.Axpy(point, 1/counts[i], offsets.At(i))
-			beads = append(beads, loop.Bead{Point: point, Precision: square(counts[i]) / variances[i], Angle: foot.angle})
+			bins = append(bins, loop.Bin{Point: point, Precision: square(counts[i]) / variances[i], Angle: foot.angle})
 		}
 	}
-	return beads
+	return bins
 }

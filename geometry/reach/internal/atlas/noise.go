@@ -7,8 +7,20 @@ import (
 	"github.com/tubular/tubular/internal/parallel"
 )
 
-// noiseProbes is the number of patches that the noise level comes from.
-const noiseProbes = 24
+const (
+	// noiseProbes is the number of patches that the noise level comes from.
+	noiseProbes = 24
+	// The level can triple in a round. It has settled once a round changes it by less than settledChange.
+	noiseRounds, settledChange = 6, 0.15
+	// Peeling noise leaves about a fifth of it. Under peeledSheet of it, the scatter was several sheets.
+	peeledSheet = 0.05
+	// The count of normal directions is rough, so over fullNormals of them stands for all.
+	fullNormals = 0.7
+	// A ball half as wide again gains half as many points on a curve, and under clusterGain in a cluster.
+	clusterGain = 1.1
+	// A patch with over outlyingVariance times the median lies on a crease or on two sheets.
+	outlyingVariance = 5
+)
 
 // estimateNoise sets Noise. It starts from the residuals of quadrics, which also hold some of the
 // shape, and regrows a few patches until the level that they assume is the one that they find.
@@ -16,7 +28,7 @@ func (a *Atlas) estimateNoise(ctx context.Context) error {
 	if err := a.guessNoise(ctx); err != nil {
 		return err
 	}
-	for range 6 {
+	for range noiseRounds {
 		drafts, err := a.probePatches(ctx)
 		if len(drafts) == 0 {
 			return err
@@ -27,7 +39,7 @@ func (a *Atlas) estimateNoise(ctx context.Context) error {
 		if a.Noise < medianOf(drafts, func(d *draft) float64 { return d.Slack }) {
 			a.Noise = 0
 		}
-		if a.Noise == 0 || math.Abs(a.Noise/before-1) < 0.15 {
+		if a.Noise == 0 || math.Abs(a.Noise/before-1) < settledChange {
 			break
 		}
 	}
@@ -65,8 +77,7 @@ func (a *Atlas) guessNoise(ctx context.Context) error {
 	})
 	deviation := func(d *draft) float64 { return math.Sqrt(d.Variance) }
 	a.Noise = medianOf(whole, deviation)
-	// Peeling noise leaves about a fifth of it. Much less means that the scatter was several sheets.
-	if sheet := medianOf(peeled, deviation); len(peeled) > 0 && sheet < 0.05*a.Noise {
+	if sheet := medianOf(peeled, deviation); len(peeled) > 0 && sheet < peeledSheet*a.Noise {
 		a.Noise = 2 * sheet
 	}
 	if a.sighted.thickness > 0 {
@@ -82,7 +93,7 @@ func (a *Atlas) guessNoise(ctx context.Context) error {
 func (a *Atlas) countNormals(drafts []*draft) {
 	codim := float64(a.Points.Dim - a.Dim)
 	normals := max(1, 1/medianOf(drafts, func(d *draft) float64 { return d.Overlap }))
-	if normals > 0.7*codim {
+	if normals > fullNormals*codim {
 		normals = codim
 	}
 	a.Noise *= math.Sqrt(a.Normals / normals)
@@ -99,11 +110,12 @@ func (a *Atlas) Clustered() bool {
 	gains := make([]float64, min(noiseProbes, a.Points.Len()))
 	for i := range gains {
 		inner := len(search.Within(a.Points.At(i), blob))
-		if gains[i] = 2; inner > 2*a.startSize() && 3*inner < 2*a.Points.Len() {
+		gains[i] = math.Inf(1)
+		if inner > 2*a.startSize() && 3*inner < 2*a.Points.Len() {
 			gains[i] = float64(len(search.Within(a.Points.At(i), 1.5*blob))) / float64(inner)
 		}
 	}
-	return Median(gains) < 1.1
+	return Median(gains) < clusterGain
 }
 
 // probe returns the drafts that fit makes at the probes.
@@ -121,7 +133,7 @@ func (a *Atlas) probe(ctx context.Context, fit func(g *grower, seed int) *draft)
 
 // pooledNoise pools the patches' residuals, but for patches far noisier than the rest.
 func pooledNoise(drafts []*draft) float64 {
-	limit := 5 * medianOf(drafts, (*draft).noiseVariance)
+	limit := outlyingVariance * medianOf(drafts, (*draft).noiseVariance)
 	sum, freedom := 0.0, 0.0
 	for _, d := range drafts {
 		if d.noiseVariance() <= limit {

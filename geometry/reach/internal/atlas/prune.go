@@ -17,21 +17,21 @@ const (
 // prune drops the small charts whose points far sharper charts describe as well. Such a chart only
 // bends to the noise, or steps from one strand to the next, and would pass for a kink or a bridge.
 func (c *covering) prune() {
-	// The sharpest go first, so that no heir is dropped later.
+	// The sharpest go first, so that no new owner is dropped later.
 	slices.SortStableFunc(c.small, func(a, b *claim) int { return cmp.Compare(a.chart.Error, b.chart.Error) })
 	w := c.NewWalker()
 	for _, claim := range c.small {
-		heirs, overruled := w.heirs(claim)
+		newOwners, overruled := w.newOwners(claim)
 		if !overruled {
 			c.join(claim)
 			continue
 		}
 		claim.chart.overruled = true
-		for point, heir := range heirs {
-			if heir != none {
-				c.pieces.Join(point, c.Charts[heir].Seed)
+		for point, newOwner := range newOwners {
+			if newOwner != none {
+				c.pieces.Join(point, c.Charts[newOwner].Seed)
 			}
-			c.owner[point] = heir
+			c.owner[point] = newOwner
 		}
 	}
 	numbers, kept := make([]int32, len(c.Charts)), c.Charts[:0]
@@ -50,26 +50,26 @@ func (c *covering) prune() {
 	}
 }
 
-// heirs finds a sharper owner for each point that the chart owns, or none for a few that hover over one.
-func (w *Walker) heirs(claim *claim) (heirs map[int]int32, ok bool) {
+// newOwners finds a sharper owner for each point that the chart owns, or none for a few that hover over one.
+func (w *Walker) newOwners(claim *claim) (newOwners map[int]int32, ok bool) {
 	chart, hovering := claim.chart, 0
-	heirs = map[int]int32{}
+	newOwners = map[int]int32{}
 	for _, point := range claim.members {
 		if point != chart.Seed && w.ChartOf(point) != chart {
 			continue
 		}
-		heir, beneath := w.sharperAt(point, chart)
-		if heir == none {
+		newOwner, beneath := w.sharperAt(point, chart)
+		if newOwner == none {
 			hovering++
 			if !beneath || hovering > mostBends || !chart.noisy() {
 				return nil, false
 			}
 		}
 		if w.ChartOf(point) == chart {
-			heirs[point] = heir
+			newOwners[point] = newOwner
 		}
 	}
-	return heirs, true
+	return newOwners, true
 }
 
 // overrules reports a far sharper chart. Under noise a far larger one does too, as a few points flatter the error.

@@ -20,6 +20,10 @@ const (
 	crowdedChart, crowdedShare = 4000, 0.85
 	// markedGain is how many times smaller the error must become before leaving points out is believed.
 	markedGain = 5
+	// A start rougher than mixedRoughness may hold points of two sheets.
+	mixedRoughness = 0.9
+	// Points fix a plane if their narrowest spread is over spanningNoise deviations, and spanningRatio of the widest.
+	spanningNoise, spanningRatio = 3, 0.3
 )
 
 // startSize is the number of points that a patch starts from.
@@ -58,7 +62,7 @@ func (g *grower) startCold(seed int) *draft {
 	frame := patch.NewFrame(g.Points.At(seed), tangents)
 	start := g.fit(frame, seed, near, len(near), g.noiseAt(seed), math.Inf(1))
 	for range 3 {
-		if start == nil || g.dropOddest(&start) == none {
+		if start == nil || g.dropWorstPredicted(&start) == none {
 			break
 		}
 	}
@@ -66,7 +70,7 @@ func (g *grower) startCold(seed int) *draft {
 		g.fitter.Release(start.Patch)
 		return nil
 	}
-	if start == nil || start.Roughness > 0.9 {
+	if start == nil || start.Roughness > mixedRoughness {
 		wider := indicesOf(g.search.Nearest(g.Points.At(seed), 3*len(near)))
 		if sheet := g.peel(wider); sheet != nil {
 			g.replace(&start, g.fit(g.frameAt(sheet.Patch, seed), seed, sheet.members, len(wider), g.noiseAt(seed), math.Inf(1)), markedGain)
@@ -75,19 +79,19 @@ func (g *grower) startCold(seed int) *draft {
 	return start
 }
 
-// dropOddest refits a draft without the member that the others predict worst, if they refute it or
+// dropWorstPredicted refits a draft without the member that the others predict worst, if they refute it or
 // do far better without it, and returns that member or none. A patch can bend to reach one outlier.
-func (g *grower) dropOddest(current **draft) int {
+func (g *grower) dropWorstPredicted(current **draft) int {
 	d := *current
 	if len(d.members) <= g.startSize()*3/4 {
 		return none
 	}
-	oddest := g.fitter.Oddest(d.Patch, d.members)
-	others := slices.Delete(slices.Clone(d.members), oddest, oddest+1)
+	worstMember := g.fitter.WorstPredicted(d.Patch, d.members)
+	others := slices.Delete(slices.Clone(d.members), worstMember, worstMember+1)
 	without, gain := g.fit(d.Frame, others[0], others, d.scanned, d.Noise, d.Radius/d.Roughness), float64(markedGain)
 	if without != nil {
 		// A miss far below the spacing is a detail of the shape.
-		if miss, refuted := g.fitter.Miss(without.Patch, d.members[oddest]); miss < finestGap/5*d.Spacing() {
+		if miss, refuted := g.fitter.Miss(without.Patch, d.members[worstMember]); miss < finestGap/5*d.Spacing() {
 			gain = math.Inf(1)
 		} else if refuted {
 			gain = 0
@@ -99,7 +103,7 @@ func (g *grower) dropOddest(current **draft) int {
 	if !g.replace(current, without, gain) {
 		return none
 	}
-	return d.members[oddest]
+	return d.members[worstMember]
 }
 
 // replace swaps in the rival if its error is smaller by the gain, and releases the loser.
@@ -126,7 +130,7 @@ func (g *grower) spanningNeighbours(seed int) ([]int, cloud.Cloud) {
 		near := indicesOf(g.search.Nearest(g.Points.At(seed), k))
 		// The seed is left out, as it may be an outlier.
 		axes := LeadingAxes(g.Points.Pick(near[1:]), g.Dim+3)
-		if narrowest := axes.Spread[g.Dim-1]; narrowest > max(3*g.noiseAt(seed), 0.3*axes.Spread[0]) {
+		if narrowest := axes.Spread[g.Dim-1]; narrowest > max(spanningNoise*g.noiseAt(seed), spanningRatio*axes.Spread[0]) {
 			return near, axes.Directions.Slice(0, g.Dim)
 		}
 		if len(near) < k {

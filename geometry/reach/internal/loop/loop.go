@@ -32,8 +32,8 @@ const (
 	leastFixed = 0.05
 )
 
-// Bead is the mean of the points on a short stretch of a curve about 1 across.
-type Bead struct {
+// Bin is the mean of the points on a short stretch of a curve about 1 across.
+type Bin struct {
 	Point []float64
 	// Precision is one over the variance of a coordinate.
 	Precision float64
@@ -43,8 +43,8 @@ type Bead struct {
 
 // Curve is a fitted series.
 type Curve struct {
-	beads []Bead
-	dim   int
+	bins []Bin
+	dim  int
 	// Term 2i is the cosine of frequencies[i] and term 2i+1 its sine; variances holds their prior.
 	frequencies []int
 	variances   []float64
@@ -55,10 +55,10 @@ type Curve struct {
 	fixed float64
 }
 
-// Fit returns the series through the beads, or nil if none explains them to within their noise.
-func Fit(beads []Bead) *Curve {
-	c := &Curve{beads: slices.Clone(beads), dim: len(beads[0].Point)}
-	for k := range 1 + min(mostFrequencies, mostTerms/(2*c.dim), len(beads)/4) {
+// Fit returns the series through the bins, or nil if none explains them to within their noise.
+func Fit(bins []Bin) *Curve {
+	c := &Curve{bins: slices.Clone(bins), dim: len(bins[0].Point)}
+	for k := range 1 + min(mostFrequencies, mostTerms/(2*c.dim), len(bins)/4) {
 		c.frequencies, c.variances = append(c.frequencies, k), append(c.variances, math.Pow(float64(max(k, 1)), -4))
 	}
 	c.coefficients = cloud.New(c.dim, 2*len(c.frequencies))
@@ -70,10 +70,10 @@ func Fit(beads []Bead) *Curve {
 		if !c.solve(drag) {
 			return nil
 		}
-		c.slideBeads()
+		c.slideBins()
 		drag = max(min(drag*dragDecay, firstDrag), lastDrag)
 	}
-	freedom := float64(len(beads)*(c.dim-1)) - c.fixed
+	freedom := float64(len(bins)*(c.dim-1)) - c.fixed
 	if !(c.misfit() < freedom*1.1+3*math.Sqrt(2*freedom)) {
 		return nil
 	}
@@ -109,20 +109,20 @@ func (c *Curve) at(angle float64, order int) []float64 {
 // solve takes a Gauss–Newton step, in which an offset along the curve weighs drag times one across it.
 func (c *Curve) solve(drag float64) bool {
 	size := c.coefficients.Dim
-	terms, metrics := cloud.New(len(c.beads), size), cloud.New(len(c.beads), c.dim*c.dim)
+	terms, metrics := cloud.New(len(c.bins), size), cloud.New(len(c.bins), c.dim*c.dim)
 	sides := make([]float64, c.dim*size)
-	for j, bead := range c.beads {
-		c.terms(terms.At(j), bead.Angle, 0)
-		tangent := c.at(bead.Angle, 1)
+	for j, bin := range c.bins {
+		c.terms(terms.At(j), bin.Angle, 0)
+		tangent := c.at(bin.Angle, 1)
 		ease := (1 - drag) / max(kernel.Dot(tangent, tangent), 1e-300)
 		for a := range c.dim {
 			row := metrics.At(j)[a*c.dim:][:c.dim]
-			row[a] = bead.Precision
-			kernel.Axpy(row, -bead.Precision*ease*tangent[a], tangent)
-			kernel.Axpy(sides[a*size:][:size], kernel.Dot(row, bead.Point), terms.At(j))
+			row[a] = bin.Precision
+			kernel.Axpy(row, -bin.Precision*ease*tangent[a], tangent)
+			kernel.Axpy(sides[a*size:][:size], kernel.Dot(row, bin.Point), terms.At(j))
 		}
 	}
-	gram, weights := mat.NewSymDense(len(sides), nil), make([]float64, len(c.beads))
+	gram, weights := mat.NewSymDense(len(sides), nil), make([]float64, len(c.bins))
 	for i := range sides {
 		row, a, term := gram.RawSymmetric().Data[i*len(sides):], i/size, i%size
 		for b := a; b < c.dim; b++ {
@@ -142,14 +142,14 @@ func (c *Curve) solve(drag float64) bool {
 	return factor.SolveVecTo(mat.NewVecDense(len(sides), c.coefficients.Coords), mat.NewVecDense(len(sides), sides)) == nil
 }
 
-// slideBeads moves each bead's angle to the foot of its normal.
-func (c *Curve) slideBeads() {
-	for j := range c.beads {
-		bead := &c.beads[j]
+// slideBins moves each bin's angle to the foot of its normal.
+func (c *Curve) slideBins() {
+	for j := range c.bins {
+		bin := &c.bins[j]
 		for range 2 {
-			offset, tangent := c.at(bead.Angle, 0), c.at(bead.Angle, 1)
-			floats.Sub(offset, bead.Point)
-			bead.Angle -= min(max(kernel.Dot(offset, tangent)/kernel.Dot(tangent, tangent), -0.1), 0.1)
+			offset, tangent := c.at(bin.Angle, 0), c.at(bin.Angle, 1)
+			floats.Sub(offset, bin.Point)
+			bin.Angle -= min(max(kernel.Dot(offset, tangent)/kernel.Dot(tangent, tangent), -0.1), 0.1)
 		}
 	}
 }
@@ -184,11 +184,11 @@ func (c *Curve) updatePrior() {
 	c.frequencies, c.variances, c.coefficients = c.frequencies[:len(kept)], c.variances[:len(kept)], coefficients
 }
 
-// misfit is the sum of the beads' squared distances from the curve, in variances.
+// misfit is the sum of the bins' squared distances from the curve, in variances.
 func (c *Curve) misfit() float64 {
 	sum := 0.0
-	for _, bead := range c.beads {
-		sum += bead.Precision * kernel.SquaredDistance(bead.Point, c.at(bead.Angle, 0))
+	for _, bin := range c.bins {
+		sum += bin.Precision * kernel.SquaredDistance(bin.Point, c.at(bin.Angle, 0))
 	}
 	return sum
 }

@@ -6,20 +6,20 @@ import (
 	"testing"
 )
 
-// beadsOn puts noisy beads on a polar curve, and guesses their angles badly.
-func beadsOn(radius func(t float64) float64) []Bead {
+// binsOn puts noisy bins on a polar curve, and guesses their angles badly.
+func binsOn(radius func(t float64) float64) []Bin {
 	const count, noise = 200, 3e-4
-	random, beads := rand.New(rand.NewPCG(1, 1)), make([]Bead, count)
-	for i := range beads {
+	random, bins := rand.New(rand.NewPCG(1, 1)), make([]Bin, count)
+	for i := range bins {
 		t := 2 * math.Pi * float64(i) / count
 		point := []float64{radius(t)*math.Cos(t) + noise*random.NormFloat64(), radius(t)*math.Sin(t) + noise*random.NormFloat64()}
-		beads[i] = Bead{Point: point, Precision: 1 / (noise * noise), Angle: t + 0.05*math.Sin(2*t)}
+		bins[i] = Bin{Point: point, Precision: 1 / (noise * noise), Angle: t + 0.05*math.Sin(2*t)}
 	}
-	return beads
+	return bins
 }
 
 func TestPeaksMatchTheClosedForm(t *testing.T) {
-	curve := Fit(beadsOn(func(t float64) float64 { return 1 + 0.25*math.Cos(3*t) }))
+	curve := Fit(binsOn(func(t float64) float64 { return 1 + 0.25*math.Cos(3*t) }))
 	if curve == nil {
 		t.Fatal("no series fits a clover")
 	}
@@ -38,7 +38,7 @@ func TestPeaksMatchTheClosedForm(t *testing.T) {
 }
 
 func TestNoSeriesFitsRipplesFinerThanItsFrequencies(t *testing.T) {
-	if Fit(beadsOn(func(t float64) float64 { return 1 + 0.002*math.Cos(70*t) })) != nil {
+	if Fit(binsOn(func(t float64) float64 { return 1 + 0.002*math.Cos(70*t) })) != nil {
 		t.Error("a series was said to explain the ripples")
 	}
 }

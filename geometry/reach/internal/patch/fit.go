@@ -20,9 +20,9 @@ const (
 	leastRoughness, mostRoughness = 0.02, 2.5
 	roughnessStep                 = 1.2
 
-	// caution raises the likeliest roughness. The size of a patch is chosen for a small error, which
+	// roughnessMargin raises the likeliest roughness. The size of a patch is chosen for a small error, which
 	// favours fits that underrate it; this makes the stated errors match the true ones on known shapes.
-	caution = 1.24
+	roughnessMargin = 1.24
 
 	// blockSize is the number of points whose monomials are held at once.
 	blockSize = 256
@@ -103,12 +103,12 @@ func (f *Fitter) estimate(p *Patch, members []int, guess float64) bool {
 		if f.Ridges {
 			roughness = f.fitStretch(p, roughness)
 		}
-		return f.solve(p, caution*roughness)
+		return f.solve(p, roughnessMargin*roughness)
 	}
 	if !refit(1, guess) {
 		return false
 	}
-	if roundness := p.posterior.roundness; p.Noise > 0 && roundness < 0.85 && !refit(max(roundness, 0), p.Roughness/caution) {
+	if roundness := p.posterior.roundness; p.Noise > 0 && roundness < 0.85 && !refit(max(roundness, 0), p.Roughness/roughnessMargin) {
 		return false
 	}
 	// A surface that bends has higher terms too, whether or not they show above the noise.

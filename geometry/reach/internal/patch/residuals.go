@@ -102,8 +102,8 @@ func (f *Fitter) Holding(dst []int, p *Patch, candidates []int) []int {
 	return dst
 }
 
-// Oddest returns the position in members, of at most 256, of the one that the others predict worst.
-func (f *Fitter) Oddest(p *Patch, members []int) int {
+// WorstPredicted returns the position in members, of at most 256, of the one that the others predict worst.
+func (f *Fitter) WorstPredicted(p *Patch, members []int) int {
 	b := &f.block
 	members = members[:min(len(members), blockSize)]
 	f.noteLevels(members)
@@ -112,13 +112,13 @@ func (f *Fitter) Oddest(p *Patch, members []int) int {
 	residuals := b.residuals(p)
 	leverages := b.along[:b.width]
 	p.posterior.variances(leverages, b.monomials)
-	oddest, worst := 0, 0.0
+	worstMember, worst := 0, 0.0
 	for i := range members {
 		if surprise := residuals[i] / max(1-leverages[i], 1e-12); surprise > worst {
-			oddest, worst = i, surprise
+			worstMember, worst = i, surprise
 		}
 	}
-	return oddest
+	return worstMember
 }
 
 // Centrality appends to dst how far out each member lies: 0 at the origin, and 1 at the patch's
