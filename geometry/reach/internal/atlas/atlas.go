@@ -80,7 +80,8 @@ func (a *Atlas) blank(points cloud.Cloud, index *neighbours.Index) *Atlas {
 	for point := range min(noiseProbes, points.Len()) {
 		b.probes = append(b.probes, point)
 	}
-	if apart := a.sighted.probes; apart != nil && points.Len() == a.Points.Len() {
+	apart := slices.DeleteFunc(slices.Clone(a.sighted.probes), func(point int) bool { return point >= points.Len() })
+	if len(apart) > 0 && points.Len() == a.Points.Len() {
 		b.probes = apart[:min(len(apart), noiseProbes)]
 	}
 	for range parallel.Workers() {

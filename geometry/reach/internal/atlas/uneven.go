@@ -40,8 +40,12 @@ type NoiseMap struct {
 	Strays []bool
 }
 
-// MapNoise examines the residuals of a covered atlas. It returns nil if one normal law explains them.
+// MapNoise examines the residuals of a covered atlas. It returns nil if one normal law explains them,
+// or they are too few to show another.
 func (a *Atlas) MapNoise(ctx context.Context) (*NoiseMap, error) {
+	if a.Points.Len() < 2*levelNeighbours {
+		return nil, nil
+	}
 	misfits := a.poorlyFitted()
 	shared := a.Noise > 0 && medianOf(a.Charts, func(chart *Chart) float64 { return chart.dispersion }) > mostDispersion
 	if !shared && float64(len(misfits)) <= max(fewPoints, tailShare/2*float64(a.Points.Len())) {
