@@ -103,7 +103,7 @@ func (s numberStyle) complaint(cell string) string {
 		return quoted(cell) + " is not a finite number; correct it or remove the row" + orSkip
 	case otherKind.isNumber():
 		return quoted(cell) + " has another decimal mark than the rest of the file; use one mark, and no thousands separators"
-	case dressedNumber.MatchString(cell):
+	case dressedNumber.MatchString(cell), groupedNumber.MatchString(cell):
 		return quoted(cell) + " is not a plain number; remove units, brackets and thousands separators" + orSkip
 	}
 	return quoted(cell) + " is not a number; correct it" + orSkip

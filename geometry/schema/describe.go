@@ -159,7 +159,7 @@ func describe(table *pointfile.Table, guesses []guess, coded *pointfile.Table) (
 		case g.inBody:
 			body, bodyGaps = append(body, name), bodyGaps+gaps[0]
 		default:
-			notes = append(notes, fmt.Sprintf("%s: %s%s", name, g.Column, gapNote(gaps[0])))
+			notes = append(notes, fmt.Sprintf("%s: %s%s%s", name, g.Column, g.mergeNote(), gapNote(gaps[0])))
 		}
 		gaps = gaps[1:]
 	}
@@ -167,6 +167,14 @@ func describe(table *pointfile.Table, guesses []guess, coded *pointfile.Table) (
 		return notes
 	}
 	return slices.Insert(notes, 0, listed(body, shown)+": the coordinates of a point"+gapNote(bodyGaps))
+}
+
+func (g guess) mergeNote() string {
+	const shown = 5
+	if g.merged == nil {
+		return ""
+	}
+	return "; also spelled " + listed(g.merged, shown)
 }
 
 func gapNote(gaps int) string {

@@ -1,11 +1,11 @@
 package schema
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,6 +93,8 @@ func Infer(table *pointfile.Table, hints Hints) (coded *pointfile.Table, types [
 type guess struct {
 	Column
 	leftOut string
+	// merged lists the texts that are taken as other spellings of its labels.
+	merged []string
 	// inBody says that it is a coordinate of a point cloud or of a curved space.
 	inBody bool
 }
@@ -188,10 +190,15 @@ func guessTime(table *pointfile.Table, j int, hint Hint) (guess, error) {
 	return guess{Column: timeColumn(table, j, layout, values)}, nil
 }
 
+// amount matches a whole number with grouped digits, a currency or a per cent sign.
+var amount = regexp.MustCompile(`^-?(\p{Sc}?\d{1,3}(['\pZ]\d{3})+|\p{Sc}\d+|\d+\pZ?[%\p{Sc}])$`)
+
 func guessWords(table *pointfile.Table, j int, role string, cells census) (guess, error) {
 	labels, filled := labelsOf(table, j, mostLabels), cells.numbers+cells.words
 	isFew := labels != nil && len(labels) <= mostMixedLabels && filled >= leastRepeats*len(labels)
-	isMeasured := role == "" && (cells.numbers > cells.words || pointfile.IsDressedNumber(table.Word(cells.firstWord, j)))
+	word := table.Word(cells.firstWord, j)
+	isMeasured := role == "" && (cells.numbers > cells.words || pointfile.IsDressedNumber(word)) ||
+		role == pointfile.Words && amount.MatchString(word)
 	switch {
 	// One word among numbers is a slip of the pen, however few they are.
 	case isMeasured && (!isFew || cells.words == 1):
@@ -201,7 +208,9 @@ func guessWords(table *pointfile.Table, j int, role string, cells census) (guess
 	case 2*len(labels) > filled && len(labels) > 1:
 		return guess{leftOut: "free text or an identifier: most values differ"}, nil
 	}
-	return labelGuess(labels), nil
+	g := labelGuess(labels)
+	g.Labels, g.merged = mergeSpellings(table, j, labels)
+	return g, nil
 }
 
 func guessNumbers(table *pointfile.Table, j int, role string, cells census) guess {
@@ -229,42 +238,6 @@ func guessNumbers(table *pointfile.Table, j int, role string, cells census) gues
 		return guess{leftOut: "an identifier"}
 	}
 	return guess{Column: values.numberColumn()}
-}
-
-// isLabelGap is pointfile.IsGap for labels, among which None and Nat are as likely an answer and a name.
-func isLabelGap(text string) bool {
-	return pointfile.IsGap(text) && !strings.EqualFold(text, "none") && text != "Nat"
-}
-
-// labelsOf returns the distinct cells of column j, numbers first and in order, or nil if there are more than most.
-func labelsOf(table *pointfile.Table, j, most int) []string {
-	seen, hasWords := map[string]bool{}, false
-	for i := range table.Points.Len() {
-		text := table.Text(i, j)
-		if seen[text] || isLabelGap(text) {
-			continue
-		}
-		seen[strings.Clone(text)] = true
-		hasWords = hasWords || math.IsNaN(table.Points.At(i)[j]) && !pointfile.IsGap(text)
-		if len(seen) > most {
-			return nil
-		}
-	}
-	labels := slices.Collect(maps.Keys(seen))
-	if !hasWords {
-		labels = slices.DeleteFunc(labels, pointfile.IsGap)
-	}
-	slices.SortFunc(labels, func(a, b string) int {
-		return cmp.Or(cmp.Compare(labelRank(a), labelRank(b)), strings.Compare(a, b))
-	})
-	return labels
-}
-
-func labelRank(label string) float64 {
-	if value, ok := parseNumber(label); ok {
-		return value
-	}
-	return math.Inf(1)
 }
 
 // parseNumber reads a finite number in decimal digits.

@@ -74,6 +74,9 @@ var columnCases = []struct {
 	{"cylinders", oneOf("4", "6", "8", "12"), "cylinders: label: 4, 6, 8, 12"},
 	{"v", oneOf("True", "False"), "v: label: False, True"},
 	{"v", oneOf("None", "Brick", "Stone"), "v: label: Brick, None, Stone"},
+	{"v", oneOf("rain", "rain", "rain", "RAIN", "rain.", "sun"), "v: label: rain, sun; also spelled RAIN, rain."},
+	{"v", oneOf("AA", "Aa", "aa"), "v: label: AA, Aa, aa"},
+	{"v", oneOf("AABB", "AaBb", "aabb"), "v: label: AABB, AaBb, aabb"},
 	{"v", oneOf("2", "3", "4", "5more"), "v: label: 2, 3, 4, 5more"},
 	{"zip", oneOf("02134", "10001"), "zip: label: 02134, 10001"},
 	{"v", oneOf("2.5"), "v: always 2.5"},
@@ -144,6 +147,7 @@ func TestDoubtfulCellsAreNamed(t *testing.T) {
 		"line 52, column v: \"l\"":       at(50, "l", oneOf("0", "1")),
 		"line 302, column v: \"soon\"":   at(300, "soon", dates("2006-01-02", day)),
 		"--type v=dmy or v=mdy":          oneOf("01/02/2024", "03/04/2024"),
+		"column v: \"3 ":                 printed("3 %03.0f", func(r *rand.Rand) float64 { return 999 * r.Float64() }),
 		"remove units":                   printed("%.2f kg", (*rand.Rand).ExpFloat64),
 	} {
 		if _, _, _, err := Infer(cellsOf(t, fileOf(1, "other,v", normal, cells)), nil); err == nil || !strings.Contains(err.Error(), want) {

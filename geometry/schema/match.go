@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/tubular/tubular/geometry/pointfile"
 )
@@ -142,26 +141,6 @@ func codeLabels(table *pointfile.Table, j int, c Column) error {
 		table.Points.At(i)[j] = index
 	}
 	return nil
-}
-
-func (c Column) unknownLabel(text string) string {
-	return fmt.Sprintf("the model knows no label %.60q; use one of %s", text, listed(c.Labels, mostListed))
-}
-
-// findLabel prefers the same spelling, then the one label that is the same number or differs only in case. It gives −1 for none.
-func (c Column) findLabel(text string) int {
-	if index := slices.Index(c.Labels, text); index >= 0 {
-		return index
-	}
-	value, isNumber := parseNumber(text)
-	alike := func(label string) bool {
-		return strings.EqualFold(label, text) || isNumber && math.Abs(value) < 1<<53 && labelRank(label) == value
-	}
-	index := slices.IndexFunc(c.Labels, alike)
-	if index >= 0 && slices.ContainsFunc(c.Labels[index+1:], alike) {
-		return -1
-	}
-	return index
 }
 
 // matchTimes reads a column in the model's layout or, failing that, in one of its own.
