@@ -15,7 +15,7 @@ import (
 // On a machine with a GPU, this holds it to the CPU.
 func TestDoctorChecksEveryKind(t *testing.T) {
 	d := runJSON[diagnosis](t, "doctor", "--check")
-	for _, kind := range []string{"ddpm", "rdm", "ae", "vae", "svae", "mvae"} {
+	for _, kind := range []string{"ddpm", "rdm", "table", "ae", "vae", "svae", "mvae"} {
 		for work, device := range map[string]string{"training": d.Backend, ".onnx": d.Provider} {
 			if !slices.ContainsFunc(d.Checks, func(c devicecheck.Result) bool {
 				return strings.HasPrefix(c.Kind, kind) && strings.HasSuffix(c.Work, work) && c.Device == device && c.Agrees && c.CPUSeconds > 0

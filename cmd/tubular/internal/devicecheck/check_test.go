@@ -43,6 +43,13 @@ func TestNoNodeOfANewExportFallsBackToTheCPU(t *testing.T) {
 				t.Errorf("%s of %s: %v", name, s.kind, err)
 			}
 		}
+		// No released folder is a table, so the tests of models/onnx do not run one.
+		if s.kind == "table" {
+			results, err := checkNetworks(s.kind, model, onnx.WebGPU)
+			if err != nil || len(results) != 1 || !results[0].Agrees {
+				t.Errorf("a table on WebGPU: %+v, %v", results, err)
+			}
+		}
 		model.Close()
 	}
 }

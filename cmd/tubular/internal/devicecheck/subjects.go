@@ -31,6 +31,7 @@ func subjects() []subject {
 		{"ddpm, U-Net", pipeline.Flat{Network: "unet"}, waves(4)},
 		// One component for a whole circle leaves the network something to correct.
 		{"rdm", pipeline.Riemannian{Manifold: "s2", Components: 1}, ring()},
+		labelledWaves(),
 		autoencoder("ae", pipeline.Latent{Preset: "ae", Manifold: "t2"}),
 		autoencoder("vae, CNN", pipeline.Latent{Preset: "vae", Manifold: "e3", Network: "cnn", Likelihood: latent.Squared}),
 		autoencoder("svae", pipeline.Latent{Preset: "svae", Manifold: "s4"}),
@@ -48,6 +49,16 @@ func waves(dim int) cloud.Cloud {
 		}
 	}
 	return rows
+}
+
+// labelledWaves is a table whose last column says whether its first is high or low.
+func labelledWaves() subject {
+	rows := waves(3)
+	for _, row := range rows.Rows() {
+		row[2] = math.Round(row[0])
+	}
+	number, label := schema.Column{Type: schema.Number}, schema.Column{Type: schema.Label, Labels: []string{"low", "high"}}
+	return subject{"table", pipeline.Table{Types: []schema.Column{number, number, label}}, rows}
 }
 
 // ring is a narrow band round the pole of the unit sphere.
