@@ -143,6 +143,8 @@ type Composite interface {
 	Model
 	// Body is that diffusion, or nil.
 	Body() Scorer
+	// BodyRows gives the body's columns of the rows that have them all.
+	BodyRows(rows cloud.Cloud) cloud.Cloud
 }
 
 // Posteriors are an encoder's answers: for each row, a point of the latent space and its spreads.

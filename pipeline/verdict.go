@@ -15,7 +15,6 @@ import (
 	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/tubemetrics"
 	"github.com/tubular/tubular/models"
-	"github.com/tubular/tubular/models/table"
 )
 
 const (
@@ -150,12 +149,10 @@ func (c *comparison) findStrays(ctx context.Context, tube tubemetrics.Tube, plac
 
 // coordinates leaves out the columns of a table that are no part of its point cloud.
 func coordinates(m models.Model, rows cloud.Cloud) cloud.Cloud {
-	var own table.Details
-	if m.Info().Kind != table.Kind || m.Info().ReadDetails(&own) != nil || own.Body == nil {
-		return rows
+	if composite, ok := m.(models.Composite); ok && composite.Body() != nil {
+		return composite.BodyRows(rows)
 	}
-	points, _ := table.BodyRows(rows, own.BodyColumns)
-	return points
+	return rows
 }
 
 // closing is what a run leaves for its verdict.

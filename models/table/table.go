@@ -106,6 +106,11 @@ func (m *model) Schema() schema.Schema {
 
 func (m *model) Body() models.Scorer { return m.body }
 
+func (m *model) BodyRows(rows cloud.Cloud) cloud.Cloud {
+	own, _ := BodyRows(rows, m.own.BodyColumns)
+	return own
+}
+
 func (m *model) Networks() map[string]onnx.Signature {
 	networks := map[string]onnx.Signature{}
 	if cells, err := m.masked(); err == nil {
