@@ -35,6 +35,22 @@ type dataset struct {
 	notes []string
 }
 
+// checkTable refuses a table that was put together by hand, and whose parts disagree.
+func checkTable(table *pointfile.Table) error {
+	if table == nil || table.Points.Len() == 0 {
+		return errors.New("the table has no rows")
+	}
+	switch rows, dim := table.Points.Len(), table.Points.Dim; {
+	case len(table.Points.Coords) != rows*dim:
+		return fmt.Errorf("the table's %d numbers do not make rows of %d", len(table.Points.Coords), dim)
+	case table.Columns != nil && len(table.Columns) != dim:
+		return fmt.Errorf("the table has %d names for %d columns", len(table.Columns), dim)
+	case table.Groups != nil && len(table.Groups) != rows:
+		return fmt.Errorf("the table has %d groups for %d rows; give each row its group", len(table.Groups), rows)
+	}
+	return nil
+}
+
 func (d dataset) checkSize() error {
 	if d.Table == nil {
 		return checkColumns(shapePoints, d.shape.Dim())

@@ -126,7 +126,11 @@ func (o EvaluateOptions) match(m models.Model, table *pointfile.Table, name stri
 	return points, err
 }
 
+// wasTrainedOn also asks an autoencoder's prior, which may have learned other rows than the autoencoder did.
 func wasTrainedOn(m models.Model, table *pointfile.Table) bool {
+	if coder, ok := m.(models.Coder); ok && coder.Prior() != nil && wasTrainedOn(coder.Prior(), table) {
+		return true
+	}
 	record := m.Info().Training
 	return record.Points == table.Points.Len() && record.Fingerprint == fingerprint(table.Points)
 }

@@ -5,7 +5,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,8 +19,8 @@ import (
 	"github.com/tubular/tubular/models"
 )
 
-// A Recipe says what to learn: Flat, Riemannian or Latent. It is plain data, and a field left at zero
-// takes its default.
+// A Recipe says what to learn: Flat, Riemannian, Table or Latent. It is plain data, and a field left at
+// zero takes its default.
 type Recipe interface {
 	// complete checks all that does not depend on the data, and fills in the defaults.
 	complete() (Recipe, error)
@@ -49,6 +51,7 @@ type Options struct {
 	// Independent has only exact twins kept on one side of the validation split, where the table names no groups.
 	Independent bool
 	// Progress is told how far each stage is, and Note what the user should know. Either may be nil.
+	// Progress may be called from several goroutines at once.
 	Progress func(stage string, done float64)
 	Note     func(text string)
 }
@@ -56,6 +59,9 @@ type Options struct {
 // Train learns the table's rows, writes the model's folder, and returns the model, which the caller closes.
 // It may rescale the table's pixels.
 func Train(ctx context.Context, table *pointfile.Table, recipe Recipe, options Options) (models.Model, error) {
+	if err := checkTable(table); err != nil {
+		return nil, err
+	}
 	return train(ctx, dataset{Table: table}, recipe, options)
 }
 
@@ -65,6 +71,9 @@ func TrainOnShape(ctx context.Context, known shape.Known, recipe Recipe, options
 }
 
 func train(ctx context.Context, data dataset, recipe Recipe, options Options) (models.Model, error) {
+	if recipe == nil {
+		return nil, errors.New("there is no recipe; give one, such as Flat{}, or have Choose find it")
+	}
 	recipe, err := recipe.complete()
 	if err != nil {
 		return nil, err
@@ -88,31 +97,31 @@ func train(ctx context.Context, data dataset, recipe Recipe, options Options) (m
 	if err := r.resumeOrStart(recipe, data); err != nil {
 		return nil, err
 	}
-	var trainedOn string
 	if data.Table != nil {
-		trainedOn = fingerprint(data.Points)
+		r.fingerprint = fingerprint(data.Points)
 	} else {
 		data.Table = &pointfile.Table{Points: data.shape.Sample(shapePoints, diffusion.Stream(r.seed(), shapeStream))}
 	}
-	model, err := recipe.learn(ctx, r, data)
-	if err == nil {
-		err = r.judge(ctx, model, data)
-	}
-	if err == nil {
-		model.manifest.Training.Fingerprint = trainedOn
-		err = r.finish(model)
-	}
-	if err != nil {
+	if err := r.makeModel(ctx, recipe, data); err != nil {
 		return nil, r.explain(err)
 	}
 	return models.OpenFolder(options.Dir)
 }
 
+func (r *run) makeModel(ctx context.Context, recipe Recipe, data dataset) error {
+	model, err := recipe.learn(ctx, r, data)
+	if err != nil {
+		return err
+	}
+	if err := r.judge(ctx, model, data); err != nil {
+		return err
+	}
+	return r.finish(model)
+}
+
 // choose lowers a setting's letters, and checks it against the choices, of which the first is the default.
 func choose[Value ~string](setting string, value *Value, choices ...Value) error {
-	if *value = Value(strings.ToLower(string(*value))); *value == "" {
-		*value = choices[0]
-	}
+	*value = cmp.Or(Value(strings.ToLower(string(*value))), choices[0])
 	if slices.Contains(choices, *value) {
 		return nil
 	}

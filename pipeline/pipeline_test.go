@@ -162,3 +162,30 @@ func TestEveryStageNoticesACancelledContext(t *testing.T) {
 		}
 	}
 }
+
+func TestATableWhosePartsDisagreeIsRefusedBeforeTraining(t *testing.T) {
+	points := ring(50, 1)
+	for want, table := range map[string]*pointfile.Table{
+		"no rows":               nil,
+		"do not make rows of 2": {Points: cloud.Cloud{Dim: 2, Coords: points.Coords[1:]}},
+		"1 names for 2 columns": {Points: points, Columns: []string{"x"}},
+		"2 groups for 50 rows":  {Points: points, Groups: []int{0, 1}},
+		"no recipe":             {Points: points},
+	} {
+		_, err := Train(t.Context(), table, nil, Options{Dir: t.TempDir()})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestANewPriorKnowsItsOwnRowsAndTheAutoencoders(t *testing.T) {
+	first, second := &pointfile.Table{Points: ring(40, 1)}, &pointfile.Table{Points: ring(30, 2)}
+	autoencoder, _ := learned(t, first, Latent{Preset: "ae", Manifold: "t1", NoPrior: true}, 1)
+	model, _ := learned(t, second, Latent{From: autoencoder.(models.Coder)}, 1)
+	for table, want := range map[*pointfile.Table]bool{first: true, second: true, {Points: ring(40, 3)}: false} {
+		if wasTrainedOn(model, table) != want {
+			t.Errorf("for %d rows, wasTrainedOn is not %t", table.Points.Len(), want)
+		}
+	}
+}

@@ -26,6 +26,8 @@ type run struct {
 	groups     holdout.Groups
 	heldOut    int
 	closing    closing
+	// fingerprint is that of the table, and is empty for a known shape.
+	fingerprint string
 	// halfWeights has the trained weights rounded to float16, and a mixture shortened, which halves their files.
 	halfWeights bool
 }
@@ -103,6 +105,7 @@ func (r *run) describe(kind string, data dataset, last *trainer.Checkpoint, reco
 	record.Points, record.HeldOut, record.Device = data.Points.Len(), r.heldOut, r.device.Name
 	record.Weights, record.Seed, record.KeptStep = last.Best.Count(), last.Seed, last.BestStep
 	record.Steps, record.Seconds = last.Step, math.Round(100*last.Seconds)/100
+	record.Fingerprint = r.fingerprint
 	if r.groups.Reason != "" {
 		record.Groups = r.groups.Count
 	}
