@@ -1,14 +1,13 @@
 package pipeline
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"context"
 
 	"github.com/tubular/tubular/diffusion/tube"
 	"github.com/tubular/tubular/geometry/cloud"

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -82,26 +81,28 @@ func encodeCommand() *cobra.Command {
 	}
 	plot := cmd.Flags().String("plot", "", "draw the latents, as PNG, SVG or PDF")
 	labels := cmd.Flags().String("labels", "", "a file with one number for each image, to colour the plot by (default: the images' folders)")
-	return codingCommand(cmd, func(model models.Coder, path string, result *codingResult) (err error) {
-		if result.Plot = *plot; *plot != "" {
-			err = figure.CheckPath(*plot)
-		} else if *labels != "" {
-			err = errors.New("--labels colours a plot; add --plot FILE")
+	return codingCommand(cmd, func(model models.Coder, path string, result *codingResult) error {
+		result.Plot = *plot
+		if *plot == "" && *labels != "" {
+			return errors.New("--labels colours a plot; add --plot FILE")
+		}
+		if *plot != "" {
+			if err := figure.CheckPath(*plot); err != nil {
+				return err
+			}
 		}
 		if *plot != "" && !cmd.Flags().Changed("output") {
 			result.Output = ""
-		} else {
-			err = cmp.Or(err, checkPointsPath(cmd, result.Output, result.Manifold.Width()))
-		}
-		if err != nil {
+		} else if err := checkPointsPath(cmd, result.Output, result.Manifold.Width()); err != nil {
 			return err
 		}
 		data, err := readFor(cmd, model, path)
 		if err != nil {
 			return err
 		}
+		result.N = data.Points.Len()
 		posteriors, err := model.Encode(data.Points)
-		if result.N = data.Points.Len(); err == nil && *plot != "" {
+		if err == nil && *plot != "" {
 			err = plotLatents(cmd, *plot, result.Manifold, posteriors.Centres, *labels, data.folders)
 		}
 		if err != nil || result.Output == "" {
@@ -114,7 +115,8 @@ func encodeCommand() *cobra.Command {
 // plotLatents takes its labels from a file, if one is named.
 func plotLatents(cmd *cobra.Command, path string, s space.Space, points cloud.Cloud, labelsPath string, labels []string) (err error) {
 	if labelsPath != "" {
-		if labels, err = readLabels(labelsPath, points.Len()); err != nil {
+		labels, err = readLabels(labelsPath, points.Len())
+		if err != nil {
 			return err
 		}
 	}
@@ -126,9 +128,9 @@ func plotLatents(cmd *cobra.Command, path string, s space.Space, points cloud.Cl
 }
 
 func readLabels(path string, n int) ([]string, error) {
-	file, err := os.Open(path)
+	file, err := openFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, withoutPath(err))
+		return nil, err
 	}
 	defer file.Close()
 	table, err := pointfile.Read(file, pointfile.Options{Columns: []string{"1-"}})
@@ -182,7 +184,8 @@ func interpolateCommand() *cobra.Command {
 	frames := cmd.Flags().IntP("count", "n", 12, "the number of images on the geodesic, with its ends")
 	seed := seedFlag(cmd)
 	codingCommand(cmd, func(model models.Coder, path string, result *codingResult) (err error) {
-		if result.N = *frames; *frames < 2 || *frames > mostFrames {
+		result.N = *frames
+		if *frames < 2 || *frames > mostFrames {
 			return fmt.Errorf("-n must be from 2 to %d", mostFrames)
 		}
 		var ends cloud.Cloud
@@ -239,14 +242,17 @@ func reconstructCommand() *cobra.Command {
 		if paired {
 			*count, copies = cmp.Or(*count, pairsInGrid), 2
 		}
-		result.N, result.ReconstructionError = min(cmp.Or(*count, data.Points.Len()), data.Points.Len()), new(0.0)
-		return streamData(cmd, model, result.Output, copies*result.N, 2*plots.Across((result.N+1)/2), func(write func(cloud.Cloud) error) error {
-			_, *result.ReconstructionError, err = models.Reconstruct(cmd.Context(), model, data.Points.Slice(0, result.N), func(originals, means cloud.Cloud) error {
+		rows := data.Points.Head(cmp.Or(*count, data.Points.Len()))
+		result.N, result.ReconstructionError = rows.Len(), new(0.0)
+		across := 2 * plots.Across((result.N+1)/2)
+		return streamData(cmd, model, result.Output, copies*result.N, across, func(write func(cloud.Cloud) error) error {
+			emit := func(originals, means cloud.Cloud) error {
 				if paired {
 					return write(interleave(originals, means))
 				}
 				return write(means)
-			})
+			}
+			_, *result.ReconstructionError, err = models.Reconstruct(cmd.Context(), model, rows, emit)
 			return err
 		})
 	})

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -64,8 +63,9 @@ func doctor(cmd *cobra.Command, check bool) error {
 	var d diagnosis
 	d.examineTraining(training)
 	d.examineSIMD()
-	if d.examineRuntime(); d.ONNXRuntime == nil {
-		return cmp.Or(report(cmd, d, d.print), errors.New("training and sampling need ONNX Runtime; run ./build.sh, or set "+onnx.LibraryVariable))
+	d.examineRuntime()
+	if d.ONNXRuntime == nil {
+		return d.conclude(cmd, errors.New("training and sampling need ONNX Runtime; run ./build.sh, or set "+onnx.LibraryVariable))
 	}
 	inference, err := openDevice(cmd)
 	if err != nil {
@@ -77,7 +77,18 @@ func doctor(cmd *cobra.Command, check bool) error {
 		d.Checks, err = devicecheck.Run(cmd.Context(), training.Name, inference.Best(), progress.update)
 		progress.clear()
 	}
-	return cmp.Or(report(cmd, d, d.print), err, d.disagreement())
+	if err != nil {
+		return d.conclude(cmd, err)
+	}
+	return d.conclude(cmd, d.disagreement())
+}
+
+// conclude prints what was found even where the command fails.
+func (d diagnosis) conclude(cmd *cobra.Command, failure error) error {
+	if err := report(cmd, d, d.print); err != nil {
+		return err
+	}
+	return failure
 }
 
 func (d *diagnosis) note(part, state, cure string) {
@@ -174,14 +185,16 @@ func (d diagnosis) print(w io.Writer) {
 }
 
 func (d diagnosis) printChecks(w io.Writer) {
-	fmt.Fprintf(w, "\n%d steps of training, and %d rows through each exported file:\n", devicecheck.Steps, devicecheck.Rows(onnx.Device{Name: d.Provider}))
+	fmt.Fprintf(w, "\n%d steps of training, and %d rows through each exported file:\n",
+		devicecheck.Steps, devicecheck.Rows(onnx.Device{Name: d.Provider}))
 	fmt.Fprintln(w, "kind\twork\tdevice\tms\tCPU's ms\tdifference\tagrees")
 	for _, c := range d.Checks {
 		difference := "not finite"
 		if c.Difference != nil {
 			difference = fmt.Sprintf("%.2g", *c.Difference)
 		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%.1f\t%.1f\t%s\t%t\n", c.Kind, c.Work, c.Device, 1000*c.Seconds, 1000*c.CPUSeconds, difference, c.Agrees)
+		fmt.Fprintf(w, "%s\t%s\t%s\t%.1f\t%.1f\t%s\t%t\n",
+			c.Kind, c.Work, c.Device, 1000*c.Seconds, 1000*c.CPUSeconds, difference, c.Agrees)
 	}
 	if d.Backend == onnx.CPU.Name || d.Provider == onnx.CPU.Name {
 		fmt.Fprintln(w, "Rows whose device is the cpu compare it with itself: they did not check a GPU.")

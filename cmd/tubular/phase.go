@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/diffusion/phase"
+	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/plots/phasereport"
 )
@@ -75,10 +76,12 @@ func (r *phaseRun) execute(args []string) error {
 		r.UseShape(*known)
 	case r.data != "" || namesModel(args[0]):
 		var model models.Model
-		if model, err = openModel(r.cmd, args[0]); err == nil {
-			defer model.Close()
-			err = r.useModel(model)
+		model, err = openModel(r.cmd, args[0])
+		if err != nil {
+			return err
 		}
+		defer model.Close()
+		err = r.useModel(model)
 	default:
 		err = r.useFile(args[0])
 	}
@@ -86,6 +89,35 @@ func (r *phaseRun) execute(args []string) error {
 		return err
 	}
 	return r.analyse(progress)
+}
+
+func (r *phaseRun) useFile(path string) error {
+	table, err := readPoints(r.cmd, path)
+	if err != nil {
+		return err
+	}
+	if err := r.UseCloud(filepath.Base(path), table.Points); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return r.MeasureTube(r.cmd.Context(), table.Points)
+}
+
+func (r *phaseRun) useModel(model models.Model) error {
+	if _, err := models.PhaseSubject(model); err != nil {
+		return err
+	}
+	var points cloud.Cloud
+	if r.data != "" {
+		data, err := readFor(r.cmd, model, r.data)
+		if err != nil {
+			return err
+		}
+		points = data.Points
+	}
+	if err := models.PreparePhase(r.cmd.Context(), model, &r.Case, points); err != nil {
+		return err
+	}
+	return r.report.DrawStrips(r.cmd.Context(), model, *r.seed)
 }
 
 // namesModel reports whether name is a folder, or a ready-trained model that no file hides.
@@ -119,9 +151,7 @@ func (r *phaseRun) analyse(progress *progress) (err error) {
 	if err := r.report.Save(r.output); err != nil {
 		return err
 	}
-	for _, note := range r.report.Notes {
-		notify(r.cmd, "%s", note)
-	}
+	notifyAll(r.cmd, r.report.Notes)
 	return report(r.cmd, r.report, func(w io.Writer) {
 		for _, finding := range r.report.Findings() {
 			fmt.Fprintf(w, "%s\t%s\n", finding.Topic, finding.Text)

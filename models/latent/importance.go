@@ -1,7 +1,6 @@
 package latent
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -48,7 +47,12 @@ func (m *model) bound(ctx context.Context, data cloud.Cloud, draws int, seed uin
 			progress("importance sampling", float64(finished.Add(1))/float64(n))
 		}
 	})
-	return b, cmp.Or(err, cmp.Or(failures...), models.CheckFinite(cloud.Cloud{Coords: b.ELBO}))
+	for _, failure := range append([]error{err}, failures...) {
+		if failure != nil {
+			return nil, failure
+		}
+	}
+	return b, models.CheckFinite(cloud.Cloud{Coords: b.ELBO})
 }
 
 func (m *model) boundRow(b *rowBounds, i int, x []float64, posteriors models.Posteriors, draws int, random *rand.Rand) error {
