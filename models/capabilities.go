@@ -117,7 +117,9 @@ func DecodeAll(ctx context.Context, m Coder, points cloud.Cloud, emit func(means
 
 // Reconstruct encodes and decodes the rows, and returns their latents and the mean squared error of one
 // number. emit, unless nil, is handed blocks of the rows and of their reconstructions.
-func Reconstruct(ctx context.Context, m Coder, rows cloud.Cloud, emit func(rows, means cloud.Cloud) error) (latents cloud.Cloud, meanSquare float64, err error) {
+func Reconstruct(
+	ctx context.Context, m Coder, rows cloud.Cloud, emit func(rows, means cloud.Cloud) error,
+) (latents cloud.Cloud, meanSquare float64, err error) {
 	posteriors, err := m.Encode(rows)
 	if err != nil {
 		return latents, 0, err

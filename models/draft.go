@@ -41,7 +41,8 @@ func NewDraft(dir string, overwrite bool) (*Draft, error) {
 	switch {
 	case overwrite:
 	case exists(filepath.Join(dir, ManifestFile)):
-		return nil, fmt.Errorf("%s already holds a finished model, or another model.json; choose another folder, or add --overwrite", dir)
+		return nil, fmt.Errorf("%s already holds a finished model, or another model.json; "+
+			"choose another folder, or add --overwrite", dir)
 	case len(entries) > 0 && !exists(d.CheckpointPath()) && (len(entries) > 1 || entries[0].Name() != draftFolder):
 		return nil, fmt.Errorf("%s is not empty and is not a model; choose another folder, or add --overwrite", dir)
 	}
@@ -146,7 +147,8 @@ func (d *Draft) inheritMode(staged, name string) error {
 
 // Export writes the model to a folder, without its checkpoint.
 func (f *Folder) Export(dir string, overwrite bool) error {
-	if there, _ := os.ReadFile(filepath.Join(dir, ManifestFile)); checksum(there) == f.Digest && exists(filepath.Join(dir, CheckpointFile)) {
+	there, _ := os.ReadFile(filepath.Join(dir, ManifestFile))
+	if checksum(there) == f.Digest && exists(filepath.Join(dir, CheckpointFile)) {
 		return fmt.Errorf("%s is this very model, and would lose its checkpoint; choose another folder", dir)
 	}
 	draft, err := NewDraft(dir, overwrite)

@@ -75,7 +75,8 @@ func (f *Folder) readFiles(source fs.FS, room int64) error {
 		case err != nil:
 			return err
 		case sum != f.Files[file]:
-			return fmt.Errorf("%s is damaged: its checksum is not the one in %s; copy the folder again, or train again", f.Path(file), ManifestFile)
+			return fmt.Errorf("%s is damaged: its checksum is not the one in %s; copy the folder again, or train again",
+				f.Path(file), ManifestFile)
 		}
 	}
 	return nil
@@ -98,8 +99,10 @@ func (s *Store) read(folder fs.FS, file string, room *int64) (sum string, err er
 	if !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is not a plain file; copy the folder again", s.Path(file))
 	}
-	if *room -= info.Size(); *room < 0 {
-		return "", fmt.Errorf("%s takes the model past the limit of %d GiB; copy the folder again, or train a smaller network", s.Path(file), mostFolderBytes>>30)
+	*room -= info.Size()
+	if *room < 0 {
+		return "", fmt.Errorf("%s takes the model past the limit of %d GiB; "+
+			"copy the folder again, or train a smaller network", s.Path(file), mostFolderBytes>>30)
 	}
 	source, err := folder.Open(file)
 	if err != nil {

@@ -18,7 +18,8 @@ func PhaseSubject(m Model) (Flat, error) {
 	}
 	name, kind := m.Info().Name, m.Info().Kind
 	if _, ok := m.(Coder); ok {
-		return nil, fmt.Errorf("a phase analysis needs a ddpm prior; give %s one with 'tubular train FILE --kind %s --from %[1]s --prior ddpm -o DIR'", name, kind)
+		return nil, fmt.Errorf("a phase analysis needs a ddpm prior; "+
+			"give %s one with 'tubular train FILE --kind %s --from %[1]s --prior ddpm -o DIR'", name, kind)
 	}
 	return nil, fmt.Errorf("%s is a model of kind %s, and only the kind ddpm has a denoiser", name, kind)
 }

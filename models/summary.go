@@ -61,7 +61,8 @@ func (s Summary) String() string {
 	} else if g != nil {
 		lines.Add("geometry\tdimension %d, no radius (%s)", g.Dimension, g.Verdict)
 	}
-	lines.Add("training\t%s of %d weights, %d steps in %.0f s on the %s, seed %d", s.Network, s.Weights, s.Steps, s.Seconds, s.Device, s.Seed)
+	lines.Add("training\t%s of %d weights, %d steps in %.0f s on the %s, seed %d",
+		s.Network, s.Weights, s.Steps, s.Seconds, s.Device, s.Seed)
 	if s.ValidationLoss != nil {
 		lines.Add("kept\tstep %d, with validation loss %.4g", s.KeptStep, *s.ValidationLoss)
 	}

@@ -29,7 +29,8 @@ func (l Latent) design(data dataset) (design latent.Autoencoder, err error) {
 		design.Likelihood = latent.Bernoulli
 	}
 	if l.Network == "cnn" && data.image == nil {
-		return design, errors.New("a CNN needs images, and these are rows of numbers; use --network mlp, or give their size with --pixels")
+		return design, errors.New("a CNN needs images, and these are rows of numbers; " +
+			"use --network mlp, or give their size with --pixels")
 	}
 	return design, nil
 }
@@ -69,7 +70,8 @@ func (l Latent) learnAutoencoder(ctx context.Context, r *run, data dataset) (*tr
 	}
 	model, record := &trained{files: map[string][]byte{}}, models.Training{Network: l.Network}
 	for file, spec := range autoencoderSpecs(network, design, training) {
-		spec.Weights, spec.Metadata = finished.Best, map[string]string{"manifold": design.Space.String(), "posterior": string(design.Family)}
+		spec.Weights = finished.Best
+		spec.Metadata = map[string]string{"manifold": design.Space.String(), "posterior": string(design.Family)}
 		contents, difference, err := exporter.Export(spec)
 		if err != nil {
 			return nil, err

@@ -58,7 +58,9 @@ func (e *correctionExport) keepIfBetter(ctx context.Context, heldOut cloud.Cloud
 
 // likelihoods gives those of the first held-out points, with and without the correction. It stops
 // early once it has had its share of a budget of time.
-func (e *correctionExport) likelihoods(ctx context.Context, corrected riemann.Model, heldOut cloud.Cloud) (whole, alone []float64, err error) {
+func (e *correctionExport) likelihoods(
+	ctx context.Context, corrected riemann.Model, heldOut cloud.Cloud,
+) (whole, alone []float64, err error) {
 	// A likelihood's cost grows with the square of the coordinates, so a batch of wide points is small.
 	const mostPoints, mostInBatch, leastInBatch, batchNumbers = 1024, 128, 8, 1024
 	batch := min(max(batchNumbers/heldOut.Dim, leastInBatch), mostInBatch)

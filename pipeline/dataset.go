@@ -82,7 +82,8 @@ func (r *run) split(ctx context.Context, data dataset, points cloud.Cloud, track
 		return training, heldOut, err
 	}
 	if r.groups.Count == 1 && r.groups.Reason == holdout.Named {
-		return training, heldOut, errors.New("all the rows are in one group, so none can be held out; name another column with --group")
+		return training, heldOut, errors.New("all the rows are in one group, so none can be held out; " +
+			"name another column with --group")
 	}
 	if r.groups.Count == 1 {
 		return training, heldOut, errOnePoint
@@ -96,9 +97,10 @@ func (r *run) split(ctx context.Context, data dataset, points cloud.Cloud, track
 }
 
 var groupNotes = map[holdout.Reason]string{
-	holdout.Named:  "the %d rows are in %d named groups; validation holds out whole groups",
-	holdout.Twins:  "the %d rows are %d points and their twins; validation keeps twins on one side",
-	holdout.Chains: "the %d rows lie along %d tracks or stretches; validation holds out whole ones (--group COLUMN names the groups, and --group none says that rows are independent)",
+	holdout.Named: "the %d rows are in %d named groups; validation holds out whole groups",
+	holdout.Twins: "the %d rows are %d points and their twins; validation keeps twins on one side",
+	holdout.Chains: "the %d rows lie along %d tracks or stretches; " +
+		"validation holds out whole ones (--group COLUMN names the groups, and --group none says that rows are independent)",
 }
 
 // group finds the groups once for all stages, and tracks among them unless those are the shape to be learned.

@@ -99,7 +99,10 @@ func (r *run) measure(ctx context.Context, source dataset, data *tube.Data, unit
 	if known := source.shape; known != nil {
 		radius := known.Radius()
 		data.Shape, data.Radius = units.ShapeFromData(known), radius/units.Scale
-		return &models.Geometry{Shape: known.String(), Verdict: string(reach.Resolved), Radius: &radius, Dimension: known.IntrinsicDim()}, nil
+		return &models.Geometry{
+			Shape: known.String(), Verdict: string(reach.Resolved),
+			Radius: &radius, Dimension: known.IntrinsicDim(),
+		}, nil
 	}
 	limited, stop := r.stage.forMeasuring(ctx)
 	defer stop()

@@ -46,13 +46,16 @@ func (l Latent) learn(ctx context.Context, r *run, data dataset) (model *trained
 	second := r.stage
 	if l.From != nil {
 		kept := l.From.Info()
-		model = &trained{kept.Manifest, map[string][]byte{coder.EncoderFile: kept.File(coder.EncoderFile), coder.DecoderFile: kept.File(coder.DecoderFile)}}
+		encoder, decoder := kept.File(coder.EncoderFile), kept.File(coder.DecoderFile)
+		model = &trained{kept.Manifest, map[string][]byte{coder.EncoderFile: encoder, coder.DecoderFile: decoder}}
 	} else {
-		if r.stage = r.budget(usualAutoencoderTime); l.Prior != nil {
+		r.stage = r.budget(usualAutoencoderTime)
+		if l.Prior != nil {
 			r.stage, second = r.stage.inTwo(priorTimeShare)
 			second.Steps = (second.Steps + 1) / priorStepShare
 		}
-		if model, err = l.learnAutoencoder(ctx, r, data); err != nil || l.Prior == nil {
+		model, err = l.learnAutoencoder(ctx, r, data)
+		if err != nil || l.Prior == nil {
 			return model, err
 		}
 	}

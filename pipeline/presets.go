@@ -107,7 +107,8 @@ func (l Latent) withPrior(latents latent.Latent) (_ Recipe, err error) {
 	case Flat:
 		l.Ambient = cmp.Or(l.Ambient, latents.CodeWidth())
 		if l.Ambient < latents.CodeWidth() || l.Ambient > mostAmbient {
-			return nil, fmt.Errorf("--ambient must be from %d to %d for latents on %s", latents.CodeWidth(), mostAmbient, latents.Space)
+			return nil, fmt.Errorf("--ambient must be from %d to %d for latents on %s",
+				latents.CodeWidth(), mostAmbient, latents.Space)
 		}
 	case Riemannian:
 		prior.Manifold, prior.Angles = latents.Space.String(), ""
@@ -138,7 +139,8 @@ func (l Latent) latents() (found latent.Latent, err error) {
 	case preset.flatOnly && slices.ContainsFunc(parts, isCurved):
 		return found, errors.New("a vae's latent space is flat, such as e20; for a curved one use --kind svae or mvae")
 	case found.Family == latent.WrappedNormal && slices.ContainsFunc(parts, isTiny):
-		return found, fmt.Errorf("an mvae's prior, of deviation 1, would wrap dozens of times round a sphere that small; use a curvature of at most %d", mostWrappedCurvature)
+		return found, fmt.Errorf("an mvae's prior, of deviation 1, would wrap dozens of times round a sphere that small; "+
+			"use a curvature of at most %d", mostWrappedCurvature)
 	case l.Radius == "sqrt" && parts[0].Curvature != 1:
 		return found, errors.New("--radius and a curvature in --manifold both size the sphere; give one")
 	case l.Radius == "sqrt":

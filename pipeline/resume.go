@@ -121,7 +121,8 @@ func (r *run) explain(err error) error {
 	case kept && errors.Is(err, context.Canceled):
 		return fmt.Errorf("%w; run the same command to go on from %s", err, stepOf(saved))
 	case kept && errors.Is(err, errPrior) && saved.Earlier != nil:
-		return fmt.Errorf("%w; the autoencoder is kept, so the same command with another --prior, or --prior none, goes on from it", err)
+		return fmt.Errorf("%w; the autoencoder is kept, "+
+			"so the same command with another --prior, or --prior none, goes on from it", err)
 	case kept:
 		return fmt.Errorf("%w; the checkpoint of %s is kept in %s", err, stepOf(saved), r.draft.CheckpointPath())
 	case errors.Is(err, trainer.ErrDiverged):

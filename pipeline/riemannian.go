@@ -44,7 +44,8 @@ func (c Riemannian) Space() (space.Space, error) {
 	case err != nil:
 		return s, fmt.Errorf("--manifold: %w", err)
 	case s.Dim() > mostRiemannianDims:
-		return s, fmt.Errorf("the manifold has %d dimensions, and an rdm model takes at most %d; use fewer", s.Dim(), mostRiemannianDims)
+		return s, fmt.Errorf("the manifold has %d dimensions, and an rdm model takes at most %d; use fewer",
+			s.Dim(), mostRiemannianDims)
 	}
 	return s, nil
 }
@@ -128,11 +129,16 @@ func (c Riemannian) learnPoints(ctx context.Context, r *run, data dataset, units
 }
 
 // fitMixture takes up to half of a budget of time. A resumed run gets the mixture that it had.
-func (c Riemannian) fitMixture(ctx context.Context, r *run, standard space.Space, training, heldOut cloud.Cloud) (*riemann.Fitted, error) {
+func (c Riemannian) fitMixture(
+	ctx context.Context, r *run, standard space.Space, training, heldOut cloud.Cloud,
+) (*riemann.Fitted, error) {
 	// A component summarises at least so many independent draws, and a group is one.
 	const groupsAComponent = 20
 	most := max(1, r.groups.Count/groupsAComponent)
-	options := riemann.FitOptions{Seed: r.seed(), Components: min(most, cmp.Or(c.Components, most)), Trials: r.checkpoint.Trials, Progress: r.Progress}
+	options := riemann.FitOptions{
+		Seed: r.seed(), Components: min(most, cmp.Or(c.Components, most)),
+		Trials: r.checkpoint.Trials, Progress: r.Progress,
+	}
 	if r.stage.Steps == 0 {
 		options.Time = max(r.stage.Time/2, 1)
 	}
@@ -142,7 +148,8 @@ func (c Riemannian) fitMixture(ctx context.Context, r *run, standard space.Space
 	}
 	r.checkpoint.Trials = fitted.Trials
 	if fitted.CutShort {
-		r.Note(fmt.Sprintf("time cut the mixture short at %d components; a new run with more --minutes may fit better", len(fitted.Mixture.Components())))
+		r.Note(fmt.Sprintf("time cut the mixture short at %d components; a new run with more --minutes may fit better",
+			len(fitted.Mixture.Components())))
 	}
 	return fitted, nil
 }

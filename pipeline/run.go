@@ -101,7 +101,9 @@ func (r *run) fit(ctx context.Context, job trainer.Job) (trainer.Weights, error)
 }
 
 // describe returns the manifest of a stage that ended at a checkpoint. record names its network and export error.
-func (r *run) describe(kind string, data dataset, last *trainer.Checkpoint, record models.Training, details any) (models.Manifest, error) {
+func (r *run) describe(
+	kind string, data dataset, last *trainer.Checkpoint, record models.Training, details any,
+) (models.Manifest, error) {
 	record.Points, record.HeldOut, record.Device = data.Points.Len(), r.heldOut, r.device.Name
 	record.Weights, record.Seed, record.KeptStep = last.Best.Count(), last.Seed, last.BestStep
 	record.Steps, record.Seconds = last.Step, math.Round(100*last.Seconds)/100

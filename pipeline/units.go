@@ -49,7 +49,8 @@ func checkRaw(axes cloud.Axes) error {
 	const narrowest, widest = 0.02, 50
 	spread, offset := axes.Spread[0], floats.Norm(axes.Mean, math.Inf(1))
 	if spread < narrowest || spread > widest || offset > widest {
-		return fmt.Errorf("--raw needs data of about unit size near the origin, and this spreads %.3g at %.3g from it; leave out --raw", spread, offset)
+		return fmt.Errorf("--raw needs data of about unit size near the origin, and this spreads %.3g at %.3g from it; "+
+			"leave out --raw", spread, offset)
 	}
 	return nil
 }
@@ -57,7 +58,8 @@ func checkRaw(axes cloud.Axes) error {
 // checkOneScaleFits refuses data that a model with one scale for everything would get wrong.
 func checkOneScaleFits(table *pointfile.Table, data tube.Data, units schema.Units) error {
 	if far, count := scaleSetters(data.Points); count > 0 {
-		return fmt.Errorf("%d far-off points, the farthest at %s, make the data over ten times as wide as the rest is, and the model would blur the rest; correct or remove them, or take logarithms",
+		return fmt.Errorf("%d far-off points, the farthest at %s, make the data over ten times as wide as the rest is, "+
+			"and the model would blur the rest; correct or remove them, or take logarithms",
 			count, table.Where(far))
 	}
 	for j, spread := range data.LostColumns() {
@@ -67,7 +69,8 @@ func checkOneScaleFits(table *pointfile.Table, data tube.Data, units schema.Unit
 			if j < len(table.Used) {
 				name = table.Used[j]
 			}
-			return fmt.Errorf("column %s varies less than a millionth as much as the widest, too little for the model to reproduce; put the columns on like scales, or pick some with --columns", name)
+			return fmt.Errorf("column %s varies less than a millionth as much as the widest, "+
+				"too little for the model to reproduce; put the columns on like scales, or pick some with --columns", name)
 		}
 	}
 	return nil

@@ -33,7 +33,8 @@ func imageGrid(rows cloud.Cloud, size schema.Image, across int) image.Image {
 			level := func(channel int) uint8 {
 				return uint8(math.Round(255 * rows.At(i)[pixel*size.Channels+channel%size.Channels]))
 			}
-			grid.Set(i%across*pitch.X+pixel%size.Width, i/across*pitch.Y+pixel/size.Width, color.RGBA{R: level(0), G: level(1), B: level(2), A: 0xff})
+			x, y := i%across*pitch.X+pixel%size.Width, i/across*pitch.Y+pixel/size.Width
+			grid.Set(x, y, color.RGBA{R: level(0), G: level(1), B: level(2), A: 0xff})
 		}
 	}
 	return grid

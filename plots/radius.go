@@ -54,7 +54,8 @@ func Radius(ctx context.Context, path string, points cloud.Cloud, locals []reach
 	if err != nil {
 		return err
 	}
-	return figure.Save(path, figure.Grid(2, figure.WithColourBar(view, scale, "local radius"), distributionChart(radii, 2*scale.High, measured.Radius, exact)), 860, 380)
+	distribution := distributionChart(radii, 2*scale.High, measured.Radius, exact)
+	return figure.Save(path, figure.Grid(2, figure.WithColourBar(view, scale, "local radius"), distribution), 860, 380)
 }
 
 func cloudChart(ctx context.Context, points cloud.Cloud, measured *reach.Result, colour func(int) color.Color) (*figure.Chart, error) {

@@ -35,7 +35,8 @@ type codingResult struct {
 // codingCommand completes a command that takes an autoencoder and a file, and writes another.
 func codingCommand(cmd *cobra.Command, work func(model models.Coder, path string, result *codingResult) error) *cobra.Command {
 	var result codingResult
-	cmd.Flags().StringVarP(&result.Output, "output", "o", standardStream, "the file to write, whose extension picks the format; - is CSV on standard output")
+	cmd.Flags().StringVarP(&result.Output, "output", "o", standardStream,
+		"the file to write, whose extension picks the format; - is CSV on standard output")
 	columnsFlag(cmd)
 	deviceFlag(cmd)
 	cmd.Args = argumentCount(2, 2)
@@ -75,12 +76,14 @@ func codingCommand(cmd *cobra.Command, work func(model models.Coder, path string
 
 func encodeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "encode MODEL FILE -o FILE",
-		Short:   "Write or plot the latent point of each image or row",
-		Example: "  tubular encode mnist digits/ -o latents.csv\n  tubular encode mnist images.npy --labels labels.npy --plot latents.png",
+		Use:   "encode MODEL FILE -o FILE",
+		Short: "Write or plot the latent point of each image or row",
+		Example: "  tubular encode mnist digits/ -o latents.csv\n" +
+			"  tubular encode mnist images.npy --labels labels.npy --plot latents.png",
 	}
 	plot := cmd.Flags().String("plot", "", "draw the latents, as PNG, SVG or PDF")
-	labels := cmd.Flags().String("labels", "", "a file with one number for each image, to colour the plot by (default: the images' folders)")
+	labels := cmd.Flags().String("labels", "",
+		"a file with one number for each image, to colour the plot by (default: the images' folders)")
 	return codingCommand(cmd, func(model models.Coder, path string, result *codingResult) error {
 		result.Plot = *plot
 		if *plot == "" && *labels != "" {
@@ -138,7 +141,8 @@ func readLabels(path string, n int) ([]string, error) {
 		return nil, fmt.Errorf("--labels %s: %w", path, withoutPath(err))
 	}
 	if table.Points.Dim != 1 || table.Points.Len() != n {
-		return nil, fmt.Errorf("%s has %d rows of %d numbers; --labels needs one number for each of the %d images", path, table.Points.Len(), table.Points.Dim, n)
+		return nil, fmt.Errorf("%s has %d rows of %d numbers; --labels needs one number for each of the %d images",
+			path, table.Points.Len(), table.Points.Dim, n)
 	}
 	labels := make([]string, n)
 	for i, label := range table.Points.Coords {
@@ -176,9 +180,10 @@ func writeDecoded(cmd *cobra.Command, model models.Coder, path string, points cl
 func interpolateCommand() *cobra.Command {
 	const mostFrames, mostAcross = 10_000, 32
 	cmd := &cobra.Command{
-		Use:     "interpolate MODEL [FILE] -o FILE",
-		Short:   "Decode the geodesic between the latents of two images or rows, or of two samples",
-		Example: "  tubular interpolate fashion images.npy --from 1 --to 7 -n 12 -o strip.png\n  tubular interpolate fashion --seed 3 -o strip.png",
+		Use:   "interpolate MODEL [FILE] -o FILE",
+		Short: "Decode the geodesic between the latents of two images or rows, or of two samples",
+		Example: "  tubular interpolate fashion images.npy --from 1 --to 7 -n 12 -o strip.png\n" +
+			"  tubular interpolate fashion --seed 3 -o strip.png",
 	}
 	from, to := cmd.Flags().Int("from", 1, "the image to start at, counted from 1"), cmd.Flags().Int("to", 2, "the image to end at")
 	frames := cmd.Flags().IntP("count", "n", 12, "the number of images on the geodesic, with its ends")

@@ -24,8 +24,10 @@ func curvatureCommand() *cobra.Command {
 		Long: `Estimate the sectional curvature of data, and suggest a --manifold for it.
 Distances run along a cloud's neighbour graph, come from a distance matrix (a square table with a
 zero diagonal), run along a list of edges, or are those of the space that --manifold or --angles names.`,
-		Example: "  tubular curvature scan.ply\n  tubular curvature tree-distances.csv\n  tubular curvature embedding.csv --manifold p2",
-		Args:    argumentCount(1, 1),
+		Example: "  tubular curvature scan.ply\n" +
+			"  tubular curvature tree-distances.csv\n" +
+			"  tubular curvature embedding.csv --manifold p2",
+		Args: argumentCount(1, 1),
 	}
 	var options sectional.TableOptions
 	flags := cmd.Flags()

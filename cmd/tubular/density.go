@@ -35,8 +35,10 @@ func densityCommand() *cobra.Command {
 		Args:    argumentCount(1, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return mapDensity(cmd, args[0], result) },
 	}
-	cmd.Flags().IntVar(&result.Rows, "rows", view.DefaultRows, "the grid's rows; a torus gets as many columns, and a sphere twice as many")
-	cmd.Flags().StringVarP(&result.Output, "output", "o", standardStream, "a map as .png, .svg or .pdf, or a file of points: each cell's angles in degrees and its log-density")
+	cmd.Flags().IntVar(&result.Rows, "rows", view.DefaultRows,
+		"the grid's rows; a torus gets as many columns, and a sphere twice as many")
+	cmd.Flags().StringVarP(&result.Output, "output", "o", standardStream,
+		"a map as .png, .svg or .pdf, or a file of points: each cell's angles in degrees and its log-density")
 	deviceFlag(cmd)
 	return cmd
 }
@@ -84,7 +86,8 @@ func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
 		fmt.Fprintf(w, "wrote the log-density of %d×%d cells to %s\n", result.Rows, result.Columns, outputName(result.Output))
 		fmt.Fprintf(w, "their mass is %.3f\n", result.Mass)
 		if result.Blur > 0 {
-			fmt.Fprintf(w, "the model has detail between the cells' middles, so it was blurred by %.2g°; more --rows blur less\n", result.Blur)
+			fmt.Fprintf(w, "the model has detail between the cells' middles, so it was blurred by %.2g°; "+
+				"more --rows blur less\n", result.Blur)
 		}
 	})
 }

@@ -78,7 +78,7 @@ func noteNumbers(cmd *cobra.Command, columns schema.Schema, path string) {
 
 // streamData is streamPoints for n rows of a model's data, which a path that ends in .png or .jpg
 // gets as a grid of images with the given number across.
-func streamData(cmd *cobra.Command, model models.Model, path string, n, across int, produce func(write func(cloud.Cloud) error) error) error {
+func streamData(cmd *cobra.Command, model models.Model, path string, n, across int, produce producer) error {
 	columns := model.Schema()
 	if !imagefile.IsName(path) && !figure.IsName(path) {
 		noteNumbers(cmd, columns, path)
@@ -97,7 +97,11 @@ func streamData(cmd *cobra.Command, model models.Model, path string, n, across i
 	if err := atomicfile.Check(path); err != nil {
 		return err
 	}
-	if err := produce(func(batch cloud.Cloud) error { images.Coords = append(images.Coords, batch.Coords...); return nil }); err != nil {
+	keep := func(batch cloud.Cloud) error {
+		images.Coords = append(images.Coords, batch.Coords...)
+		return nil
+	}
+	if err := produce(keep); err != nil {
 		return err
 	}
 	file, err := plots.Images(path, images, size, across)

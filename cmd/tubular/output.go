@@ -63,11 +63,12 @@ func argumentCount(least, most int) cobra.PositionalArgs {
 func explainFlag(cmd *cobra.Command, err error) error {
 	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
 	if number, isNumber := errors.AsType[*strconv.NumError](err); ok && isNumber {
-		takes := map[string]string{"int": "a whole number, such as 1000", "uint64": "a whole number from 0 up"}[invalid.GetFlag().Value.Type()]
+		byType := map[string]string{"int": "a whole number, such as 1000", "uint64": "a whole number from 0 up"}
+		takes := cmp.Or(byType[invalid.GetFlag().Value.Type()], "a number, such as 0.5")
 		if errors.Is(number, strconv.ErrRange) {
 			takes = "a smaller number"
 		}
-		err = fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, cmp.Or(takes, "a number, such as 0.5"), invalid.GetValue())
+		err = fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, takes, invalid.GetValue())
 	}
 	return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 }

@@ -35,17 +35,21 @@ func phaseCommand() *cobra.Command {
 		Long: "Follow particles through the tube round the data, start sampling late to find the phase transitions,\n" +
 			"and map the score. A file or a known shape needs no training: it runs under its exact denoiser.\n" +
 			"The folder gets report.html, phase.json and CSV files.",
-		Example: "  tubular phase doughnut -o report\n  tubular phase --shape arcs:a=1,b=2 --ambient 16 -o report\n  tubular phase scan.ply --tube 0.05 -o report",
-		Args:    argumentCount(0, 1),
+		Example: "  tubular phase doughnut -o report\n" +
+			"  tubular phase --shape arcs:a=1,b=2 --ambient 16 -o report\n" +
+			"  tubular phase scan.ply --tube 0.05 -o report",
+		Args: argumentCount(0, 1),
 	}
 	run := &phaseRun{cmd: cmd, shape: shapeFlags(cmd), seed: seedFlag(cmd)}
 	flags := cmd.Flags()
 	flags.StringVarP(&run.output, "output", "o", "", "the folder to write")
 	flags.StringVar(&run.data, "data", "", "the points that MODEL was trained on (default: its known shape, or else its own samples)")
-	flags.IntVarP(&run.Options.Particles, "particles", "n", phase.DefaultParticles, "samples in each reverse run; more resolve smaller transitions")
+	flags.IntVarP(&run.Options.Particles, "particles", "n", phase.DefaultParticles,
+		"samples in each reverse run; more resolve smaller transitions")
 	flags.Float64SliceVar(&run.Options.TubeRadii, "tube", nil, "more tube radii to watch, in the data's units")
 	flags.StringSliceVar(&run.starts, "starts", nil, "laws to start late from: standard, scaled, gaussian (default: all)")
-	flags.BoolVar(&run.Options.EveryStep, "every-step", false, "take every DDPM step in the late starts, as the paper does; about ten times the calls")
+	flags.BoolVar(&run.Options.EveryStep, "every-step", false,
+		"take every DDPM step in the late starts, as the paper does; about ten times the calls")
 	columnsFlag(cmd)
 	deviceFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return run.execute(args) }

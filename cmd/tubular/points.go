@@ -30,7 +30,8 @@ func outputName(path string) string {
 
 // columnsFlag adds --columns, which readPoints obeys.
 func columnsFlag(cmd *cobra.Command) {
-	cmd.Flags().StringSlice("columns", nil, "the coordinates, by name, number or range, such as x,y,z or 3-9 (default: every column of measurements)")
+	cmd.Flags().StringSlice("columns", nil,
+		"the coordinates, by name, number or range, such as x,y,z or 3-9 (default: every column of measurements)")
 }
 
 func inputName(path string) string {
@@ -134,12 +135,13 @@ func writeCells(cmd *cobra.Command, path string, columns []string, forms []point
 	})
 }
 
-// streamPoints is writeCells for rows points that produce hands to write a batch at a time.
+// A producer hands its rows to write, a batch at a time.
+type producer func(write func(cloud.Cloud) error) error
+
+// streamPoints is writeCells for so many rows from a producer.
 // The path is checked and opened before produce is called. Once the points have gone to standard
 // output, whatever else the command prints goes to standard error.
-func streamPoints(cmd *cobra.Command, path string, columns []string, forms []pointfile.Form, rows, dim int,
-	produce func(write func(cloud.Cloud) error) error,
-) error {
+func streamPoints(cmd *cobra.Command, path string, columns []string, forms []pointfile.Form, rows, dim int, produce producer) error {
 	if err := checkPointsPath(cmd, path, dim); err != nil {
 		return err
 	}

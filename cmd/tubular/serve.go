@@ -52,8 +52,10 @@ func serveCommand() *cobra.Command {
 	flags.BoolVar(&config.Public, "public", false, "limit each client's requests, and allow any address with no token")
 	flags.Float64Var(&config.Rate, "rate", serve.DefaultRate, "requests a second for each client, where clients are limited")
 	flags.StringSliceVar(&config.Hosts, "allow-host", nil, "a public `NAME` to answer to; with no token, clients are then limited")
-	flags.StringSliceVar(&config.Proxies, "trust-proxy", nil, "the `ADDRESS` or CIDR range of a proxy whose X-Forwarded-For is believed")
-	flags.StringSliceVar(&config.Origins, "allow-origin", nil, "an `ORIGIN`, such as https://example.org, whose pages may call the API")
+	flags.StringSliceVar(&config.Proxies, "trust-proxy", nil,
+		"the `ADDRESS` or CIDR range of a proxy whose X-Forwarded-For is believed")
+	flags.StringSliceVar(&config.Origins, "allow-origin", nil,
+		"an `ORIGIN`, such as https://example.org, whose pages may call the API")
 	flags.DurationVar(&config.Drain, "drain", 0, "a `TIME`, such as 10s, to go on answering after SIGTERM while /readyz gives 503")
 	deviceFlag(cmd)
 	return cmd
@@ -87,7 +89,8 @@ func runServe(cmd *cobra.Command, config serve.Config, address, folder string) e
 	if config.Device, err = openDevice(cmd); err != nil {
 		return err
 	}
-	config.Models, err = serve.OpenModels(cmd.Context(), folder, config.Device, func(err error) { config.Log.Warn("a model is not served", "error", err) })
+	warn := func(err error) { config.Log.Warn("a model is not served", "error", err) }
+	config.Models, err = serve.OpenModels(cmd.Context(), folder, config.Device, warn)
 	if err != nil {
 		return err
 	}
@@ -102,10 +105,12 @@ func runServe(cmd *cobra.Command, config serve.Config, address, folder string) e
 	if config.Device == onnx.Auto && provider == onnx.CPU {
 		config.Log.Info("using the CPU", "cuda", onnx.CUDA.Usable(), "webgpu", whyNotWebGPU())
 	}
-	summary := serveReport{URL: "http://" + listener.Addr().String(), Models: slices.Sorted(maps.Keys(config.Models)), Provider: provider.Name}
-	if err := report(cmd, summary, func(w io.Writer) {
-		fmt.Fprintf(w, "site and API\t%s\nmodels\t%s\nprovider\t%s\nopen to\t%s\n", summary.URL, strings.Join(summary.Models, ", "), summary.Provider, audience(config.Access))
-	}); err != nil {
+	url, names := "http://"+listener.Addr().String(), slices.Sorted(maps.Keys(config.Models))
+	err = report(cmd, serveReport{url, names, provider.Name}, func(w io.Writer) {
+		fmt.Fprintf(w, "site and API\t%s\nmodels\t%s\n", url, strings.Join(names, ", "))
+		fmt.Fprintf(w, "provider\t%s\nopen to\t%s\n", provider.Name, audience(config.Access))
+	})
+	if err != nil {
 		return err
 	}
 	parallel.MakeRoom(config.Limits.Measuring.Running)

@@ -32,15 +32,18 @@ func shapeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "shape SPEC -n N -o FILE",
 		Short: "Write points of a known shape, uniform by length or area",
-		Long: "Write points of a known shape, uniform by length or area.\n\nThe shapes, with their default values, are\n" + shape.Specs +
+		Long: "Write points of a known shape, uniform by length or area.\n\n" +
+			"The shapes, with their default values, are\n" + shape.Specs +
 			".\nA shape lies in the first coordinates. Noise is added to all of them.",
-		Example: "  tubular shape torus:R=3,r=1 -n 10000 -o torus.csv\n  tubular shape sphere:n=20 --ambient 48 --noise 0.01 -o sphere.npy",
-		Args:    argumentCount(1, 1),
+		Example: "  tubular shape torus:R=3,r=1 -n 10000 -o torus.csv\n" +
+			"  tubular shape sphere:n=20 --ambient 48 --noise 0.01 -o sphere.npy",
+		Args: argumentCount(1, 1),
 	}
 	choice, seed := ambientFlag(cmd), seedFlag(cmd)
 	count := cmd.Flags().IntP("count", "n", 1000, "number of points")
 	noise := cmd.Flags().Float64("noise", 0, "standard deviation of the Gaussian noise on each coordinate")
-	output := cmd.Flags().StringP("output", "o", standardStream, "file to write, whose extension picks its format; - is CSV on standard output")
+	output := cmd.Flags().StringP("output", "o", standardStream,
+		"file to write, whose extension picks its format; - is CSV on standard output")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		known, err := choice.parse(args[0])
 		if err != nil {
@@ -49,8 +52,12 @@ func shapeCommand() *cobra.Command {
 		if err := checkDraw(*count, maxShapeCoordinates/known.Dim(), *noise); err != nil {
 			return err
 		}
-		result := describeShape(known)
-		result.Points, result.Noise, result.Seed, result.Output = *count, *noise, *seed, *output
+		r1, r2 := known.Radii()
+		result := shapeResult{
+			Shape: known.String(), Points: *count, Dimension: known.IntrinsicDim(), Ambient: known.Dim(),
+			Radius: known.Radius(), R1: reach.Finite(r1), R2: r2, Edges: known.HasEdges(),
+			Noise: *noise, Seed: *seed, Output: *output,
+		}
 		if err := writeShape(cmd, known, result); err != nil {
 			return err
 		}
@@ -60,11 +67,6 @@ func shapeCommand() *cobra.Command {
 		})
 	}
 	return cmd
-}
-
-func describeShape(known shape.Known) shapeResult {
-	r1, r2 := known.Radii()
-	return shapeResult{Shape: known.String(), Dimension: known.IntrinsicDim(), Ambient: known.Dim(), Radius: known.Radius(), R1: reach.Finite(r1), R2: r2, Edges: known.HasEdges()}
 }
 
 // checkDraw checks -n and --noise.

@@ -35,7 +35,8 @@ func tubeCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, args []string) error { return runTube(cmd, args, spec, output) },
 	}
 	cmd.Flags().StringVar(&spec, "shape", "", "a known shape in place of FILE: "+shape.Specs)
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write each query's nearest point, its distance, and 1 if it is inside or 0 if not")
+	cmd.Flags().StringVarP(&output, "output", "o", "",
+		"write each query's nearest point, its distance, and 1 if it is inside or 0 if not")
 	columnsFlag(cmd)
 	return cmd
 }

@@ -46,7 +46,8 @@ func (m *model) Evaluate(ctx context.Context, points cloud.Cloud, options models
 
 func (r Report) String() string {
 	var lines models.Lines
-	lines.Add("distance\t%.4g\tW1 from %d samples to %[2]d of the points, seed %d; it sees only wide columns", r.Distance, r.Points, r.Seed)
+	lines.Add("distance\t%.4g\tW1 from %d samples to %[2]d of the points, seed %d; it sees only wide columns",
+		r.Distance, r.Points, r.Seed)
 	lines.Add("floor\t%.4g\tthe same from %d other points, or the distance if that is less", r.Floor, r.Points)
 	return lines.String()
 }

@@ -50,8 +50,9 @@ func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
 	}
 	calls := len(sampler.Plan)
 	return &models.Sampler{
-		Name: name, Evaluations: calls, StartSigma: m.own.Scale * diffusion.SigmaAt(request.Start), Cost: models.Cost(calls) * m.CallCost(),
-		Dim: m.Dimension, Steps: calls, Run: run, UsesGPU: session.UsesGPU,
+		Name: name, Evaluations: calls, Cost: models.Cost(calls) * m.CallCost(),
+		StartSigma: m.own.Scale * diffusion.SigmaAt(request.Start),
+		Dim:        m.Dimension, Steps: calls, Run: run, UsesGPU: session.UsesGPU,
 		Express: func(x cloud.Cloud) (cloud.Cloud, error) { return m.own.ToData(x), nil },
 	}, nil
 }
@@ -95,7 +96,8 @@ func (m *model) choose(name string, steps, start int) (diffusion.Sampler, error)
 	switch name {
 	case "tube":
 		if start != 0 {
-			return sampler, models.BadRequest("start", "does not apply to the tube sampler, which chooses its own; use ddpm, ddim or dpmpp")
+			return sampler, models.BadRequest("start", "does not apply to the tube sampler, which chooses its own; "+
+				"use ddpm, ddim or dpmpp")
 		}
 		return m.own.Sampler.Sampler(cmp.Or(steps, m.own.Sampler.Calls)), nil
 	case "ddpm":

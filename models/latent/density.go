@@ -22,7 +22,8 @@ func (m *model) DensityMethod() (models.DensityMethod, error) {
 	if _, ok := m.prior.(models.Curved); ok {
 		return models.OfLatent, nil
 	}
-	return "", fmt.Errorf("%s is a plain autoencoder without an rdm prior, so has no density; train with --kind vae, svae or mvae", m.Name)
+	return "", fmt.Errorf("%s is a plain autoencoder without an rdm prior, so has no density; "+
+		"train with --kind vae, svae or mvae", m.Name)
 }
 
 func (m *model) DensityCost(draws int) models.Cost {
@@ -70,7 +71,9 @@ func (m *model) lowerBounds(ctx context.Context, rows cloud.Cloud, draws int, se
 
 // someGains is log p(z) under the diffusion less that under the plain prior, at up to MostGains of the
 // latents, picked at random.
-func (m *model) someGains(ctx context.Context, latents cloud.Cloud, seed uint64, progress func(string, float64)) (picked []int, gains []float64, err error) {
+func (m *model) someGains(
+	ctx context.Context, latents cloud.Cloud, seed uint64, progress func(string, float64),
+) (picked []int, gains []float64, err error) {
 	picked = diffusion.Stream(seed, -2).Perm(latents.Len())[:min(latents.Len(), models.MostGains)]
 	points := latents.Pick(picked)
 	if gains, err = m.priorLogDensity(ctx, points, diffusion.Streams(seed, latents.Len(), len(picked)), progress); err != nil {
@@ -86,7 +89,9 @@ const ambientFloor = 0.05
 
 // priorLogDensity is exact for a curved prior. For a flat one it is random, with a mean that is a lower
 // bound; point i uses streams[i].
-func (m *model) priorLogDensity(ctx context.Context, points cloud.Cloud, streams []*rand.Rand, progress func(string, float64)) ([]float64, error) {
+func (m *model) priorLogDensity(
+	ctx context.Context, points cloud.Cloud, streams []*rand.Rand, progress func(string, float64),
+) ([]float64, error) {
 	if curved, ok := m.prior.(models.Curved); ok {
 		whole, _, err := curved.Diffusion()
 		if err != nil {
@@ -99,7 +104,10 @@ func (m *model) priorLogDensity(ctx context.Context, points cloud.Cloud, streams
 		return nil, err
 	}
 	units := m.prior.Schema().Units
-	ambient := latent.AmbientPrior{Latent: m.design.Latent, Denoiser: denoiser, Center: units.Center, Scale: units.Scale, Floor: ambientFloor}
+	ambient := latent.AmbientPrior{
+		Latent: m.design.Latent, Denoiser: denoiser, Center: units.Center,
+		Scale: units.Scale, Floor: ambientFloor,
+	}
 	if m.design.Family == latent.VonMisesFisher {
 		sphere := m.design.Blocks()[0]
 		ambient.Floor *= sphere.Radius() / (units.Scale * math.Sqrt(float64(sphere.To)))

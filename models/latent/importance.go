@@ -29,7 +29,9 @@ type rowBounds struct {
 
 // bound takes the given number of draws for each row, as the likelihood sees it.
 // The posterior must have a density. progress may be nil.
-func (m *model) bound(ctx context.Context, data cloud.Cloud, draws int, seed uint64, progress func(stage string, done float64)) (*rowBounds, error) {
+func (m *model) bound(
+	ctx context.Context, data cloud.Cloud, draws int, seed uint64, progress func(stage string, done float64),
+) (*rowBounds, error) {
 	data = m.design.Observed(data, diffusion.Stream(seed, -1))
 	posteriors, err := m.Encode(data)
 	if err != nil {

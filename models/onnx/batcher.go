@@ -91,7 +91,8 @@ func (b *batcher) take(worker int, batch []piece) []piece {
 		share := min(c.rows-c.taken, b.batchRows-rows, turnRows)
 		batch = append(batch, piece{call: c, from: c.taken, to: c.taken + share})
 		rows, c.taken = rows+share, c.taken+share
-		if b.waiting = slices.Delete(b.waiting, 0, 1); c.taken < c.rows {
+		b.waiting = slices.Delete(b.waiting, 0, 1)
+		if c.taken < c.rows {
 			b.waiting = append(b.waiting, c)
 		}
 	}
@@ -120,7 +121,8 @@ func (b *batcher) finish(batch []piece) (woke bool) {
 		if p.err != nil {
 			p.call.err = p.err
 		}
-		if p.call.finished += p.to - p.from; p.call.finished == p.call.rows {
+		p.call.finished += p.to - p.from
+		if p.call.finished == p.call.rows {
 			p.call.done.Done()
 			woke = true
 		}

@@ -43,11 +43,13 @@ func withoutPaths(err error) string {
 func explainCUDA(err error) error {
 	message := withoutPaths(err)
 	if found := regexp.MustCompile(`(\S+): cannot open shared object`).FindStringSubmatch(message); found != nil {
-		return fmt.Errorf("the CUDA provider lacks %s; install it as docs/gpu.md shows, and put its folder in LD_LIBRARY_PATH", found[1])
+		return fmt.Errorf("the CUDA provider lacks %s; "+
+			"install it as docs/gpu.md shows, and put its folder in LD_LIBRARY_PATH", found[1])
 	}
 	if cause := regexp.MustCompile(`\w+ failure \d+: [^;]*[^; ]`).FindString(message); cause != "" {
 		message = cause
 	}
 	message, _, _ = strings.Cut(message, "\n")
-	return fmt.Errorf("the CUDA provider cannot run (%s); check that nvidia-smi shows a GPU with free memory and a driver for this CUDA version", message)
+	return fmt.Errorf("the CUDA provider cannot run (%s); "+
+		"check that nvidia-smi shows a GPU with free memory and a driver for this CUDA version", message)
 }

@@ -144,5 +144,6 @@ func prune(graph *protos.GraphProto, outputs []string) {
 		}
 	}
 	graph.Node = slices.DeleteFunc(graph.Node, func(node *protos.NodeProto) bool { return !needed[node] })
-	graph.Output = slices.DeleteFunc(graph.Output, func(value *protos.ValueInfoProto) bool { return !slices.Contains(outputs, value.Name) })
+	isUnwanted := func(value *protos.ValueInfoProto) bool { return !slices.Contains(outputs, value.Name) }
+	graph.Output = slices.DeleteFunc(graph.Output, isUnwanted)
 }

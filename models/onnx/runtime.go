@@ -34,7 +34,8 @@ var LoadRuntime = sync.OnceValues(func() (Runtime, error) {
 	}
 	ort.SetSharedLibraryPath(path)
 	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
-		return Runtime{}, fmt.Errorf("cannot load ONNX Runtime (%w); run ./build.sh, or set %s to a library of version 1.24 or later", err, LibraryVariable)
+		return Runtime{}, fmt.Errorf("cannot load ONNX Runtime (%w); "+
+			"run ./build.sh, or set %s to a library of version 1.24 or later", err, LibraryVariable)
 	}
 	return Runtime{Path: path, Version: ort.GetVersion()}, ort.DisableTelemetry()
 })

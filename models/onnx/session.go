@@ -141,7 +141,8 @@ func (s *Session) UsesGPU() bool { return s.route(gpuRows).device.IsGPU() }
 // width, and all have the same number of rows.
 func (s *Session) Run(outputs, inputs []cloud.Cloud) error {
 	clouds := slices.Concat(inputs, outputs)
-	if !slices.EqualFunc(clouds, s.ports, func(c cloud.Cloud, port Port) bool { return c.Dim == port.Width && c.Len() == clouds[0].Len() }) {
+	fits := func(c cloud.Cloud, port Port) bool { return c.Dim == port.Width && c.Len() == clouds[0].Len() }
+	if !slices.EqualFunc(clouds, s.ports, fits) {
 		return fmt.Errorf("the network takes and gives equally many rows of %v", s.ports)
 	}
 	if gpu := s.route(clouds[0].Len()); gpu != s {

@@ -65,7 +65,9 @@ func (m *model) Evaluate(ctx context.Context, points cloud.Cloud, options models
 
 // bound measures each bound's gap to the likelihood on a random subset of the points, and adds it
 // to the likelihood of them all. Gaps vary far less than densities, so little is lost.
-func bound(ctx context.Context, whole riemann.Model, points cloud.Cloud, logDensity []float64, options models.EvaluateOptions) (b Bounds, err error) {
+func bound(
+	ctx context.Context, whole riemann.Model, points cloud.Cloud, logDensity []float64, options models.EvaluateOptions,
+) (b Bounds, err error) {
 	chosen := diffusion.Stream(options.Seed, -1).Perm(points.Len())[:min(points.Len(), mostBounded)]
 	elbo, kSample, err := whole.Bounds(ctx, points.Pick(chosen), options.Paths, options.Seed, options.Progress)
 	if err != nil {

@@ -69,7 +69,7 @@ func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
 	}
 	express := func(points cloud.Cloud) (cloud.Cloud, error) { return m.own.Rows(points), models.CheckFinite(points) }
 	return &models.Sampler{
-		Name: name, Evaluations: steps, Cost: models.Cost(max(steps, 1)) * m.CallCost(), Dim: m.Dimension, Steps: steps, Run: run, Express: express,
-		UsesGPU: m.Device.IsGPU,
+		Name: name, Evaluations: steps, Cost: models.Cost(max(steps, 1)) * m.CallCost(),
+		Dim: m.Dimension, Steps: steps, Run: run, Express: express, UsesGPU: m.Device.IsGPU,
 	}, nil
 }

@@ -57,7 +57,8 @@ func (r Report) busySteps() []float64 {
 
 func (r Report) tubeCharts() figure.Drawer {
 	steps := r.busySteps()
-	shares, gamma, slope := r.stepChart("Outside the tube", "share of particles"), r.stepChart("Inside the tube", "Γ(t)"), r.stepChart("Slope", "dΓ/dt, per step")
+	shares := r.stepChart("Outside the tube", "share of particles")
+	gamma, slope := r.stepChart("Inside the tube", "Γ(t)"), r.stepChart("Slope", "dΓ/dt, per step")
 	for k, tube := range r.Tubes {
 		colour := figure.Colour(k)
 		if tube.Forward == nil {
@@ -94,7 +95,8 @@ func (r Report) sweepChart(name string, pick func(phase.Distance) float64, withT
 	floor, spread := pick(r.Floor), 2*pick(r.FloorSpread)
 	chart.Band("floor ± 2 s.d.", max(floor-spread, 0), floor+spread, figure.Faint(figure.Grey, 0.25))
 	for k, sweep := range r.Sweeps {
-		steps, distances := column(sweep.Runs, func(run phase.Run) float64 { return run.Step }), column(sweep.Runs, func(run phase.Run) float64 { return pick(run.Distance) })
+		steps := column(sweep.Runs, func(run phase.Run) float64 { return run.Step })
+		distances := column(sweep.Runs, func(run phase.Run) float64 { return pick(run.Distance) })
 		chart.Line(startNames[sweep.Start], steps, distances, figure.Solid(figure.Colour(k)))
 		chart.Dots("", steps, distances, 1.7, figure.Plain(figure.Colour(k)))
 		for _, transition := range sweep.Transitions {
@@ -112,7 +114,9 @@ func (r Report) sweepChart(name string, pick func(phase.Distance) float64, withT
 
 func (r Report) edgeChart() figure.Drawer {
 	chart, curve := r.stepChart("Score on the tube's edge", "share that points in"), r.Edge.Curve
-	chart.Line("measured", column(curve, func(p phase.EdgePoint) float64 { return p.Step }), column(curve, func(p phase.EdgePoint) float64 { return p.Inward }), figure.Solid(figure.Colour(0)))
+	steps := column(curve, func(p phase.EdgePoint) float64 { return p.Step })
+	inward := column(curve, func(p phase.EdgePoint) float64 { return p.Inward })
+	chart.Line("measured", steps, inward, figure.Solid(figure.Colour(0)))
 	mark(chart, "turn", r.Edge.Turn, 0)
 	mark(chart, "bound (9)", r.Edge.SphereBound, 1)
 	mark(chart, "bound (10)", r.Edge.GeneralBound, 2)

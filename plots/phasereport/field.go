@@ -26,7 +26,9 @@ func (r Report) frameChart(frame phase.Frame) *figure.Chart {
 
 func (r Report) addData(chart *figure.Chart, radius vg.Length, colour color.Color) {
 	places := r.Field.Data.Rows()
-	chart.Dots("", column(places, func(p []float64) float64 { return p[0] }), column(places, func(p []float64) float64 { return p[1] }), radius, figure.Plain(colour))
+	xs := column(places, func(p []float64) float64 { return p[0] })
+	ys := column(places, func(p []float64) float64 { return p[1] })
+	chart.Dots("", xs, ys, radius, figure.Plain(colour))
 }
 
 func (r Report) scoreCharts() figure.Drawer {

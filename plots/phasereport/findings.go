@@ -44,10 +44,12 @@ func (r Report) Findings() (findings []Finding) {
 	for _, sweep := range r.Sweeps {
 		topic := "from " + startNames[sweep.Start]
 		for _, t := range sweep.Transitions {
-			add(topic, "transition from %s%s to %s: W1 rises from %.3g to %.3g", levelText(&t.Onset), outsideText(t.OutsideAtOnset), levelText(&t.End), t.From, t.To)
+			add(topic, "transition from %s%s to %s: W1 rises from %.3g to %.3g",
+				levelText(&t.Onset), outsideText(t.OutsideAtOnset), levelText(&t.End), t.From, t.To)
 		}
 		if len(sweep.Transitions) == 0 {
-			add(topic, "no transition above the sampling noise: W1 is %.3g from step %d and %.3g from step 1", sweep.Runs[len(sweep.Runs)-1].W1, diffusion.Steps, sweep.Runs[0].W1)
+			add(topic, "no transition above the sampling noise: W1 is %.3g from step %d and %.3g from step 1",
+				sweep.Runs[len(sweep.Runs)-1].W1, diffusion.Steps, sweep.Runs[0].W1)
 		}
 	}
 	if r.Edge != nil {

@@ -84,7 +84,8 @@ func checkContents(dir string) error {
 		return fmt.Errorf("%s is a file; give -o a folder", dir)
 	}
 	var earlier Report
-	if contents, err := os.ReadFile(filepath.Join(dir, jsonFile)); err == nil && json.Unmarshal(contents, &earlier) == nil && earlier.Denoiser != "" {
+	contents, err := os.ReadFile(filepath.Join(dir, jsonFile))
+	if err == nil && json.Unmarshal(contents, &earlier) == nil && earlier.Denoiser != "" {
 		return nil
 	}
 	for _, name := range fileNames() {

@@ -72,7 +72,10 @@ type Density struct {
 
 // Density maps a model on one surface. progress may be nil.
 func (v View) Density(ctx context.Context, model riemann.Model, rows, columns int, progress func(string, float64)) (*Density, error) {
-	d := &Density{Grid: v.Grid(rows, columns, model.Chart.Space.Width()), Values: slices.Repeat([]float64{math.Inf(-1)}, rows*columns), View: v}
+	d := &Density{
+		Grid: v.Grid(rows, columns, model.Chart.Space.Width()), Values: slices.Repeat([]float64{math.Inf(-1)}, rows*columns),
+		View: v,
+	}
 	logDensity, err := model.SketchLogLikelihood(ctx, d.Points, progress)
 	if err != nil {
 		return nil, err

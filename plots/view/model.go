@@ -35,7 +35,8 @@ func SurfaceOf(m models.Model) (Surface, error) {
 			return surface, nil
 		}
 	}
-	return Surface{}, fmt.Errorf("%s is not a model of kind rdm on s2 or t2, so has no map; train one with --angles latlon, or --manifold s2 or t2", m.Info().Name)
+	return Surface{}, fmt.Errorf("%s is not a model of kind rdm on s2 or t2, so has no map; "+
+		"train one with --angles latlon, or --manifold s2 or t2", m.Info().Name)
 }
 
 func surfaceOn(s space.Space) (Surface, bool) {
