@@ -83,7 +83,7 @@ func load(source fs.FS, name, place string) (Model, error) {
 
 // Open returns the folder as a model of its kind.
 func (f *Folder) Open() (Model, error) {
-	if err := f.Manifest.check(); err != nil {
+	if err := f.check(); err != nil {
 		return nil, err
 	}
 	open, known := openers[f.Kind]

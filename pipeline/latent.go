@@ -94,6 +94,7 @@ func (l Latent) addPrior(ctx context.Context, r *run, data dataset, model *train
 	if err != nil {
 		return fmt.Errorf("%w: %w", errPrior, err)
 	}
+	model.manifest.Format, prior.manifest.Format = max(model.manifest.Format, prior.manifest.Format), 0
 	details.Prior = &prior.manifest
 	maps.Copy(model.files, prior.files)
 	return model.manifest.SetDetails(details)

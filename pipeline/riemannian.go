@@ -125,6 +125,7 @@ func (c Riemannian) learnPoints(ctx context.Context, r *run, data dataset, units
 	}
 	exported := models.Training{Network: network.Name(), ExportError: e.difference}
 	manifest, err := r.describe(rdm.Kind, data, r.checkpoint, exported, rdm.Details{Riemannian: record})
+	manifest.Format = rdm.FormatOf(fitted.Mixture)
 	return &trained{manifest, map[string][]byte{rdm.MixtureFile: mixture, rdm.CorrectionFile: e.file}}, err
 }
 

@@ -101,6 +101,7 @@ func (t Table) learn(ctx context.Context, r *run, data dataset) (*trained, error
 		if err != nil {
 			return nil, err
 		}
+		inner.manifest.Format = 0
 		own.Body, model.manifest.Geometry = &inner.manifest, inner.manifest.Geometry
 		maps.Copy(model.files, inner.files)
 	}

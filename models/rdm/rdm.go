@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -82,6 +83,15 @@ func open(folder *models.Folder) (models.Model, error) {
 		return nil, errors.New("it needs the columns of its manifold and a positive finest variance")
 	}
 	return m, m.chart.Check()
+}
+
+// FormatOf is the oldest format that holds a mixture. Format 1 has no mixtures of single factors, and
+// its readers would take their components for whole ones.
+func FormatOf(mixture *riemann.Mixture) int {
+	if slices.ContainsFunc(mixture.Components(), func(c riemann.Component) bool { return c.Factor != 0 }) {
+		return 2
+	}
+	return 1
 }
 
 func (m *model) readMixture() (*riemann.Mixture, error) {
