@@ -40,7 +40,7 @@ func (u Units) Layout() Layout {
 	l := Layout{Units: u}
 	for _, f := range u.fields() {
 		span := Span{From: f.from, To: f.to, field: f, unit: 1, latitude: f.from}
-		span.Apart = f.part.Kind == Euclidean || f.part.Kind == Torus
+		span.Apart = f.part.Linear() || f.part.Periodic()
 		span.Tied = f.form == asCoordinates && f.part.Embedded()
 		if f.form != asCoordinates {
 			span.unit = math.Pi / u.halfTurn()
@@ -65,9 +65,9 @@ func (u Units) extent(s Span, column int) Extent {
 		return Extent{High: 2 * u.halfTurn(), Periodic: true}
 	case isAngle:
 		return Extent{Low: -u.halfTurn(), High: u.halfTurn(), Periodic: true}
-	case part.Kind == Sphere, part.Stereographic() && part.Curvature < 0:
+	case part.Spherical(), part.Stereographic() && part.Curvature < 0:
 		return Extent{Low: -part.Radius(), High: part.Radius()}
-	case part.Kind == Hyperboloid && column == s.From:
+	case s.isTime(column):
 		return Extent{Low: part.Radius(), High: math.Inf(1)}
 	}
 	return Extent{Low: math.Inf(-1), High: math.Inf(1)}
@@ -110,7 +110,7 @@ func (s Span) LogVolume(row []float64) float64 {
 	switch {
 	case s.field.form == asLatLon:
 		return math.Log(part.Radius() * part.Radius() * math.Cos(row[s.latitude]*s.unit))
-	case s.field.form == asAngles && part.Kind == Sphere:
+	case s.field.form == asAngles && part.Spherical():
 		return math.Log(part.Radius())
 	case part.Stereographic():
 		return float64(part.Dim) * math.Log(2/(1+part.Curvature*floats.Dot(x, x)))
@@ -133,7 +133,7 @@ func (s Span) Loose(isOpen func(column int) bool) (loose []int) {
 	return loose
 }
 
-func (s Span) isTime(column int) bool { return s.field.part.Kind == Hyperboloid && column == s.From }
+func (s Span) isTime(column int) bool { return s.Tied && s.field.part.Curvature < 0 && column == s.From }
 
 // Settle scales the loose columns so that the row obeys the span's equation, and returns their length before
 // and after. That is NaN where no scale will do. With m of them, and the length ρ, the factor's volume is
