@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"encoding/json/jsontext"
+	"errors"
 	"fmt"
 	"math"
 
@@ -81,6 +82,12 @@ func (e Evaluation) MarshalJSON() ([]byte, error) {
 
 // Evaluate matches a table's columns to the model's, and judges the model on its rows.
 func Evaluate(ctx context.Context, m models.Model, table *pointfile.Table, options EvaluateOptions) (none Evaluation, _ error) {
+	if err := checkTable(table); err != nil {
+		return none, err
+	}
+	if options.Draws < 0 || options.Paths < 0 {
+		return none, errors.New("the numbers of draws and paths cannot be negative")
+	}
 	options.Name = cmp.Or(options.Name, "the table")
 	if options.Note == nil {
 		options.Note = func(string) {}

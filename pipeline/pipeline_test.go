@@ -189,3 +189,23 @@ func TestANewPriorKnowsItsOwnRowsAndTheAutoencoders(t *testing.T) {
 		}
 	}
 }
+
+func TestEvaluateRefusesNoRowsAndNegativeCounts(t *testing.T) {
+	for _, name := range models.Ready() {
+		model := must(models.OpenReady(name))
+		defer model.Close()
+		dim := model.Info().Dimension
+		for _, table := range []*pointfile.Table{nil, {Points: cloud.New(0, dim)}} {
+			_, err := Evaluate(t.Context(), model, table, EvaluateOptions{})
+			if err == nil || !strings.Contains(err.Error(), "no rows") {
+				t.Errorf("%s on no rows: %v", name, err)
+			}
+		}
+		for _, counts := range []models.EvaluateOptions{{Draws: -1}, {Paths: -1}} {
+			_, err := Evaluate(t.Context(), model, &pointfile.Table{Points: cloud.New(2, dim)}, EvaluateOptions{EvaluateOptions: counts})
+			if err == nil || !strings.Contains(err.Error(), "negative") {
+				t.Errorf("%s with %+v: %v", name, counts, err)
+			}
+		}
+	}
+}
