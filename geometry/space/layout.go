@@ -133,7 +133,9 @@ func (s Span) Loose(isOpen func(column int) bool) (loose []int) {
 	return loose
 }
 
-func (s Span) isTime(column int) bool { return s.Tied && s.field.part.Curvature < 0 && column == s.From }
+func (s Span) isTime(column int) bool {
+	return s.Tied && s.field.part.Curvature < 0 && column == s.From
+}
 
 // Settle scales the loose columns so that the row obeys the span's equation, and returns their length before
 // and after. That is NaN where no scale will do. With m of them, and the length ρ, the factor's volume is
