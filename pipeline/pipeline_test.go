@@ -70,7 +70,8 @@ func tracks(count, fixes int, seed uint64) *pointfile.Table {
 
 func TestValidationOnTracksForetellsNewTracks(t *testing.T) {
 	// The entropy of the starts, in steradians.
-	want := math.Log(2 * math.Pi * math.E * math.Pow(3*math.Pi/180, 2) * math.Cos(math.Pi/4))
+	const spread = 3 * math.Pi / 180
+	want := math.Log(2 * math.Pi * math.E * spread * spread * math.Cos(math.Pi/4))
 	for note, named := range map[string]bool{"60 named groups": true, "tracks or stretches": false} {
 		table := tracks(60, 30, 1)
 		if !named {

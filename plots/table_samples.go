@@ -68,11 +68,11 @@ func tablePair(rows cloud.Cloud, columns schema.Schema, x, y, colouring int) *fi
 // writeTicks marks an axis with a column's labels, or with three of its times.
 func writeTicks(axis *plot.Axis, column schema.Column) {
 	var values []float64
-	switch {
-	case column.Type == schema.Time:
+	switch column.Type {
+	case schema.Time:
 		span := axis.Max - axis.Min
 		values = []float64{axis.Min + span/6, axis.Min + span/2, axis.Max - span/6}
-	case column.Type == schema.Label:
+	case schema.Label:
 		axis.Min, axis.Max = -0.5, float64(len(column.Labels))-0.5
 		for index := 0; index < len(column.Labels); index += 1 + (len(column.Labels)-1)/mostKeyedLabels {
 			values = append(values, float64(index))
