@@ -39,10 +39,8 @@ type call struct {
 	limits  Limits
 	// model is nil on a route that needs none.
 	model models.Model
-	// inapplicable is the refusal of a request that has no conditions, or nil.
-	inapplicable error
-	spool        spool
-	body         []byte
+	spool spool
+	body  []byte
 	outlet
 }
 
@@ -123,10 +121,7 @@ func (c *call) accept(e echo.Context, r route) (err error) {
 			return err
 		}
 		if err := r.applies(c.model); err != nil {
-			c.inapplicable = blameClient(err, http.StatusUnprocessableEntity, "not_applicable", "name")
-		}
-		if _, isConditional := c.model.(models.Conditional); c.inapplicable != nil && !(isConditional && r.takesConditions()) {
-			return c.inapplicable
+			return blameClient(err, http.StatusUnprocessableEntity, "not_applicable", "name")
 		}
 		c.setHeader(digestHeader, c.model.Info().Digest)
 	}

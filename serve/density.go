@@ -22,7 +22,7 @@ func needDensity(m models.Model) error {
 }
 
 func logDensity(c *call, request *LogDensityRequest) (job, error) {
-	if request.isConditional() {
+	if len(request.Given) > 0 {
 		return logDensityGiven(c, request)
 	}
 	m, method, _ := models.AsDensity(c.model)
@@ -62,8 +62,6 @@ func (response LogDensityResponse) answer(d models.Densities) answer {
 	names := []string{"log_density", "elbo", "kl", "diffusion_log_density"}
 	return answer{json: response, table: sideBySide(names[:len(columns)], columns...)}
 }
-
-func (request *LogDensityRequest) isConditional() bool { return len(request.Given) > 0 }
 
 func needSurface(m models.Model) error {
 	_, err := view.SurfaceOf(m)

@@ -182,7 +182,7 @@ func impute(c *call, request *ImputeRequest) (job, error) {
 		filled := c.dataTable(n, func(emit func(cloud.Cloud) error) error {
 			return filling.Each(file.Points, func(_, _ int, batch cloud.Cloud) error { return emit(batch) })
 		})
-		csv := func() error { return file.Fill(c.outlet.writer(ctx), ".csv", filling) }
+		csv := func() error { return file.Fill(c.writer(ctx), ".csv", filling) }
 		return answer{json: response, endsInTable: true, table: filled, csv: csv}, nil
 	}}, nil
 }

@@ -28,22 +28,11 @@ type handler struct {
 	prepare     func(*call) (job, error)
 }
 
-// A conditionalRequest may have conditions, under which a Conditional answers it though its route does not apply.
-type conditionalRequest interface{ isConditional() bool }
-
-func (h handler) takesConditions() bool {
-	return reflect.PointerTo(h.requestType).Implements(reflect.TypeFor[conditionalRequest]())
-}
-
 func handle[Request any](prepare func(*call, *Request) (job, error)) handler {
 	fields := fieldsOf(reflect.TypeFor[Request]())
 	return handler{reflect.TypeFor[Request](), fields, func(c *call) (job, error) {
 		var request Request
-		err := fields.fill(&request, c)
-		if c.inapplicable != nil && !any(&request).(conditionalRequest).isConditional() {
-			return job{}, c.inapplicable
-		}
-		if err != nil {
+		if err := fields.fill(&request, c); err != nil {
 			return job{}, err
 		}
 		return prepare(c, &request)

@@ -99,7 +99,13 @@ func (f imputeFlags) write(cmd *cobra.Command, model models.Conditional, table *
 		progress.update("imputing", float64(first)/float64(filling.Copies()*table.Points.Len()))
 		return complete(rows, first)
 	}
-	return writeFile(cmd, f.output, func(w io.Writer, name string) error { return table.Fill(w, name, filling) })
+	return writeFile(cmd, f.output, func(w io.Writer, name string) error {
+		// Standard output keeps a text table's own separator, as .txt does.
+		if f.output == standardStream && table.Format == "table" {
+			name = ".txt"
+		}
+		return table.Fill(w, name, filling)
+	})
 }
 
 func (r imputeResult) write(w io.Writer) {

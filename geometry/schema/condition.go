@@ -199,7 +199,7 @@ func (c Column) notAValue(text string) error {
 	if c.Type == Time {
 		return fmt.Errorf("%.60q is neither a %s, nor a range LOW:HIGH of them", text, c)
 	}
-	return fmt.Errorf("%.60q is neither a number nor a range, such as 1.5, 1:2 or 2:", text)
+	return fmt.Errorf("%.60q is neither a number nor a range, such as 1.5 or 1:2", text)
 }
 
 func (c Column) anyOf(labels []string) (condition Condition, _ error) {
