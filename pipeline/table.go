@@ -128,7 +128,11 @@ func (t Table) bodyOf(data dataset) dataset {
 // learnCells is the first stage. A resumed run that is past it only exports it again.
 func (t Table) learnCells(ctx context.Context, r *run, data dataset) (*trained, error) {
 	if data.Groups == nil && holdout.RepeatByChance(data.Points) {
-		r.groups = holdout.Apart(data.Points.Len())
+		// Copied records make equal rows likely too, so chance is judged again without them.
+		copies := schema.Copies(data.Points, t.Types)
+		if copies.Reason == "" || holdout.RepeatByChance(data.Points.Pick(copies.Firsts())) {
+			r.groups = copies
+		}
 	}
 	training, heldOut, err := r.split(ctx, data, data.Points, t.Body != nil)
 	if err != nil {

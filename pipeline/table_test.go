@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -14,6 +16,7 @@ import (
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/models/table"
 )
 
 func labels(texts ...string) schema.Column { return schema.Column{Type: schema.Label, Labels: texts} }
@@ -105,5 +108,30 @@ func TestRowsOfFewValuesAreNoTwins(t *testing.T) {
 	mean := stat.Mean(columnOf(samplesGiven(t, model, schema.Condition{Labels: []int{0}}), 1), nil)
 	if math.Abs(mean-1.0/3) > 0.1 || notes != "" {
 		t.Errorf("d has the chance %.3f given a, and the notes are %q", mean, notes)
+	}
+}
+
+func TestACopiedRecordIsNeitherKeptNorLeaked(t *testing.T) {
+	for name, copies := range map[string][]int{"one record": {200}, "every record": slices.Repeat([]int{15}, 60)} {
+		text, records := "weight,stature\n", normal(max(len(copies), 400/len(copies)), 2, 3)
+		for i, record := range records.Rows() {
+			times := 1
+			if i < len(copies) {
+				times = copies[i]
+			}
+			record[0], record[1] = 60+10*record[0], 1700+80*record[1]
+			text += strings.Repeat(fmt.Sprintf("%v,%v\n", record[0], record[1]), times)
+		}
+		choice := must(Choose(must(pointfile.Read(strings.NewReader(text), pointfile.Options{Cells: true})), ChooseOptions{}))
+		model, notes := learned(t, choice.Table, choice.Recipe, 2)
+		if !strings.Contains(notes, fmt.Sprintf("%d points and their twins", records.Len())) {
+			t.Errorf("%s: the notes are %q", name, notes)
+		}
+		kept := string(model.Info().File(table.EncodingFile)) + string(must(json.Marshal(model.Info().Manifest)))
+		for _, record := range records.Head(len(copies)).Rows() {
+			if strings.Contains(kept, fmt.Sprint(record[0])) && strings.Contains(kept, fmt.Sprint(record[1])) {
+				t.Errorf("%s: the model holds %v", name, record)
+			}
+		}
 	}
 }

@@ -38,8 +38,12 @@ func Fit(ctx context.Context, columns []schema.Column, rows cloud.Cloud, first [
 	f := &Fitted{Encoding: &Encoding{Columns: columns}, rows: rows, leading: len(first)}
 	f.layOut()
 	variety := make([]int, len(columns))
+	records := rows.Head(marginalRows)
+	if copies := schema.Copies(records, columns); copies.Reason != "" {
+		records = records.Pick(copies.Firsts())
+	}
 	for j, column := range columns {
-		values := sortedColumn(rows.Head(marginalRows), j)
+		values := sortedColumn(records, j)
 		if len(values) == 0 {
 			return nil, fmt.Errorf("column %d has no value in the training rows; leave it out with --columns", j+1)
 		}

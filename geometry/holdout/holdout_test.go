@@ -174,3 +174,22 @@ func TestAnOutsizeGroupStaysInTraining(t *testing.T) {
 		}
 	}
 }
+
+func TestRowsThatAreEqualByChanceAreNoCopies(t *testing.T) {
+	for name, draw := range map[string]func(r *rand.Rand) []float64{
+		"two dice": func(r *rand.Rand) []float64 { return []float64{float64(1 + r.IntN(6)), float64(1 + r.IntN(6))} },
+		"rows of zeros": func(r *rand.Rand) []float64 {
+			k := float64(r.IntN(2))
+			return []float64{k * r.Float64(), k * r.Float64()}
+		},
+		"a cap": func(r *rand.Rand) []float64 { return []float64{min(r.ExpFloat64(), 2), 0} },
+	} {
+		rows, random := cloud.Cloud{Dim: 2}, rand.New(rand.NewPCG(1, 10))
+		for range 2000 {
+			rows.Coords = append(rows.Coords, draw(random)...)
+		}
+		if copies := Copies(rows, []int{0, 1}); copies.Reason != "" {
+			t.Errorf("%s: %d rows became %d records", name, rows.Len(), copies.Count)
+		}
+	}
+}

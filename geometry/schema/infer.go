@@ -274,6 +274,10 @@ func assemble(table *pointfile.Table, guesses []guess) (Plan, error) {
 	for at, value := range plan.Table.Points.Coords {
 		plan.Table.Points.Coords[at] = plan.Types[at%len(kept)].Round(value)
 	}
+	dropCopiedSpikes(plan.Table.Points, plan.Types)
+	for k, j := range kept {
+		guesses[j].Column = plan.Types[k]
+	}
 	plan.Notes = describe(table, guesses, plan.Table)
 	plan.Table.LeftOut = append(plan.Table.LeftOut, omissions(table, guesses)...)
 	return plan, nil
