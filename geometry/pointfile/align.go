@@ -83,6 +83,10 @@ func (t *Table) checkPositions(own string, dim int, sources []int, names []strin
 	}
 	for j, name := range names {
 		ours, theirs := columnname.Parse(t.Columns[j]), columnname.Parse(name)
+		if (ours.Has("lon") && theirs.Has("lat")) || (ours.Has("lat") && theirs.Has("lon")) {
+			return fmt.Errorf("%s in %s would be taken as %s in %s; give the columns the same names",
+				quoted(t.Columns[j]), own, quoted(name), other)
+		}
 		if (ours.Has("x") && theirs.Has("lat")) || (ours.Has("lat") && theirs.Has("x")) {
 			return fmt.Errorf("%s in %s would be taken as %s in %s, but on a map x is the longitude; give the columns the same names",
 				quoted(t.Columns[j]), own, quoted(name), other)

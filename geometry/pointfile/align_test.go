@@ -66,6 +66,7 @@ func TestPositionsCountOnlyWhereNamesCannotMislead(t *testing.T) {
 		{"x2,x1", "", "a,b", "same names"},
 		{"X,Y", "", "lat,lon", "same names"},
 		{"X,Y", "X Y", "lat,lon", "x is the longitude"},
+		{"pickup_longitude,pickup_latitude", "1-2", "lat,lon", `would be taken as "lat"`},
 		{"a,b", "1-2", "b,c", `"b" is coordinate 1`},
 		{"a (m),b", "", "b,a (km)", "different units"},
 		{"t (min),t (max)", "", "u,t", "same names"},
