@@ -71,7 +71,7 @@ func (t *trainFlags) train(args []string) error {
 	if err != nil {
 		return err
 	}
-	choice, err := t.choose(table, args)
+	choice, err := untilInterrupted(cmd.Context(), 0, func() (pipeline.Choice, error) { return t.choose(table, args) })
 	if err != nil {
 		return err
 	}
