@@ -11,7 +11,7 @@ import (
 )
 
 // The estimator was tuned on seeds below firstFreshSeed.
-const awkwardCases, firstFreshSeed = 1000, 100_000
+const awkwardCases, firstFreshSeed = 1000, 200_000
 
 // benchRadiusAwkward measures random untidy clouds, and sums up by trait. A cloud may have several.
 func benchRadiusAwkward(ctx context.Context, args []string) error {

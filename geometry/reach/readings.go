@@ -55,7 +55,8 @@ func ribbonOrCurve(ctx context.Context, f *fit, ribbon *Result, seen atlas.Sight
 func strandsOrSheet(ctx context.Context, f *fit, strands *Result, seen atlas.Sighting, options Options) (*Result, error) {
 	apart := strands.standsApart()
 	// Noise near the gap lets charts step from row to row, and so join them.
-	if apart && strands.Verdict == Resolved && strands.Components < fewestRows && strands.Noise < loudestNoise**strands.Radius {
+	resolved := strands.Verdict == Resolved && strands.Noise < loudestNoise**strands.Radius
+	if apart && resolved && strands.Components < fewestRows {
 		return strands, nil
 	}
 	seen.Rows = true
@@ -65,11 +66,11 @@ func strandsOrSheet(ctx context.Context, f *fit, strands *Result, seen atlas.Sig
 	}
 	fits := sheet.Verdict == Resolved || sheet.Verdict == Flat
 	switch {
-	case !fits && strands.Verdict == Resolved && (apart || !strands.sliced()):
+	case !fits && resolved && (!strands.sideBySide() || strands.Components < fewestSlices && !strands.fit.survey.Coiled()):
 		return strands, nil
 	case !apart && (sheet.Components > 0 || strands.Verdict == Resolved):
 		return sheet, nil
-	case fits && strands.Verdict != Noisy:
+	case strands.Verdict == Resolved || fits && strands.Verdict != Noisy:
 		strands.Radius, strands.R1, strands.R2, strands.LimitedBy, strands.Witness = nil, nil, nil, "", nil
 		strands.refuseSparse(f.points.Len(), fewestSlices/fewestRows, "the points lie in rows that may be curves, or the lines of a scan")
 	}
@@ -97,12 +98,18 @@ func (r *Result) standsApart() bool {
 	return v.Coiled() || v.Components < fewestSlices && 4*v.uncovered < v.Points.Len()
 }
 
-// sliced reports many pieces that run side by side, nearer to each other than they bend. Those are
-// the rows of a grid or the lines of a scan, and the gap between them is no bottleneck of the shape.
+// sideBySide reports pieces that are, nearly everywhere, nearer to each other than they bend.
+func (r *Result) sideBySide() bool {
+	v := r.fit.survey
+	neck := v.limits.bottleneck.value
+	return neck > v.limits.curvature.value && v.typicalRadius*neck < singularContrast
+}
+
+// sliced reports many pieces side by side. Those are the rows of a grid or the lines of a scan, and
+// the gap between them is no bottleneck of the shape.
 func (r *Result) sliced() bool {
 	v := r.fit.survey
-	return v != nil && r.Components >= fewestSlices && v.Dim < min(v.Points.Dim-1, patch.MaxDim) &&
-		v.limits.bottleneck.value > v.limits.curvature.value && v.typicalRadius*v.limits.bottleneck.value < singularContrast
+	return v != nil && r.Components >= fewestSlices && v.Dim < min(v.Points.Dim-1, patch.MaxDim) && r.sideBySide()
 }
 
 // joinSlices measures the shape, one dimension up, that the pieces of a sliced result are rows of.
