@@ -1,6 +1,7 @@
 package holdout
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -190,6 +191,51 @@ func TestRowsThatAreEqualByChanceAreNoCopies(t *testing.T) {
 		}
 		if copies := Copies(rows, []int{0, 1}); copies.Reason != "" {
 			t.Errorf("%s: %d rows became %d records", name, rows.Len(), copies.Count)
+		}
+	}
+}
+
+// byRegion lists points as a gazetteer would: by regions, each by its districts, and so on down.
+func byRegion(points [][]float64, depth int, random *rand.Rand) [][]float64 {
+	if len(points) <= 2 {
+		return points
+	}
+	slices.SortFunc(points, func(a, b []float64) int { return cmp.Compare(a[depth%2], b[depth%2]) })
+	if random.IntN(2) == 0 {
+		slices.Reverse(points)
+	}
+	cut := int(math.Round(float64(len(points)) * (0.3 + 0.4*random.Float64())))
+	return slices.Concat(byRegion(points[:cut], depth+1, random), byRegion(points[cut:], depth+1, random))
+}
+
+func TestPlacesListedByRegionAreNoTracks(t *testing.T) {
+	for _, p := range []plan{{2000, 1, 2, jitter(0), false}, {40, 50, 2, jitter(0.03), false}} {
+		for seed := range uint64(seeds) {
+			random := rand.New(rand.NewPCG(seed, 11))
+			points, _ := p.draw(random)
+			listed := cloud.Cloud{Dim: 2, Coords: slices.Concat(byRegion(points.Rows(), 0, random)...)}
+			if groups := mustFind(t, listed); groups.Reason != "" {
+				t.Errorf("%d clusters, seed %d: %d groups of %s", p.groups, seed, groups.Count, groups.Reason)
+			}
+		}
+	}
+}
+
+func TestTracksWithRestsAndJitterAreFound(t *testing.T) {
+	for seed := range uint64(seeds) {
+		random, points := rand.New(rand.NewPCG(seed, 12)), cloud.New(2000, 2)
+		var x, y, heading, speed float64
+		for i, fix := range points.Rows() {
+			if i%10 == 0 {
+				speed = []float64{0, 0.01, 0.05}[random.IntN(3)]
+			}
+			heading += 0.8 * random.NormFloat64()
+			step := speed * random.ExpFloat64()
+			x, y = x+step*math.Cos(heading), y+step*math.Sin(heading)
+			fix[0], fix[1] = x+0.001*random.NormFloat64(), y+0.001*random.NormFloat64()
+		}
+		if groups := mustFind(t, points); groups.Reason != Chains {
+			t.Errorf("seed %d: %d groups of %q", seed, groups.Count, groups.Reason)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package holdout
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -19,6 +20,9 @@ const (
 	// A track with over a tenth of the rows is cut into stretches of a hundredth, each of at least
 	// leastStretch rows so that most of them are far from its ends.
 	longTrackShare, stretches, leastStretch = 10, 100, 16
+	// A list by region turns back: successive long steps have a mean cosine of about −0.25, where a walk has 0.
+	// Its pace is uneven too: the mean |log| of the ratio of successive steps is about 1, where a walk has log 2.
+	turningBack, unevenPace = -0.14, 0.9
 )
 
 // trackRuns groups rows by their order, where each follows on from the last. That tells apart
@@ -31,6 +35,9 @@ func trackRuns(points cloud.Cloud, index *neighbours.Index) Groups {
 	steps := make([]float64, n-1)
 	for i := range steps {
 		steps[i] = floats.Distance(points.At(i), points.At(i+1), 2)
+	}
+	if listedByRegion(points, steps) {
+		return Groups{}
 	}
 	jump, labels, from := jumpSteps*median(steps), make([]int, n), 0
 	for to := 1; to <= n; to++ {
@@ -53,7 +60,7 @@ func trackRuns(points cloud.Cloud, index *neighbours.Index) Groups {
 func sortedByAColumn(points cloud.Cloud) bool {
 	for j := range points.Dim {
 		rises, falls := false, false
-		for i := 1; i < points.Len() && !(rises && falls); i++ {
+		for i := 1; i < points.Len() && (!rises || !falls); i++ {
 			step := points.At(i)[j] - points.At(i - 1)[j]
 			rises, falls = rises || step > 0, falls || step < 0
 		}
@@ -62,6 +69,23 @@ func sortedByAColumn(points cloud.Cloud) bool {
 		}
 	}
 	return false
+}
+
+// listedByRegion is true of independent places in the order of their districts or postcodes. Jitter
+// makes a track turn back, and rests make its pace uneven, but its long steps then keep their heading.
+func listedByRegion(points cloud.Cloud, steps []float64) bool {
+	usual := median(steps)
+	var pace, cosines, longPairs float64
+	for i := 1; i < len(steps); i++ {
+		before, after := steps[i-1], steps[i]
+		pace += math.Abs(math.Log(max(after, finestRadius) / max(before, finestRadius)))
+		if min(before, after) > usual {
+			across := floats.Distance(points.At(i-1), points.At(i+1), 2)
+			cosines += (across*across - before*before - after*after) / (2 * before * after)
+			longPairs++
+		}
+	}
+	return pace > unevenPace*float64(len(steps)-1) && cosines < turningBack*longPairs
 }
 
 func followsOn(points cloud.Cloud, index *neighbours.Index) bool {
