@@ -100,7 +100,7 @@ func (t *trainFlags) train(args []string) error {
 }
 
 // trainingPatience is the time that a run gets to save its checkpoint after Ctrl-C. It is safe to stop at any moment.
-const trainingPatience = 1500 * time.Millisecond
+const trainingPatience = time.Second
 
 func (t *trainFlags) check(args []string) error {
 	const mostMinutes = 366 * 24 * 60

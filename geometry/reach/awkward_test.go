@@ -74,6 +74,23 @@ func TestACloseCoilIsACurve(t *testing.T) {
 	}
 }
 
+func TestADoubleHelixWrittenToSixDecimalsIsTwoCurves(t *testing.T) {
+	points := generate(2500, func(_ int, random *rand.Rand) []float64 {
+		height := 25 * random.Float64()
+		sin, cos := math.Sincos(height + math.Pi*float64(random.IntN(2)))
+		return []float64{math.Round(2e7*cos) / 1e6, math.Round(2e7*sin) / 1e6, math.Round(1e6*height) / 1e6}
+	})
+	wantRadius(t, measure(t, points), math.Pi/2, 0.02)
+}
+
+func TestATightSpiralIsNoNoisyRing(t *testing.T) {
+	result := measure(t, generate(3000, func(_ int, random *rand.Rand) []float64 {
+		angle := 60 * random.Float64()
+		return []float64{(50 + 0.3*angle) * math.Cos(angle), (50 + 0.3*angle) * math.Sin(angle)}
+	}))
+	wantHeld(t, result, 0.3*math.Pi)
+}
+
 func TestAFewRowsAreNeitherCurvesNorASurface(t *testing.T) {
 	result := measure(t, grid(testshapes.Surface(func(u, v float64) []float64 {
 		return []float64{math.Cos(v), math.Sin(v), u / 3}

@@ -100,7 +100,11 @@ func measureLocally(ctx context.Context, f *fit, options Options) (*Result, erro
 	if len(sightings) == 0 {
 		return f.judgeShapeless(ctx)
 	}
-	return chooseReading(ctx, f, sightings, options)
+	r, err := chooseReading(ctx, f, sightings, options)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.refuseFilledBand(ctx)
 }
 
 // sight finds the dimensions worth trying, above the noise floor if they show there, and the fit that shows them.
@@ -192,6 +196,18 @@ func cover(ctx context.Context, f *fit, a *atlas.Atlas, seen atlas.Sighting, opt
 	if err := a.Cover(ctx, func(done float64) { options.Progress("fitting patches", done) }); err != nil {
 		return nil, nil, err
 	}
+	kept, refitted, err := coverWithoutStrays(ctx, f, a, seen, options)
+	if err != nil || float64(kept.points.Len()) < (1-mostStrays)*float64(f.points.Len()) {
+		return f, a, err
+	}
+	return kept, refitted, nil
+}
+
+// mostStrays is above the share of the points that even Cauchy noise throws off. More are no strays,
+// but places where clean points are fitted a little less exactly than elsewhere.
+const mostStrays = 0.25
+
+func coverWithoutStrays(ctx context.Context, f *fit, a *atlas.Atlas, seen atlas.Sighting, options Options) (*fit, *atlas.Atlas, error) {
 	noise, err := a.MapNoise(ctx)
 	if err != nil || noise == nil {
 		return f, a, err

@@ -71,7 +71,7 @@ func strandsOrSheet(ctx context.Context, f *fit, strands *Result, seen atlas.Sig
 	case !apart && (sheet.Components > 0 || strands.Verdict == Resolved):
 		return sheet, nil
 	case strands.Verdict == Resolved || fits && strands.Verdict != Noisy:
-		strands.Radius, strands.R1, strands.R2, strands.LimitedBy, strands.Witness = nil, nil, nil, "", nil
+		strands.dropRadius()
 		strands.refuseSparse(f.points.Len(), fewestSlices/fewestRows, "the points lie in rows that may be curves, or the lines of a scan")
 	}
 	// The bound must hold whichever reading is right.
@@ -81,6 +81,24 @@ func strandsOrSheet(ctx context.Context, f *fit, strands *Result, seen atlas.Sig
 	}
 	return strands, nil
 }
+
+// refuseFilledBand takes back a radius whose loud noise is spread evenly across a band. That is no noise round a
+// shape, but a solid one, or turns that lie too close together to be told apart.
+func (r *Result) refuseFilledBand(ctx context.Context) error {
+	if r.Verdict != Resolved || r.fit.survey == nil || r.Noise < loudestNoise/2**r.Radius {
+		return nil
+	}
+	bell, err := r.fit.survey.BellShaped(ctx)
+	if bell || err != nil {
+		return err
+	}
+	r.dropRadius()
+	r.Verdict, r.Reason = Noisy, "the points fill a band evenly, as those of a solid shape or of closely wound turns do"
+	r.Interval.Low, r.ambiguous = 0, true
+	return nil
+}
+
+func (r *Result) dropRadius() { r.Radius, r.R1, r.R2, r.LimitedBy, r.Witness = nil, nil, nil, "", nil }
 
 // standsApart reports charts that hold the points in a few pieces, or in pieces that wind beside themselves,
 // as the rows of a scan do not. Rows that converge, as meridians do, only seem to be one piece.
