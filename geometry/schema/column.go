@@ -31,6 +31,8 @@ type Column struct {
 	Step float64 `json:"step,omitempty"`
 	// Spike is a value that far more rows have than its neighbours, or nil.
 	Spike *float64 `json:"spike,omitempty"`
+	// Turn is the period of a curved space's angle, such as 360, and else 0.
+	Turn float64 `json:"turn,omitempty"`
 	// Layout is how a Time is written, in the form of package time.
 	Layout string `json:"layout,omitempty"`
 	// Source is the column's number in the training file, from 1, where that file has no names.
@@ -39,13 +41,10 @@ type Column struct {
 
 // Round returns the nearest value that the column can hold.
 func (c Column) Round(value float64) float64 {
-	switch {
-	case c.Step >= 1:
-		value = c.Step * math.Round(value/c.Step)
-	case c.Step > 0:
-		// Dividing by a whole number gives the shortest digits, which multiplying by 0.01 does not.
-		perUnit := math.Round(1 / c.Step)
-		value = math.Round(value*perUnit) / perUnit
+	if c.Step > 0 {
+		// Dividing one whole number by another gives the shortest digits, which multiplying by 0.01 does not.
+		numerator, denominator := decimalFraction(c.Step)
+		value = math.Round(value*denominator/numerator) * numerator / denominator
 	}
 	if c.Low != nil {
 		value = max(value, *c.Low)
@@ -55,6 +54,18 @@ func (c Column) Round(value float64) float64 {
 	}
 	// Adding 0 turns −0 into 0.
 	return value + 0
+}
+
+// decimalFraction writes a step as a whole number over a power of ten.
+func decimalFraction(step float64) (numerator, denominator float64) {
+	for decimals := 0; decimals <= mostDecimals; decimals++ {
+		denominator = math.Pow10(decimals)
+		numerator = math.Round(step * denominator)
+		if numerator/denominator == step {
+			return numerator, denominator
+		}
+	}
+	return 1, 1 / step
 }
 
 // A Condition holds one column to a range of values, or to some labels.

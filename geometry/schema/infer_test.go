@@ -69,6 +69,8 @@ var columnCases = []struct {
 	{"v", printed("%v", func(r *rand.Rand) float64 { return 1e-12 * r.NormFloat64() }), "v: number"},
 	{"v", printed("%v", func(r *rand.Rand) float64 { return 0.1 * float64(r.IntN(900)-400) }), "v: number, in steps of 0.1"},
 	{"v", printed("%.0f", func(r *rand.Rand) float64 { return 100 * r.Float64() }), "v: whole number, from 0 to 100"},
+	{"v", printed("%.1f", func(r *rand.Rand) float64 { return 2.5 * float64(r.IntN(900)-400) }), "v: number, in steps of 2.5"},
+	{"v", printed("%.2f", func(r *rand.Rand) float64 { return 0.15 * float64(r.IntN(900)-400) }), "v: number, in steps of 0.15"},
 	{"v", printed("%.1f", func(r *rand.Rand) float64 { return float64(25 * r.IntN(200)) }), "v: number, at least 0, in steps of 25"},
 	{"v", printed("%.3f", func(r *rand.Rand) float64 { return min(5+r.NormFloat64(), 6) }), "v: number, from 0 to 6, in steps of 0.001, often exactly 6"},
 	{"cylinders", oneOf("4", "6", "8", "12"), "cylinders: label: 4, 6, 8, 12"},

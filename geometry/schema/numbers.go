@@ -82,10 +82,6 @@ func (s spread) step(distinct int) float64 {
 		if distinct < leastForDivisor && len(s) < leastRepeats*distinct {
 			divisor = 1
 		}
-		// Column.Round takes whole numbers and their reciprocals.
-		if decimals > 0 {
-			divisor = gcd(divisor, perUnit)
-		}
 		return float64(divisor) / float64(perUnit)
 	}
 	return 0
