@@ -88,6 +88,11 @@ func (t Table) learn(ctx context.Context, r *run, data dataset) (*trained, error
 		if err := body.checkSize(); err != nil {
 			return nil, fmt.Errorf("the rows that have all their coordinates: %w", err)
 		}
+		types, err := t.withTurns(body)
+		if err != nil {
+			return nil, err
+		}
+		t.Types, own.Types = types, types
 		r.stage, second = r.stage.inTwo(bodyTimeShare)
 		r.stage.Steps = (r.stage.Steps + 1) / cellsStepShare
 	}
@@ -107,6 +112,29 @@ func (t Table) learn(ctx context.Context, r *run, data dataset) (*trained, error
 	}
 	err = model.manifest.SetDetails(own)
 	return model, err
+}
+
+// withTurns gives the types, with the period of each of a curved body's angles.
+func (t Table) withTurns(body dataset) ([]schema.Column, error) {
+	curved, isCurved := t.Body.(Riemannian)
+	if !isCurved {
+		return t.Types, nil
+	}
+	manifold, err := curved.Space()
+	if err != nil {
+		return nil, err
+	}
+	columns, err := schema.OnSpace(body.Table, manifold, curved.Angles)
+	if err != nil {
+		return nil, err
+	}
+	types := slices.Clone(t.Types)
+	for k, extent := range columns.Curved.Layout().Extents {
+		if extent.Periodic {
+			types[t.BodyColumns[k]] = schema.Column{Type: schema.Number, Source: types[t.BodyColumns[k]].Source, Turn: extent.High - extent.Low}
+		}
+	}
+	return types, nil
 }
 
 // bodyOf is the body's columns of the rows that have them all.
@@ -139,7 +167,7 @@ func (t Table) learnCells(ctx context.Context, r *run, data dataset) (*trained, 
 		return nil, err
 	}
 	r.Progress("fitting the columns", 0)
-	fitted, err := masked.Fit(ctx, t.Types, training, t.BodyColumns)
+	fitted, err := masked.Fit(ctx, t.Types, training, t.BodyColumns, r.groups.Repeats())
 	if err != nil {
 		return nil, err
 	}

@@ -162,6 +162,9 @@ func (e *Encoding) forget(s *state) {
 // mostFeature bounds the features, so that a wild value cannot throw the network.
 const mostFeature = 6
 
+// farthest bounds a place on any scale, within what float32 can still multiply.
+const farthest = 1e9
+
 func clip(x float64) float64 { return min(max(x, -mostFeature), mostFeature) }
 
 // reveal makes a cell known, unless its value is a gap.
@@ -181,12 +184,14 @@ func (e *Encoding) reveal(s *state, column int, value float64) {
 		return
 	}
 	m := &e.Marginals[at.index]
-	smooth, low, high := m.smooth(value), m.score(value-m.Cell/2), m.score(value+m.Cell/2)
+	value = m.unwrap(value)
+	below, above := m.edges(value, value)
+	smooth, low, high := m.smooth(value), m.score(below), m.score(above)
 	s.coordinates[at.coordinate], s.known[at.coordinate] = clip(smooth/2)*2, true
 	features[smoothValue], features[scoreValue], features[logSpread] = clip(smooth), (low+high)/2, 0
 	// A value that is commoner than its neighbours takes more of the score than of the smooth scale.
 	if _, isAtom := m.atomAt(value); isAtom || e.Columns[column].Step > 0 {
-		features[crowding] = clip(math.Log((high-low)/(m.Cell*m.slope(value))+1e-3)) / 2
+		features[crowding] = clip(math.Log((high-low)/(m.cell(value)*m.slope(value))+1e-3)) / 2
 	}
 	features[waveSine], features[waveCosine] = math.Sincos(e.phase(column, value, smooth))
 }
@@ -197,7 +202,8 @@ func (e *Encoding) phase(column int, value, smooth float64) float64 {
 	if e.Columns[column].Type == schema.Time {
 		return 2 * math.Pi * value / year
 	}
-	return math.Pi * smooth
+	// Far beyond the features' bounds, a wild value could overflow.
+	return math.Pi * min(max(smooth, -farthest), farthest)
 }
 
 // regress fills in the features that depend on the other cells.

@@ -101,16 +101,17 @@ func (f *Fitted) setTargets(e Examples, i int, s *state, row []float64, hidden [
 			continue
 		}
 		m := &f.Marginals[at.index]
-		low, high := value-m.Cell/2, value+m.Cell/2
+		value = m.unwrap(value)
+		low, high := m.edges(value, value)
 		for space, frame := range f.frames(s, column) {
 			from, to := frame.place(low), frame.place(high)
 			for c := range Components / 2 {
 				at := at.index*Components + space*Components/2 + c
-				e.Lows.At(i)[at], e.Widths.At(i)[at] = from, to-from
+				e.Lows.At(i)[at], e.Widths.At(i)[at] = min(max(from, -farthest), farthest), min(to-from, farthest)
 			}
 		}
 		// Outside the knots a cell has no share, and the smooth scale's stands in.
-		share := max(interpolate(m.Knots, m.Shares, high)-interpolate(m.Knots, m.Shares, low), 1e-4*m.Cell*m.slope(value))
-		e.Weights.At(i)[at.index], e.Rarities.At(i)[at.index] = weight, 1/share
+		share := max(interpolate(m.Knots, m.Shares, high)-interpolate(m.Knots, m.Shares, low), min(1e-4*(high-low)*m.slope(value), sliver))
+		e.Weights.At(i)[at.index], e.Rarities.At(i)[at.index] = weight, 1/max(share, sliver*sliver)
 	}
 }

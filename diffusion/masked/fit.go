@@ -34,7 +34,8 @@ type Fitted struct {
 }
 
 // Fit encodes rows that are in random order. The columns in first, if any, are drawn by another model before the rest.
-func Fit(ctx context.Context, columns []schema.Column, rows cloud.Cloud, first []int) (*Fitted, error) {
+// A typical row is listed repeats times, which must not make its values common ones, for those are kept.
+func Fit(ctx context.Context, columns []schema.Column, rows cloud.Cloud, first []int, repeats int) (*Fitted, error) {
 	f := &Fitted{Encoding: &Encoding{Columns: columns}, rows: rows, leading: len(first)}
 	f.layOut()
 	variety := make([]int, len(columns))
@@ -44,13 +45,13 @@ func Fit(ctx context.Context, columns []schema.Column, rows cloud.Cloud, first [
 	}
 	for j, column := range columns {
 		values := sortedColumn(records, j)
-		if len(values) == 0 {
-			return nil, fmt.Errorf("column %d has no value in the training rows; leave it out with --columns", j+1)
+		if len(values) == 0 && column.Type != schema.Label {
+			return nil, fmt.Errorf("the model's column %d has no value in the training rows; leave it out with --type NAME=skip", j+1)
 		}
 		if column.Type == schema.Label {
 			f.Frequencies = append(f.Frequencies, frequencies(values, len(column.Labels))...)
 		} else {
-			f.Marginals = append(f.Marginals, newMarginal(column, values))
+			f.Marginals = append(f.Marginals, newMarginal(column, thinned(values, repeats)))
 		}
 		variety[j] = len(slices.Compact(values))
 	}
@@ -70,6 +71,14 @@ func sortedColumn(rows cloud.Cloud, column int) (values []float64) {
 	}
 	slices.Sort(values)
 	return values
+}
+
+// thinned keeps one of every so many sorted values, and the last.
+func thinned(sorted []float64, every int) (kept []float64) {
+	for i := 0; i < len(sorted)-1; i += every {
+		kept = append(kept, sorted[i])
+	}
+	return append(kept, sorted[len(sorted)-1])
 }
 
 // frequencies counts half a row more for each label, since one may have been held out.

@@ -35,13 +35,16 @@ type Query struct {
 }
 
 // Possible narrows a condition to the values that the column can take, and reports whether any is left.
-// It also returns all that it can take.
+// It also returns all that it can take. A range of angles may start in any turn, and needs both its ends.
 func (m Model) Possible(c schema.Condition) (narrowed, whole schema.Condition, ok bool) {
 	at, column := m.slots[c.Column], m.Columns[c.Column]
 	if at.labels > 0 {
 		return c, schema.Condition{Labels: firstIndices(at.labels)}, len(c.Labels) > 0
 	}
 	whole = m.Marginals[at.index].whole(column)
+	if column.Turn > 0 {
+		return c, whole, m.Marginals[at.index].arcs(c, whole) != nil
+	}
 	if step := column.Step; step > 0 && c.Low < c.High {
 		// The margin keeps a bound that is on the grid, but for rounding.
 		const margin = 1e-6
@@ -106,7 +109,7 @@ func (q Query) propose(b *block, streams []*rand.Rand, sharing int) ([]float64, 
 		order = append(order, c.Column)
 	}
 	return weights, b.unmask(order, everyCell, func(i, column int, l law) float64 {
-		value, chance := l.drawWithin(q.ranges[slices.Index(order, column)], streams[i/sharing])
+		value, chance := l.drawGiven(q.ranges[slices.Index(order, column)], streams[i/sharing])
 		weights[i] *= chance
 		return value
 	})

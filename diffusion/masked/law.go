@@ -1,7 +1,9 @@
 package masked
 
 import (
+	"cmp"
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"slices"
 
@@ -95,17 +97,11 @@ func (l law) tail(component int, low, high float64) (from, to, side float64) {
 	return sigmoid(a), sigmoid(b), 1
 }
 
-// edges are those of the cells that a condition allows.
-func (l law) edges(c schema.Condition) (low, high float64) {
-	half := l.frames[0].Cell / 2
-	return c.Low - half, c.High + half
-}
-
 // chances writes each label's or component's chance of meeting the condition, and returns their sum.
 func (l law) chances(dst []float64, c schema.Condition) float64 {
 	for k, weight := range l.weights {
 		if dst[k] = 0; !l.isLabel() {
-			low, high := l.edges(c)
+			low, high := l.frames[0].edges(c.Low, c.High)
 			from, to, _ := l.tail(k, low, high)
 			dst[k] = weight * (to - from)
 		} else if slices.Contains(c.Labels, k) {
@@ -126,7 +122,7 @@ func (l law) drawWithin(c schema.Condition, random *rand.Rand) (value, chance fl
 	case l.isLabel():
 		return float64(c.Labels[0]), 0
 	}
-	low, high := l.edges(c)
+	low, high := l.frames[0].edges(c.Low, c.High)
 	from, to, side := l.tail(k, low, high)
 	return min(max(l.settle(l.at(k, side*logit(from+(to-from)*random.Float64()))), c.Low), c.High), chance
 }
@@ -153,8 +149,12 @@ func (l law) settle(value float64) float64 {
 
 // whole is the condition that every value of the support meets.
 func (m *Marginal) whole(column schema.Column) schema.Condition {
+	// Just under half a cell, so that rounding cannot leave out an extreme value.
+	const half = 0.499
 	low, high := m.support()
-	return schema.Condition{Low: column.Round(low + m.Cell/2), High: column.Round(high - m.Cell/2)}
+	low, _ = m.atomAt(low + half*m.cell(low))
+	high, _ = m.atomAt(high - half*m.cell(high))
+	return schema.Condition{Low: column.Round(low), High: column.Round(high)}
 }
 
 // logDensity is a log-probability for a label, a rounded number or an atom.
@@ -164,27 +164,36 @@ func (l law) logDensity(value float64) float64 {
 		return math.Log(max(l.weights[int(value)], least))
 	}
 	var chances [Components]float64
+	value = l.frames[0].unwrap(value)
 	chance := max(l.chances(chances[:], schema.Condition{Low: value, High: value}), least)
 	// Samples keep to the support, so its chance is the whole.
 	chance /= max(l.chances(chances[:], l.frames[0].whole(l.column)), least)
-	if _, isAtom := l.frames[0].atomAt(value); isAtom || l.column.Step > 0 {
+	if _, isAtom := l.frames[0].atomAt(value); isAtom {
 		return math.Log(chance)
 	}
-	return math.Log(chance / l.frames[0].Cell)
+	return math.Log(chance) + math.Log(cmp.Or(l.column.Step, 1)/l.frames[0].cell(value))
 }
 
 // best is the likeliest label, or a number's mean, by the midpoint rule over each component's quantiles.
+// An angle's mean is circular.
 func (l law) best() float64 {
 	if l.isLabel() {
 		return float64(floats.MaxIdx(l.weights))
 	}
 	const quantiles = 24
 	low, high := l.frames[0].support()
-	mean := 0.0
+	mean, turn, resultant := 0.0, l.frames[0].Turn, 0i
 	for k, weight := range l.weights {
 		for q := range quantiles {
-			mean += weight * min(max(l.at(k, logit((float64(q)+0.5)/quantiles)), low), high) / quantiles
+			value := min(max(l.at(k, logit((float64(q)+0.5)/quantiles)), low), high)
+			mean += weight * value / quantiles
+			if turn > 0 {
+				resultant += cmplx.Rect(weight, 2*math.Pi*value/turn)
+			}
 		}
+	}
+	if turn > 0 {
+		mean = l.frames[0].unwrap(turn * cmplx.Phase(resultant) / (2 * math.Pi))
 	}
 	return l.settle(mean)
 }

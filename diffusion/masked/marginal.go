@@ -21,14 +21,18 @@ type Marginal struct {
 	// The distribution function rises linearly through Shares at Knots. The end knots bound every sample.
 	Knots  []float64 `json:"knots"`
 	Shares []float64 `json:"shares"`
-	// Cell is the width that one value stands for: the column's step, or a sliver.
-	Cell float64 `json:"cell"`
-	// Atoms are the values that many rows share, where the column is not rounded.
+	// Cell is the width that one value stands for near Densest: the column's step, or a sliver. It grows far from there.
+	Cell    float64 `json:"cell"`
+	Densest float64 `json:"densest"`
+	// Atoms are the values that many rows share, where a cell is not one of the column's steps.
 	Atoms []float64 `json:"atoms,omitempty"`
+	// Turn is an angle's period, or 0. Its circle is opened at Cut, and all of the above counts on from there.
+	Turn float64 `json:"turn,omitempty"`
+	Cut  float64 `json:"cut,omitempty"`
 }
 
 const (
-	// sliver is a cell's share of the spread, where values are not rounded.
+	// sliver is a cell's least share of the spread, and of its distance from the densest values.
 	sliver = 1e-6
 	// A value gets a cell of its own if so many rows have it, and so large a share of them.
 	leastRepeats, leastRepeatShare = 8, 1e-3
@@ -44,15 +48,37 @@ const (
 
 // newMarginal takes a column's values in order, at least one.
 func newMarginal(column schema.Column, sorted []float64) Marginal {
-	m := Marginal{Cell: column.Step}
-	if m.Cell == 0 {
-		width := sorted[len(sorted)-1] - sorted[0]
-		// A cell must be wider than float64's rounding of its value.
-		m.Cell = max(sliver*width, 1e-13*math.Abs(sorted[0]), 1e-13*math.Abs(sorted[len(sorted)-1]), 1e-300)
+	m := Marginal{Turn: column.Turn}
+	if m.Turn > 0 {
+		sorted = m.openCircle(sorted)
 	}
+	m.chooseCell(column.Step, slices.Compact(slices.Clone(sorted)))
 	m.chooseSmoothScale(sorted)
 	m.placeKnots(column, sorted)
 	return m
+}
+
+// chooseCell goes by the narrowest tenth of the distinct values, so that neither a wild value nor a long tail blurs them.
+func (m *Marginal) chooseCell(step float64, distinct []float64) {
+	const parts = 10
+	count, narrowest := 1+len(distinct)/parts, 0.0
+	m.Densest = distinct[0]
+	for from := 0; from+count < len(distinct); from += count {
+		width := distinct[from+count] - distinct[from]
+		if narrowest == 0 || width < narrowest {
+			narrowest, m.Densest = width, distinct[from+count/2]
+		}
+	}
+	// A cell must be wider than float64's rounding of its value.
+	m.Cell = max(step, sliver*parts*narrowest, 1e-13*math.Abs(m.Densest), 1e-300)
+}
+
+// cell is the width that a value stands for. A narrower one's chance would be lost to rounding.
+func (m *Marginal) cell(value float64) float64 { return max(m.Cell, sliver*math.Abs(value-m.Densest)) }
+
+// edges are those of the cells from one value to another.
+func (m *Marginal) edges(from, to float64) (low, high float64) {
+	return from - m.cell(from)/2, to + m.cell(to)/2
 }
 
 func (m *Marginal) chooseSmoothScale(sorted []float64) {
@@ -80,7 +106,8 @@ func (m *Marginal) standardise(values []float64) float64 {
 		logSlope += math.Log(m.slope(value)) / float64(len(values))
 	}
 	center, deviation := stat.PopMeanStdDev(bent, nil)
-	m.Center, m.Scale = center, max(deviation, m.Cell*m.slope(values[len(values)/2]))
+	median := values[len(values)/2]
+	m.Center, m.Scale = center, max(deviation, m.cell(median)*m.slope(median))
 	return logSlope - math.Log(m.Scale)
 }
 
@@ -115,13 +142,13 @@ func (m *Marginal) fromSmooth(z float64) float64 {
 
 // placeKnots gives each common value its own cell, and pools the others by about √n rows, or fewer in the tails.
 func (m *Marginal) placeKnots(column schema.Column, sorted []float64) {
-	n, half := len(sorted), m.Cell/2
+	n := len(sorted)
 	common := max(leastRepeats, int(leastRepeatShare*float64(n)))
 	pool := max(int(math.Sqrt(float64(n))), n/256)
 	pooled, total := 0, 0.0
 	addKnot := func(at float64) {
 		// Neighbouring cells share an edge, but for rounding.
-		if len(m.Knots) == 0 || at > m.Knots[len(m.Knots)-1]+half/2 {
+		if len(m.Knots) == 0 || at > m.Knots[len(m.Knots)-1]+m.cell(at)/4 {
 			total += max(float64(pooled), emptyRows)
 			m.Knots, m.Shares, pooled = append(m.Knots, at), append(m.Shares, total), 0
 		}
@@ -132,10 +159,11 @@ func (m *Marginal) placeKnots(column schema.Column, sorted []float64) {
 		value := sorted[from]
 		to := from + sort.Search(n-from, func(k int) bool { return sorted[from+k] > value })
 		if to-from >= common {
-			addKnot(value - half)
+			below, above := m.edges(value, value)
+			addKnot(below)
 			pooled += to - from
-			addKnot(value + half)
-			if column.Step == 0 {
+			addKnot(above)
+			if m.cell(value) > column.Step {
 				m.Atoms = append(m.Atoms, value)
 			}
 		} else if pooled += to - from; to < n && pooled >= min(pool, max(2, min(to, n-to)/2)) {
@@ -155,7 +183,10 @@ func (m *Marginal) ends(column schema.Column, sorted []float64, common int) (low
 	inward := min(common-1, last)
 	low = sorted[0] - (sorted[inward]-sorted[0])/float64(max(inward, 1))
 	high = sorted[last] + (sorted[last]-sorted[last-inward])/float64(max(inward, 1))
-	return min(column.Round(low), sorted[0]) - m.Cell/2, max(column.Round(high), sorted[last]) + m.Cell/2
+	if m.Turn > 0 && sorted[last]-sorted[0] > wholeCircle*m.Turn {
+		low, high = m.Cut, m.Cut+m.Turn
+	}
+	return m.edges(min(column.Round(low), sorted[0]), max(column.Round(high), sorted[last]))
 }
 
 func (m *Marginal) check() error {
@@ -170,8 +201,8 @@ func (m *Marginal) check() error {
 
 // atomAt returns the atom in whose cell a value lies.
 func (m *Marginal) atomAt(value float64) (atom float64, found bool) {
-	k, _ := slices.BinarySearch(m.Atoms, value-m.Cell)
-	if k == len(m.Atoms) || m.Atoms[k] > value+m.Cell {
+	k, _ := slices.BinarySearch(m.Atoms, value-m.cell(value))
+	if k == len(m.Atoms) || m.Atoms[k] > value+m.cell(value) {
 		return value, false
 	}
 	return m.Atoms[k], true

@@ -44,7 +44,7 @@ func correlated(n int, gaps float64) cloud.Cloud {
 
 // untrained predicts, on the smooth scale or on both, a logistic law with the Gaussian's mean and variance.
 func untrained(columns []schema.Column, rows cloud.Cloud, bothScales bool) Model {
-	encoding := must(Fit(context.Background(), columns, rows, nil)).Encoding
+	encoding := must(Fit(context.Background(), columns, rows, nil, 1)).Encoding
 	block, answer := Components*len(encoding.Marginals), make([]float64, encoding.Outputs())
 	for k := range block {
 		if answer[2*block+k] = -math.Log(logisticSpread); k%Components >= Components/2 && !bothScales {

@@ -2,22 +2,21 @@ package masked
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
+	"hash/maphash"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"encoding/binary"
-	"hash/maphash"
-
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/internal/parallel"
 )
 
-// A Model is an encoding and its network. In its rows, NaN is a gap.
+// A Model is an encoding and its network. In its rows, NaN is a gap, and an angle may lie in any turn.
 type Model struct {
 	*Encoding
 	// Network writes a row of outputs for each row of features. Several goroutines call it at once.

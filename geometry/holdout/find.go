@@ -81,17 +81,36 @@ func sketch(rows cloud.Cloud) cloud.Cloud {
 func ExactTwins(rows cloud.Cloud) Groups { return exactTwins(sketch(rows)) }
 
 // RepeatByChance reports whether rows have so few values that independent ones would often be equal, as they
-// then are when each column is shuffled. Their twins are no leak, but what there is to learn.
+// then are when each column is shuffled. Their twins are no leak, but what there is to learn. Rows that
+// two columns each tell apart are measurements that were listed many times, however few they are.
 func RepeatByChance(rows cloud.Cloud) bool {
 	const mostRows, often = 50_000, 0.05
 	random := rand.New(rand.NewPCG(1, 5))
 	shuffled := rows.Subset(mostRows, random)
+	if namingColumns(shuffled.Pick(ExactTwins(shuffled).Firsts())) >= 2 {
+		return false
+	}
 	for j := range rows.Dim {
 		random.Shuffle(shuffled.Len(), func(a, b int) {
 			shuffled.At(a)[j], shuffled.At(b)[j] = shuffled.At(b)[j], shuffled.At(a)[j]
 		})
 	}
 	return float64(ExactTwins(shuffled).Count) < (1-often)*float64(shuffled.Len())
+}
+
+// namingColumns counts the columns in which nearly every one of many distinct rows has a value of its own.
+func namingColumns(distinct cloud.Cloud) (count int) {
+	const leastRows, nearlyAll = 16, 0.9
+	for j := 0; j < distinct.Dim && distinct.Len() >= leastRows; j++ {
+		values := map[uint64]bool{}
+		for i := range distinct.Len() {
+			values[math.Float64bits(distinct.At(i)[j])] = true
+		}
+		if float64(len(values)) >= nearlyAll*float64(distinct.Len()) {
+			count++
+		}
+	}
+	return count
 }
 
 func exactTwins(points cloud.Cloud) Groups {

@@ -4,6 +4,7 @@ package holdout
 
 import (
 	"math/rand/v2"
+	"slices"
 )
 
 const (
@@ -77,6 +78,14 @@ func (g Groups) sizes() []int {
 		sizes[group]++
 	}
 	return sizes
+}
+
+// Repeats is the number of times that the median point is listed, which is 1 unless the groups are twins.
+func (g Groups) Repeats() int {
+	if g.Reason != Twins {
+		return 1
+	}
+	return slices.Sorted(slices.Values(g.sizes()))[g.Count/2]
 }
 
 // Split holds out whole groups, about a tenth of the rows, and lists both sides in random order.
