@@ -10,6 +10,7 @@ import (
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/pointfile"
 )
 
 // AsCoder fails for a model without a latent space.
@@ -37,6 +38,15 @@ func BodyOf(m Model) Model {
 		return composite.Body()
 	}
 	return m
+}
+
+// BodyPoints takes a model's points to those of BodyOf it, and leaves out the rows that lack a coordinate.
+func BodyPoints(m Model, points cloud.Cloud) (cloud.Cloud, error) {
+	composite, ok := m.(Composite)
+	if !ok || composite.Body() == nil {
+		return points, nil
+	}
+	return composite.Body().Schema().Points(&pointfile.Table{Points: composite.BodyRows(points)})
 }
 
 // DiffusionOf returns the model itself, its body or the prior on its latents, and fails where none has a score.

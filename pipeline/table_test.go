@@ -100,6 +100,14 @@ func TestALabelledCloudKeepsToItsShape(t *testing.T) {
 			t.Errorf("given %v, samples are %.4f off the ring, and %.3f of them on the wrong side", conditions, off, wrong)
 		}
 	}
+	frames := 0
+	err := must(model.NewSampler(models.Request{Sampler: "ddim", Steps: 8})).Trace(t.Context(), 1, 10, 4, func(frame models.Frame) error {
+		frames++
+		return models.CheckFinite(frame.Particles)
+	})
+	if frames != 4 || err != nil {
+		t.Errorf("the samples' way has %d frames: %v", frames, err)
+	}
 }
 
 func TestRowsOfFewValuesAreNoTwins(t *testing.T) {
@@ -132,6 +140,20 @@ func TestACopiedRecordIsNeitherKeptNorLeaked(t *testing.T) {
 			if strings.Contains(kept, fmt.Sprint(record[0])) && strings.Contains(kept, fmt.Sprint(record[1])) {
 				t.Errorf("%s: the model holds %v", name, record)
 			}
+		}
+	}
+}
+
+func TestTheValuesOfRepeatedRowsAreNotKept(t *testing.T) {
+	rows := normal(40, 2, 1)
+	repeated := cloud.Cloud{Dim: 2, Coords: slices.Repeat(rows.Coords, 25)}
+	model, notes := learned(t, &pointfile.Table{Points: repeated}, Table{Types: []schema.Column{number, number}}, 10)
+	if !strings.Contains(notes, "40 points and their twins") {
+		t.Errorf("the notes are %q", notes)
+	}
+	for _, value := range samplesGiven(t, model).Coords {
+		if slices.Contains(rows.Coords, value) {
+			t.Fatalf("a sample holds %v, as a row does", value)
 		}
 	}
 }

@@ -26,7 +26,11 @@ func logDensity(c *call, request *LogDensityRequest) (job, error) {
 		return logDensityGiven(c, request)
 	}
 	m, method, _ := models.AsDensity(c.model)
-	response := LogDensityResponse{Digest: m.Info().Digest, Method: method}
+	// As in evaluate, a table of curved data has the density of its coordinates.
+	if curved, ok := models.BodyOf(m).(models.Curved); ok {
+		m = curved
+	}
+	response := LogDensityResponse{Digest: c.model.Info().Digest, Method: method}
 	if method == models.LowerBound {
 		response.Seed, response.Draws = new(c.seed(request.Seed)), valueOr(request.Draws, models.DefaultDraws)
 	} else if request.Draws != nil {

@@ -39,8 +39,8 @@ func sampleFrom(c *call, m models.Model, request *SampleRequest) (job, error) {
 	}
 	most := c.mostShown(each)
 	if c.format == asNDJSON {
-		if _, decodes := m.(models.Coder); decodes {
-			// The frames before the last are decoded too.
+		if _, decodes := m.(models.Coder); decodes || m.Schema().Types != nil {
+			// The frames before the last are decoded, or have their other columns filled in, too.
 			each.work += models.Cost(frames-1) * m.CallCost()
 		}
 		most = min(c.limits.most(price{each.work, each.calls, frames * m.Info().Dimension}), frameValues/m.Info().Dimension)

@@ -92,9 +92,13 @@ func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
 	})
 }
 
-// plotDensity is plots.Density with a progress bar.
-func plotDensity(cmd *cobra.Command, path string, model models.Curved, points cloud.Cloud) error {
+// plotDensity is plots.Density of a curved model or body, with a progress bar.
+func plotDensity(cmd *cobra.Command, path string, model models.Model, points cloud.Cloud) error {
+	points, err := models.BodyPoints(model, points)
+	if err != nil {
+		return err
+	}
 	progress := newProgress(cmd)
 	defer progress.clear()
-	return plots.Density(cmd.Context(), path, model, points, progress.update)
+	return plots.Density(cmd.Context(), path, models.BodyOf(model).(models.Curved), points, progress.update)
 }

@@ -97,7 +97,7 @@ func (e evaluateFlags) evaluate(cmd *cobra.Command, name, path string) error {
 		err = writeDensities(cmd, e.output, model.Schema(), data.Table, result.LogDensity)
 	}
 	if err == nil && e.plot != "" {
-		err = plotDensity(cmd, e.plot, model.(models.Curved), result.Points)
+		err = plotDensity(cmd, e.plot, model, result.Points)
 	}
 	if err == nil && e.page != "" {
 		page := modelreport.Report{
@@ -113,7 +113,7 @@ func (e evaluateFlags) evaluate(cmd *cobra.Command, name, path string) error {
 }
 
 func (e evaluateFlags) check(cmd *cobra.Command, model models.Model) error {
-	_, isCurved := model.(models.Curved)
+	_, isCurved := models.BodyOf(model).(models.Curved)
 	_, isCoder := model.(models.Coder)
 	_, isDensity := model.(models.Density)
 	kind := model.Info().Kind
@@ -140,7 +140,7 @@ func (e evaluateFlags) check(cmd *cobra.Command, model models.Model) error {
 	if e.plot == "" {
 		return nil
 	}
-	return plots.CheckDensity(e.plot, model.Schema().Curved.Space)
+	return plots.CheckDensity(e.plot, models.BodyOf(model).Schema().Curved.Space)
 }
 
 func (e evaluateFlags) checkPage() error {

@@ -112,7 +112,7 @@ func (r *phaseRun) useModel(model models.Model) error {
 	}
 	var points cloud.Cloud
 	if r.data != "" {
-		data, err := readFor(r.cmd, model, r.data)
+		data, err := readFor(r.cmd, models.BodyOf(model), r.data)
 		if err != nil {
 			return err
 		}

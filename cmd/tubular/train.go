@@ -88,7 +88,7 @@ func (t *trainFlags) train(args []string) error {
 		return err
 	}
 	defer model.Close()
-	if err := t.draw(model, table, recipe); err != nil {
+	if err := t.draw(model, table); err != nil {
 		return fmt.Errorf("the model is in %s, but: %w", t.options.Dir, err)
 	}
 	return report(cmd, model.Summary(), func(w io.Writer) {
@@ -182,7 +182,7 @@ func (t *trainFlags) checkPlot(recipe pipeline.Recipe) error {
 }
 
 // draw plots the model's density beside the table's points or, with a shape, some of the shape's.
-func (t *trainFlags) draw(model models.Model, table *pointfile.Table, recipe pipeline.Recipe) (err error) {
+func (t *trainFlags) draw(model models.Model, table *pointfile.Table) error {
 	if t.plot == "" {
 		return nil
 	}
@@ -190,15 +190,9 @@ func (t *trainFlags) draw(model models.Model, table *pointfile.Table, recipe pip
 		known, _ := t.shape.known()
 		table = &pointfile.Table{Points: known.Sample(plots.MostDensityDots, diffusion.Stream(*t.seed, 0))}
 	}
-	if whole, ok := recipe.(pipeline.Table); ok {
-		model, table = models.BodyOf(model), table.Pick(whole.BodyColumns)
-		if err := table.SkipGaps(); err != nil {
-			return err
-		}
-	}
 	points, err := model.Schema().Points(table)
 	if err != nil {
 		return err
 	}
-	return plotDensity(t.cmd, t.plot, model.(models.Curved), points)
+	return plotDensity(t.cmd, t.plot, model, points)
 }

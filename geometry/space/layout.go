@@ -100,6 +100,9 @@ func (l Layout) Read(dst, row []float64) error {
 	return nil
 }
 
+// InBall reports whether the span's columns must lie within a ball.
+func (s Span) InBall() bool { return s.field.part.Stereographic() && s.field.part.Curvature < 0 }
+
 // Unit is that of the span's columns: in radians for angles, and else 1.
 func (s Span) Unit() float64 { return s.unit }
 

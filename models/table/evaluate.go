@@ -3,10 +3,11 @@ package table
 import (
 	"context"
 	"errors"
-
-	"gonum.org/v1/gonum/stat"
+	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
@@ -22,6 +23,7 @@ type Report struct {
 }
 
 // Evaluate gives a body's own figures, where there is one, on the rows that have all its columns.
+// A curved body's log-density is NaN for the other rows.
 func (m *model) Evaluate(ctx context.Context, rows cloud.Cloud, options models.EvaluateOptions) (none models.Evaluation, _ error) {
 	if m.body != nil {
 		own, kept := BodyRows(rows, m.own.BodyColumns)
@@ -33,7 +35,14 @@ func (m *model) Evaluate(ctx context.Context, rows cloud.Cloud, options models.E
 			return none, err
 		}
 		figures, err := m.body.Evaluate(ctx, points, options)
-		return models.Evaluation{Report: figures.Report}, err
+		if figures.LogDensity != nil {
+			ofKept := figures.LogDensity
+			figures.LogDensity = slices.Repeat([]float64{math.NaN()}, rows.Len())
+			for k, i := range kept {
+				figures.LogDensity[i] = ofKept[k]
+			}
+		}
+		return figures, err
 	}
 	logDensity, err := m.LogConditional(ctx, rows, nil)
 	if err != nil {

@@ -34,7 +34,8 @@ func (m *model) Given(ctx context.Context, conditions []schema.Condition) (model
 	if err != nil || len(conditions) == 0 {
 		return m, err
 	}
-	if conditions, err = m.narrow(cells, conditions); err != nil {
+	conditions, err = m.narrow(cells, conditions)
+	if err != nil {
 		return nil, err
 	}
 	if own, all := m.onBody(conditions); all {
@@ -55,7 +56,10 @@ func (m *model) Given(ctx context.Context, conditions []schema.Condition) (model
 		return nil, models.BadRequest("given", "cannot be met: no row is like that; each condition is possible alone, so widen or drop one")
 	}
 	sample, calls := draw(query.Sample), query.Calls()
-	if m.body != nil && m.body.Info().Geometry != nil && m.body.Info().Geometry.Radius != nil {
+	switch {
+	case m.layout != nil:
+		sample = m.settled(sample, conditions)
+	case m.body != nil && m.body.Info().Geometry != nil && m.body.Info().Geometry.Radius != nil:
 		sample, calls = m.polished(sample, conditions), calls+1
 	}
 	return conditioned{m, []string{maskedSampler}, func(r models.Request) (*models.Sampler, error) { return m.byCells(r, calls, sample) }}, nil
@@ -78,7 +82,7 @@ func (m *model) name(column int) string {
 
 func (m *model) narrow(cells masked.Model, conditions []schema.Condition) (narrowed []schema.Condition, _ error) {
 	for _, c := range conditions {
-		own, whole, possible := cells.Possible(c)
+		own, whole, possible := cells.Possible(m.closed(c))
 		if column := m.own.Types[c.Column]; !possible {
 			steps := ""
 			if column.Step > 0 && column.Type == schema.Number {

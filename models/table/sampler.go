@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -56,7 +57,6 @@ func (m *model) sampler(name string, calls int, cost models.Cost, sample draw) *
 	run := func(ctx context.Context, seed uint64, first, n int, _ models.Observer) (cloud.Cloud, error) {
 		return sample(ctx, seed, first, n)
 	}
-	unchanged := func(rows cloud.Cloud) (cloud.Cloud, error) { return rows, nil }
 	return &models.Sampler{Name: name, Evaluations: calls, Cost: cost, Dim: m.Dimension, Run: run, Express: unchanged}
 }
 
@@ -67,22 +67,48 @@ func (m *model) fromBody(source models.Model, request models.Request, cells mask
 		return nil, err
 	}
 	others := m.Dimension - len(m.own.BodyColumns)
-	sample := func(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
-		points, err := inner.Draw(ctx, seed, first, n)
-		if err != nil {
-			return points, err
-		}
-		rows := cloud.Cloud{Dim: m.Dimension, Coords: slices.Repeat([]float64{math.NaN()}, n*m.Dimension)}
-		for i := range n {
+	withGaps := func(points cloud.Cloud) (cloud.Cloud, error) {
+		points, err := inner.Express(points)
+		rows := cloud.Cloud{Dim: m.Dimension, Coords: slices.Repeat([]float64{math.NaN()}, points.Len()*m.Dimension)}
+		for i := 0; i < points.Len() && err == nil; i++ {
 			m.setBody(rows.At(i), points.At(i))
+		}
+		return rows, err
+	}
+	run := func(ctx context.Context, seed uint64, first, n int, observe models.Observer) (cloud.Cloud, error) {
+		var watch models.Observer
+		var failure error
+		if observe != nil {
+			watch = func(step int, sigma float64, particles func() cloud.Cloud) {
+				observe(step, sigma, func() cloud.Cloud {
+					// On the way, the other columns show their best values for each particle.
+					rows, err := withGaps(particles())
+					if err == nil {
+						rows, err = cells.Impute(ctx, rows)
+					}
+					failure = errors.Join(failure, err)
+					return rows
+				})
+			}
+		}
+		points, err := inner.Run(ctx, seed, first, n, watch)
+		if err != nil || failure != nil {
+			return points, errors.Join(err, failure)
+		}
+		rows, err := withGaps(points)
+		if err != nil {
+			return rows, err
 		}
 		// The other columns need streams that the body has not used.
 		return cells.Complete(ctx, rows, 1, ^seed, first)
 	}
-	sampler := m.sampler(inner.Name, inner.Evaluations+others, inner.Cost+models.Cost(others)*m.CallCost(), sample)
-	sampler.StartSigma = inner.StartSigma
-	return sampler, nil
+	return &models.Sampler{
+		Name: inner.Name, Evaluations: inner.Evaluations + others, Cost: inner.Cost + models.Cost(others)*m.CallCost(),
+		StartSigma: inner.StartSigma, Dim: m.Dimension, Steps: inner.Steps, Run: run, Express: unchanged, UsesGPU: inner.UsesGPU,
+	}, nil
 }
+
+func unchanged(rows cloud.Cloud) (cloud.Cloud, error) { return rows, nil }
 
 func (m *model) setBody(row, point []float64) {
 	for k, column := range m.own.BodyColumns {

@@ -8,12 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
 	"github.com/tubular/tubular/diffusion/masked"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/schema"
+	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/models/onnx"
 )
@@ -44,6 +46,8 @@ type model struct {
 	own    Details
 	body   models.Scorer
 	masked func() (masked.Model, error)
+	// layout is that of a curved body's columns, or nil.
+	layout *space.Layout
 }
 
 func open(folder *models.Folder) (models.Model, error) {
@@ -68,6 +72,9 @@ func open(folder *models.Folder) (models.Model, error) {
 	}
 	if m.body == nil || m.own.Body.Dimension != len(m.own.BodyColumns) || slices.ContainsFunc(m.own.BodyColumns, func(c int) bool { return !isNumber(c) }) {
 		return nil, errors.New("its body is not a diffusion on some of its columns")
+	}
+	if curved := m.body.Schema().Curved; curved != nil {
+		m.layout = new(curved.Layout())
 	}
 	return m, nil
 }
@@ -131,7 +138,12 @@ func (m *model) Complete(ctx context.Context, rows cloud.Cloud, draws int, seed 
 	if err != nil {
 		return cloud.Cloud{}, err
 	}
-	return cells.Complete(ctx, rows, draws, seed, first)
+	drawn, err := cells.Complete(ctx, rows, draws, seed, first)
+	if err != nil {
+		return drawn, err
+	}
+	m.settle(drawn, func(i, column int) bool { return math.IsNaN(rows.At(i / draws)[column]) })
+	return drawn, nil
 }
 
 func (m *model) Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, error) {
@@ -139,7 +151,12 @@ func (m *model) Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, erro
 	if err != nil {
 		return cloud.Cloud{}, err
 	}
-	return cells.Impute(ctx, rows)
+	filled, err := cells.Impute(ctx, rows)
+	if err != nil {
+		return filled, err
+	}
+	m.settle(filled, func(i, column int) bool { return math.IsNaN(rows.At(i)[column]) })
+	return filled, nil
 }
 
 func (m *model) LogConditional(ctx context.Context, rows cloud.Cloud, given []int) ([]float64, error) {

@@ -28,8 +28,8 @@ type Surface struct {
 
 // SurfaceOf fails for a model that lives anywhere else.
 func SurfaceOf(m models.Model) (Surface, error) {
-	if curved, ok := m.(models.Curved); ok {
-		surface, mapped := surfaceOn(m.Schema().Curved.Space)
+	if curved, ok := models.BodyOf(m).(models.Curved); ok {
+		surface, mapped := surfaceOn(curved.Schema().Curved.Space)
 		if mapped {
 			surface.model = curved
 			return surface, nil
