@@ -157,3 +157,18 @@ func TestTheValuesOfRepeatedRowsAreNotKept(t *testing.T) {
 		}
 	}
 }
+
+func TestAListOfLabelsThatNeverGoWithAnotherIsRefused(t *testing.T) {
+	rows := cloud.Cloud{Dim: 2, Coords: slices.Repeat([]float64{0, 0, 1, 0, 2, 1}, 100)}
+	model, _ := learned(t, &pointfile.Table{Points: rows}, Table{Types: []schema.Column{labels("a", "b", "c"), labels("d", "e")}}, 2)
+	given := func(list ...int) error {
+		_, err := model.(models.Conditional).Given(t.Context(), []schema.Condition{{Labels: list}, {Column: 1, Labels: []int{1}}})
+		return err
+	}
+	if err := given(0, 1); err == nil || !strings.Contains(err.Error(), `is one of "c"`) {
+		t.Errorf("a or b beside e gives %v", err)
+	}
+	if err := given(0, 2); err != nil {
+		t.Errorf("a or c beside e gives %v", err)
+	}
+}

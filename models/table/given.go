@@ -99,12 +99,14 @@ func (m *model) narrow(cells masked.Model, conditions []schema.Condition) (narro
 func (m *model) checkLabels(cells masked.Model, conditions []schema.Condition) error {
 	row := slices.Repeat([]float64{math.NaN()}, m.Dimension)
 	var earlier []string
-	for _, c := range conditions {
-		if len(c.Labels) != 1 {
+	// Single labels come first, so that a list is held against them all.
+	fewestFirst := func(a, b schema.Condition) int { return len(a.Labels) - len(b.Labels) }
+	for _, c := range slices.SortedStableFunc(slices.Values(conditions), fewestFirst) {
+		if c.Labels == nil {
 			continue
 		}
 		labels, excluded := m.own.Types[c.Column].Labels, cells.Excluded(row, c.Column)
-		if excluded[c.Labels[0]] {
+		if !slices.ContainsFunc(c.Labels, func(label int) bool { return !excluded[label] }) {
 			var possible []string
 			for label, text := range labels {
 				if !excluded[label] {
@@ -113,8 +115,10 @@ func (m *model) checkLabels(cells masked.Model, conditions []schema.Condition) e
 			}
 			return models.BadRequest("given", "cannot be met: with %s, %s is one of %s", strings.Join(earlier, " and "), m.name(c.Column), strings.Join(possible, ", "))
 		}
-		row[c.Column] = float64(c.Labels[0])
-		earlier = append(earlier, fmt.Sprintf("%s=%q", m.name(c.Column), labels[c.Labels[0]]))
+		if len(c.Labels) == 1 {
+			row[c.Column] = float64(c.Labels[0])
+			earlier = append(earlier, fmt.Sprintf("%s=%q", m.name(c.Column), labels[c.Labels[0]]))
+		}
 	}
 	return nil
 }
