@@ -136,7 +136,8 @@ func (f *Fitted) fitGaussian(ctx context.Context) error {
 				work += float64(dim * dim * dim)
 			}
 			weights[i] = f.expect(&states[i], &r)
-			parts[i%folds].add(states[i].coordinates, &r, min(1, math.Pow(cut/weights[i], 2)))
+			trust := min(1, cut/weights[i])
+			parts[i%folds].add(states[i].coordinates, &r, trust*trust)
 		}
 		cut = max(outlierSurprise, slices.Sorted(slices.Values(weights))[int((1-outlierShare)*float64(len(weights)))])
 		for _, part := range parts {
