@@ -27,7 +27,7 @@ func webGPUOptions() map[string]string {
 	return map[string]string{
 		// The adapter that FindAdapter names.
 		"powerPreference": "high-performance",
-		// Compiled shaders belong to the device, which would otherwise go with the last session.
+		// Compiled shaders belong to the device, which would otherwise be freed when no network is open.
 		"preserveDevice": "1",
 		// Unless this is set, Dawn checks nothing, and would use a buffer that it failed to allocate.
 		"validationMode": "basic",
