@@ -87,7 +87,7 @@ func TestServeRefusesBadSettings(t *testing.T) {
 	mustFail(t, "--rate", "serve", "--public", "--rate", "NaN")
 	mustFail(t, "--drain", "serve", "--drain", "-1s")
 	mustFail(t, "--allow-origin", "serve", "--addr", "127.0.0.1:0", "--allow-origin", "*")
-	mustFail(t, "auto, cpu or cuda", "serve", "--addr", "127.0.0.1:0", "--device", "tpu")
+	mustFail(t, "auto, cpu, cuda or webgpu", "serve", "--addr", "127.0.0.1:0", "--device", "tpu")
 	mustFail(t, "HOST:PORT", "serve", "--addr", "8080")
 	mustFail(t, "--models", "serve", "--addr", "127.0.0.1:0", "--models", filepath.Join(t.TempDir(), "absent"))
 }
