@@ -32,6 +32,7 @@ func benchTrainingSoak(ctx context.Context, args []string) error {
 		return err
 	}
 	pixels := schema.Image{Height: 28, Width: 28}
+	number := schema.Column{Type: schema.Number}
 	var leaking []string
 	printHeader("Model", "Network", "Steps", "Seconds in all", "Peak MB in quarter 1", "2", "3", "4")
 	for _, run := range []struct {
@@ -40,6 +41,7 @@ func benchTrainingSoak(ctx context.Context, args []string) error {
 	}{
 		{"doughnut", pipeline.Flat{}},
 		{"doughnut", pipeline.Flat{Network: "unet"}},
+		{"doughnut", pipeline.Table{Types: []schema.Column{number, number, number}}},
 		{"doughnut", pipeline.Riemannian{Manifold: "e3", Objective: "elbo"}},
 		{"earthquakes", pipeline.Riemannian{Angles: space.LatLon, Components: 8}},
 		{"fashion", pipeline.Latent{Preset: "vae", Network: "cnn", Pixels: pixels, NoPrior: true}},
