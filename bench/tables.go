@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -73,7 +72,7 @@ func benchTables(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	b.python, err = tablePython(ctx, dir)
+	b.python, err = pinnedPython(ctx, dir, "tables_requirements.txt")
 	if err != nil {
 		return err
 	}
@@ -111,31 +110,6 @@ func percentCell(share *float64) any {
 		return ""
 	}
 	return 100 * *share
-}
-
-// tablePython installs these peers once, in an environment that also sees the others' packages.
-func tablePython(ctx context.Context, dir string) (string, error) {
-	requirements := peerScript("tables_requirements.txt")
-	pins, err := os.ReadFile(requirements)
-	if err != nil {
-		return "", err
-	}
-	sum := sha256.Sum256(append(pins, peerProgram("python")...))
-	environment := filepath.Join(dir, fmt.Sprintf("python-%x", sum[:4]))
-	python, complete := filepath.Join(environment, "bin", "python"), filepath.Join(environment, ".complete")
-	if modified(complete) > 0 {
-		return python, nil
-	}
-	fmt.Fprintln(os.Stderr, "installing the peers")
-	_, err = runProcess(ctx, nil, peerProgram("python"), "-m", "venv", "--clear", "--system-site-packages", "--without-pip", environment)
-	if err != nil {
-		return "", err
-	}
-	_, err = runProcess(ctx, nil, python, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "-r", requirements)
-	if err != nil {
-		return "", err
-	}
-	return python, os.WriteFile(complete, nil, 0o666)
 }
 
 func (b tableBench) path(name string) string { return filepath.Join(b.dir, name) }
