@@ -2,6 +2,7 @@ package plots
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
@@ -9,6 +10,7 @@ import (
 	"image/png"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tubular/tubular/geometry/cloud"
@@ -38,6 +40,14 @@ func imageGrid(rows cloud.Cloud, size schema.Image, across int) image.Image {
 		}
 	}
 	return grid
+}
+
+// CheckGridName fails for a file that Images cannot write.
+func CheckGridName(name string) error {
+	if slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(name))) {
+		return nil
+	}
+	return fmt.Errorf("a grid of images cannot be written as %s; end its name with .png or .jpg", name)
 }
 
 // Images sets images side by side, pixel for pixel, with grey lines between them. It gives the

@@ -85,15 +85,11 @@ func (c *call) expands() bool {
 }
 
 func isPacked(file []byte) bool {
-	if isImage(file) {
+	if imagefile.Is(file) {
 		pixels, err := imagefile.Pixels(file)
 		return err != nil || pixels > smallImage
 	}
 	return bytes.HasPrefix(file, []byte("\x1f\x8b"))
-}
-
-func isImage(file []byte) bool {
-	return bytes.HasPrefix(file, []byte("\x89PNG")) || bytes.HasPrefix(file, []byte("\xff\xd8\xff"))
 }
 
 // boundary is that of a multipart form, or else empty.

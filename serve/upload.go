@@ -117,7 +117,7 @@ func readRows(text []byte, limits Sizes) (rows cloud.Cloud, _ error) {
 
 // readFor reads rows in a model's columns. It also gives them as points of its space.
 func (c *call) readFor(m models.Model, u Upload, columns string) (rows, points cloud.Cloud, err error) {
-	if size := m.Schema().Image; size != nil && isImage(u.contents) {
+	if size := m.Schema().Image; size != nil && imagefile.Is(u.contents) {
 		rows, err = c.readImage(u.contents, *size)
 		return rows, rows, err
 	}

@@ -42,7 +42,10 @@ func readImages(cmd *cobra.Command, path string, want schema.Image) (dataset, er
 		notify(cmd, "%s: cropped and resized %d of %d images to %s", path, set.Resized, set.Rows.Len(), set.Size)
 	}
 	if set.Skipped > 0 {
-		notify(cmd, "%s: left out %d of %d files, as neither PNG nor JPEG", path, set.Skipped, set.Skipped+set.Rows.Len())
+		notify(cmd, "%s: left out %d of %d files, as not PNG, JPEG or WebP", path, set.Skipped, set.Skipped+set.Rows.Len())
+	}
+	if set.OverBlack > 0 {
+		notify(cmd, "%s: laid %d of %d images over black, as they are white on transparency", path, set.OverBlack, set.Rows.Len())
 	}
 	return dataset{set.Size.Table(set.Rows), set.Folders}, nil
 }
@@ -87,8 +90,8 @@ func streamData(cmd *cobra.Command, model models.Model, path string, n, across i
 	if columns.Image == nil {
 		return fmt.Errorf("%s is not a model of images, so cannot draw %s; write .csv or .npy", model.Info().Name, path)
 	}
-	if !imagefile.IsName(path) {
-		return fmt.Errorf("a grid of images cannot be written as %s; end its name with .png or .jpg", path)
+	if err := plots.CheckGridName(path); err != nil {
+		return err
 	}
 	size, images := *columns.Image, cloud.Cloud{Dim: columns.Dimension}
 	if most := plots.MostInGrid(size); n > most {

@@ -197,7 +197,7 @@ func TestAutoencoderOptionsAreCheckedBeforeTraining(t *testing.T) {
 	mustFail(t, "--shape reads none", "train", "--shape", "circle", "--kind", "vae", "--pixels", "1x2", "-o", out)
 	mustFail(t, "--shape reads none", "train", "--shape", "circle", "--columns", "1", "-o", out)
 	mustFail(t, "no columns to choose", "train", t.TempDir(), "--kind", "vae", "--columns", "1", "-o", out)
-	mustFail(t, "no PNG or JPEG", "train", t.TempDir(), "--kind", "vae", "-o", out)
+	mustFail(t, "no PNG, JPEG or WebP", "train", t.TempDir(), "--kind", "vae", "-o", out)
 	mustFail(t, "has no latent space", "encode", "doughnut", rows)
 	mustFail(t, "not a model of images", "sample", "doughnut", "-o", out+".png")
 }

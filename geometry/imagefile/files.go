@@ -1,4 +1,4 @@
-// Package imagefile turns PNG and JPEG files, and folders of them, into rows of numbers in [0, 1].
+// Package imagefile turns PNG, JPEG and WebP files, and folders of them, into rows of numbers in [0, 1].
 package imagefile
 
 import (
@@ -6,16 +6,13 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"image/color"
-	_ "image/jpeg" // for image.Decode
-	_ "image/png"
-	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/image/draw"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
@@ -31,6 +28,11 @@ const (
 	longestSide = 64
 	// bytesPerValue covers the images, and the float32 copy that a network is given.
 	bytesPerValue = 12
+	// bytesPerFilePixel is the most that a decoder holds: a 16-bit PNG's four channels, or a progressive JPEG's
+	// coefficients. An 8-bit PNG holds leastBytesPerFilePixel.
+	bytesPerFilePixel, leastBytesPerFilePixel = 16, 4
+	// collectedPixels is the size of file whose memory is freed before another takes its place.
+	collectedPixels = 8_000_000
 )
 
 // A Set is the images of some files.
@@ -39,55 +41,92 @@ type Set struct {
 	Size schema.Image
 	// Folders holds each image's folder, relative to the one that was read.
 	Folders []string
-	// Resized counts the images of another size, and Skipped the files that are neither PNG nor JPEG.
+	// Resized counts the images of another size, and Skipped the files that are not PNG, JPEG or WebP.
 	Resized, Skipped int
+	// OverBlack counts the white images on transparency.
+	OverBlack int
 }
 
-// IsName reports whether a path ends as that of a PNG or JPEG file.
+// IsName reports whether a path ends as that of a PNG, JPEG or WebP file.
 func IsName(path string) bool {
-	return slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(path)))
+	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".webp"}, strings.ToLower(filepath.Ext(path)))
 }
 
-// Read reads one image file, or all those in and below a folder in the order of their paths. Each is
-// cropped about its centre to the wanted proportions, resized, and laid over white. Where want is
-// zero, the size is the commonest, shrunk to 64 pixels a side at most; where only its channels are,
-// they are 1 if every pixel is grey.
+// Read reads one image file, or all those in and below a folder in the order of their paths. Each is turned
+// upright, cropped about its centre to the wanted proportions, resized, and laid over white, or over black
+// if it would not show on white. Where want is zero, the size is the commonest, shrunk to 64 pixels a side
+// at most; where only its channels are, they are 1 if every pixel is grey.
 func Read(ctx context.Context, root string, want schema.Image) (*Set, error) {
 	found, err := list(root)
 	if err != nil {
 		return nil, err
 	}
-	set, paths := &Set{Size: want, Folders: found.folders, Skipped: found.skipped}, found.paths
-	bounds, grey := make([]image.Point, len(paths)), make([]bool, len(paths))
-	if err := eachFile(ctx, paths, func(i int, file *os.File) error { return measure(file, &bounds[i], &grey[i]) }); err != nil {
-		return nil, err
-	}
-	if want.Height == 0 {
-		set.Size = usualSize(bounds)
-	}
-	if want.Channels == 0 {
-		if set.Size.Channels = 1; slices.Contains(grey, false) {
-			set.Size.Channels = 3
+	headers := make([]header, len(found.paths))
+	err = eachFile(ctx, found.paths, func(i int, file *os.File) (err error) {
+		headers[i], err = readHeader(file)
+		if err == nil && headers[i].pixels() > mostFilePixels {
+			return fmt.Errorf("it has %d pixels, and the limit is %d", headers[i].pixels(), mostFilePixels)
 		}
-	}
-	if err := set.Size.Check(); err != nil {
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
-	if len(paths)*set.Size.Size() > pointfile.DefaultMaxValues {
-		return nil, fmt.Errorf("%d images of %s are past the limit of %d numbers; use fewer, or a smaller --pixels", len(paths), set.Size, pointfile.DefaultMaxValues)
-	}
-	if err := memory.Check(fmt.Sprintf("reading %d images of %s", len(paths), set.Size), bytesPerValue*int64(len(paths)*set.Size.Size())); err != nil {
+	set := &Set{Size: chooseSize(headers, want), Folders: found.folders, Skipped: found.skipped}
+	if err := set.checkRoom(headers); err != nil {
 		return nil, err
 	}
-	set.Rows = cloud.New(len(paths), set.Size.Size())
-	if err := eachFile(ctx, paths, func(i int, file *os.File) error { return decode(set.Rows.At(i), file, set.Size) }); err != nil {
+	if err := set.decodeAll(ctx, found.paths, headers); err != nil {
 		return nil, err
 	}
-	set.Resized = len(slices.DeleteFunc(bounds, func(b image.Point) bool { return b == image.Pt(set.Size.Width, set.Size.Height) }))
 	if want.Channels == 0 {
 		set.dropUnusedColour()
 	}
 	return set, nil
+}
+
+func (s *Set) checkRoom(headers []header) error {
+	if err := s.Size.Check(); err != nil {
+		return err
+	}
+	values := len(headers) * s.Size.Size()
+	if values > pointfile.DefaultMaxValues {
+		return fmt.Errorf("%d images of %s are past the limit of %d numbers; use fewer, or a smaller --pixels",
+			len(headers), s.Size, pointfile.DefaultMaxValues)
+	}
+	largest := slices.MaxFunc(headers, func(a, b header) int { return cmp.Compare(a.pixels(), b.pixels()) })
+	job := fmt.Sprintf("reading %d images of %s, from files of up to %d pixels,", len(headers), s.Size, largest.pixels())
+	return memory.Check(job, bytesPerValue*int64(values)+leastBytesPerFilePixel*int64(largest.pixels()))
+}
+
+// decodeAll decodes as many files at once as half of the memory holds, whatever the number of cores.
+func (s *Set) decodeAll(ctx context.Context, paths []string, headers []header) error {
+	s.Rows = cloud.New(len(paths), s.Size.Size())
+	overBlack := make([]bool, len(paths))
+	mostPixels := max(1, min(mostFilePixels, memory.Room()/2/bytesPerFilePixel))
+	inFlight := semaphore.NewWeighted(mostPixels)
+	err := eachFile(ctx, paths, func(i int, file *os.File) error {
+		pixels := min(int64(headers[i].pixels()), mostPixels)
+		err := inFlight.Acquire(ctx, pixels)
+		if err != nil {
+			return err
+		}
+		defer inFlight.Release(pixels)
+		overBlack[i], err = decode(s.Rows.At(i), file, headers[i].orientation, s.Size)
+		if headers[i].pixels() >= collectedPixels {
+			runtime.GC()
+		}
+		return err
+	})
+	for i, found := range headers {
+		if found.upright != image.Pt(s.Size.Width, s.Size.Height) {
+			s.Resized++
+		}
+		if overBlack[i] {
+			s.OverBlack++
+		}
+	}
+	return err
 }
 
 func eachFile(ctx context.Context, paths []string, work func(i int, file *os.File) error) error {
@@ -106,45 +145,24 @@ func eachFile(ctx context.Context, paths []string, work func(i int, file *os.Fil
 	return context.Cause(ctx)
 }
 
-func measure(file *os.File, bounds *image.Point, grey *bool) error {
-	config, _, err := image.DecodeConfig(file)
-	*bounds, *grey = image.Pt(config.Width, config.Height), config.ColorModel == color.GrayModel || config.ColorModel == color.Gray16Model
-	if pixels := config.Width * config.Height; err == nil && (pixels < 1 || pixels > mostFilePixels) {
-		return fmt.Errorf("it has %d pixels, and the limit is from 1 to %d", pixels, mostFilePixels)
+// chooseSize fills in what want leaves at zero.
+func chooseSize(headers []header, want schema.Image) schema.Image {
+	if want.Height == 0 {
+		counts := map[image.Point]int{}
+		for _, found := range headers {
+			counts[found.upright]++
+		}
+		usual := slices.MaxFunc(headers, func(a, b header) int { return cmp.Compare(counts[a.upright], counts[b.upright]) }).upright
+		side := max(usual.X, usual.Y, longestSide)
+		want.Height, want.Width = max(1, usual.Y*longestSide/side), max(1, usual.X*longestSide/side)
 	}
-	return err
-}
-
-func usualSize(bounds []image.Point) schema.Image {
-	counts := map[image.Point]int{}
-	for _, b := range bounds {
-		counts[b]++
-	}
-	usual := slices.MaxFunc(bounds, func(a, b image.Point) int { return cmp.Compare(counts[a], counts[b]) })
-	side := max(usual.X, usual.Y, longestSide)
-	return schema.Image{Height: max(1, usual.Y*longestSide/side), Width: max(1, usual.X*longestSide/side)}
-}
-
-func decode(row []float64, file io.Reader, size schema.Image) error {
-	source, _, err := image.Decode(file)
-	if err != nil {
-		return err
-	}
-	canvas := image.NewRGBA64(image.Rect(0, 0, size.Width, size.Height))
-	draw.Draw(canvas, canvas.Rect, image.White, image.Point{}, draw.Src)
-	whole := source.Bounds()
-	kept := image.Pt(max(1, min(whole.Dx(), whole.Dy()*size.Width/size.Height)), max(1, min(whole.Dy(), whole.Dx()*size.Height/size.Width)))
-	corner := whole.Min.Add(whole.Size().Sub(kept).Div(2))
-	draw.BiLinear.Scale(canvas, canvas.Rect, source, image.Rectangle{Min: corner, Max: corner.Add(kept)}, draw.Over, nil)
-	for pixel := range size.Height * size.Width {
-		c := canvas.RGBA64At(pixel%size.Width, pixel/size.Width)
-		if size.Channels == 1 {
-			row[pixel] = float64(color.Gray16Model.Convert(c).(color.Gray16).Y) / 0xffff
-		} else {
-			row[3*pixel], row[3*pixel+1], row[3*pixel+2] = float64(c.R)/0xffff, float64(c.G)/0xffff, float64(c.B)/0xffff
+	if want.Channels == 0 {
+		want.Channels = 1
+		if slices.ContainsFunc(headers, func(found header) bool { return !found.grey }) {
+			want.Channels = 3
 		}
 	}
-	return nil
+	return want
 }
 
 // dropUnusedColour makes grey the images that were only saved in colour.

@@ -26,7 +26,7 @@ func list(root string) (*listing, error) {
 		err = l.walk(root, ".")
 	}
 	if err == nil && len(l.paths) == 0 {
-		err = errors.New("the folder holds no PNG or JPEG file; name one that does, or a file of images such as IDX or .npy")
+		err = errors.New("the folder holds no PNG, JPEG or WebP file; name one that does, or a file of images such as IDX or .npy")
 	}
 	return l, err
 }

@@ -2,24 +2,31 @@ package imagefile
 
 import (
 	"bytes"
-	"fmt"
-	"image"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/schema"
 )
 
-// Pixels counts the pixels that a PNG or JPEG file declares.
-func Pixels(file []byte) (int, error) {
-	config, _, err := image.DecodeConfig(bytes.NewReader(file))
-	if err == nil && min(config.Width, config.Height) < 1 {
-		err = fmt.Errorf("it is %d×%d", config.Height, config.Width)
-	}
-	return config.Width * config.Height, err
+// Is reports whether a file begins as a PNG, JPEG or WebP file does.
+func Is(file []byte) bool {
+	isWebP := len(file) >= 12 && string(file[:4]) == "RIFF" && string(file[8:12]) == "WEBP"
+	return isWebP || bytes.HasPrefix(file, []byte("\x89PNG")) || bytes.HasPrefix(file, []byte("\xff\xd8\xff"))
 }
 
-// Decode fits one PNG or JPEG file to a size, as Read does. Check its Pixels first.
+// Pixels counts the pixels that an image file declares.
+func Pixels(file []byte) (int, error) {
+	found, err := readHeader(bytes.NewReader(file))
+	return found.pixels(), err
+}
+
+// Decode fits one image file to a size, as Read does. Check its Pixels first.
 func Decode(file []byte, size schema.Image) (cloud.Cloud, error) {
+	reader := bytes.NewReader(file)
+	found, err := readHeader(reader)
+	if err != nil {
+		return cloud.Cloud{}, err
+	}
 	row := cloud.New(1, size.Size())
-	return row, decode(row.Coords, bytes.NewReader(file), size)
+	_, err = decode(row.Coords, reader, found.orientation, size)
+	return row, err
 }

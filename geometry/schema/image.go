@@ -87,7 +87,7 @@ func AsImages(table *pointfile.Table, want Image) (Image, error) {
 		want.Channels = size.Channels
 	}
 	if want.Height > 0 && size != want {
-		return size, fmt.Errorf("its images are %s, and %s is needed; only PNG and JPEG files are resized", size, want)
+		return size, fmt.Errorf("its images are %s, and %s is needed; only PNG, JPEG and WebP files are resized", size, want)
 	}
 	if err := size.Check(); err != nil {
 		return size, err
