@@ -87,6 +87,9 @@ func (c Riemannian) learn(ctx context.Context, r *run, data dataset) (*trained, 
 // learnPoints fits a mixture to points of the units' space, and then trains and exports its correction.
 func (c Riemannian) learnPoints(ctx context.Context, r *run, data dataset, units space.Units, points cloud.Cloud) (*trained, error) {
 	began, whole := time.Now(), r.stage
+	if err := r.group(ctx, data, units.Space.Seamless(points), true); err != nil {
+		return nil, err
+	}
 	training, heldOut, err := r.split(ctx, data, points, true)
 	if err != nil {
 		return nil, err

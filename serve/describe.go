@@ -38,6 +38,7 @@ func (s *Server) describe(m models.Model) ModelInfo {
 	}
 	if curved := columns.Curved; curved != nil {
 		info.Manifold, info.Angles, info.LongitudeFirst = describeSpace(curved.Space), curved.Angles, curved.LongitudeFirst
+		info.Rotations = curved.Rotations
 	}
 	if coder, ok := m.(models.Coder); ok {
 		info.Latent = describeSpace(coder.Design().Space)

@@ -158,24 +158,25 @@ type ModelList struct {
 
 // ModelInfo answers GET /v1/models/{name}.
 type ModelInfo struct {
-	Name           string           `json:"name"`
-	Kind           string           `json:"kind" enum:"ddpm,rdm,table,vae,svae,mvae,ae"`
-	About          string           `json:"about,omitempty"`
-	Digest         string           `json:"digest" doc:"The SHA-256 of model.json, which holds those of the other files."`
-	Dimension      int              `json:"dimension" doc:"The numbers in a sample."`
-	Columns        []string         `json:"columns,omitempty"`
-	Types          []schema.Column  `json:"types,omitempty" doc:"What each column of a table holds. Bounds and steps of times are seconds."`
-	Geometry       *models.Geometry `json:"geometry,omitempty"`
-	Image          *schema.Image    `json:"image,omitempty"`
-	Center         []float64        `json:"center,omitempty" doc:"With scale, the model's units: data = center + scale·x."`
-	Scale          float64          `json:"scale,omitempty"`
-	Manifold       *Space           `json:"manifold,omitempty"`
-	Angles         space.Angles     `json:"angles,omitempty" enum:"latlon,degrees,radians"`
-	LongitudeFirst []int            `json:"longitude_first,omitempty" doc:"The columns, from 0, that hold a longitude ahead of its latitude."`
-	Latent         *Space           `json:"latent,omitempty"`
-	Prior          string           `json:"prior,omitempty" enum:"ddpm,rdm" doc:"The kind of the diffusion on an autoencoder's latents."`
-	Samplers       []SamplerInfo    `json:"samplers" doc:"The first is the default."`
-	Routes         []string         `json:"routes" doc:"The routes below this address that the model answers."`
+	Name           string               `json:"name"`
+	Kind           string               `json:"kind" enum:"ddpm,rdm,table,vae,svae,mvae,ae"`
+	About          string               `json:"about,omitempty"`
+	Digest         string               `json:"digest" doc:"The SHA-256 of model.json, which holds those of the other files."`
+	Dimension      int                  `json:"dimension" doc:"The numbers in a sample."`
+	Columns        []string             `json:"columns,omitempty"`
+	Types          []schema.Column      `json:"types,omitempty" doc:"What each column of a table holds. Bounds and steps of times are seconds."`
+	Geometry       *models.Geometry     `json:"geometry,omitempty"`
+	Image          *schema.Image        `json:"image,omitempty"`
+	Center         []float64            `json:"center,omitempty" doc:"With scale, the model's units: data = center + scale·x."`
+	Scale          float64              `json:"scale,omitempty"`
+	Manifold       *Space               `json:"manifold,omitempty"`
+	Angles         space.Angles         `json:"angles,omitempty" enum:"latlon,degrees,radians"`
+	LongitudeFirst []int                `json:"longitude_first,omitempty" doc:"The columns, from 0, that hold a longitude ahead of its latitude."`
+	Rotations      []space.RotationForm `json:"rotations,omitempty" doc:"How each so3 factor is written: a quaternion's order such as wxyz, a matrix by rows or columns, or quaternion (xyzw) and matrix (by rows) where no names told the order."`
+	Latent         *Space               `json:"latent,omitempty"`
+	Prior          string               `json:"prior,omitempty" enum:"ddpm,rdm" doc:"The kind of the diffusion on an autoencoder's latents."`
+	Samplers       []SamplerInfo        `json:"samplers" doc:"The first is the default."`
+	Routes         []string             `json:"routes" doc:"The routes below this address that the model answers."`
 }
 
 // SamplerInfo describes a sampler at its usual number of steps.
@@ -196,7 +197,7 @@ type Space struct {
 
 // Factor is one space of a product.
 type Factor struct {
-	Kind      string   `json:"kind" enum:"euclidean,torus,sphere,hyperboloid,poincare-ball,projected-sphere,sign-free"`
+	Kind      string   `json:"kind" enum:"euclidean,torus,sphere,hyperboloid,poincare-ball,projected-sphere,sign-free,rotations"`
 	Dimension int      `json:"dimension"`
 	Curvature float64  `json:"curvature"`
 	Radius    *float64 `json:"radius" doc:"1/√|curvature|, or null where that is 0."`

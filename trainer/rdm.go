@@ -33,6 +33,8 @@ type Riemannian struct {
 	// sameSphere [width, width] is 1 for two coordinates of one sphere.
 	sameSphere []float64
 	waves      waveNetwork
+	// signs is nil unless the space has rotations.
+	signs *signs
 	// grids is nil unless the data is detailed.
 	grids *grids
 	// factorGrids has an entry for each of the fit's DetailedFactors.
@@ -50,7 +52,8 @@ func NewRiemannian(standard space.Space, fitted *riemann.Fitted) *Riemannian {
 			floats.AddConst(1, b.Of(r.sameSphere[i*width:]))
 		}
 	}
-	r.waves = newWaveNetwork(periodic, fitted)
+	r.signs = newSigns(standard)
+	r.waves = newWaveNetwork(r.signs.periodicFeatures(periodic), fitted)
 	if fitted.Detailed {
 		r.grids = newGrids(periodic, fitted.Finest)
 	}
@@ -78,9 +81,9 @@ func (r *Riemannian) Network(scope *model.Scope, inputs []*Node) []*Node {
 }
 
 func (r *Riemannian) field(scope *model.Scope, x, variance *Node) *Node {
-	field := r.waves.field(scope, x, variance)
+	field := r.signs.pulledBack(x, func(features *Node) *Node { return r.waves.field(scope, features, variance) })
 	if r.grids != nil {
-		field = Add(field, r.grids.field(scope, x, variance))
+		field = Add(field, r.signs.onGrids(r.grids, 0, scope, x, variance))
 	}
 	for k, factor := range r.fitted.DetailedFactors {
 		picks := make([]float64, factor.Width()*r.width)
@@ -88,7 +91,8 @@ func (r *Riemannian) field(scope *model.Scope, x, variance *Node) *Node {
 			picks[i*r.width+factor.From+i] = 1
 		}
 		rows := constant(x.Graph(), picks, factor.Width())
-		own := r.factorGrids[k].field(scope.At("factor%d", k), DotProduct(x, Transpose(rows, 0, 1)), variance)
+		own := DotProduct(x, Transpose(rows, 0, 1))
+		own = r.signs.onGrids(r.factorGrids[k], factor.From, scope.At("factor%d", k), own, variance)
 		field = Add(field, DotProduct(own, rows))
 	}
 	return r.tangent(x, field)

@@ -55,7 +55,7 @@ func randomCorrection(t *testing.T, s space.Space, detailed bool) func(x []float
 }
 
 func TestRiemannianGraphAgreesWithTheSpace(t *testing.T) {
-	for signature, detailed := range map[string]bool{"s2": true, "t2": true, "e1,s2": true, "t1": true, "e2,t2,s3,s1": false} {
+	for signature, detailed := range map[string]bool{"s2": true, "t2": true, "e1,s2": true, "t1": true, "e2,t2,s3,s1": false, "so3:1": true, "t1,so3:1": false} {
 		s, err := space.Parse(signature)
 		if err != nil {
 			t.Fatal(err)
@@ -95,6 +95,29 @@ func TestRiemannianFieldIsPeriodic(t *testing.T) {
 	there, _ := correction([]float64{3.1 - 2*math.Pi, math.Pi})
 	if !floats.EqualApprox(here, there, 1e-3) {
 		t.Errorf("the field is %v, and a full turn away %v", here, there)
+	}
+}
+
+func TestRiemannianFieldIsTheSameAtEitherSignOfEachRotation(t *testing.T) {
+	for signature, detailed := range map[string]bool{"so3:1": true, "e1,so3:1,so3:1": false} {
+		s, err := space.Parse(signature)
+		if err != nil {
+			t.Fatal(err)
+		}
+		correction, x := randomCorrection(t, s, detailed), make([]float64, s.Width())
+		s.SamplePrior(x, 1, diffusion.Stream(2, 0))
+		want, divergence := correction(x)
+		for _, part := range s.Parts() {
+			if !part.Antipodal() {
+				continue
+			}
+			floats.Scale(-1, part.Of(x))
+			floats.Scale(-1, part.Of(want))
+			got, again := correction(x)
+			if !floats.EqualApprox(got, want, 1e-4) || math.Abs(again-divergence) > 1e-4*math.Abs(divergence) {
+				t.Errorf("%s: got %v and %g, want %v and %g", signature, got, again, want, divergence)
+			}
+		}
 	}
 }
 

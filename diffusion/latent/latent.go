@@ -46,6 +46,8 @@ func (l Latent) Check() error {
 	switch {
 	case len(parts) == 0 || l.Space.Dim() > MaxDim:
 		return fmt.Errorf("a latent space has from 1 to %d dimensions", MaxDim)
+	case l.Space.HasRotations():
+		return errors.New("so3 is for data that holds rotations, and no latent space; use s3")
 	case l.Family == VonMisesFisher && (len(parts) > 1 || !parts[0].Spherical()):
 		return errors.New("a von Mises–Fisher posterior needs one sphere, such as s10")
 	case l.Family == Deterministic && slices.ContainsFunc(parts, func(p space.Part) bool { return !p.Spherical() && !p.Periodic() }):

@@ -158,8 +158,9 @@ func maximiseTime(b *space.Block, variance float64, unrolledMean []float64, s mo
 		return variance
 	}
 	var total float64
+	mean := b.Unrolled(unrolledMean)
 	for layer, scale := range layerScales {
-		cosines := floats.Dot(b.Unrolled(s.resultants.At(layer)), b.Unrolled(unrolledMean))
+		cosines := floats.Dot(b.Unrolled(s.resultants.At(layer)), mean) / floats.Dot(mean, mean)
 		if cosines > 0 {
 			// A layer that is nearly uniform says little about its time.
 			weight := cosines * cosines / s.counts[layer]

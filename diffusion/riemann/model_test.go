@@ -16,7 +16,7 @@ import (
 	"github.com/tubular/tubular/geometry/space"
 )
 
-var signatures = []string{"e2", "t2", "s2:0.25", "h2:-0.5", "p3", "d2:3", "u2", "s1", "s9", "e2,h2,s2", "t1,s3"}
+var signatures = []string{"e2", "t2", "s2:0.25", "h2:-0.5", "p3", "d2:3", "u2", "s1", "s9", "e2,h2,s2", "t1,s3", "so3", "e1,so3"}
 
 func Example() {
 	ctx := context.Background()

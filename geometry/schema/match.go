@@ -26,7 +26,7 @@ func (s Schema) MatchRows(table *pointfile.Table, own string) (notes []string, e
 	if note != "" {
 		notes = append(notes, note)
 	}
-	rows = rows.Pick(s.placeOrder(rows))
+	rows = rows.Pick(s.curvedOrder(rows))
 	types := s.Types
 	if types == nil {
 		types = slices.Repeat([]Column{{Type: Number}}, s.Dimension)
@@ -65,19 +65,12 @@ func (s Schema) candidates(table *pointfile.Table) (*pointfile.Table, error) {
 	return table.Pick(places), nil
 }
 
-// placeOrder swaps latitude and longitude where the table's names, and not the model's, say which is which.
-func (s Schema) placeOrder(table *pointfile.Table) []int {
-	order := indices(s.Dimension)
+// curvedOrder sorts the columns of places and rotations where the table's names, and not the model's, say which is which.
+func (s Schema) curvedOrder(table *pointfile.Table) []int {
 	if s.Curved == nil || s.Types != nil {
-		return order
+		return indices(s.Dimension)
 	}
-	named := s.Curved.Named(table.Columns)
-	for j := range s.Dimension - 1 {
-		if slices.Contains(named.LongitudeFirst, j) != slices.Contains(s.Curved.LongitudeFirst, j) {
-			order[j], order[j+1] = j+1, j
-		}
-	}
-	return order
+	return s.Curved.Sources(table.Columns)
 }
 
 func indices(n int) []int {

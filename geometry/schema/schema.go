@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
@@ -97,12 +98,19 @@ func (s Schema) Rows(points cloud.Cloud) cloud.Cloud {
 	return s.Curved.Rows(points)
 }
 
-// Notes say which of a table's columns are latitudes, and which longitudes.
+// Notes say which of a table's columns are latitudes, which longitudes, and how rotations are read.
 func (s Schema) Notes(table *pointfile.Table) []string {
-	if s.Curved == nil || table.Points.Dim != s.Dimension || s.Curved.Places(table.Used) == "" {
+	if s.Curved == nil || table.Points.Dim != s.Dimension {
 		return nil
 	}
-	return []string{"taking " + s.Curved.Places(table.Used)}
+	taken := s.Curved.RotationNotes(table.Used)
+	if places := s.Curved.Places(table.Used); places != "" {
+		taken = append(taken, places)
+	}
+	if taken == nil {
+		return nil
+	}
+	return []string{"taking " + strings.Join(taken, ", and ")}
 }
 
 // OnSpace is the schema of a table whose rows write points of a space, with angles in the given form.

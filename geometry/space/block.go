@@ -22,6 +22,9 @@ type Block struct {
 	// A network sees a Periodic coordinate only through waves that repeat after 2π.
 	// On a Radial block, a point is a unit vector, and the network's field loses its part along that.
 	Periodic, Radial bool
+	// On an Antipodal block x and −x are one point, so a field is odd in its coordinates there and even elsewhere.
+	// Its unrolled coordinates are quadratic forms.
+	Antipodal bool
 }
 
 // Motion is Brownian motion on a block. Its methods take the block's own coordinates.
@@ -90,12 +93,15 @@ func (f Factor) standard() Factor {
 	if !f.Compact() {
 		return Factor{Kind: Euclidean, Dim: f.Dim}
 	}
-	kind := definitions[f.Kind].standard
-	return Factor{Kind: kind, Dim: f.Dim, Curvature: definitions[kind].usualCurvature}
+	standard := Factor{Kind: definitions[f.Kind].standard, Dim: f.Dim}
+	if f.Curvature > 0 {
+		standard.Curvature = 1
+	}
+	return standard
 }
 
 // Standard is the space in which noise is added. Tori stay, spheres of any model and size become
-// unit spheres, and flat and hyperbolic factors become lines, by LogOrigin.
+// unit spheres, rotations unit quaternions, and flat and hyperbolic factors become lines, by LogOrigin.
 func (s Space) Standard() Space {
 	var factors []Factor
 	for _, p := range s.parts {

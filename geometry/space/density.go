@@ -99,7 +99,7 @@ func (f Factor) logRadialNormal(r, deviation float64) float64 {
 	}
 	branches := []float64{branch(r)}
 	if f.Compact() {
-		turn, reach := 2*math.Pi*f.Radius(), deviation*(math.Sqrt(n)+9)
+		turn, reach := f.turn(), deviation*(math.Sqrt(n)+9)
 		for length := turn; length-r <= max(reach, turn); length += turn {
 			branches = append(branches, branch(length-r), branch(length+r))
 		}

@@ -58,7 +58,7 @@ func (f Factor) logDiagonalNormal(v, deviations []float64) (sum float64) {
 	// Along v's line the law is that of a round normal of this deviation, but for a constant.
 	along := length / math.Sqrt(square)
 	if f.Compact() {
-		length = math.Abs(math.Remainder(length, 2*math.Pi*f.Radius()))
+		length = math.Abs(math.Remainder(length, f.turn()))
 	}
 	return sum + float64(f.Dim)*math.Log(along) + f.logRadialNormal(length, along)
 }

@@ -18,13 +18,14 @@ type Kind string
 
 // The kinds of factor, with the coordinates of a point in n dimensions at curvature K.
 const (
-	Euclidean       Kind = "e" // n coordinates
-	Torus           Kind = "t" // n angles in [−π, π]
-	Sphere          Kind = "s" // n+1 coordinates with ‖x‖² = 1/K
-	Hyperboloid     Kind = "h" // n+1 coordinates with −x₀² + x₁² + … = 1/K and x₀ > 0
-	PoincareBall    Kind = "p" // n stereographic coordinates, K < 0
-	ProjectedSphere Kind = "d" // n stereographic coordinates, K > 0
-	SignFree        Kind = "u" // n stereographic coordinates, any K
+	Euclidean       Kind = "e"  // n coordinates
+	Torus           Kind = "t"  // n angles in [−π, π]
+	Sphere          Kind = "s"  // n+1 coordinates with ‖x‖² = 1/K
+	Hyperboloid     Kind = "h"  // n+1 coordinates with −x₀² + x₁² + … = 1/K and x₀ > 0
+	PoincareBall    Kind = "p"  // n stereographic coordinates, K < 0
+	ProjectedSphere Kind = "d"  // n stereographic coordinates, K > 0
+	SignFree        Kind = "u"  // n stereographic coordinates, any K
+	Rotations       Kind = "so" // n = 3 only: a quaternion (w, x, y, z) with ‖x‖² = 1/K, of either sign
 )
 
 // A definition is one kind of factor. Each is registered by its own file.
@@ -32,13 +33,13 @@ type definition struct {
 	name string
 	// usualCurvature is the default. Unless it is 0, every curvature has its sign. A flat kind has no other.
 	usualCurvature float64
-	// The last three are as Factor's Embedded, Stereographic and Periodic say.
-	flat, embedded, conformal, periodic bool
-	geometry                            func(curvature) geometry
+	// The last four are as Factor's Embedded, Stereographic, Periodic and Antipodal say.
+	flat, embedded, conformal, periodic, antipodal bool
+	geometry                                       func(curvature) geometry
 	// standard is the kind of the Standard space, if the factor is compact. Its geometry must then be too.
 	standard Kind
 
-	// The rest is for standard kinds, at their usual curvature. block gives the first Block, and the others repeat it.
+	// The rest is for standard kinds, at curvature 0 or 1. block gives the first Block, and the others repeat it.
 	block     func(dim int) Block
 	logVolume func(dim float64) float64
 	uniform   func(dst []float64, random *rand.Rand)
@@ -75,6 +76,9 @@ func (f Factor) Stereographic() bool { return f.defined().conformal }
 // Periodic reports whether each coordinate is an angle.
 func (f Factor) Periodic() bool { return f.defined().periodic }
 
+// Antipodal reports whether a point is a rotation's quaternion, so that x and −x are the same.
+func (f Factor) Antipodal() bool { return f.defined().antipodal }
+
 // Spherical reports whether the points are the vectors of one length.
 func (f Factor) Spherical() bool { return f.Embedded() && f.standard().Kind == Sphere }
 
@@ -92,6 +96,14 @@ func (f Factor) Compact() bool { return f.Periodic() || f.Curvature > 0 }
 
 // Radius is 1/√|K|.
 func (f Factor) Radius() float64 { return curvature(f.Curvature).radius() }
+
+// turn is the length of a closed geodesic, where the curvature is positive.
+func (f Factor) turn() float64 {
+	if f.Antipodal() {
+		return math.Pi * f.Radius()
+	}
+	return 2 * math.Pi * f.Radius()
+}
 
 // Width is the number of coordinates of a point.
 func (f Factor) Width() int {
@@ -124,6 +136,8 @@ func (f Factor) model() (geometry, error) {
 		return nil, errors.New("the letter must be " + letters())
 	case f.Dim < 1 || f.Dim > MaxDim:
 		return nil, fmt.Errorf("the dimension must be from 1 to %d", MaxDim)
+	case f.Antipodal() && f.Dim != 3:
+		return nil, errors.New("rotations are those of three dimensions, so3; for those of a plane use t1")
 	case usual > 0 && f.Curvature <= 0:
 		return nil, errors.New("a sphere's curvature is positive; u takes any sign")
 	case usual < 0 && f.Curvature >= 0:
@@ -158,7 +172,7 @@ func New(factors ...Factor) (Space, error) {
 var factorPattern = regexp.MustCompile(`^([a-z]{1,8})(\d{1,9})(?::(.+))?$`)
 
 // Parse reads a signature such as "s2" or "e2,h2:-0.25,s2": for each factor a letter, a dimension
-// and an optional curvature, which is otherwise 1 for s and d, −1 for h and p, and 0 for the rest.
+// and an optional curvature, which is otherwise 1 for s and d, −1 for h and p, ¼ for so, and 0 for the rest.
 func Parse(signature string) (Space, error) {
 	var factors []Factor
 	for text := range strings.SplitSeq(strings.ToLower(signature), ",") {

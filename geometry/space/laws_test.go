@@ -12,6 +12,7 @@ import (
 var signatures = []string{
 	"e3", "t1", "t3", "s1", "s2", "s2:0.25", "s5:3", "h1", "h2", "h2:-0.25", "h4:-2", "p2", "p3:-0.3", "d2", "d3:2.5",
 	"u3", "u3:1e-12", "u3:-1e-12", "u2:0.7", "u2:-0.7", "s2:1e-4", "h2:-1e-4", "e2,h2:-0.25,s2:0.25", "t2,p2,u1,d2,s3",
+	"so3", "so3:0.7", "e3,so3", "so3,so3",
 }
 
 func mustParse(t testing.TB, signature string) Space {
@@ -174,7 +175,7 @@ func TestDivergenceMatchesCovariantDifferences(t *testing.T) {
 
 // E_q[p/q] = 1 holds only where q's sampler fits its density and p's mass matches q's.
 func TestDensitiesFitTheirSamplers(t *testing.T) {
-	for _, signature := range []string{"e2", "t2", "s1:4", "s2:3", "s3", "h2:-2", "h3", "p2:-0.5", "d2:3", "u2", "u2:-1e-9", "e1,h2,s2"} {
+	for _, signature := range []string{"e2", "t2", "s1:4", "s2:3", "s3", "h2:-2", "h3", "p2:-0.5", "d2:3", "u2", "u2:-1e-9", "e1,h2,s2", "so3", "so3:1"} {
 		c := trial{T: t, Space: mustParse(t, signature), random: rand.New(rand.NewPCG(3, 4))}
 		const n = 40000
 		mean, x := c.near(c.Origin(), 0.2), make([]float64, c.Width())

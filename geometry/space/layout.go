@@ -27,6 +27,9 @@ type Span struct {
 	Apart bool
 	// Tied says that the columns obey one equation, as the coordinates of a sphere do.
 	Tied bool
+	// Signed says that the columns are a quaternion, which is tied, and the same if all change sign.
+	// Matrix says that they are a rotation matrix.
+	Signed, Matrix bool
 
 	field field
 	// unit is that of the columns: in radians for angles, and else 1.
@@ -41,8 +44,10 @@ func (u Units) Layout() Layout {
 	for _, f := range u.fields() {
 		span := Span{From: f.from, To: f.to, field: f, unit: 1, latitude: f.from}
 		span.Apart = f.part.Linear() || f.part.Periodic()
-		span.Tied = f.form == asCoordinates && f.part.Embedded()
-		if f.form != asCoordinates {
+		span.Matrix = f.rotation.isMatrix()
+		span.Signed = f.form == asRotation && !span.Matrix
+		span.Tied = span.Signed || f.form == asCoordinates && f.part.Embedded()
+		if f.isAngular() {
 			span.unit = math.Pi / u.halfTurn()
 		}
 		if slices.Contains(u.LongitudeFirst, f.from) {
@@ -57,8 +62,10 @@ func (u Units) Layout() Layout {
 }
 
 func (u Units) extent(s Span, column int) Extent {
-	part, isAngle := s.field.part, s.field.form != asCoordinates
+	part, isAngle := s.field.part, s.field.isAngular()
 	switch {
+	case s.field.form == asRotation:
+		return Extent{Low: -1, High: 1}
 	case s.field.form == asLatLon && column == s.latitude:
 		return Extent{Low: -90, High: 90}
 	case isAngle && slices.Contains(u.FromZero, column):
@@ -145,7 +152,11 @@ func (s Span) isTime(column int) bool {
 // e^logVolume = R·ρ^(m−2) for each unit of their direction and of the other columns.
 func (s Span) Settle(row []float64, loose []int) (before, after, logVolume float64) {
 	part := s.field.part
-	square := 1 / part.Curvature
+	square, logScale := 1/part.Curvature, math.Log(part.Radius())
+	if s.Signed {
+		// The columns are those of the unit sphere.
+		square, logScale = 1, float64(part.Dim)*logScale
+	}
 	for column := s.From; column < s.To; column++ {
 		switch value := row[column]; {
 		case slices.Contains(loose, column):
@@ -163,5 +174,5 @@ func (s Span) Settle(row []float64, loose []int) (before, after, logVolume float
 	for _, column := range loose {
 		row[column] *= after / before
 	}
-	return before, after, math.Log(part.Radius()) + float64(len(loose)-2)*math.Log(after)
+	return before, after, logScale + float64(len(loose)-2)*math.Log(after)
 }

@@ -8,8 +8,10 @@ import (
 	"github.com/tubular/tubular/geometry/internal/columnname"
 )
 
-// Named returns the units for a file with these column names, which may tell a longitude from its latitude.
+// Named returns the units for a file with these column names, which may tell a longitude from its latitude,
+// and the order of a rotation's columns.
 func (u Units) Named(names []string) Units {
+	u.Rotations = u.namedRotations(names, false)
 	before := u.LongitudeFirst
 	u.LongitudeFirst = nil
 	for _, f := range u.fields() {
@@ -22,6 +24,25 @@ func (u Units) Named(names []string) Units {
 		}
 	}
 	return u
+}
+
+// Sources gives, for each column, its place in a file with these column names, which may tell another order.
+func (u Units) Sources(names []string) (sources []int) {
+	named := u.Named(names)
+	theirs := named.fields()
+	for k, f := range u.fields() {
+		for column := f.from; column < f.to; column++ {
+			sources = append(sources, column)
+		}
+		own := sources[f.from:]
+		if slices.Contains(named.LongitudeFirst, f.from) != slices.Contains(u.LongitudeFirst, f.from) {
+			slices.Reverse(own)
+		}
+		for cell := 0; cell < len(own) && f.form == asRotation; cell++ {
+			own[f.rotation.column(cell)] = f.from + theirs[k].rotation.column(cell)
+		}
+	}
+	return sources
 }
 
 // eastward is how much more a name speaks of longitude than of latitude. Counting cancels the

@@ -1,4 +1,4 @@
-// Package space holds the spaces of constant curvature, the torus and their products, as in
+// Package space holds the spaces of constant curvature, the torus, the rotations and their products, as in
 // "Latent Riemannian Diffusion Models with Mixed Curvature".
 //
 // A point or a tangent vector is a flat slice: the factors' coordinates, one factor after another.

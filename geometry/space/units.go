@@ -34,6 +34,8 @@ type Units struct {
 	FromZero []int `json:"from_zero,omitempty"`
 	// LongitudeFirst lists the columns that hold a longitude ahead of its latitude.
 	LongitudeFirst []int `json:"longitude_first,omitempty"`
+	// Rotations has the form of each so3 factor.
+	Rotations []RotationForm `json:"rotations,omitempty"`
 }
 
 // A RowError says why a row is not a point of the space.
@@ -49,7 +51,7 @@ func (e *RowError) Error() string { return fmt.Sprintf("row %d: %s", e.Row+1, e.
 // NewUnits notes how the rows, with these column names or none, write the points of s,
 // so that Rows can write new points in the same way.
 func NewUnits(s Space, angles Angles, rows cloud.Cloud, names []string) (Units, error) {
-	u := Units{Space: s, Angles: angles}
+	u := Units{Space: s, Angles: angles}.ForColumns(rows.Dim)
 	if err := u.Check(); err != nil {
 		return u, err
 	}
@@ -57,12 +59,13 @@ func NewUnits(s Space, angles Angles, rows cloud.Cloud, names []string) (Units, 
 		return u, err
 	}
 	for _, f := range u.fields() {
-		for column := f.from; column < f.to && f.form != asCoordinates; column++ {
+		for column := f.from; column < f.to && f.isAngular(); column++ {
 			if u.runsFromZero(rows, column) {
 				u.FromZero = append(u.FromZero, column)
 			}
 		}
 	}
+	u.Rotations = u.namedRotations(names, true)
 	return u.Named(names), u.checkPlaceNames(names)
 }
 
@@ -89,7 +92,7 @@ func (u Units) Check() error {
 	case u.Angles != "" && !has(asLatLon) && !has(asAngles):
 		return fmt.Errorf("%s has no angle columns; leave --angles out, or use --angles latlon for places on s2", u.Space)
 	}
-	return nil
+	return u.checkRotationForms()
 }
 
 // form is how a factor's point is written.
@@ -99,6 +102,7 @@ const (
 	asCoordinates form = iota
 	asAngles
 	asLatLon
+	asRotation
 )
 
 // A field is a factor and its range of a file's columns.
@@ -106,10 +110,13 @@ type field struct {
 	part     Part
 	form     form
 	from, to int
+	rotation RotationForm
 }
 
+func (f field) isAngular() bool { return f.form == asAngles || f.form == asLatLon }
+
 func (u Units) fields() []field {
-	fields, column := make([]field, len(u.Space.parts)), 0
+	fields, column, rotations := make([]field, len(u.Space.parts)), 0, 0
 	for i, p := range u.Space.parts {
 		f := field{part: p, from: column, to: column + p.Dim}
 		switch {
@@ -117,6 +124,9 @@ func (u Units) fields() []field {
 			f.form = asAngles
 		case p.Spherical() && p.Dim == 2 && u.Angles == LatLon:
 			f.form = asLatLon
+		case p.Antipodal():
+			f.form, f.rotation = asRotation, u.rotationForm(rotations)
+			f.to, rotations = column+f.rotation.columns(), rotations+1
 		default:
 			f.to = column + p.Width()
 		}
@@ -148,6 +158,9 @@ func (u Units) checkColumns(rows cloud.Cloud) error {
 	cure := "choose columns with --columns, or check the manifold"
 	for _, f := range u.fields() {
 		needs = append(needs, fmt.Sprintf("factor %s takes %d", f.part, f.to-f.from))
+		if f.form == asRotation {
+			cure = "a rotation is a quaternion of 4 columns or a matrix of 9; choose them with --columns"
+		}
 		if f.part.Spherical() && f.part.Dim == 2 && f.form != asLatLon && rows.Dim < u.Columns() {
 			cure = "for latitude and longitude use --angles latlon"
 		}
@@ -176,9 +189,14 @@ func (u Units) read(f field, dst, values []float64) error {
 	if size := floats.Norm(values, math.Inf(1)); floats.HasNaN(values) || size > 1e100 {
 		return errors.New("a value is not a number or is too large; remove the row")
 	}
-	if f.form == asCoordinates {
+	switch f.form {
+	case asCoordinates:
 		f.part.geometry.project(dst, values)
 		return f.part.geometry.check(values, dst)
+	case asRotation:
+		err := f.rotation.read(dst, values)
+		floats.Scale(f.part.Radius(), dst)
+		return err
 	}
 	return u.readAngles(f, dst, values)
 }
@@ -188,9 +206,13 @@ func (u Units) Rows(points cloud.Cloud) cloud.Cloud {
 	rows, fields := cloud.New(points.Len(), u.Columns()), u.fields()
 	for i := range points.Len() {
 		for _, f := range fields {
-			if dst, x := rows.At(i)[f.from:f.to], f.part.Of(points.At(i)); f.form == asCoordinates {
+			dst, x := rows.At(i)[f.from:f.to], f.part.Of(points.At(i))
+			switch f.form {
+			case asCoordinates:
 				copy(dst, x)
-			} else {
+			case asRotation:
+				f.rotation.write(dst, x)
+			default:
 				u.writeAngles(f, dst, x)
 			}
 		}
