@@ -7,8 +7,6 @@ type Cost float64
 const (
 	// productCost is that of one product in a dense layer, and numberCost that of moving one number.
 	productCost, numberCost Cost = 4e-11, 2e-8
-	// transportCost is that of one pair of points in an exact Wasserstein distance.
-	transportCost Cost = 2e-8
 )
 
 // convolutionProducts is about the products that a convolutional network makes for each number of
@@ -25,14 +23,4 @@ func (m *Manifest) NetworkCost(weights int) Cost {
 func LikelihoodCost(m Scorer) Cost {
 	// A likelihood takes about 140 calls, and their divergences grow with the dimension.
 	return Cost(140+6*m.Info().Dimension) * m.CallCost()
-}
-
-// PhaseCost is that of a phase analysis with so many particles, laws to start from, and tubes.
-func PhaseCost(m Flat, particles, starts, tubes int) Cost {
-	// Each start has so many runs of so many calls. The other measurements follow one chain, and some fixed points.
-	const runs, runCalls, chainCalls, fixedCalls = 27, 30, 1000, 300_000
-	n := Cost(particles)
-	transport := 2 * n * n * (transportCost + Cost(m.Info().Dimension)*10*productCost)
-	lateStarts := Cost(starts*runs) * (n*runCalls*m.CallCost() + transport)
-	return lateStarts + (n*chainCalls+fixedCalls)*m.CallCost() + Cost(tubes)*n*chainCalls*5*numberCost
 }

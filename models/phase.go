@@ -35,6 +35,11 @@ func PreparePhase(ctx context.Context, m Model, c *phase.Case, data cloud.Cloud)
 	if err != nil {
 		return err
 	}
+	dim, callSeconds := flat.Info().Dimension, float64(flat.CallCost())
+	if err := c.Options.CheckFor(dim); err != nil {
+		return err
+	}
+	c.Options = c.Options.Fitted(dim, callSeconds)
 	name := m.Info().Name
 	switch coder, hasLatents := m.(Coder); {
 	case hasLatents:
@@ -48,6 +53,7 @@ func PreparePhase(ctx context.Context, m Model, c *phase.Case, data cloud.Cloud)
 		err = useOwnSamples(ctx, c, flat)
 	}
 	c.Subject.Denoiser, c.Subject.Center, c.Subject.Scale = denoiser, flat.Schema().Center, flat.Schema().Scale
+	c.Subject.CallSeconds, c.Subject.Images = callSeconds, flat.Schema().Image != nil
 	c.Account.Subject, c.Account.Denoiser = name, "network"
 	return err
 }
@@ -63,28 +69,35 @@ func (m *Manifest) useShape(c *phase.Case) error {
 	return nil
 }
 
+func subjectOf(sample cloud.Cloud) phase.Subject {
+	return phase.Subject{Draw: sample.Resample, Sample: sample, Shape: shape.OfPoints(sample)}
+}
+
 func usePoints(ctx context.Context, c *phase.Case, points cloud.Cloud) error {
-	c.Subject = phase.Subject{Draw: points.Resample, Shape: shape.OfPoints(points)}
+	c.Subject = subjectOf(points)
 	return c.MeasureTube(ctx, points)
 }
 
 // useOwnSamples stands finely solved samples in for the data.
 func useOwnSamples(ctx context.Context, c *phase.Case, m Flat) error {
-	const count, calls = 10_000, 40
+	count, calls := c.Options.OwnSamples(m.Info().Dimension)
 	sampler, err := m.NewSampler(Request{Sampler: "dpmpp", Steps: calls})
 	if err != nil {
 		return err
+	}
+	if c.Options.Progress != nil {
+		c.Options.Progress("drawing the model's own samples", 0)
 	}
 	// Another seed keeps them independent of the late starts.
 	samples, err := sampler.Sample(ctx, c.Options.Seed+1, count)
 	if err != nil {
 		return err
 	}
-	c.Subject = phase.Subject{Draw: samples.Resample, Shape: shape.OfPoints(samples)}
+	c.Subject = subjectOf(samples)
 	c.Note("The model's own samples stand in for its data, so distances leave out the model's error; give the data with --data FILE.")
 	geometry := m.Info().Geometry
 	if geometry == nil || geometry.Radius == nil {
-		c.WithoutRadius("training found none")
+		c.WithoutRadius("the model records none")
 		return nil
 	}
 	c.Subject.Radius, c.Account.Radius = *geometry.Radius, geometry.Radius

@@ -1,10 +1,8 @@
 package serve
 
 import (
-	"cmp"
 	"context"
 	"net/http"
-	"sort"
 
 	"github.com/tubular/tubular/diffusion/phase"
 	"github.com/tubular/tubular/geometry/cloud"
@@ -20,13 +18,14 @@ func phaseCurves(c *call, request *PhaseRequest) (job, error) {
 		}
 	}
 	options := phase.Options{Seed: c.seed(request.Seed), Starts: request.Starts, TubeRadii: request.TubeRadii}
-	costOf := func(particles int) models.Cost {
-		return models.PhaseCost(subject, particles, cmp.Or(len(options.Starts), len(phase.AllStarts())), 1+len(options.TubeRadii))
-	}
-	most := sort.Search(phase.MaxParticles, func(fewer int) bool { return costOf(fewer+1) > c.limits.Cost })
+	dim, callSeconds, limit := subject.Info().Dimension, float64(subject.CallCost()), float64(c.limits.Cost)
+	options.Brief = request.Brief || options.ParticlesWithin(limit, dim, callSeconds) < phase.MinParticles
+	most := options.ParticlesWithin(limit, dim, callSeconds)
 	options.Particles = valueOr(request.Particles, min(phase.DefaultParticles, max(most, phase.MinParticles)))
-	const heldPoints = 20_000
-	needs := price{work: costOf(options.Particles) / heldPoints, values: subject.Info().Dimension}.of(heldPoints, heldPoints)
+	// The data's stand-ins are held, and as many forward particles.
+	samples, _ := options.OwnSamples(dim)
+	held := 2 * samples
+	needs := price{work: models.Cost(options.Seconds(dim, callSeconds) / float64(held)), values: dim}.of(held, held)
 	return job{cost: needs, long: true, work: func(ctx context.Context) (answer, error) {
 		analysis := phase.Case{Options: options}
 		if err := models.PreparePhase(ctx, m, &analysis, cloud.Cloud{}); err != nil {

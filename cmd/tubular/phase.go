@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,9 @@ import (
 	"github.com/tubular/tubular/plots/phasereport"
 )
 
+// defaultPhaseMinutes of processor time are ten minutes on two cores.
+const defaultPhaseMinutes = 20
+
 // phaseRun is one run of `phase`: its flags, and what it has learnt of its subject so far.
 type phaseRun struct {
 	phase.Case
@@ -25,6 +29,7 @@ type phaseRun struct {
 	seed         *uint64
 	output, data string
 	starts       []string
+	minutes      float64
 	report       phasereport.Report
 }
 
@@ -44,8 +49,11 @@ func phaseCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVarP(&run.output, "output", "o", "", "the folder to write")
 	flags.StringVar(&run.data, "data", "", "the points that MODEL was trained on (default: its known shape, or else its own samples)")
-	flags.IntVarP(&run.Options.Particles, "particles", "n", phase.DefaultParticles,
-		"samples in each reverse run; more resolve smaller transitions")
+	flags.IntVarP(&run.Options.Particles, "particles", "n", 0,
+		"samples in each reverse run; more resolve smaller transitions (default: 1000, or as many as fit --cpu-minutes)")
+	flags.Float64Var(&run.minutes, "cpu-minutes", defaultPhaseMinutes,
+		"the processor time to aim for; a slow denoiser gets fewer particles, and then --brief")
+	flags.BoolVar(&run.Options.Brief, "brief", false, "only the ridges, the forward shares and a few late starts; a tenth of the calls")
 	flags.Float64SliceVar(&run.Options.TubeRadii, "tube", nil, "more tube radii to watch, in the data's units")
 	flags.StringSliceVar(&run.starts, "starts", nil, "laws to start late from: standard, scaled, gaussian (default: all)")
 	flags.BoolVar(&run.Options.EveryStep, "every-step", false,
@@ -75,11 +83,12 @@ func (r *phaseRun) execute(args []string) error {
 	progress := newProgress(r.cmd)
 	defer progress.clear()
 	r.Options.Progress = progress.update
+	var model models.Model
 	switch {
 	case known != nil:
 		r.UseShape(*known)
+		r.announceEffort(known.Dim(), r.Subject.CallSeconds)
 	case r.data != "" || namesModel(args[0]):
-		var model models.Model
 		model, err = openModel(r.cmd, args[0])
 		if err != nil {
 			return err
@@ -92,7 +101,7 @@ func (r *phaseRun) execute(args []string) error {
 	if err != nil {
 		return err
 	}
-	return r.analyse(progress)
+	return r.analyse(progress, model)
 }
 
 func (r *phaseRun) useFile(path string) error {
@@ -103,13 +112,16 @@ func (r *phaseRun) useFile(path string) error {
 	if err := r.UseCloud(filepath.Base(path), table.Points); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	r.announceEffort(table.Points.Dim, r.Subject.CallSeconds)
 	return r.MeasureTube(r.cmd.Context(), table.Points)
 }
 
 func (r *phaseRun) useModel(model models.Model) error {
-	if _, err := models.PhaseSubject(model); err != nil {
+	flat, err := models.PhaseSubject(model)
+	if err != nil {
 		return err
 	}
+	r.announceEffort(flat.Info().Dimension, float64(flat.CallCost()))
 	var points cloud.Cloud
 	if r.data != "" {
 		data, err := readFor(r.cmd, models.BodyOf(model), r.data)
@@ -118,10 +130,23 @@ func (r *phaseRun) useModel(model models.Model) error {
 		}
 		points = data.Points
 	}
-	if err := models.PreparePhase(r.cmd.Context(), model, &r.Case, points); err != nil {
-		return err
+	return models.PreparePhase(r.cmd.Context(), model, &r.Case, points)
+}
+
+// announceEffort says beforehand what the budget has cut, and how long the rest may take.
+func (r *phaseRun) announceEffort(dim int, callSeconds float64) {
+	asked := r.Options
+	asked.Budget = 0
+	asked, fitted := asked.Fitted(dim, callSeconds), r.Options.Fitted(dim, callSeconds)
+	if fitted.Brief == asked.Brief && fitted.Particles == asked.Particles {
+		return
 	}
-	return r.report.DrawStrips(r.cmd.Context(), model, *r.seed)
+	kind := "full"
+	if fitted.Brief {
+		kind = "brief"
+	}
+	const notice = "The denoiser is slow, so this is a %s analysis of %d particles, of about %.0f CPU minutes; --cpu-minutes allows more."
+	notifyAll(r.cmd, []string{fmt.Sprintf(notice, kind, fitted.Particles, math.Ceil(fitted.Seconds(dim, callSeconds)/60))})
 }
 
 // namesModel reports whether name is a folder, or a ready-trained model that no file hides.
@@ -143,14 +168,24 @@ func (r *phaseRun) checkFlags(ofShape bool) error {
 	if r.cmd.Flags().Changed("particles") && r.Options.Particles == 0 {
 		return errors.New("-n 0 leaves no particles to follow; leave it out for the default")
 	}
+	if !(r.minutes > 0) {
+		return fmt.Errorf("--cpu-minutes must be positive, not %g", r.minutes)
+	}
+	r.Options.Budget = 60 * r.minutes
 	return r.Options.Check()
 }
 
-func (r *phaseRun) analyse(progress *progress) (err error) {
+// analyse takes the model that is the subject, if one is.
+func (r *phaseRun) analyse(progress *progress, model models.Model) (err error) {
 	r.report.Report, err = r.Analyse(r.cmd.Context())
 	progress.clear()
 	if err != nil {
 		return err
+	}
+	if model != nil {
+		if err := r.report.DrawStrips(r.cmd.Context(), model); err != nil {
+			return err
+		}
 	}
 	if err := r.report.Save(r.output); err != nil {
 		return err

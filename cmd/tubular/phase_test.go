@@ -24,7 +24,7 @@ func runPhase(t *testing.T, dir string, args ...string) (phasereport.Report, str
 		}
 	}
 	page, err := os.ReadFile(filepath.Join(dir, phasereport.PageFile))
-	if err != nil || len(tables) != 7 || !bytes.Contains(page, []byte("<svg")) {
+	if err != nil || len(tables) != 8 || !bytes.Contains(page, []byte("<svg")) {
 		t.Fatalf("%d CSV files, and a page without plots: %v", len(tables), err)
 	}
 	return result, string(page)
@@ -84,5 +84,7 @@ func TestPhaseRefusesBadRequests(t *testing.T) {
 	mustFail(t, "--data applies to a model", "phase", "--shape", "circle", "--data", mine, "-o", fresh)
 	mustFail(t, "the model has 3", "phase", "doughnut", "--data", mine, "-o", fresh)
 	mustFail(t, "positive length", "phase", "--shape", "circle", "--tube", "-1", "-o", fresh)
-	mustFail(t, "at most 1024", "phase", "--shape", "circle", "--ambient", "5000", "-o", fresh)
+	mustFail(t, "to 12288", "phase", "--shape", "circle", "--ambient", "12289", "-o", fresh)
+	mustFail(t, "ask for at most 1666", "phase", "--shape", "circle", "--ambient", "12288", "-n", "2000", "-o", fresh)
+	mustFail(t, "must be positive", "phase", "--shape", "circle", "--cpu-minutes", "0", "-o", fresh)
 }

@@ -11,6 +11,9 @@ import (
 	"github.com/tubular/tubular/internal/parallel"
 )
 
+// A cloud of more than cachedNumbers does not stay in the cache, so sharedQueries share each pass over it.
+const cachedNumbers, sharedQueries = 1 << 16, 16
+
 // OfCloud returns the kernel denoiser of a cloud that has at least one point: the mean of its
 // points under Gaussian weights. A sampler that runs it ends on those very points.
 // Each answer takes time in proportion to the cloud's size.
@@ -37,15 +40,29 @@ func (d cloudDenoiser) Denoise(dst, x cloud.Cloud, sigma float64) error {
 	if err := check(d, x, sigma); err != nil {
 		return err
 	}
-	scratch := cloud.New(parallel.Workers(), d.block.Len())
+	together := 1
+	if len(d.columns.Coords) > cachedNumbers {
+		together = sharedQueries
+	}
+	n := d.block.Len()
+	stride := kernel.Padded(n)
+	scratch := cloud.New(parallel.Workers(), together*stride)
 	return parallel.For(context.Background(), x.Len(), chunkPoints, func(worker, from, to int) {
-		weights := scratch.At(worker)
-		for i := from; i < to; i++ {
-			d.block.SquaredDistances(weights, x.At(i))
-			kernel.Decay(weights, kernel.Min(weights), 1/(2*sigma*sigma))
-			total := floats.Sum(weights)
+		weights := cloud.Cloud{Dim: stride, Coords: scratch.At(worker)}
+		var totals [sharedQueries]float64
+		for first := from; first < to; first += together {
+			queries := x.Slice(first, min(first+together, to))
+			d.block.SquaredDistanceRows(weights.Coords, stride, queries)
+			count := queries.Len()
+			for i := range count {
+				row := weights.At(i)[:n]
+				kernel.Decay(row, kernel.Min(row), 1/(2*sigma*sigma))
+				totals[i] = floats.Sum(row)
+			}
 			for j, origin := range d.origin {
-				dst.At(i)[j] = origin + kernel.Dot(weights, d.columns.At(j))/total
+				for i := range count {
+					dst.At(first + i)[j] = origin + kernel.Dot(weights.At(i)[:n], d.columns.At(j))/totals[i]
+				}
 			}
 		}
 	})

@@ -187,3 +187,29 @@ func ExampleOfShape() {
 	fmt.Printf("%.4f %.4f\n", denoised.Coords[0], math.Tanh(0.5))
 	// Output: 0.4621 0.4621
 }
+
+// Queries share their passes over a large cloud, and each must still get its own answer.
+func TestLargeCloudAnswersEachQueryAsIfAlone(t *testing.T) {
+	random, points, x := rand.New(rand.NewPCG(1, 2)), cloud.New(250, 300), cloud.New(37, 300)
+	for _, coords := range [][]float64{points.Coords, x.Coords} {
+		for k := range coords {
+			coords[k] = random.NormFloat64()
+		}
+	}
+	got := cloud.New(x.Len(), x.Dim)
+	if err := OfCloud(points).Denoise(got, x, 4); err != nil {
+		t.Fatal(err)
+	}
+	for i, query := range x.Rows() {
+		want, total := make([]float64, x.Dim), 0.0
+		for _, point := range points.Rows() {
+			weight := math.Exp(-math.Pow(floats.Distance(query, point, 2), 2) / (2 * 4 * 4))
+			floats.AddScaled(want, weight, point)
+			total += weight
+		}
+		floats.Scale(1/total, want)
+		if !floats.EqualApprox(got.At(i), want, 1e-9) {
+			t.Fatalf("query %d is off by %g", i, floats.Distance(got.At(i), want, 2))
+		}
+	}
+}

@@ -23,7 +23,8 @@ type Arrows struct {
 // MapScore finds the score on a square grid of the given spacing, within reach of the origin.
 // The shape must lie in at least two coordinates.
 func MapScore(ctx context.Context, known shape.Known, reach, spacing float64) (Arrows, error) {
-	arrows, grid := Arrows{Steps: strides(diffusion.Steps)}, cloud.Cloud{Dim: known.Dim()}
+	s := study{Subject: OfShape(known), ctx: ctx}
+	arrows, grid := Arrows{Steps: s.strides(diffusion.Steps)}, cloud.Cloud{Dim: known.Dim()}
 	// Places at half steps keep off the axes of symmetry, where the score jumps.
 	edge := (math.Ceil(reach/spacing) + 0.5) * spacing
 	for y := -edge; y < edge; y += spacing {
@@ -34,7 +35,6 @@ func MapScore(ctx context.Context, known shape.Known, reach, spacing float64) (A
 			}
 		}
 	}
-	s := study{Subject: OfShape(known), ctx: ctx}
 	for _, step := range arrows.Steps {
 		at := s.level(float64(step))
 		score, err := s.score(grid, at)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/geometry/shape"
@@ -91,14 +90,14 @@ func (c *Case) WithoutRadius(cause string) {
 	c.Note("No injectivity radius is resolved (%s), so there is no tube; choose one with --tube RADIUS.", cause)
 }
 
-// NoteCoarseSteps notes where a tube of the radius is finer than the DDPM's first noise level.
+// NoteCoarseSteps notes where a tube of the radius is finer than the schedule's first noise level.
 func (c *Case) NoteCoarseSteps(radius float64) {
-	if first := c.Subject.Scale * diffusion.SigmaAt(1); radius < 3*first {
+	if first := c.Subject.Scale * c.Subject.sigmaAt(1); radius < 3*first {
 		c.Note("The tube's radius is %.3g and step 1 already has σ = %.3g, so the steps are too coarse to follow particles into it.", radius, first)
 	}
 }
 
-// Analyse runs the analysis, and notes where the data is finer or wider than the DDPM's noise levels.
+// Analyse runs the analysis, and notes where the data is finer or wider than the schedule's noise levels.
 func (c *Case) Analyse(ctx context.Context) (Report, error) {
 	result, err := Analyse(ctx, c.Subject, c.Options)
 	if err != nil {
@@ -107,7 +106,12 @@ func (c *Case) Analyse(ctx context.Context) (Report, error) {
 	if len(result.Tubes) > 0 {
 		c.NoteCoarseSteps(result.Tubes[0].Radius)
 	}
-	if states := result.Thermodynamics.Curve; states[len(states)-1].KL > 0.01 {
+	if result.Brief {
+		c.Note("This is a brief analysis, with fewer late starts and no reverse shares, score field, edge or thermodynamics.")
+		return Report{c.Account, result}, nil
+	}
+	// An image's network has units of its own, which its user cannot change.
+	if states := result.Thermodynamics.Curve; states[len(states)-1].KL > 0.01 && !c.Subject.Images {
 		c.Note("The last step's noise does not hide the data, so even the whole chain is a late start; use data of about unit size.")
 	}
 	return Report{c.Account, result}, nil

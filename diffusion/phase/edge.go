@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/shape"
 )
@@ -80,9 +79,9 @@ func (s *study) bound(epsilon, length float64) *Level {
 	d, reach := float64(s.clean.Dim), epsilon+length
 	discriminant := d * (length*length + d - reach*reach)
 	if discriminant < 0 {
-		return new(s.level(diffusion.Steps))
+		return new(s.level(float64(s.lastStep())))
 	}
-	return new(s.level(stepOf((reach*length + math.Sqrt(discriminant)) / (length*length + d))))
+	return new(s.level(s.stepOf((reach*length + math.Sqrt(discriminant)) / (length*length + d))))
 }
 
 // placeProbes returns probes in model units, and whether they are in sight of the origin.
@@ -156,7 +155,7 @@ func (s *study) inwardShare(p probes, step float64) (float64, error) {
 }
 
 func (s *study) inwardCurve(p probes) ([]EdgePoint, error) {
-	steps := ladder(diffusion.Steps, 1.05)
+	steps := s.ladder(s.lastStep(), 1.05)
 	curve := make([]EdgePoint, len(steps))
 	for k, step := range steps {
 		s.Progress("watching the tube's edge", float64(k)/float64(len(steps)))

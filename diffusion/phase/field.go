@@ -1,11 +1,8 @@
 package phase
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 )
 
@@ -39,25 +36,26 @@ type Frame struct {
 }
 
 func (s *study) measureField(result *Result) error {
-	if s.clean.Dim < 2 {
+	if s.axes.Directions.Len() < 2 {
 		return nil
 	}
 	field := s.plane()
-	grid := s.layGrid(field)
+	gridRow := s.layGrid(field)
 	// The noise levels, as multiples of the data's widest spread.
 	multiples := []float64{3, 1.2, 0.7, 0.45, 0.25, 0.1}
 	for k, multiple := range multiples {
 		s.Progress("mapping the score", float64(k)/float64(len(multiples)))
-		step := stepOf(1 / math.Hypot(1, multiple*s.axes.Spread[0]))
-		frame := Frame{Level: s.level(min(max(math.Round(step), 1), diffusion.Steps))}
+		frame := Frame{Level: s.level(float64(s.stepAt(multiple * s.axes.Spread[0]))), Score: cloud.Cloud{Dim: 2}}
 		if k > 0 && frame.Step == field.Frames[len(field.Frames)-1].Step {
 			continue
 		}
-		score, err := s.score(grid, frame.Level)
-		if err != nil {
-			return err
+		for row := range fieldCells {
+			score, err := s.score(gridRow(row), frame.Level)
+			if err != nil {
+				return err
+			}
+			frame.Score.Coords = append(frame.Score.Coords, field.project(score).Coords...)
 		}
-		frame.Score = field.project(score)
 		floats.Scale(1/s.Scale, frame.Score.Coords)
 		frame.SquaredJacobian = squaredJacobian(frame.Score, field.U[1]-field.U[0])
 		field.Frames = append(field.Frames, frame)
@@ -90,9 +88,9 @@ func (f *Field) project(points cloud.Cloud) cloud.Cloud {
 	return places
 }
 
-// layGrid fills in the field's places, and returns the grid in model units. The grid is centred
-// on the model's origin, where the noise is, and reaches well past the data.
-func (s *study) layGrid(field *Field) cloud.Cloud {
+// layGrid fills in the field's places, and returns what makes a row of the grid, in model units.
+// The grid is centred on the model's origin, where the noise is, and reaches well past the data.
+func (s *study) layGrid(field *Field) func(row int) cloud.Cloud {
 	const margin = 1.5
 	shown := s.clean.Slice(0, fieldDataPoints)
 	field.Data = field.project(shown)
@@ -114,12 +112,14 @@ func (s *study) layGrid(field *Field) cloud.Cloud {
 		}
 	}
 	field.U, field.V = places[0], places[1]
-	grid := cloud.New(fieldCells*fieldCells, s.clean.Dim)
-	for i, point := range grid.Rows() {
-		floats.AddScaledTo(point, base, ticks[i%fieldCells], field.Axes[0])
-		floats.AddScaled(point, ticks[i/fieldCells], field.Axes[1])
+	return func(row int) cloud.Cloud {
+		points := cloud.New(fieldCells, s.clean.Dim)
+		for column, point := range points.Rows() {
+			floats.AddScaledTo(point, base, ticks[column], field.Axes[0])
+			floats.AddScaled(point, ticks[row], field.Axes[1])
+		}
+		return points
 	}
-	return grid
 }
 
 func squaredJacobian(score cloud.Cloud, spacing float64) []float64 {

@@ -31,12 +31,13 @@ func Shoot(ctx context.Context, known shape.Known, seed uint64, start, first, n 
 	if start < 1 || start > diffusion.Steps || first < 0 || n < 1 || n > MaxParticles {
 		return Film{}, fmt.Errorf("a film starts at a step from 1 to %d and has 1 to %d particles", diffusion.Steps, MaxParticles)
 	}
-	film := Film{Steps: append(strides(start), 0)}
+	s := study{Subject: OfShape(known)}
+	film := Film{Steps: append(s.strides(start), 0)}
 	film.Outside, film.Particles = make([]int, len(film.Steps)), make([]float32, 0, 4*n*len(film.Steps))
 	point, foot, radius := make([]float64, known.Dim()), make([]float64, known.Dim()), known.Radius()
-	sampler := diffusion.Sampler{Start: diffusion.StandardStart(known.Dim()), Plan: latePlan(start, false)}
-	_, err := sampler.Watch(ctx, OfShape(known).Denoiser, seed, first, n, func(frame int, x cloud.Cloud) {
-		theta := math.Sqrt(diffusion.AlphaBar(film.Steps[frame]))
+	sampler := diffusion.Sampler{Start: diffusion.StandardStart(known.Dim()), Plan: s.latePlan(start)}
+	_, err := sampler.Watch(ctx, s.Denoiser, seed, first, n, func(frame int, x cloud.Cloud) {
+		theta := s.thetaAt(film.Steps[frame])
 		film.Noise = append(film.Noise, math.Sqrt(1-theta*theta))
 		for _, particle := range x.Rows() {
 			floats.ScaleTo(point, theta, particle)

@@ -10,7 +10,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 )
 
-// A Level is a moment of the diffusion: its DDPM step, which may fall between two, the noise
+// A Level is a moment of the diffusion: its step, which may fall between two, the noise
 // level there in the data's units, and θ = √ᾱ.
 type Level struct {
 	Step  float64 `json:"step"`
@@ -18,20 +18,48 @@ type Level struct {
 	Theta float64 `json:"theta"`
 }
 
-// alphaBarAt interpolates log ᾱ between steps.
-func alphaBarAt(step float64) float64 {
-	below := min(int(step), diffusion.Steps-1)
-	return diffusion.AlphaBar(below) * math.Pow(1-diffusion.Beta(below+1), step-float64(below))
+func (s Subject) lastStep() int {
+	if s.Levels == nil {
+		return diffusion.Steps
+	}
+	return len(s.Levels) - 1
 }
 
+// sigmaAt is a step's noise level in model units.
+func (s Subject) sigmaAt(step int) float64 {
+	if s.Levels == nil {
+		return diffusion.SigmaAt(step)
+	}
+	return s.Levels[step]
+}
+
+// thetaAt is θ = √ᾱ at a step.
+func (s Subject) thetaAt(step int) float64 { return 1 / math.Hypot(1, s.sigmaAt(step)) }
+
+// stepAt is the step from 1 on whose noise level is nearest to sigma, in model units.
+func (s Subject) stepAt(sigma float64) int {
+	return max(int(math.Round(s.stepOf(1/math.Hypot(1, sigma)))), 1)
+}
+
+// sigmasAt lists the steps' noise levels in model units.
+func (s Subject) sigmasAt(steps []int) []float64 {
+	levels := make([]float64, len(steps))
+	for i, step := range steps {
+		levels[i] = s.sigmaAt(step)
+	}
+	return levels
+}
+
+// level interpolates log θ between steps.
 func (s Subject) level(step float64) Level {
-	alphaBar := alphaBarAt(step)
-	return Level{Step: step, Sigma: s.Scale * math.Sqrt(1/alphaBar-1), Theta: math.Sqrt(alphaBar)}
+	below := min(int(step), s.lastStep()-1)
+	theta := s.thetaAt(below) * math.Pow(s.thetaAt(below+1)/s.thetaAt(below), step-float64(below))
+	return Level{Step: step, Sigma: s.Scale * math.Sqrt(1/(theta*theta)-1), Theta: theta}
 }
 
-// stepOf inverts θ = √ᾱ, within the schedule.
-func stepOf(theta float64) float64 {
-	step, _ := bisect(0, diffusion.Steps, func(step float64) (bool, error) { return alphaBarAt(step) > theta*theta, nil })
+// stepOf inverts θ, within the schedule.
+func (s Subject) stepOf(theta float64) float64 {
+	step, _ := bisect(0, float64(s.lastStep()), func(step float64) (bool, error) { return s.level(step).Theta > theta, nil })
 	return step
 }
 
@@ -54,10 +82,10 @@ func bisect(low, high float64, holds func(step float64) (bool, error)) (float64,
 
 // ladder lists steps from start down to 1. Each is the lowest whose noise level is within a
 // factor of ratio of the one before, or else the very next.
-func ladder(start int, ratio float64) []int {
+func (s Subject) ladder(start int, ratio float64) []int {
 	steps := []int{start}
 	for step := start - 1; step >= 1; step-- {
-		if step == 1 || diffusion.SigmaAt(step-1)*ratio < diffusion.SigmaAt(steps[len(steps)-1]) {
+		if step == 1 || s.sigmaAt(step-1)*ratio < s.sigmaAt(steps[len(steps)-1]) {
 			steps = append(steps, step)
 		}
 	}

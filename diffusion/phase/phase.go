@@ -7,7 +7,6 @@
 package phase
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -22,12 +21,10 @@ const (
 	DefaultParticles = 1000
 	// MinParticles, MaxParticles, MaxDim and MaxTubes bound what Analyse accepts.
 	MinParticles, MaxParticles = 50, 20_000
-	MaxDim                     = 1024
+	MaxDim                     = 12_288
 	MaxTubes                   = 8
 	// The squared Jacobian goes as length⁻⁴, which float64 holds for sizes between these.
 	leastScale, mostScale = 1e-60, 1e60
-	// Forward particles cost no denoiser calls, so there are at least this many.
-	leastForwardParticles = 10_000
 )
 
 // Options adjust Analyse. The zero value is ready to use.
@@ -37,11 +34,17 @@ type Options struct {
 	Seed      uint64
 	// TubeRadii adds tubes of other radii than the shape's own (J.6.1).
 	TubeRadii []float64
-	// Starts lists the laws to start late from. Left empty, it means all.
+	// Starts lists the laws to start late from. Left empty, it means all, or for Brief all but Scaled.
 	Starts []Start
 	// EveryStep has the late starts walk through every DDPM step, as the paper's do, where they
 	// would take about a tenth as many second-order strides.
 	EveryStep bool
+	// Brief makes about a tenth of the denoiser calls. Its late starts are fewer and take longer strides,
+	// and it has no reverse shares, Field, Edge or Thermodynamics.
+	Brief bool
+	// Budget, unless 0, is about the most seconds of processor time to take. It lowers the default number
+	// of particles, and turns Brief on where too few would be left.
+	Budget float64
 	// Progress, if set, hears the share done of each stage, from any goroutine.
 	Progress func(stage string, done float64)
 }
@@ -50,7 +53,11 @@ type Options struct {
 type Curves struct {
 	Seed      uint64 `json:"seed"`
 	Particles int    `json:"particles"`
-	// Sigma is the noise level of each step from 0 to diffusion.Steps.
+	// Brief is that of the Options, as the budget left it. Summarised says that every distance is a lower bound
+	// from eleven numbers for each point, as it is for images and in more than 128 coordinates.
+	Brief      bool `json:"brief,omitempty"`
+	Summarised bool `json:"summarised,omitempty"`
+	// Sigma is the noise level of each step of the subject's schedule, from 0.
 	Sigma []float64 `json:"sigma"`
 	// Tubes is empty where the radius is unknown and none was chosen. Its first tube is the one
 	// that Table, Edge and the transitions refer to.
@@ -65,10 +72,12 @@ type Curves struct {
 // Result is what Analyse found.
 type Result struct {
 	Curves
+	Ridges Ridges `json:"ridges"`
 	// Field is nil for data on a line, and Edge where there is no tube with an edge.
-	Field          *Field         `json:"field"`
-	Edge           *Edge          `json:"edge"`
-	Thermodynamics Thermodynamics `json:"thermodynamics"`
+	// They and Thermodynamics are nil in a brief analysis.
+	Field          *Field          `json:"field"`
+	Edge           *Edge           `json:"edge"`
+	Thermodynamics *Thermodynamics `json:"thermodynamics"`
 }
 
 // study is one analysis under way.
@@ -79,6 +88,8 @@ type study struct {
 	// clean holds the points that the forward particles start from, in model units.
 	clean cloud.Cloud
 	axes  cloud.Axes
+	// unused holds the points of the subject's Sample that the axes have not seen.
+	unused cloud.Cloud
 	// onRun, if set, hears each late start as it ends.
 	onRun func(Run)
 }
@@ -92,6 +103,7 @@ const (
 	forReference
 	forProbes
 	forThermodynamics
+	forDealing
 )
 
 func (s *study) random(p purpose) *rand.Rand { return diffusion.Stream(s.Seed, int(p)) }
@@ -109,6 +121,9 @@ func (o Options) Check() error {
 			return fmt.Errorf("a tube's radius must be a positive length, not %g", radius)
 		}
 	}
+	if !(o.Budget >= 0) {
+		return fmt.Errorf("the budget must be a positive time, not %g seconds", o.Budget)
+	}
 	return checkStarts(o.Starts)
 }
 
@@ -118,8 +133,24 @@ func Analyse(ctx context.Context, subject Subject, options Options) (*Result, er
 	if err != nil {
 		return nil, err
 	}
+	if s.Brief {
+		return s.measure(s.measureForward, s.measureRidges, s.measureSweeps)
+	}
+	return s.measure(s.measureTubes, s.measureRidges, s.measureSweeps, s.measureField, s.measureEdge, s.measureThermodynamics)
+}
+
+// Survey finds the same Ridges as Analyse, and its tubes but for their Reverse. It draws no samples.
+func Survey(ctx context.Context, subject Subject, options Options) (*Result, error) {
+	s, err := newStudy(ctx, subject, options)
+	if err != nil {
+		return nil, err
+	}
+	return s.measure(s.measureForward, s.measureRidges)
+}
+
+func (s *study) measure(parts ...func(*Result) error) (*Result, error) {
 	result := s.emptyResult()
-	for _, measure := range []func(*Result) error{s.measureTubes, s.measureSweeps, s.measureField, s.measureEdge, s.measureThermodynamics} {
+	for _, measure := range parts {
 		if err := measure(result); err != nil {
 			return nil, err
 		}
@@ -147,32 +178,42 @@ func Trace(ctx context.Context, subject Subject, options Options, onTubes func(*
 }
 
 func (s *study) emptyResult() *Result {
-	result := &Result{Curves: Curves{Seed: s.Seed, Particles: s.Particles}}
-	for step := range diffusion.Steps + 1 {
-		result.Sigma = append(result.Sigma, s.Scale*diffusion.SigmaAt(step))
+	result := &Result{Curves: Curves{Seed: s.Seed, Particles: s.Particles, Brief: s.Brief, Summarised: s.summarised()}}
+	for step := range s.lastStep() + 1 {
+		result.Sigma = append(result.Sigma, s.Scale*s.sigmaAt(step))
 	}
 	return result
 }
 
 func newStudy(ctx context.Context, subject Subject, options Options) (*study, error) {
-	if err := cmp.Or(options.Check(), CheckDim(subject.Denoiser.Dim())); err != nil {
+	dim := subject.Denoiser.Dim()
+	if err := options.CheckFor(dim); err != nil {
 		return nil, err
 	}
 	if subject.Scale < leastScale || subject.Scale > mostScale {
 		return nil, fmt.Errorf("the data's spread is %.3g, and a phase analysis needs it from %g to %g; use other units", subject.Scale, leastScale, mostScale)
 	}
-	s := &study{Subject: subject, Options: options, ctx: ctx}
-	s.Particles = cmp.Or(s.Particles, DefaultParticles)
-	if len(s.Starts) == 0 {
-		s.Starts = AllStarts()
-	}
+	s := &study{Subject: subject, Options: options.Fitted(dim, subject.CallSeconds), ctx: ctx}
+	s.Starts = s.starts()
 	if s.Progress == nil {
 		s.Progress = func(string, float64) {}
 	}
-	s.clean = s.toModel(s.Draw(max(s.Particles, leastForwardParticles), s.random(forClean)))
-	var err error
-	s.axes, err = s.clean.PrincipalAxes()
-	return s, err
+	s.clean = s.toModel(s.Draw(max(s.Particles, cleanPoints(dim)), s.random(forClean)))
+	return s, s.findAxes()
+}
+
+// CheckFor reports whether Analyse accepts the options for points of dim coordinates.
+func (o Options) CheckFor(dim int) error {
+	if err := CheckDim(dim); err != nil {
+		return err
+	}
+	if err := o.Check(); err != nil {
+		return err
+	}
+	if most := MostParticles(dim); o.Particles > most {
+		return fmt.Errorf("%d particles of %d coordinates are too many to hold; ask for at most %d", o.Particles, dim, most)
+	}
+	return nil
 }
 
 // CheckDim reports whether Analyse accepts points of dim coordinates.

@@ -27,6 +27,16 @@ const (
 // AllStarts lists the starts.
 func AllStarts() []Start { return []Start{Standard, Scaled, Gaussian} }
 
+func (o Options) starts() []Start {
+	switch {
+	case len(o.Starts) > 0:
+		return o.Starts
+	case o.Brief:
+		return []Start{Standard, Gaussian}
+	}
+	return AllStarts()
+}
+
 func checkStarts(starts []Start) error {
 	for i, start := range starts {
 		if !slices.Contains(AllStarts(), start) || slices.Contains(starts[:i], start) {
@@ -47,31 +57,37 @@ func (s *study) drawStart(start Start, streams []*rand.Rand, sigma float64) clou
 	return x
 }
 
-// strideRatio is the most that σ falls in one stride of a late run.
-const strideRatio = 1.2
+// strideRatio is the most that σ falls in one stride of a late run, and briefStrideRatio that in a brief analysis.
+const strideRatio, briefStrideRatio = 1.2, 1.4
 
 // strides lists the steps at which a late run calls the denoiser.
-func strides(start int) []int {
+func (s *study) strides(start int) []int {
+	ratio := strideRatio
+	if s.Brief {
+		ratio = briefStrideRatio
+	}
 	// A first stride has nothing to extrapolate from, so it is kept short.
-	steps := ladder(start, math.Pow(strideRatio, 0.25))
+	steps := s.ladder(start, math.Pow(ratio, 0.25))
 	if len(steps) > 1 {
-		steps = append(steps[:1], ladder(steps[1], strideRatio)...)
+		steps = append(steps[:1], s.ladder(steps[1], ratio)...)
 	}
 	return steps
+}
+
+// chain is ancestral sampling through every step from start down.
+func (s Subject) chain(start int) diffusion.Plan {
+	return diffusion.DDPM(s.sigmasAt(s.ladder(start, 1)))
 }
 
 // latePlan solves the DDPM's reverse equation from a step down. Between neighbouring steps it is
 // the DDPM itself. Over a longer stride the denoiser's answer is extrapolated to the middle, which
 // is the stochastic form of DPM-Solver++(2M) (Lu et al., "DPM-Solver++").
-func latePlan(start int, everyStep bool) diffusion.Plan {
-	if everyStep {
-		return diffusion.DDPM(diffusion.StepLevels(start, start))
+func (s *study) latePlan(start int) diffusion.Plan {
+	if s.EveryStep {
+		return s.chain(start)
 	}
-	steps := strides(start)
-	levels := make([]float64, len(steps))
-	for i, step := range steps {
-		levels[i] = diffusion.SigmaAt(step)
-	}
+	steps := s.strides(start)
+	levels := s.sigmasAt(steps)
 	plan := diffusion.DDPM(levels)
 	for i := 1; i+1 < len(steps); i++ {
 		if steps[i]-steps[i+1] > 1 {

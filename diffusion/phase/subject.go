@@ -1,6 +1,7 @@
 package phase
 
 import (
+	"context"
 	"errors"
 	"math/rand/v2"
 
@@ -13,14 +14,26 @@ import (
 // MaxKernelPoints is the most points that the kernel denoiser of OfCloud keeps.
 const MaxKernelPoints = 2000
 
+// These are the processor seconds of a known shape's denoiser, of noising and moving one coordinate, and of
+// each point and each number that a kernel denoiser holds.
+const shapeSeconds, numberSeconds, kernelPointSeconds, kernelNumberSeconds = 1e-6, 2e-8, 2e-9, 4e-10
+
 // A Subject is a denoiser and the data that it models.
 type Subject struct {
 	// Denoiser works in model units, where data = Center + Scale·x. All else is in the data's units.
 	Denoiser diffusion.Denoiser
 	Center   []float64
 	Scale    float64
+	// Levels is the denoiser's schedule: σ in model units, rising from 0 at step 0. Nil is the DDPM's.
+	Levels []float64
+	// CallSeconds estimates the processor time to denoise one point, for Options.Budget.
+	CallSeconds float64
 	// Draw returns n independent points of the data.
 	Draw func(n int, random *rand.Rand) cloud.Cloud
+	// Sample holds the points that Draw picks from, where they are only a sample of what the denoiser models.
+	Sample cloud.Cloud
+	// Images says that the coordinates are pixels.
+	Images bool
 	// Shape is the set that the data lies on. Radius is its injectivity radius, or 0
 	// where that is unknown. Components are its pieces, largest first.
 	Shape      shape.Shape
@@ -32,7 +45,8 @@ type Subject struct {
 func OfShape(known shape.Known) Subject {
 	return Subject{
 		Denoiser: exact.OfShape(known), Center: make([]float64, known.Dim()), Scale: 1,
-		Draw: known.Sample, Shape: known, Radius: known.Radius(), Components: known.Components(),
+		CallSeconds: shapeSeconds + numberSeconds*float64(known.Dim()),
+		Draw:        known.Sample, Shape: known, Radius: known.Radius(), Components: known.Components(),
 	}
 }
 
@@ -43,7 +57,9 @@ func OfCloud(points cloud.Cloud, seed uint64) (Subject, error) {
 	if err := CheckDim(points.Dim); err != nil {
 		return Subject{}, err
 	}
-	axes, err := points.PrincipalAxes()
+	// Enough axes are sought together for the first to come out well.
+	const sought = 32
+	axes, err := axesOf(context.Background(), points, sought)
 	if err != nil {
 		return Subject{}, err
 	}
@@ -53,6 +69,8 @@ func OfCloud(points cloud.Cloud, seed uint64) (Subject, error) {
 	kept := points.Subset(MaxKernelPoints, diffusion.Stream(seed, int(forKernel)))
 	subject := Subject{Center: axes.Mean, Scale: axes.Spread[0], Draw: kept.Resample, Shape: shape.OfPoints(points)}
 	subject.Denoiser = exact.OfCloud(subject.toModel(kept))
+	dim := float64(points.Dim)
+	subject.CallSeconds = numberSeconds*dim + float64(kept.Len())*(kernelPointSeconds+kernelNumberSeconds*dim)
 	return subject, nil
 }
 

@@ -17,6 +17,12 @@ import (
 
 const floorSamples, errorBatches = 8, 25
 
+// ShownSamples is the number of samples that a late start of images keeps.
+const ShownSamples = 16
+
+// spreadMultiples are the noise levels, in the data's widest spreads, at which a brief analysis starts late.
+var spreadMultiples = []float64{1.0 / 64, 1.0 / 16, 1.0 / 8, 1.0 / 4, 1.0 / 2, 1, 2, 4}
+
 // Distance holds the Wasserstein distances between two samples. The paper's tables list W2².
 type Distance struct {
 	W1 float64 `json:"w1"`
@@ -29,6 +35,8 @@ type Run struct {
 	Distance
 	// Error is the standard error of W1, and never less than the floor's.
 	Error float64 `json:"w1_error"`
+	// Samples holds the first ShownSamples, in model units, where they are images.
+	Samples cloud.Cloud `json:"-"`
 	// batches holds W1 on each of some independent small batches. Batch k has the same random
 	// numbers in every run.
 	batches []float64
@@ -53,16 +61,11 @@ type Row struct {
 
 func (s *study) measureSweeps(result *Result) error {
 	result.Table = s.emptyTable(result.Tubes)
-	random := s.random(forReference)
-	reference := s.toModel(s.Draw(s.Particles, random))
-	samples := make([]cloud.Cloud, floorSamples)
-	for k := range samples {
-		samples[k] = s.toModel(s.Draw(s.Particles, random))
-	}
-	if err := s.measureFloor(result, reference, samples); err != nil {
+	pairs := s.drawPairs()
+	if err := s.measureFloor(result, pairs); err != nil {
 		return err
 	}
-	steps := sweepSteps(result.Table)
+	steps, reference := s.sweepSteps(result.Table), pairs[0].reference
 	runs := make([]Run, len(s.Starts)*len(steps))
 	err := s.forEach("starting late", len(runs), func(ctx context.Context, k int) (err error) {
 		// The longest runs go first.
@@ -98,12 +101,24 @@ func (s *study) emptyTable(tubes []Tube) []Row {
 			table = append(table, Row{crossing.Share, *at, map[Start]Distance{}})
 		}
 	}
-	return append(table, Row{1, s.level(diffusion.Steps), map[Start]Distance{}})
+	return append(table, Row{1, s.level(float64(s.lastStep())), map[Start]Distance{}})
 }
 
 // sweepSteps crowds the starts where σ is near the data's size, and takes in the table's steps.
-func sweepSteps(table []Row) []int {
-	steps := []int{1, 10, 20, 35, 50, 70, 90, 115, 140, 170, 200, 230, 260, 300, 340, 380, 430, 500, 600, 750, diffusion.Steps}
+func (s *study) sweepSteps(table []Row) []int {
+	steps := []int{s.lastStep()}
+	if !s.Brief {
+		// These steps of the DDPM suit data whose widest spread is about 1.
+		for _, step := range []int{1, 10, 20, 35, 50, 70, 90, 115, 140, 170, 200, 230, 260, 300, 340, 380, 430, 500, 600, 750} {
+			steps = append(steps, s.stepAt(diffusion.SigmaAt(step)))
+		}
+	}
+	for _, multiple := range spreadMultiples {
+		// Images spread far wider than that, in the units of their networks.
+		if s.Brief || s.Images && multiple >= 1 {
+			steps = append(steps, s.stepAt(multiple*s.axes.Spread[0]))
+		}
+	}
 	for _, row := range table {
 		steps = append(steps, int(row.Step))
 	}
@@ -111,10 +126,10 @@ func sweepSteps(table []Row) []int {
 	return slices.Compact(steps)
 }
 
-func (s *study) measureFloor(result *Result, reference cloud.Cloud, samples []cloud.Cloud) error {
-	w1, w2 := make([]float64, len(samples)), make([]float64, len(samples))
-	err := s.forEach("measuring the sampling floor", len(samples), func(ctx context.Context, k int) error {
-		distance, err := s.distance(ctx, samples[k], reference)
+func (s *study) measureFloor(result *Result, pairs []pair) error {
+	w1, w2 := make([]float64, len(pairs)), make([]float64, len(pairs))
+	err := s.forEach("measuring the sampling floor", len(pairs), func(ctx context.Context, k int) error {
+		distance, err := s.distance(ctx, pairs[k].sample, pairs[k].reference)
 		w1[k], w2[k] = distance.W1, distance.W2
 		return err
 	})
@@ -126,17 +141,27 @@ func (s *study) measureFloor(result *Result, reference cloud.Cloud, samples []cl
 // startLate gives every run the same random numbers and reference, so that runs differ mostly by
 // their start.
 func (s *study) startLate(ctx context.Context, start Start, step int, reference cloud.Cloud) (Run, error) {
-	streams, plan := diffusion.Streams(s.Seed, 0, s.Particles), latePlan(step, s.EveryStep)
-	samples, err := plan.Run(ctx, s.Denoiser, s.drawStart(start, streams, plan[0].Sigma), streams, nil)
+	run, plan := Run{Level: s.level(float64(step))}, s.latePlan(step)
+	seen, block := cloud.Cloud{Dim: reference.Dim}, blockNumbers/s.clean.Dim
+	for first := 0; first < s.Particles; first += block {
+		streams := diffusion.Streams(s.Seed, first, min(block, s.Particles-first))
+		samples, err := plan.Run(ctx, s.Denoiser, s.drawStart(start, streams, plan[0].Sigma), streams, nil)
+		if err != nil {
+			return Run{}, err
+		}
+		if s.Images && first == 0 {
+			run.Samples = samples.Head(ShownSamples).Clone()
+		}
+		seen.Coords = append(seen.Coords, s.summarise(samples).Coords...)
+	}
+	var err error
+	run.Distance, err = s.distance(ctx, seen, reference)
 	if err != nil {
 		return Run{}, err
 	}
-	distance, err := s.distance(ctx, samples, reference)
-	if err != nil {
-		return Run{}, err
-	}
-	batches, err := s.batchDistances(ctx, samples, reference)
-	return Run{s.level(float64(step)), distance, batchError(batches), batches}, err
+	run.batches, err = s.batchDistances(ctx, seen, reference)
+	run.Error = batchError(run.batches)
+	return run, err
 }
 
 // batchError estimates the standard error of W1 from its spread over independent small batches,
@@ -148,20 +173,31 @@ func batchError(batches []float64) float64 {
 func (s *study) batchDistances(ctx context.Context, a, b cloud.Cloud) ([]float64, error) {
 	size, batches := a.Len()/errorBatches, make([]float64, errorBatches)
 	for k := range batches {
-		w1, err := transport.Wasserstein(ctx, a.Slice(k*size, (k+1)*size), b.Slice(k*size, (k+1)*size), 1)
+		w1, err := s.wasserstein(ctx, a.Slice(k*size, (k+1)*size), b.Slice(k*size, (k+1)*size), 1)
 		if err != nil {
 			return nil, err
 		}
-		batches[k] = s.Scale * w1
+		batches[k] = w1
 	}
 	return batches, nil
 }
 
-// distance takes clouds in model units, and answers in the data's.
 func (s *study) distance(ctx context.Context, a, b cloud.Cloud) (Distance, error) {
-	w1, err1 := transport.Wasserstein(ctx, a, b, 1)
-	w2, err2 := transport.Wasserstein(ctx, a, b, 2)
-	return Distance{s.Scale * w1, s.Scale * w2}, cmp.Or(err1, err2)
+	w1, err := s.wasserstein(ctx, a, b, 1)
+	if err != nil {
+		return Distance{}, err
+	}
+	w2, err := s.wasserstein(ctx, a, b, 2)
+	return Distance{w1, w2}, err
+}
+
+// wasserstein takes what summarise gives, in model units, and answers in the data's.
+func (s *study) wasserstein(ctx context.Context, a, b cloud.Cloud, order int) (float64, error) {
+	if s.summarised() {
+		return s.Scale * marginalDistance(a, b, order), nil
+	}
+	distance, err := transport.Wasserstein(ctx, a, b, order)
+	return s.Scale * distance, err
 }
 
 // forEach runs n jobs on all cores, and stops at the first failure.

@@ -30,18 +30,18 @@ func finalSpread(plan diffusion.Plan, data gaussian) float64 {
 
 func TestStridesAgreeWithEveryStep(t *testing.T) {
 	for _, spread := range []float64{0.1, 0.3, 1, 3} {
-		for _, step := range sweepSteps(nil) {
-			want := finalSpread(latePlan(step, true), gaussian{1, spread})
-			near(t, "the spread's ratio", finalSpread(latePlan(step, false), gaussian{1, spread})/want, 1, 0.025)
+		for _, step := range new(study).sweepSteps(nil) {
+			want := finalSpread(new(study).chain(step), gaussian{1, spread})
+			near(t, "the spread's ratio", finalSpread(new(study).latePlan(step), gaussian{1, spread})/want, 1, 0.025)
 		}
 	}
-	if calls := len(latePlan(diffusion.Steps, false)); calls > 60 {
+	if calls := len(new(study).latePlan(diffusion.Steps)); calls > 60 {
 		t.Errorf("the whole chain takes %d calls", calls)
 	}
 }
 
 func noisyRuns(random *rand.Rand, noise float64, truth func(step float64) float64) (runs []Run) {
-	for _, step := range sweepSteps(nil) {
+	for _, step := range new(study).sweepSteps(nil) {
 		runs = append(runs, Run{Level: Level{Step: float64(step)}, Distance: Distance{W1: truth(float64(step)) + noise*random.NormFloat64()}, Error: noise})
 	}
 	return runs
@@ -106,7 +106,7 @@ func TestSharedNoiseDoesNotHideALull(t *testing.T) {
 		luck[k] = 0.25 * random.NormFloat64()
 	}
 	var runs []Run
-	for _, step := range sweepSteps(nil) {
+	for _, step := range new(study).sweepSteps(nil) {
 		at := float64(step)
 		run := Run{Level: Level{Step: at}, Distance: Distance{W1: 0.7/(1+math.Exp((at-230)/50)) + 2.5*math.Exp(-at/8)}}
 		for _, shared := range luck {

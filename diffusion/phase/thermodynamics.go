@@ -8,12 +8,11 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 )
 
-// Thermodynamics holds the quantities of appendix G, whose time is t = step/1000 and whose rate
-// β(t) runs from 0.1 to 20.
+// Thermodynamics holds the quantities of appendix G, whose time t runs from 0 to 1 over the steps.
+// The DDPM's rate β(t) then runs from 0.1 to 20.
 type Thermodynamics struct {
 	Curve []State `json:"curve"`
 	// SymmetryBreaking is where the potential (32) stops being convex along the data's widest
@@ -37,7 +36,10 @@ type State struct {
 	dissipation float64
 }
 
-func rate(at Level) float64 { return diffusion.Steps * diffusion.Beta(int(at.Step)) }
+func (s Subject) rate(at Level) float64 {
+	kept := s.thetaAt(int(at.Step)) / s.thetaAt(int(at.Step)-1)
+	return float64(s.lastStep()) * (1 - kept*kept)
+}
 
 // An ensemble is the random numbers that every step shares.
 type ensemble struct {
@@ -49,7 +51,7 @@ type ensemble struct {
 // newEnsemble gives each clean point a pair of opposite noise vectors, and spreads each coordinate's
 // sizes over the normal's quantiles. In one dimension that makes the averages a quadrature.
 func (s *study) newEnsemble() ensemble {
-	pairs, dim, random := s.Particles, s.clean.Dim, s.random(forThermodynamics)
+	pairs, dim, random := min(s.Particles, blockNumbers/s.clean.Dim), s.clean.Dim, s.random(forThermodynamics)
 	e := ensemble{clean: cloud.New(2*pairs, dim), noise: cloud.New(2*pairs, dim)}
 	sign := func() float64 { return float64(2*random.IntN(2) - 1) }
 	for j := range dim {
@@ -69,7 +71,7 @@ func (s *study) newEnsemble() ensemble {
 }
 
 func (s *study) measureThermodynamics(result *Result) (err error) {
-	e, steps := s.newEnsemble(), ladder(diffusion.Steps, strideRatio)
+	e, steps := s.newEnsemble(), s.ladder(s.lastStep(), strideRatio)
 	curve := make([]State, len(steps))
 	for k, step := range steps {
 		s.Progress("measuring free energy", float64(k)/float64(len(steps)))
@@ -82,10 +84,10 @@ func (s *study) measureThermodynamics(result *Result) (err error) {
 			above := curve[k-1]
 			curve[k].KL = above.KL + logarithmicMean(above.dissipation, curve[k].dissipation)*math.Log(above.Sigma/curve[k].Sigma)
 		}
-		curve[k].FreeEnergy = rate(curve[k].Level) / 2 * curve[k].KL
+		curve[k].FreeEnergy = s.rate(curve[k].Level) / 2 * curve[k].KL
 	}
 	slices.Reverse(curve)
-	result.Thermodynamics = Thermodynamics{Curve: curve, FisherExtrema: fisherExtrema(curve)}
+	result.Thermodynamics = &Thermodynamics{Curve: curve, FisherExtrema: fisherExtrema(curve)}
 	result.Thermodynamics.SymmetryBreaking, err = s.symmetryBreaking(steps)
 	return err
 }
@@ -110,7 +112,7 @@ func (s *study) state(e ensemble, at Level) (State, error) {
 	}
 	drift := x.Clone()
 	floats.Add(drift.Coords, score.Coords)
-	squares := slices.Repeat([]float64{rate(at) * rate(at) / 4}, x.Len())
+	squares := slices.Repeat([]float64{s.rate(at) * s.rate(at) / 4}, x.Len())
 	for _, probe := range e.probes {
 		slopes, err := s.slopeAlong(probe, x, score, at)
 		if err != nil {
@@ -122,7 +124,7 @@ func (s *study) state(e ensemble, at Level) (State, error) {
 	}
 	fisher, spread := stat.MeanStdDev(squares, nil)
 	return State{
-		Level: at, Fisher: fisher, FisherError: spread / math.Sqrt(float64(s.Particles)),
+		Level: at, Fisher: fisher, FisherError: spread / math.Sqrt(float64(x.Len()/2)),
 		dissipation: at.variance() * floats.Dot(drift.Coords, drift.Coords) / float64(x.Len()),
 	}, nil
 }

@@ -35,7 +35,7 @@ func TestTwoPointsMatchQuadrature(t *testing.T) {
 		}
 		kl := twoPoints(state.Theta, func(x, p, _, _ float64) float64 { return math.Log(p) + x*x/2 + math.Log(2*math.Pi)/2 })
 		fisher := twoPoints(state.Theta, func(x, _, score, slope float64) float64 {
-			return math.Pow(rate(state.Level)/2*(1+slope+score*(score+x)), 2)
+			return math.Pow(Subject{}.rate(state.Level)/2*(1+slope+score*(score+x)), 2)
 		})
 		near(t, "KL", state.KL, kl, 0.02*kl+1e-6)
 		near(t, "the Fisher information", state.Fisher, fisher, 0.02*fisher+0.005)
@@ -71,7 +71,7 @@ func TestReversePotentialGivesAnExtremum(t *testing.T) {
 // Across a sphere every direction is Gaussian, so I(t) tends to codimension/2·(β/σ²)².
 func TestFisherInformationCountsNormalDirections(t *testing.T) {
 	first := measured(t, OfShape(knownShape(t, "sphere", 12)), Options{}, (*study).measureThermodynamics).Thermodynamics.Curve[0]
-	near(t, "I(t) at step 1", first.Fisher, 5*math.Pow(rate(first.Level)/(first.Sigma*first.Sigma), 2), 3*first.FisherError)
+	near(t, "I(t) at step 1", first.Fisher, 5*math.Pow(Subject{}.rate(first.Level)/(first.Sigma*first.Sigma), 2), 3*first.FisherError)
 }
 
 func TestFisherExtremaIgnoreNoise(t *testing.T) {

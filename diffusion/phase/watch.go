@@ -2,7 +2,6 @@ package phase
 
 import (
 	"math"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -17,7 +16,7 @@ const particleChunk = 128
 
 // A watcher follows one particle in and out of one tube.
 type watcher struct {
-	outside [diffusion.Steps + 1]bool
+	outside []bool
 	// Distance changes no faster than position, so the shape need not be asked again until the
 	// particle has moved by slack from anchor.
 	anchor     []float64
@@ -34,6 +33,8 @@ type watch struct {
 	// owner is each particle's component's place among the tubes.
 	owner   []int
 	scratch []cloud.Cloud
+	// sigmas holds each step's σ, thetas its θ, and angles its φ, where θ = cos φ.
+	sigmas, thetas, angles []float64
 }
 
 func (s *study) newWatch(n int) *watch {
@@ -41,6 +42,14 @@ func (s *study) newWatch(n int) *watch {
 	w := &watch{Subject: s.Subject, tubes: append(whole, pieces...), pieces: len(pieces), watchers: make([][]watcher, n), owner: make([]int, n)}
 	for i := range n {
 		w.watchers[i] = make([]watcher, len(w.tubes))
+		for k := range w.tubes {
+			w.watchers[i][k].outside = make([]bool, s.lastStep()+1)
+		}
+	}
+	for step := range s.lastStep() + 1 {
+		w.sigmas = append(w.sigmas, s.sigmaAt(step))
+		w.thetas = append(w.thetas, s.thetaAt(step))
+		w.angles = append(w.angles, math.Atan(s.sigmaAt(step)))
 	}
 	for range parallel.Workers() {
 		w.scratch = append(w.scratch, cloud.New(2, s.clean.Dim))
@@ -79,31 +88,22 @@ func (w *watch) assign(i int, foot, point []float64) {
 
 func (w *watch) counts(i, tube int) bool { return tube < len(w.tubes)-w.pieces || w.owner[i] == tube }
 
-// angles holds each step's φ, where θ = cos φ.
-var angles = sync.OnceValue(func() []float64 {
-	angles := make([]float64, diffusion.Steps+1)
-	for step := range angles {
-		angles[step] = math.Atan(diffusion.SigmaAt(step))
-	}
-	return angles
-})
-
 // follow records particle i's whole forward path, cos φ·clean + sin φ·noise. Its speed is at most
 // √(‖clean‖² + ‖noise‖²) for each radian, so the steps until it could next cross an edge are skipped.
 func (w *watch) follow(worker, i int, clean, noise []float64) {
-	point, foot, angles := w.scratch[worker].At(0), w.scratch[worker].At(1), angles()
+	point, foot, angles := w.scratch[worker].At(0), w.scratch[worker].At(1), w.angles
 	w.toData(point, 1, clean)
 	w.assign(i, foot, point)
 	speed := w.Scale * math.Sqrt(floats.Dot(clean, clean)+floats.Dot(noise, noise))
 	for k, tube := range w.tubes {
-		outside := &w.watchers[i][k].outside
-		for step := 0; step <= diffusion.Steps && w.counts(i, k); {
-			floats.AddScaledTo(point, clean, diffusion.SigmaAt(step), noise)
-			w.toData(point, math.Sqrt(diffusion.AlphaBar(step)), point)
+		outside := w.watchers[i][k].outside
+		for step := 0; step < len(angles) && w.counts(i, k); {
+			floats.AddScaledTo(point, clean, w.sigmas[step], noise)
+			w.toData(point, w.thetas[step], point)
 			beyond := tube.Nearest(foot, point) - tube.Radius
 			safe := angles[step] + math.Abs(beyond)/speed
 			outside[step] = beyond > 0
-			for step++; step <= diffusion.Steps && angles[step] < safe; step++ {
+			for step++; step < len(angles) && angles[step] < safe; step++ {
 				outside[step] = beyond > 0
 			}
 		}
@@ -112,13 +112,13 @@ func (w *watch) follow(worker, i int, clean, noise []float64) {
 
 // shares is the share of tube k's particles that are outside it at each step, and their number.
 func (w *watch) shares(k int) (shares []float64, count float64) {
-	shares = make([]float64, diffusion.Steps+1)
+	shares = make([]float64, len(w.angles))
 	for i := range w.watchers {
 		if !w.counts(i, k) {
 			continue
 		}
 		count++
-		for step, outside := range &w.watchers[i][k].outside {
+		for step, outside := range w.watchers[i][k].outside {
 			if outside {
 				shares[step]++
 			}
@@ -153,15 +153,15 @@ func (s *study) watchForward() (*watch, error) {
 
 // watchReverse runs the whole ancestral chain.
 func (s *study) watchReverse() (*watch, error) {
-	w, levels := s.newWatch(s.Particles), diffusion.StepLevels(diffusion.Steps, diffusion.Steps)
-	sampler := diffusion.Sampler{Start: diffusion.StandardStart(s.clean.Dim), Plan: diffusion.DDPM(levels)}
+	w, last := s.newWatch(s.Particles), s.lastStep()
+	sampler := diffusion.Sampler{Start: diffusion.StandardStart(s.clean.Dim), Plan: s.chain(last)}
 	_, err := sampler.Watch(s.ctx, s.Denoiser, s.Seed, 0, s.Particles, func(done int, x cloud.Cloud) {
-		s.Progress("following particles in reverse", float64(done)/diffusion.Steps)
-		step := diffusion.Steps - done
+		s.Progress("following particles in reverse", float64(done)/float64(last))
+		step := last - done
 		// Cancellation is the only failure, and is reported below.
 		_ = parallel.For(s.ctx, x.Len(), particleChunk, func(worker, from, to int) {
 			for i := from; i < to; i++ {
-				w.see(worker, i, step, math.Sqrt(diffusion.AlphaBar(step)), x.At(i))
+				w.see(worker, i, step, w.thetas[step], x.At(i))
 			}
 		})
 	})

@@ -13,7 +13,7 @@ import (
 )
 
 // MaxDim is the largest ambient dimension of a known shape.
-const MaxDim = 10_000
+const MaxDim = 12_288
 
 // A Shape is a set in R^Dim that can name its point nearest to any other.
 type Shape interface {

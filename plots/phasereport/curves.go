@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
 
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/phase"
 	"github.com/tubular/tubular/plots/figure"
 )
@@ -44,11 +43,11 @@ func column[Row any](rows []Row, value func(Row) float64) []float64 {
 
 // busySteps lists the steps from 0 to a little after every tube's share has settled.
 func (r Report) busySteps() []float64 {
-	last := 40
+	last := min(40, r.lastStep())
 	for _, tube := range r.Tubes {
 		for step, share := range tube.Forward {
-			if math.Abs(share-tube.Forward[diffusion.Steps]) > 0.01 {
-				last = max(last, min(step*13/10, diffusion.Steps))
+			if math.Abs(share-tube.Forward[r.lastStep()]) > 0.01 {
+				last = max(last, min(step*13/10, r.lastStep()))
 			}
 		}
 	}
@@ -84,6 +83,23 @@ func (r Report) tubeCharts() figure.Drawer {
 	return figure.Grid(3, shares, gamma, slope)
 }
 
+func (r Report) ridgeCharts() figure.Drawer {
+	curve := r.Ridges.Curve
+	steps := column(curve, func(p phase.RidgePoint) float64 { return p.Step })
+	onRidges := column(curve, func(p phase.RidgePoint) float64 { return p.Share })
+	shares, stretches := r.stepChart("On a ridge", "share of particles"), r.stepChart("Stretch", "largest eigenvalue")
+	shares.Line("", steps, onRidges, figure.Solid(figure.Colour(0)))
+	shares.Dots("", steps, onRidges, 1.7, figure.Plain(figure.Colour(0)))
+	mark(shares, "half the peak", r.Ridges.Onset, 3)
+	mark(shares, "", r.Ridges.End, 3)
+	shares.Y.Min, shares.Y.Max = 0, 1.05*max(shares.Y.Max, 0.05)
+	stretches.Line("median", steps, column(curve, func(p phase.RidgePoint) float64 { return p.Median }), figure.Solid(figure.Colour(0)))
+	stretches.Line("99th percentile", steps, column(curve, func(p phase.RidgePoint) float64 { return p.High }), figure.Solid(figure.Colour(1)))
+	stretches.Line("a ridge", steps, slices.Repeat([]float64{phase.RidgeStretch}, len(steps)), figure.Dashed(figure.Grey))
+	stretches.Y.Min, stretches.Y.Max = 0, 1.1*stretches.Y.Max
+	return figure.Grid(2, shares, stretches)
+}
+
 func (r Report) sweepCharts() figure.Drawer {
 	return figure.Grid(2,
 		r.sweepChart("W1", func(d phase.Distance) float64 { return d.W1 }, true),
@@ -108,6 +124,7 @@ func (r Report) sweepChart(name string, pick func(phase.Distance) float64, withT
 	if len(r.Tubes) > 0 {
 		mark(chart, "99% outside", crossingAt(r.Tubes[0], 0.99), 6)
 	}
+	mark(chart, "ridges begin", r.Ridges.Onset, 3)
 	chart.Y.Min, chart.Y.Max = 0, 1.05*max(chart.Y.Max, 2*floor)
 	return chart
 }

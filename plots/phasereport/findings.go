@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/diffusion/phase"
 )
 
@@ -40,7 +39,12 @@ func (r Report) Findings() (findings []Finding) {
 			add("tube: "+tube.Name, "radius %.4g; %s; inflection: %s", tube.Radius, leavingText(tube), levelText(tube.Inflection))
 		}
 	}
-	add("sampling floor", "W1 %.3g ± %.2g between two samples of %d points", r.Floor.W1, r.FloorSpread.W1, r.Particles)
+	add("ridges", "%s", ridgesText(r.Ridges))
+	compared := "points"
+	if r.Summarised {
+		compared = "summaries"
+	}
+	add("sampling floor", "W1 %.3g ± %.2g between two samples of %d %s", r.Floor.W1, r.FloorSpread.W1, r.Particles, compared)
 	for _, sweep := range r.Sweeps {
 		topic := "from " + startNames[sweep.Start]
 		for _, t := range sweep.Transitions {
@@ -48,8 +52,8 @@ func (r Report) Findings() (findings []Finding) {
 				levelText(&t.Onset), outsideText(t.OutsideAtOnset), levelText(&t.End), t.From, t.To)
 		}
 		if len(sweep.Transitions) == 0 {
-			add(topic, "no transition above the sampling noise: W1 is %.3g from step %d and %.3g from step 1",
-				sweep.Runs[len(sweep.Runs)-1].W1, diffusion.Steps, sweep.Runs[0].W1)
+			add(topic, "no transition above the sampling noise: W1 is %.3g from step %d and %.3g from step %.0f",
+				sweep.Runs[len(sweep.Runs)-1].W1, r.lastStep(), sweep.Runs[0].W1, sweep.Runs[0].Step)
 		}
 	}
 	if r.Edge != nil {
@@ -60,16 +64,35 @@ func (r Report) Findings() (findings []Finding) {
 			}
 		}
 	}
-	add("symmetry breaking", "%s", levelText(r.Thermodynamics.SymmetryBreaking))
-	add("Fisher information", "%s", extremaText(r.Thermodynamics.FisherExtrema))
+	if r.Thermodynamics != nil {
+		add("symmetry breaking", "%s", levelText(r.Thermodynamics.SymmetryBreaking))
+		add("Fisher information", "%s", extremaText(r.Thermodynamics.FisherExtrema))
+	}
 	return findings
+}
+
+func (r Report) lastStep() int { return len(r.Sigma) - 1 }
+
+func ridgesText(ridges phase.Ridges) string {
+	if ridges.Peak == nil {
+		return fmt.Sprintf("too few of %d particles meet one to place a peak", ridges.Particles)
+	}
+	onset, end := "the first step measured", "the last step"
+	if ridges.Onset != nil {
+		onset = levelText(ridges.Onset)
+	}
+	if ridges.End != nil {
+		end = levelText(ridges.End)
+	}
+	const text = "%.1f%% of particles are on one at %s, and at least half as many from %s to %s"
+	return fmt.Sprintf(text, 100*ridges.Peak.Share, levelText(&ridges.Peak.Level), onset, end)
 }
 
 func leavingText(tube phase.Tube) string {
 	half, most := crossingAt(tube, 0.5), crossingAt(tube, 0.99)
 	switch {
 	case half == nil:
-		return fmt.Sprintf("only %.0f%% outside at the last step", 100*tube.Forward[diffusion.Steps])
+		return fmt.Sprintf("only %.0f%% outside at the last step", 100*tube.Forward[len(tube.Forward)-1])
 	case most == nil:
 		return fmt.Sprintf("50%% outside from %s, never 99%%", levelText(half))
 	}

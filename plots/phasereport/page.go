@@ -31,7 +31,10 @@ func (r Report) writePage(w io.Writer) error {
 		charts[name] = template.HTML(figure.SVG(drawing, width, height))
 	}
 	add("sweeps", r.sweepCharts(), 320)
-	add("states", r.stateCharts(), 280)
+	add("ridges", r.ridgeCharts(), 280)
+	if r.Thermodynamics != nil {
+		add("states", r.stateCharts(), 280)
+	}
 	if len(r.Tubes) > 0 {
 		add("tubes", r.tubeCharts(), 290)
 	}
@@ -45,6 +48,8 @@ func (r Report) writePage(w io.Writer) error {
 	}
 	return pageTemplate.Execute(w, struct {
 		Report
-		Charts map[string]template.HTML
-	}{r, charts})
+		Charts    map[string]template.HTML
+		Steps     int
+		StripRows []Strip
+	}{r, charts, r.lastStep(), r.strips})
 }

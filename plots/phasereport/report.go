@@ -26,9 +26,10 @@ const jsonFile = "phase.json"
 // A Report is an analysis and its pictures.
 type Report struct {
 	phase.Report
-	// Strips is a PNG file with a row of decoded samples for each of StripStarts.
+	// Strips is a PNG file with a row of samples for each of StripStarts.
 	Strips      []byte `json:"-"`
 	StripStarts []int  `json:"strip_starts,omitempty"`
+	strips      []Strip
 }
 
 // files lists what Save writes. The JSON comes first, as it marks the folder as a report's.
@@ -38,6 +39,7 @@ var files = []struct {
 }{
 	{jsonFile, func(r Report, w io.Writer) error { return json.NewEncoder(w).Encode(r) }},
 	{"shares.csv", asCSV(Report.shareRows)},
+	{"ridges.csv", asCSV(Report.ridgeRows)},
 	{"sweep.csv", asCSV(Report.sweepRows)},
 	{"transitions.csv", asCSV(Report.transitionRows)},
 	{"table.csv", asCSV(Report.tableRows)},

@@ -13,6 +13,13 @@ func (r Report) shareRows(row rowWriter) {
 	}
 }
 
+func (r Report) ridgeRows(row rowWriter) {
+	row("step", "sigma", "share_on_ridges", "median_stretch", "high_stretch")
+	for _, point := range r.Ridges.Curve {
+		row(point.Step, point.Sigma, point.Share, point.Median, point.High)
+	}
+}
+
 func (r Report) sweepRows(row rowWriter) {
 	row("start", "step", "sigma", "w1", "w1_error", "w2", "w1_floor", "w2_floor")
 	for _, sweep := range r.Sweeps {
@@ -70,6 +77,9 @@ func (r Report) edgeRows(row rowWriter) {
 
 func (r Report) stateRows(row rowWriter) {
 	row("step", "sigma", "kl", "free_energy", "fisher", "fisher_error")
+	if r.Thermodynamics == nil {
+		return
+	}
 	for _, state := range r.Thermodynamics.Curve {
 		row(state.Step, state.Sigma, state.KL, state.FreeEnergy, state.Fisher, state.FisherError)
 	}
