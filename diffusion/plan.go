@@ -62,6 +62,15 @@ func planThrough(levels []float64, move func(i int, sigma, next float64) Update)
 	return plan
 }
 
+// Levels lists the noise level of each call.
+func (p Plan) Levels() []float64 {
+	levels := make([]float64, len(p))
+	for i, update := range p {
+		levels[i] = update.Sigma
+	}
+	return levels
+}
+
 // memory is the number of denoiser answers that the plan needs at once.
 func (p Plan) memory() int {
 	most := 1

@@ -12,6 +12,9 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 )
 
+// ErrNotFinite is the failure of a plan whose samples overflow.
+var ErrNotFinite = errors.New("the denoiser returned a value that is not finite")
+
 // A Sampler draws particles from Start at the plan's first noise level, and runs the plan.
 type Sampler struct {
 	Start Start `json:"start"`
@@ -64,7 +67,7 @@ func (p Plan) Run(ctx context.Context, denoiser Denoiser, particles cloud.Cloud,
 		}
 	}
 	if sum := floats.Sum(x.Coords); math.IsNaN(sum) || math.IsInf(sum, 0) {
-		return cloud.Cloud{}, errors.New("the denoiser returned a value that is not finite")
+		return cloud.Cloud{}, ErrNotFinite
 	}
 	observe(len(p), x)
 	return x, nil

@@ -13,9 +13,19 @@ const (
 // the data, at the speed of dense ones.
 var convolutionProducts = map[string]int{"unet": 16_000, "cnn": 4_000}
 
+// These are the Training.Network of an imported model, without and with convolutions.
+const ImportedNetwork, ImportedConvolutions = "imported", "imported-cnn"
+
+// numbersAUse is about how many of an image's numbers there are for each use of a U-Net's weight, most of which
+// work at a low resolution. The DDPM's U-Net for CIFAR-10 uses each 170 times on 3,072 numbers.
+const numbersAUse = 16
+
 // NetworkCost is that of one point through so many of the model's weights.
 func (m *Manifest) NetworkCost(weights int) Cost {
 	products := weights + convolutionProducts[m.Training.Network]*m.Dimension
+	if m.Training.Network == ImportedConvolutions {
+		products = weights * max(m.Dimension/numbersAUse, 1)
+	}
 	return Cost(products)*productCost + Cost(m.Dimension)*numberCost
 }
 

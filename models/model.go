@@ -77,7 +77,12 @@ type Score struct {
 type Flat interface {
 	Scorer
 	// Denoiser is the network, which works in the model units of the Schema.
+	// It fails while the Schema has Classes.
 	Denoiser() (diffusion.Denoiser, error)
+	// NoiseSchedule holds the levels of the steps that the network was trained on, in model units.
+	NoiseSchedule() diffusion.NoiseSchedule
+	// OfClass is the model of one of the Schema's Classes, counted from 0. It shares this model's sessions.
+	OfClass(label int) Flat
 }
 
 // Curved is a Riemannian diffusion.

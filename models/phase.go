@@ -12,6 +12,9 @@ import (
 
 // PhaseSubject returns the flat diffusion that a phase analysis of the model would follow.
 func PhaseSubject(m Model) (Flat, error) {
+	if flat, ok := m.(Flat); ok && m.Schema().Classes > 0 {
+		m = flat.OfClass(0)
+	}
 	scorer, _ := DiffusionOf(m)
 	if flat, ok := scorer.(Flat); ok {
 		return flat, phase.CheckDim(flat.Info().Dimension)
@@ -41,6 +44,9 @@ func PreparePhase(ctx context.Context, m Model, c *phase.Case, data cloud.Cloud)
 	}
 	c.Options = c.Options.Fitted(dim, callSeconds)
 	name := m.Info().Name
+	if m.Schema().Classes > 0 {
+		name += ", class 0"
+	}
 	switch coder, hasLatents := m.(Coder); {
 	case hasLatents:
 		name = fmt.Sprintf("the latents of %s, %s in R^%d", name, coder.Design().Space, flat.Info().Dimension)

@@ -72,6 +72,7 @@ func commands() []*cobra.Command {
 		curvatureCommand(),
 		serveCommand(),
 		trainCommand(),
+		importCommand(),
 		sampleCommand(),
 		imputeCommand(),
 		evaluateCommand(),

@@ -19,6 +19,8 @@ import (
 // noGroups is the --group that says that rows are independent.
 const noGroups = "none"
 
+const mostMinutes = 366 * 24 * 60
+
 type trainFlags struct {
 	recipeFlags
 	options     pipeline.Options
@@ -103,7 +105,6 @@ func (t *trainFlags) train(args []string) error {
 const trainingPatience = time.Second
 
 func (t *trainFlags) check(args []string) error {
-	const mostMinutes = 366 * 24 * 60
 	given := t.cmd.Flags().Changed
 	switch {
 	case t.options.Dir == "":

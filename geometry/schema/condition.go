@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +15,13 @@ import (
 
 // Column returns what column j holds, which without Types is any number.
 func (s Schema) Column(j int) Column {
+	if j == s.Dimension && s.Classes > 0 {
+		class := Column{Type: Label}
+		for label := range s.Classes {
+			class.Labels = append(class.Labels, strconv.Itoa(label))
+		}
+		return class
+	}
 	if s.Types == nil {
 		return Column{Type: Number}
 	}
@@ -23,6 +31,12 @@ func (s Schema) Column(j int) Column {
 // Find returns the column that a name, or a number from 1, stands for. Without names, x3 and 3 are the
 // third column of the training file.
 func (s Schema) Find(name string) (int, error) {
+	if s.Classes > 0 {
+		if !strings.EqualFold(strings.TrimSpace(name), ClassColumn) {
+			return 0, fmt.Errorf("the model takes no %.60q; only its %s can be given", name, ClassColumn)
+		}
+		return s.Dimension, nil
+	}
 	names := make([]string, s.Dimension)
 	for j := range names {
 		names[j] = s.Name(j)

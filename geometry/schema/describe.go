@@ -107,6 +107,8 @@ func (s Schema) NumberNotes() (notes []string) {
 // Name is what conditions and messages call column j: its own name, or x and its number in the training file.
 func (s Schema) Name(j int) string {
 	switch {
+	case j == s.Dimension && s.Classes > 0:
+		return ClassColumn
 	case s.Columns != nil:
 		return s.Columns[j]
 	case s.Types != nil && s.Types[j].Source > 0:

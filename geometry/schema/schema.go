@@ -30,7 +30,13 @@ type Schema struct {
 	Image *Image
 	// Chances says that each number is the chance of a 1.
 	Chances bool
+	// Classes counts the values of a network's class input, or is 0. A row does not hold its class, but a
+	// condition may name it as the ClassColumn, which then comes after the last.
+	Classes int
 }
+
+// ClassColumn is the name under which a condition sets a network's class input.
+const ClassColumn = "label"
 
 // Bounded reports whether every number lies in [0, 1].
 func (s Schema) Bounded() bool { return s.Image != nil || s.Chances }

@@ -27,12 +27,16 @@ type Details struct {
 	schema.Units
 	// Sampler is the calibrated default sampler.
 	Sampler *tube.Schedule `json:"sampler"`
+	// Imported is nil for a network that Tubular trained.
+	Imported *Imported `json:"imported,omitempty"`
 }
 
 type model struct {
 	*models.Folder
 	models.Guided
 	own Details
+	// labels, unless nil, are the only classes that it samples.
+	labels []int
 }
 
 func open(folder *models.Folder) (models.Model, error) {
@@ -47,29 +51,49 @@ func open(folder *models.Folder) (models.Model, error) {
 	if m.own.Sampler == nil {
 		return nil, errors.New("it lacks the sampler")
 	}
+	if m.own.Imported != nil {
+		if err := m.own.Imported.check(m.Dimension, m.own.Sampler); err != nil {
+			return nil, err
+		}
+	}
 	return m, m.own.Sampler.Check(m.Dimension)
 }
 
 func (m *model) Schema() schema.Schema {
-	return schema.Schema{Dimension: m.Dimension, Columns: m.Columns, Units: m.own.Units}
+	columns := schema.Schema{Dimension: m.Dimension, Columns: m.Columns, Units: m.own.Units}
+	if m.own.Imported != nil {
+		columns.Image = m.own.Imported.Image
+	}
+	if len(m.labels) != 1 {
+		columns.Classes = m.classes()
+	}
+	return columns
 }
 
 func (m *model) Networks() map[string]onnx.Signature {
-	return map[string]onnx.Signature{DenoiserFile: DenoiserSignature(m.Dimension)}
+	return map[string]onnx.Signature{DenoiserFile: Signature(m.Dimension, m.classes())}
+}
+
+func (m *model) session() (*onnx.Session, error) {
+	return m.Session(DenoiserFile, Signature(m.Dimension, m.classes()))
 }
 
 func (m *model) CallCost() models.Cost { return m.NetworkCost(m.Training.Weights) }
 
 func (m *model) Denoiser() (diffusion.Denoiser, error) {
-	session, err := m.Session(DenoiserFile, DenoiserSignature(m.Dimension))
+	if m.Schema().Classes > 0 {
+		return nil, fmt.Errorf("%s has a denoiser for each of its %d classes, and none for all", m.Name, m.classes())
+	}
+	session, err := m.session()
 	if err != nil {
 		return nil, err
 	}
-	return NewDenoiser(session, m.Dimension), nil
+	return NewClassDenoiser(session, m.Dimension, m.labels), nil
 }
 
 func (m *model) NoiseRange() (low, high float64) {
-	return m.own.Scale * min(m.own.Sampler.Finest, diffusion.SigmaAt(1)), m.own.Scale * diffusion.SigmaAt(diffusion.Steps)
+	steps := m.NoiseSchedule()
+	return m.own.Scale * min(m.own.Sampler.Finest, steps.SigmaAt(1)), m.own.Scale * steps.Top()
 }
 
 func (m *model) Score(points cloud.Cloud, sigma float64) (models.Score, error) {
@@ -98,6 +122,9 @@ type Summary struct {
 }
 
 func (m *model) Summary() fmt.Stringer {
+	if m.own.Imported != nil {
+		return m.importedSummary()
+	}
 	inDataUnits := func(q tube.Quality) tube.Quality {
 		return tube.Quality{SlicedW1: m.own.Scale * q.SlicedW1, OffShape: m.own.Scale * q.OffShape}
 	}

@@ -27,16 +27,16 @@ func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
 	if err != nil {
 		return nil, err
 	}
-	session, err := m.Session(DenoiserFile, DenoiserSignature(m.Dimension))
+	session, err := m.session()
 	if err != nil {
 		return nil, err
 	}
-	denoiser := NewDenoiser(session, m.Dimension)
 	// Only the default plan becomes one graph, or a server's clients could have it build any number.
 	isDefault := name == "tube" && len(sampler.Plan) == m.own.Sampler.Calls
 	run := func(ctx context.Context, seed uint64, first, n int, observe models.Observer) (cloud.Cloud, error) {
 		streams, plan := diffusion.Streams(seed, first, n), sampler.Plan
-		particles, err := drawStart(ctx, sampler, streams)
+		labels := m.drawLabels(streams)
+		particles, err := drawStart(ctx, sampler, streams, labels)
 		if err != nil {
 			return particles, err
 		}
@@ -46,20 +46,24 @@ func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
 				return samples, err
 			}
 		}
-		return plan.Run(ctx, denoiser, particles, streams, m.watch(plan, observe))
+		return plan.Run(ctx, NewClassDenoiser(session, m.Dimension, labels), particles, streams, m.watch(plan, observe))
 	}
 	calls := len(sampler.Plan)
 	return &models.Sampler{
 		Name: name, Evaluations: calls, Cost: models.Cost(calls) * m.CallCost(),
-		StartSigma: m.own.Scale * diffusion.SigmaAt(request.Start),
+		StartSigma: m.own.Scale * m.NoiseSchedule().SigmaAt(request.Start),
 		Dim:        m.Dimension, Steps: calls, Run: run, UsesGPU: session.UsesGPU,
-		Express: func(x cloud.Cloud) (cloud.Cloud, error) { return m.own.ToData(x), nil },
+		Express: m.express,
 	}, nil
 }
 
 // drawStart spreads a GPU's large batch over the cores, since one alone would keep the card waiting.
-func drawStart(ctx context.Context, sampler diffusion.Sampler, streams []*rand.Rand) (cloud.Cloud, error) {
+func drawStart(ctx context.Context, sampler diffusion.Sampler, streams []*rand.Rand, labels []int) (cloud.Cloud, error) {
 	const chunk = 4096
+	// A network with classes has one Gaussian for all, or one for each.
+	if labels != nil && len(sampler.Start) > 1 {
+		return drawByClass(sampler, streams, labels), nil
+	}
 	particles := cloud.New(len(streams), len(sampler.Start[0].Mean))
 	err := parallel.For(ctx, len(streams), chunk, func(_, from, to int) {
 		copy(particles.Slice(from, to).Coords, sampler.Start.Draw(streams[from:to], sampler.Plan[0].Sigma).Coords)
@@ -85,9 +89,10 @@ func (m *model) watch(plan diffusion.Plan, observe models.Observer) diffusion.Ob
 }
 
 func (m *model) choose(name string, steps, start int) (diffusion.Sampler, error) {
-	from := cmp.Or(start, diffusion.Steps)
-	if from < 1 || from > diffusion.Steps {
-		return diffusion.Sampler{}, models.BadRequest("start", "must be from 1 to %d", diffusion.Steps)
+	schedule := m.NoiseSchedule()
+	from := cmp.Or(start, schedule.StepOf(schedule.Top()))
+	if from < 1 || from > schedule.Steps() {
+		return diffusion.Sampler{}, models.BadRequest("start", "must be from 1 to %d", schedule.Steps())
 	}
 	if steps < 0 || steps > from {
 		return diffusion.Sampler{}, models.BadRequest("steps", "must be from 1 to %d", from)
@@ -99,13 +104,16 @@ func (m *model) choose(name string, steps, start int) (diffusion.Sampler, error)
 			return sampler, models.BadRequest("start", "does not apply to the tube sampler, which chooses its own; "+
 				"use ddpm, ddim or dpmpp")
 		}
+		if m.own.Imported != nil {
+			return m.own.Sampler.Stretched(cmp.Or(steps, m.own.Sampler.Calls), schedule), nil
+		}
 		return m.own.Sampler.Sampler(cmp.Or(steps, m.own.Sampler.Calls)), nil
 	case "ddpm":
-		sampler.Plan = diffusion.DDPM(m.refine(diffusion.StepLevels(from, cmp.Or(steps, from)), steps))
+		sampler.Plan = diffusion.DDPM(m.refine(schedule.StepLevels(from, cmp.Or(steps, from)), steps))
 	case "ddim":
-		sampler.Plan = diffusion.DDIM(m.refine(diffusion.StepLevels(from, cmp.Or(steps, min(100, from))), steps))
+		sampler.Plan = diffusion.DDIM(m.refine(schedule.StepLevels(from, cmp.Or(steps, min(100, from))), steps))
 	case "dpmpp":
-		levels := diffusion.KarrasLevels(diffusion.SigmaAt(from), m.own.Sampler.Finest, cmp.Or(steps, min(20, from)))
+		levels := diffusion.KarrasLevels(schedule.SigmaAt(from), m.own.Sampler.Finest, cmp.Or(steps, min(20, from)))
 		sampler.Plan = diffusion.DPMSolver(m.refine(levels, steps))
 	default:
 		return sampler, models.BadRequest("sampler", "must be tube, ddpm, ddim or dpmpp")
@@ -115,10 +123,13 @@ func (m *model) choose(name string, steps, start int) (diffusion.Sampler, error)
 
 // refine keeps a paper's levels where they suit the model. They thin out towards the DDPM's last step, so a
 // column narrower than that would shrink; such a model gets levels evenly spaced in log σ, down to its finest.
-// steps is the number that was asked for, or 0.
+// An imported network is called only at its own steps. steps is the number that was asked for, or 0.
 func (m *model) refine(levels []float64, steps int) []float64 {
 	// The widest default step in log σ, at which a second-order solver keeps every spread within 3%.
 	const widestStep = 0.35
+	if m.own.Imported != nil {
+		return m.NoiseSchedule().Snap(levels)
+	}
 	top, finest := levels[0], m.own.Sampler.Finest
 	if finest >= diffusion.SigmaAt(1)/2 {
 		return levels

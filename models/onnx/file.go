@@ -7,9 +7,9 @@ import (
 
 	"github.com/gomlx/compute-onnx/support/protos"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tubular/tubular/models/onnx/internal/rewrite"
+	"github.com/tubular/tubular/models/onnx/internal/walk"
 )
 
 // A network is an ONNX file that is ready to load.
@@ -39,7 +39,7 @@ func prepare(contents []byte, signature Signature) (network, error) {
 	_, outputs := signature.Names()
 	prune(file.Graph, outputs)
 	n := network{Signature: signature, widest: Simplify(file, signature)}
-	n.convolves = slices.ContainsFunc(file.Graph.Node, func(node *protos.NodeProto) bool { return node.OpType == "Conv" })
+	walk.All(file, func(node *protos.NodeProto) { n.convolves = n.convolves || node.OpType == "Conv" })
 	n.file, err = proto.Marshal(file)
 	return n, err
 }
@@ -81,32 +81,12 @@ func parse(contents []byte, signature Signature) (*protos.ModelProto, error) {
 
 // checkSelfContained refuses external data, by which a network could read any file of the machine.
 func checkSelfContained(file *protos.ModelProto) (err error) {
-	visitAll(file.ProtoReflect(), func(tensor *protos.TensorProto) {
+	walk.All(file, func(tensor *protos.TensorProto) {
 		if tensor.DataLocation != protos.TensorProto_DEFAULT || len(tensor.ExternalData) > 0 {
 			err = fmt.Errorf("its tensor %.40q refers to external data; save the network as one self-contained file", tensor.Name)
 		}
 	})
 	return err
-}
-
-// visitAll visits every message of type T within a message, however deep. It follows the schema,
-// so no place where ONNX keeps tensors or nodes can be forgotten.
-func visitAll[T proto.Message](message protoreflect.Message, visit func(T)) {
-	if found, ok := message.Interface().(T); ok {
-		visit(found)
-	}
-	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case field.Message() == nil:
-		case field.IsList():
-			for i := range value.List().Len() {
-				visitAll(value.List().Get(i).Message(), visit)
-			}
-		default:
-			visitAll(value.Message(), visit)
-		}
-		return true
-	})
 }
 
 // checkPorts leaves a size that the file does not declare for ONNX Runtime to check as it runs.
@@ -140,7 +120,7 @@ func prune(graph *protos.GraphProto, outputs []string) {
 		if node := producers[names[0]]; node != nil && !needed[node] {
 			needed[node] = true
 			// The nodes of a subgraph may read this graph's values too.
-			visitAll(node.ProtoReflect(), func(reader *protos.NodeProto) { names = append(names, reader.Input...) })
+			walk.All(node, func(reader *protos.NodeProto) { names = append(names, reader.Input...) })
 		}
 	}
 	graph.Node = slices.DeleteFunc(graph.Node, func(node *protos.NodeProto) bool { return !needed[node] })

@@ -14,6 +14,9 @@ const (
 	blockValues = 1 << 18
 	// ONNX Runtime rounds what is left over from a full vector in another way, so batches are whole vectors.
 	lanes = 16
+	// An imported convolutional network whose bytes times its row's numbers pass heavyRow takes milliseconds
+	// a row. Its rows run one at a time, since batches would gain nothing, and padding them would cost much.
+	heavyRow = 1 << 32
 
 	// gpuRows is the most rows that a GPU runs at a time. A convolution takes a workgroup for each
 	// row, and a dispatch may have 65,535 along an axis.
@@ -36,13 +39,12 @@ type pace struct {
 }
 
 func (d Device) pace(n network) pace {
-	if !d.IsGPU() {
-		wholeVectors := func(rows int) int { return (rows + lanes - 1) / lanes * lanes }
-		return pace{workers: parallel.Workers(), rows: fit(BlockRows, max(n.widest, n.widestPort()), blockValues), pad: wholeVectors}
-	}
 	widest := n.widest
-	if widest == 0 {
+	if widest == 0 && (d.IsGPU() || n.convolves) {
 		widest = unknownWidening * n.widestPort()
+	}
+	if !d.IsGPU() {
+		return cpuPace(n, max(widest, n.widestPort()))
 	}
 	// One batch is filled while another is computed. Sizes are few, so buffers are reused, and they are
 	// multiples of four, for which WebGPU's shaders are the same at every size.
@@ -60,6 +62,14 @@ func (d Device) pace(n network) pace {
 		}
 	}
 	return p
+}
+
+func cpuPace(n network, widest int) pace {
+	if n.widest == 0 && n.convolves && len(n.file)*n.widestPort() > heavyRow {
+		return pace{workers: parallel.Workers(), rows: 1, pad: func(rows int) int { return rows }}
+	}
+	wholeVectors := func(rows int) int { return (rows + lanes - 1) / lanes * lanes }
+	return pace{workers: parallel.Workers(), rows: fit(BlockRows, widest, blockValues), pad: wholeVectors}
 }
 
 // GPURowsOf is how many rows of so many numbers are worth gathering for a GPU: at most 16 MiB of them.

@@ -89,7 +89,7 @@ func (s *Session) runUnrolled(particles cloud.Cloud, streams []*rand.Rand) (clou
 		return cloud.Cloud{}, err
 	}
 	if sum := floats.Sum(samples.Coords); math.IsNaN(sum) || math.IsInf(sum, 0) {
-		return cloud.Cloud{}, errors.New("the denoiser returned a value that is not finite")
+		return cloud.Cloud{}, diffusion.ErrNotFinite
 	}
 	return samples, nil
 }
