@@ -61,6 +61,7 @@ func routes() []route {
 		{"decode", "The images or rows of latent points", autoencoder, pictures, handle(decodeLatents), DecodeResponse{}},
 		{"interpolate", "Decode the geodesic between two latent points", autoencoder, pictures, handle(interpolate), InterpolateResponse{}},
 		{"radius", "The injectivity radius of a cloud, as `tubular radius` gives it", nil, []format{asJSON}, handle(radius), RadiusResponse{}},
+		{"dimension", "The intrinsic dimension of a cloud, as `tubular dimension` gives it", nil, tables, handle(intrinsicDimension), DimensionResponse{}},
 		{"tube", "Each query's nearest point on a shape, and the share inside its tube", nil, tables, handle(tube), TubeResponse{}},
 	}
 }

@@ -40,11 +40,15 @@ type measured struct {
 var latest measured
 
 func readPoints(file []byte, columns []string) (*pointfile.Table, error) {
-	table, err := pointfile.Read(bytes.NewReader(file), pointfile.Options{
-		Columns: columns, SkipGaps: true, MaxBytes: maxBytes, MaxPoints: maxPoints, MaxValues: maxValues,
-	})
+	return readTable(file, pointfile.Options{Columns: columns}, "radius")
+}
+
+// readTable adds the browser's limits to the options. Past them, it names the command that does the same job.
+func readTable(file []byte, options pointfile.Options, command string) (*pointfile.Table, error) {
+	options.SkipGaps, options.MaxBytes, options.MaxPoints, options.MaxValues = true, maxBytes, maxPoints, maxValues
+	table, err := pointfile.Read(bytes.NewReader(file), options)
 	if errors.Is(err, pointfile.ErrTooLarge) {
-		return nil, fmt.Errorf("%w, or run the command tubular radius, which takes far more", err)
+		return nil, fmt.Errorf("%w, or run the command tubular %s, which takes far more", err, command)
 	}
 	return table, err
 }

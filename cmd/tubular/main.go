@@ -65,6 +65,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		radiusCommand(),
+		dimensionCommand(),
 		tubeCommand(),
 		shapeCommand(),
 		phaseCommand(),

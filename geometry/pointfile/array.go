@@ -78,8 +78,16 @@ var (
 	digitRun   = regexp.MustCompile(`\d+`)
 )
 
-// readNPY follows numpy.lib.format, versions 1 to 3.
 func readNPY(in *bufio.Reader, options Options) (*Table, error) {
+	a, err := readNPYHeader(in)
+	if err != nil {
+		return nil, err
+	}
+	return a.read(in, "npy", options)
+}
+
+// readNPYHeader follows numpy.lib.format, versions 1 to 3.
+func readNPYHeader(in io.Reader) (*array, error) {
 	damaged := errors.New("the .npy header is damaged; save the array again with numpy.save")
 	var prefix [12]byte
 	_, err := io.ReadFull(in, prefix[:10])
@@ -107,7 +115,7 @@ func readNPY(in *bufio.Reader, options Options) (*Table, error) {
 		length, _ := strconv.Atoi(digits)
 		a.shape = append(a.shape, length)
 	}
-	return a.read(in, "npy", options)
+	return &a, nil
 }
 
 // idxScalars maps the third byte of an IDX file, as MNIST is kept in, to its type.

@@ -17,3 +17,7 @@ func fourDistances(dst []float64, stride int, queries, tile []float64) {
 func trackMinima(inRow *[Tile]float64, inColumn, costs, columnOffsets []float64, rowOffset float64, row int) {
 	plainTrackMinima(inRow, inColumn, costs, columnOffsets, rowOffset, row)
 }
+
+func singleDistances(dst *[Queries * Tile]float32, queries, tile []float32) {
+	plainSingleDistances(dst, queries, tile)
+}
