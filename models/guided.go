@@ -102,6 +102,8 @@ func (g Guided) Given(ctx context.Context, conditions []schema.Condition) (Model
 		return nil, g.impossible(pilot, conditions)
 	case errors.Is(err, conditional.ErrManyRanges):
 		return nil, BadRequest("given", "is too long: %v", err)
+	case errors.Is(err, conditional.ErrPartOfMatrix), errors.Is(err, conditional.ErrRareMatrix):
+		return nil, BadRequest("given", "cannot be met: %v", err)
 	case err != nil:
 		return nil, err
 	}

@@ -150,6 +150,8 @@ type Composite interface {
 	Body() Scorer
 	// BodyRows gives the body's columns of the rows that have them all.
 	BodyRows(rows cloud.Cloud) cloud.Cloud
+	// AsWritten gives the rows' quaternions the sign that samples have.
+	AsWritten(rows cloud.Cloud) cloud.Cloud
 }
 
 // Posteriors are an encoder's answers: for each row, a point of the latent space and its spreads.

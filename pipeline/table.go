@@ -16,6 +16,7 @@ import (
 	"github.com/tubular/tubular/geometry/holdout"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/schema"
+	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/models/table"
 	"github.com/tubular/tubular/trainer"
@@ -83,20 +84,22 @@ func (t Table) learn(ctx context.Context, r *run, data dataset) (*trained, error
 	}
 	own, second := table.Details{Types: t.Types, BodyColumns: t.BodyColumns}, r.stage
 	var body dataset
+	rows := data.Points
 	if t.Body != nil {
 		body = t.bodyOf(data)
 		if err := body.checkSize(); err != nil {
 			return nil, fmt.Errorf("the rows that have all their coordinates: %w", err)
 		}
-		types, err := t.withTurns(body)
+		layout, err := t.layoutOf(body)
 		if err != nil {
 			return nil, err
 		}
-		t.Types, own.Types = types, types
+		t.Types = t.withTurns(layout)
+		own.Types, rows = t.Types, table.WithUsualSigns(rows, layout, t.BodyColumns)
 		r.stage, second = r.stage.inTwo(bodyTimeShare)
 		r.stage.Steps = (r.stage.Steps + 1) / cellsStepShare
 	}
-	model, err := t.learnCells(ctx, r, data)
+	model, err := t.learnCells(ctx, r, data, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -114,11 +117,11 @@ func (t Table) learn(ctx context.Context, r *run, data dataset) (*trained, error
 	return model, err
 }
 
-// withTurns gives the types, with the period of each of a curved body's angles.
-func (t Table) withTurns(body dataset) ([]schema.Column, error) {
+// layoutOf is that of a curved body's columns, or nil.
+func (t Table) layoutOf(body dataset) (*space.Layout, error) {
 	curved, isCurved := t.Body.(Riemannian)
 	if !isCurved {
-		return t.Types, nil
+		return nil, nil
 	}
 	manifold, err := curved.Space()
 	if err != nil {
@@ -128,13 +131,21 @@ func (t Table) withTurns(body dataset) ([]schema.Column, error) {
 	if err != nil {
 		return nil, err
 	}
+	return new(columns.Curved.Layout()), nil
+}
+
+// withTurns gives the types, with the period of each of a curved body's angles.
+func (t Table) withTurns(layout *space.Layout) []schema.Column {
+	if layout == nil {
+		return t.Types
+	}
 	types := slices.Clone(t.Types)
-	for k, extent := range columns.Curved.Layout().Extents {
+	for k, extent := range layout.Extents {
 		if extent.Periodic {
 			types[t.BodyColumns[k]] = schema.Column{Type: schema.Number, Source: types[t.BodyColumns[k]].Source, Turn: extent.High - extent.Low}
 		}
 	}
-	return types, nil
+	return types
 }
 
 // bodyOf is the body's columns of the rows that have them all.
@@ -153,16 +164,16 @@ func (t Table) bodyOf(data dataset) dataset {
 	return dataset{Table: body}
 }
 
-// learnCells is the first stage. A resumed run that is past it only exports it again.
-func (t Table) learnCells(ctx context.Context, r *run, data dataset) (*trained, error) {
-	if data.Groups == nil && holdout.RepeatByChance(data.Points) {
+// learnCells is the first stage, on the data's rows. A resumed run that is past it only exports it again.
+func (t Table) learnCells(ctx context.Context, r *run, data dataset, rows cloud.Cloud) (*trained, error) {
+	if data.Groups == nil && holdout.RepeatByChance(rows) {
 		// Copied records make equal rows likely too, so chance is judged again without them.
-		copies := schema.Copies(data.Points, t.Types)
-		if copies.Reason == "" || holdout.RepeatByChance(data.Points.Pick(copies.Firsts())) {
+		copies := schema.Copies(rows, t.Types)
+		if copies.Reason == "" || holdout.RepeatByChance(rows.Pick(copies.Firsts())) {
 			r.groups = copies
 		}
 	}
-	training, heldOut, err := r.split(ctx, data, data.Points, t.Body != nil)
+	training, heldOut, err := r.split(ctx, data, rows, t.Body != nil)
 	if err != nil {
 		return nil, err
 	}

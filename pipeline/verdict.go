@@ -65,7 +65,7 @@ func compare(ctx context.Context, m models.Model, points cloud.Cloud, detector f
 	if err != nil {
 		return nil, err
 	}
-	c.real = m.Schema().Rows(points)
+	c.real = asWritten(m, points)
 	whole, err := c.withoutGaps(ctx, c.real)
 	if err != nil {
 		return nil, err
@@ -77,6 +77,14 @@ func compare(ctx context.Context, m models.Model, points cloud.Cloud, detector f
 		c.verdict.DetectorAUC, c.verdict.DetectorAUCError = &auc.Value, &auc.Error
 	}
 	return c, err
+}
+
+// asWritten gives points of the model's space as it would write them, if they were its samples.
+func asWritten(m models.Model, points cloud.Cloud) cloud.Cloud {
+	if composite, ok := m.(models.Composite); ok {
+		return composite.AsWritten(points)
+	}
+	return m.Schema().Rows(points)
 }
 
 func (c *comparison) labels() (labels fidelity.Labels) {
@@ -116,7 +124,7 @@ func (c *comparison) withoutGaps(ctx context.Context, rows cloud.Cloud) (cloud.C
 
 // findCopies looks among the samples, and among the real rows, for copies of the training points.
 func (c *comparison) findCopies(ctx context.Context, training cloud.Cloud) error {
-	rows, err := c.withoutGaps(ctx, c.model.Schema().Rows(training))
+	rows, err := c.withoutGaps(ctx, asWritten(c.model, training))
 	if err != nil {
 		return err
 	}

@@ -47,6 +47,8 @@ type Model struct {
 	blur   float64
 	// radius is that of a flat model's shape, or 0.
 	radius float64
+	// inner, unless nil, is the model with quaternions for this one's rotation matrices, and does its work.
+	inner *Model
 }
 
 func newModel(units space.Units, chart riemann.Chart) *Model {
@@ -82,9 +84,17 @@ func Flat(denoiser diffusion.Denoiser, schedule *tube.Schedule, units schema.Uni
 // Curved is the model of a Riemannian diffusion and its start.
 func Curved(model riemann.Model, start riemann.Start, units space.Units) *Model {
 	m := newModel(units, model.Chart)
+	if short := units.WithoutMatrices(); short.Columns() < units.Columns() {
+		m.inner = Curved(model, start, short)
+		return m
+	}
 	if start.Steps > 0 {
 		finest := math.Sqrt(model.Finest) / 2
-		m.field, m.sigmas = model.Field, levels(max(min(model.StartSigma(start), mostCurvedNoise), 2*finest), finest)
+		most := mostCurvedNoise
+		if units.Space.HasRotations() {
+			most /= 2 // the way round is half a sphere's
+		}
+		m.field, m.sigmas = model.Field, levels(max(min(model.StartSigma(start), most), 2*finest), finest)
 	}
 	m.curved, m.start, m.branches = model, start, m.curvedBranches(start.Mixture())
 	return m

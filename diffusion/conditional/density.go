@@ -30,6 +30,14 @@ func (m *Model) LogConditional(ctx context.Context, rows cloud.Cloud, given []in
 			known.At(i)[column] = rows.At(i)[column]
 		}
 	}
+	if m.inner != nil {
+		return m.logConditionalOfMatrices(ctx, rows, known)
+	}
+	return m.logRatio(ctx, rows, known)
+}
+
+// logRatio is the log-density of each row's cells, given those that it has in known too.
+func (m *Model) logRatio(ctx context.Context, rows, known cloud.Cloud) ([]float64, error) {
 	logDensity, err := m.logMarginal(ctx, rows)
 	if err != nil {
 		return nil, err

@@ -25,11 +25,18 @@ const (
 	batchNumbers = 1 << 15
 )
 
+func (m *Model) checkColumns(rows cloud.Cloud) error {
+	if rows.Len() > 0 && rows.Dim != len(m.layout.Extents) {
+		return fmt.Errorf("the rows have %d columns, and the model %d", rows.Dim, len(m.layout.Extents))
+	}
+	return nil
+}
+
 // eachPattern hands over the rows' known cells as questions, in batches of at most so many that have the same
 // gaps, with the rows' numbers.
 func (m *Model) eachPattern(rows cloud.Cloud, batch int, work func(numbers []int, questions []question) error) error {
-	if rows.Len() > 0 && rows.Dim != len(m.layout.Extents) {
-		return fmt.Errorf("the rows have %d columns, and the model %d", rows.Dim, len(m.layout.Extents))
+	if err := m.checkColumns(rows); err != nil {
+		return err
 	}
 	var keys []string
 	numbers := map[string][]int{}
@@ -123,6 +130,9 @@ func (m *Model) Complete(ctx context.Context, rows cloud.Cloud, draws int, seed 
 	for k := range completed.Len() {
 		copy(completed.At(k), rows.At(k/draws))
 	}
+	if m.inner != nil {
+		return completed, m.completeMatrices(ctx, completed, draws, seed, first)
+	}
 	streamsOf := func(i int) []*rand.Rand { return diffusion.Streams(diffusion.Stream(seed, first+i).Uint64(), 0, draws) }
 	return completed, m.fill(ctx, rows, draws, streamsOf, func(i int, _ *question, drawn cloud.Cloud) {
 		for k, row := range drawn.Rows() {
@@ -135,8 +145,12 @@ func (m *Model) Complete(ctx context.Context, rows cloud.Cloud, draws int, seed 
 // sphere or a hyperboloid are moved onto it. A row's result depends on that row only.
 func (m *Model) Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, error) {
 	imputed := rows.Clone()
+	if m.inner != nil {
+		return imputed, m.imputeMatrices(ctx, imputed)
+	}
 	streamsOf := func(int) []*rand.Rand { return diffusion.Streams(0, 0, meanDraws) }
 	return imputed, m.fill(ctx, rows, meanDraws, streamsOf, func(i int, q *question, drawn cloud.Cloud) {
+		q.gather(drawn)
 		mean := m.mean(drawn)
 		if !q.finish(mean) {
 			mean = drawn.At(0) // the draws of a sphere's coordinates cancel

@@ -34,7 +34,8 @@ const (
 
 // A Given draws the rows that meet some conditions.
 type Given struct {
-	proposal *proposal
+	// Sample returns the n rows from number first on. A row depends on the seed and its number only.
+	Sample Source
 	// Calls is the mean number of network calls for a row.
 	Calls float64
 }
@@ -42,7 +43,10 @@ type Given struct {
 // Given takes at most one condition for each column, and fails with ErrImpossible if no row meets them all.
 // A range of angles runs upward from its first bound, so 170:-170 and 170:190 are the same 20°.
 func (m *Model) Given(ctx context.Context, conditions []schema.Condition) (*Given, error) {
-	q, holds, isPossible := m.ask(conditions)
+	if m.inner != nil {
+		return m.givenMatrices(ctx, conditions)
+	}
+	q, holds, isPossible := m.ask(m.asWritten(conditions))
 	if !isPossible {
 		return nil, ErrImpossible
 	}
@@ -77,7 +81,7 @@ func (m *Model) Given(ctx context.Context, conditions []schema.Condition) (*Give
 	if m.radius > 0 {
 		calls++
 	}
-	return &Given{p, float64(calls) * trials / float64(trials-stray)}, nil
+	return &Given{p.sample, float64(calls) * trials / float64(trials-stray)}, nil
 }
 
 func (p *proposal) isWithinReach() bool {
@@ -133,9 +137,7 @@ func (m *Model) Test(conditions []schema.Condition) func(row []float64) bool {
 	return q.meets
 }
 
-// Sample returns the n rows from number first on. A row depends on the seed and its number only.
-func (g *Given) Sample(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
-	p := g.proposal
+func (p *proposal) sample(ctx context.Context, seed uint64, first, n int) (cloud.Cloud, error) {
 	rows, stray, err := p.draw(ctx, slices.Repeat([]*proposal{p}, n), diffusion.Streams(seed, first, n), mostAttempts)
 	if err == nil && stray > 0 {
 		err = errors.New("the model can barely meet the conditions; widen them")

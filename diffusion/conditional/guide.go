@@ -119,6 +119,7 @@ func (g guide) newFilters(x, offsets cloud.Cloud, sigma float64) []filter {
 	supports, widest := g.supports()
 	filters := make([]filter, x.Len())
 	for i := range filters {
+		g.proposals[i].turn(rows.At(i))
 		filters[i] = filter{sigma: sigma, values: g.values, move: make([]float64, x.Dim), gauges: make([]gauge, len(g.held))}
 		slopes := cloud.New(len(g.held), widest)
 		for j, support := range supports {
@@ -136,6 +137,7 @@ func (g guide) newFilters(x, offsets cloud.Cloud, sigma float64) []filter {
 		floats.Add(nudged.Coords, offsets.Coords)
 		after := g.rows(g.moved(x, nudged))
 		for i := range filters {
+			g.layout.Face(after.At(i), rows.At(i))
 			for j, column := range g.held {
 				slope, before := filters[i].gauges[j].slope, rows.At(i)[column]
 				slope[min(k, len(slope)-1)] = (g.layout.Extents[column].Near(after.At(i)[column], before) - before) / step
@@ -145,7 +147,7 @@ func (g guide) newFilters(x, offsets cloud.Cloud, sigma float64) []filter {
 	for i, q := range g.proposals {
 		for j, column := range g.held {
 			value := g.layout.Extents[column].Near(rows.At(i)[column], (q.low[column]+q.high[column])/2)
-			filters[i].gauges[j].aimAt(q.low[column]-value, q.high[column]-value)
+			filters[i].gauges[j].aimAt(q.lowest(column, rows.At(i))-value, q.high[column]-value)
 		}
 	}
 	return filters

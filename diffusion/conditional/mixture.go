@@ -125,7 +125,11 @@ func (m *Model) ends(source riemann.Term, part space.Part) (rows cloud.Cloud, sh
 		}
 		shares = append(shares, share)
 	}
-	return m.rows(x), shares
+	rows = m.rows(x)
+	for _, row := range rows.Rows() {
+		m.layout.Face(row, rows.At(0))
+	}
+	return rows, shares
 }
 
 // thicken spreads a term across the manifold of tied columns as far as along it, so that it has a density in them.

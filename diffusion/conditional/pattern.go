@@ -144,12 +144,16 @@ func (q *question) meets(row []float64) bool {
 
 // finish moves a row that all but meets the conditions onto them, and reports whether it could.
 func (q *question) finish(row []float64) bool {
+	q.turn(row)
 	for _, column := range q.held {
 		row[column] = q.nearest(column, row[column])
 	}
 	for k, span := range q.layout.Spans {
 		if q.loose[k] != nil {
 			span.Settle(row, q.loose[k])
+		}
+		if span.Signed && q.overshoots(k, row) {
+			return false
 		}
 	}
 	return q.meets(row) && !slices.ContainsFunc(row, math.IsNaN)

@@ -14,6 +14,8 @@ type proposal struct {
 	branch lottery
 	// terms has an entry for each group of each branch.
 	terms [][]lottery
+	// mirrors has an entry for each of those terms.
+	mirrors [][][]mirrors
 	// logReach is the log of about the mixture's mass that lies as far out as the conditions.
 	logReach float64
 }
@@ -51,21 +53,23 @@ func (l lottery) spread(n int) []int {
 }
 
 func (q question) propose() *proposal {
-	p := &proposal{question: q, terms: make([][]lottery, len(q.branches))}
+	p := &proposal{question: q, terms: make([][]lottery, len(q.branches)), mirrors: make([][][]mirrors, len(q.branches))}
 	row, normals := make([]float64, len(q.holds)), make([]float64, len(q.holds))
 	logWeights, logReaches := make([]float64, len(q.branches)), make([]float64, len(q.branches))
 	for b, branch := range q.branches {
 		logWeights[b], logReaches[b] = branch.logWeight, branch.logWeight
 		for _, c := range q.chains[b] {
 			weights, reaches := make([]float64, len(c.terms)), make([]float64, len(c.terms))
+			signs := make([]mirrors, len(c.terms))
 			for k := range c.terms {
-				logMass, _ := q.walk(row, normals, &c, k, nil)
+				var logMass float64
+				signs[k], logMass = q.mirror(row, normals, &c, k)
 				weights[k] = c.terms[k].logWeight + logMass + q.logThickness(&c.terms[k])
 				excess := max(0, floats.Norm(normals[:c.steps], 2)-math.Sqrt(float64(c.steps)))
 				reaches[k] = c.terms[k].logWeight - excess*excess/2
 			}
 			terms := newLottery(weights)
-			p.terms[b] = append(p.terms[b], terms)
+			p.terms[b], p.mirrors[b] = append(p.terms[b], terms), append(p.mirrors[b], signs)
 			logWeights[b] += terms.logTotal
 			logReaches[b] += floats.LogSumExp(reaches)
 		}
@@ -88,14 +92,21 @@ func (q *question) logThickness(t *term) (sum float64) {
 // scores into normals. logMass sums the fixed columns' densities and the others' allowed masses, which is the
 // draw's importance weight (the GHK simulator). logDensity is the Gaussian's at the row.
 // Without random, it takes each median, and stops after the columns that the conditions bear on.
-func (q *question) walk(row, normals []float64, c *chain, k int, random *rand.Rand) (logMass, logDensity float64) {
+// signs, unless nil, multiply the term's columns.
+func (q *question) walk(
+	row, normals []float64, c *chain, k int, signs []float64, random *rand.Rand,
+) (logMass, logDensity float64) {
 	root := c.roots[k].RawTriangular()
 	for i, column := range c.order {
 		if random == nil && i == c.steps {
 			break
 		}
 		own, factors := c.terms[k].mean[column-c.from], root.Data[i*root.Stride:]
-		mean, spread := own+floats.Dot(factors[:i], normals[:i]), factors[i]
+		sign := 1.0
+		if signs != nil {
+			sign = signs[column]
+		}
+		mean, spread := sign*(own+floats.Dot(factors[:i], normals[:i])), factors[i]
 		if q.holds[column] == fixed {
 			normals[i] = (q.layout.Extents[column].Near(q.low[column], own) - mean) / spread
 			row[column] = q.low[column]
@@ -105,6 +116,7 @@ func (q *question) walk(row, normals []float64, c *chain, k int, random *rand.Ra
 			normals[i], row[column] = z, q.layout.Extents[column].Write(mean+spread*z)
 			logMass += logAllowed
 		}
+		normals[i] *= sign
 		logDensity += logNormal(normals[i]) - math.Log(spread)
 	}
 	return logMass, logDensity

@@ -82,12 +82,16 @@ func (d *drawer) candidate(row []float64, p *proposal, random *rand.Rand) (chose
 		c := &p.chains[b][g]
 		k, logChance := p.terms[b][g].pick(random.Float64())
 		chosen.terms = append(chosen.terms, k)
-		logMass, logDensity := p.walk(row, d.normals, c, k, random)
-		logWeight += logMass - logChance
+		signs, logSigns := p.mirrors[b][g][k].draw(random)
+		logMass, logDensity := p.walk(row, d.normals, c, k, signs, random)
+		logWeight += logMass - logChance - logSigns
 		if c.source == nil {
 			logWeight += c.terms[k].logWeight
 		} else {
 			logWeight += p.settle(row, &c.terms[k]) - logDensity
+		}
+		if !p.isOnItsHalf(row, c, k, signs) {
+			logWeight = math.Inf(-1)
 		}
 	}
 	return chosen, logWeight

@@ -65,7 +65,7 @@ func (u Units) extent(s Span, column int) Extent {
 	part, isAngle := s.field.part, s.field.isAngular()
 	switch {
 	case s.field.form == asRotation:
-		return Extent{Low: -1, High: 1}
+		return Extent{Low: -1 - rotationRounding, High: 1 + rotationRounding}
 	case s.field.form == asLatLon && column == s.latitude:
 		return Extent{Low: -90, High: 90}
 	case isAngle && slices.Contains(u.FromZero, column):
@@ -169,6 +169,10 @@ func (s Span) Settle(row []float64, loose []int) (before, after, logVolume float
 	}
 	if s.isTime(loose[0]) {
 		square = -square
+	}
+	if s.Signed && square > -2*rounding {
+		// The other parts of a half turn may be rounded to just over length 1.
+		square = max(square, 1e-24)
 	}
 	before, after = math.Sqrt(before), math.Sqrt(square)
 	for _, column := range loose {

@@ -67,6 +67,9 @@ func onto(layout *space.Layout, cells, point []float64, isOpen func(k int) bool)
 		}
 	}
 	for _, span := range layout.Spans {
+		if span.Matrix {
+			span.SettleMatrix(cells, isOpen)
+		}
 		loose := span.Loose(isOpen)
 		if loose == nil {
 			continue

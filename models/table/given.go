@@ -34,6 +34,10 @@ func (m *model) Given(ctx context.Context, conditions []schema.Condition) (model
 	if err != nil || len(conditions) == 0 {
 		return m, err
 	}
+	var turned []quaternion
+	if _, all := m.onBody(conditions); !all {
+		conditions, turned = m.mirror(conditions)
+	}
 	conditions, err = m.narrow(cells, conditions)
 	if err != nil {
 		return nil, err
@@ -58,7 +62,7 @@ func (m *model) Given(ctx context.Context, conditions []schema.Condition) (model
 	sample, calls := draw(query.Sample), query.Calls()
 	switch {
 	case m.layout != nil:
-		sample = m.settled(sample, conditions)
+		sample = turning(m.settled(sample, conditions), turned)
 	case m.body != nil && m.body.Info().Geometry != nil && m.body.Info().Geometry.Radius != nil:
 		sample, calls = m.polished(sample, conditions), calls+1
 	}

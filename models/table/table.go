@@ -138,11 +138,16 @@ func (m *model) Complete(ctx context.Context, rows cloud.Cloud, draws int, seed 
 	if err != nil {
 		return cloud.Cloud{}, err
 	}
-	drawn, err := cells.Complete(ctx, rows, draws, seed, first)
+	asked, err := m.asLearned(ctx, rows)
+	if err != nil {
+		return cloud.Cloud{}, err
+	}
+	drawn, err := cells.Complete(ctx, asked, draws, seed, first)
 	if err != nil {
 		return drawn, err
 	}
 	m.settle(drawn, func(i, column int) bool { return math.IsNaN(rows.At(i / draws)[column]) })
+	m.restoreSigns(drawn, rows, draws)
 	return drawn, nil
 }
 
@@ -151,16 +156,25 @@ func (m *model) Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, erro
 	if err != nil {
 		return cloud.Cloud{}, err
 	}
-	filled, err := cells.Impute(ctx, rows)
+	asked, err := m.asLearned(ctx, rows)
+	if err != nil {
+		return cloud.Cloud{}, err
+	}
+	filled, err := cells.Impute(ctx, asked)
 	if err != nil {
 		return filled, err
 	}
 	m.settle(filled, func(i, column int) bool { return math.IsNaN(rows.At(i)[column]) })
+	m.restoreSigns(filled, rows, 1)
 	return filled, nil
 }
 
 func (m *model) LogConditional(ctx context.Context, rows cloud.Cloud, given []int) ([]float64, error) {
 	cells, err := m.masked()
+	if err != nil {
+		return nil, err
+	}
+	rows, err = m.asLearned(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
