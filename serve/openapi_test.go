@@ -120,6 +120,7 @@ func goodBody(t *testing.T, s *Server, route, model string) string {
 		"sample": `{"n": 3}`, "density-grid": `{"rows": 3}`, "phase": `{"particles": 50, "seed": 1, "starts": ["scaled"], "tube_radii": [0.3]}`,
 		"interpolate": `{"n": 3}`, "radius": `{"points": ` + circleRows() + `}`, "tube": `{"shape": "circle", "queries": [[0.5, 0.5]]}`,
 		"dimension": `{"points": ` + circleRows() + `}`,
+		"distance":  `{"a": [[0, 179.9]], "b": [[0, -179.9]], "angles": "latlon"}`,
 	}[route]
 }
 

@@ -70,6 +70,8 @@ func TestBadRequestsNameTheirField(t *testing.T) {
 		{"ddpm-mlp/phase", `{"particles": 20000}`, "422 too_large particles"},
 		{"ddpm-mlp/phase", `{"starts": ["early"]}`, "400 invalid_value starts"},
 		{"ddpm-mlp/phase", `{"tube_radii": [-1]}`, "400 invalid_value tube_radii"},
+		{"/v1/distance", `{"a": [[0, 0, 0, 1]], "b": [[0, 0, 0, 2]], "manifold": "so3"}`, "400 invalid_value"},
+		{"/v1/distance", `{"a": [[1, 2]], "b": [[1, 2]], "order": 3}`, "400 invalid_value order"},
 		{"/v1/tube", `{"queries": [[1, 2]]}`, "400 invalid_value data"},
 		{"/v1/tube", `{"queries": [[1, 2]], "shape": "cube"}`, "400 invalid_value shape"},
 		{"/v1/tube", `{"queries": [[1]], "data": [[1, 2]]}`, "400 invalid_value queries"},

@@ -62,6 +62,7 @@ func routes() []route {
 		{"interpolate", "Decode the geodesic between two latent points", autoencoder, pictures, handle(interpolate), InterpolateResponse{}},
 		{"radius", "The injectivity radius of a cloud, as `tubular radius` gives it", nil, []format{asJSON}, handle(radius), RadiusResponse{}},
 		{"dimension", "The intrinsic dimension of a cloud, as `tubular dimension` gives it", nil, tables, handle(intrinsicDimension), DimensionResponse{}},
+		{"distance", "The Wasserstein distance between two clouds, as `tubular distance` gives it", nil, []format{asJSON}, handle(distance), DistanceResponse{}},
 		{"tube", "Each query's nearest point on a shape, and the share inside its tube", nil, tables, handle(tube), TubeResponse{}},
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/tubular/tubular/geometry/transport"
 )
 
 func savedText(t *testing.T, text string) string {
@@ -20,7 +22,7 @@ func TestDistanceOfBothOrders(t *testing.T) {
 	a := savedText(t, "x,y\n1,0\n1,0\n1,0\n")
 	for _, b := range []string{savedText(t, "4,4\n1,1\n"), savedText(t, "y,x\n4,4\n1,1\n"), savedText(t, "y,x\n3,5\n0,2\n"), savedText(t, "Y,X\n5,1\n1,1\n")} {
 		for order, want := range map[string]float64{"1": 3, "2": math.Sqrt(13)} {
-			got := runJSON[distanceReport](t, "distance", a, b, "--order", order)
+			got := runJSON[transport.Report](t, "distance", a, b, "--order", order)
 			if math.Abs(got.Distance-want) > 1e-12 || math.Abs(got.LowerBound-want) > 1e-9 || got.Points != [2]int{3, 2} {
 				t.Errorf("order %s: %+v, want %v", order, got, want)
 			}

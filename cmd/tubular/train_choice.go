@@ -30,6 +30,9 @@ func (f *recipeFlags) choose(file *pointfile.Table, args []string) (choice pipel
 	if err != nil {
 		return choice, fmt.Errorf("%s: %w", inputName(args[0]), err)
 	}
+	if file != nil && (name == "ddpm" || name == "table") && f.curved.Manifold+string(f.curved.Angles) == "" {
+		choice.Notes = append(choice.Notes, suggestRotations(file)...)
+	}
 	if _, isTable := choice.Recipe.(pipeline.Table); isTable {
 		return choice, nil
 	}
@@ -46,6 +49,16 @@ func (f *recipeFlags) choose(file *pointfile.Table, args []string) (choice pipel
 		choice.Recipe, err = kinds[name].recipe(f, name)
 	}
 	return choice, err
+}
+
+// suggestRotations speaks up where rotations are about to be learned as plain numbers.
+func suggestRotations(file *pointfile.Table) []string {
+	manifold := schema.SuggestRotations(file)
+	if manifold == "" {
+		return nil
+	}
+	return []string{"the file seems to hold rotations; for a model whose samples are rotations, " +
+		"and to which q and −q are the same, add --manifold " + manifold}
 }
 
 // leavesOpen reports whether the flags leave it to the file's columns whether it is a table.

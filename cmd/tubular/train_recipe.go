@@ -64,7 +64,7 @@ func (f *recipeFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.types, "type", nil, "correct what a column is taken for: NAME=number, label, date, dmy, mdy, ymd or skip; repeat it for several")
 	flags.StringVar(&f.network, "network", "mlp", "the network of a ddpm model: mlp, or unet for the paper's 1-D U-Net and its recipe; of an autoencoder: mlp or cnn")
 	flags.BoolVar(&f.flat.Raw, "raw", false, "train a ddpm model in the data's own units, neither centred nor scaled")
-	flags.StringVar(&f.curved.Manifold, "manifold", "", "the space of an rdm model or of an autoencoder's latents, such as s2, t7 or e2,h2:-0.25,s2")
+	flags.StringVar(&f.curved.Manifold, "manifold", "", "the space of an rdm model or of an autoencoder's latents, such as s2, t7, so3 or e2,h2:-0.25,s2")
 	flags.StringVar((*string)(&f.curved.Angles), "angles", "", "how an rdm model's file writes angles: latlon, degrees or radians (default: the space's own coordinates)")
 	flags.StringVar((*string)(&f.curved.Objective), "objective", "regression", "the loss of an rdm model: regression, or elbo for the paper's CT-ELBO with its divergence")
 	flags.IntVar(&f.curved.Components, "components", 0, "the most components in an rdm model's mixture (default: one for 20 points, up to 384)")
@@ -150,10 +150,13 @@ func isOneSphere(manifold string) bool {
 
 var latitudeName, longitudeName = regexp.MustCompile(`(?i)^lat(itude)?$`), regexp.MustCompile(`(?i)^(lon|lng|long|longitude)$`)
 
+func namesPlace(names []string) bool {
+	return len(names) == 2 && slices.ContainsFunc(names, latitudeName.MatchString) && slices.ContainsFunc(names, longitudeName.MatchString)
+}
+
 // hint speaks up where places or arrays are about to be learned as flat points, by default.
 func (f *recipeFlags) hint(table *pointfile.Table) {
-	names := table.Columns
-	if len(names) == 2 && slices.ContainsFunc(names, latitudeName.MatchString) && slices.ContainsFunc(names, longitudeName.MatchString) {
+	if namesPlace(table.Columns) {
 		notify(f.cmd, "the file seems to hold places; for a model on the globe, which has a density and a likelihood, add --angles latlon")
 	}
 	if len(table.Shape) > 1 {

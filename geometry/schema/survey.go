@@ -69,6 +69,9 @@ func Survey(table *pointfile.Table, options SurveyOptions) (Plan, error) {
 	switch {
 	case options.Curved != nil:
 		body = curvedBody(table, coordinates, hints, *options.Curved)
+		if options.Curved.Space.HasRotations() {
+			roles = withTrackTimes(table, roles, body)
+		}
 	case !options.AsTable && isCloud(table, coordinates, roles):
 		body = coordinates
 	}
@@ -119,6 +122,8 @@ func guessAround(table *pointfile.Table, body []int, roles []string, hints []Hin
 			if cells := takeCensus(table, j); cells.words > 0 {
 				return nil, table.NotANumber(cells.firstWord, j)
 			}
+		case body != nil && hints[j] == "" && role == trackTime:
+			guesses[j].leftOut = role
 		case body != nil && isAside && hints[j] == "":
 			guesses[j].leftOut = role
 		default:
@@ -148,7 +153,7 @@ func hasGaps(table *pointfile.Table, columns []int) bool {
 }
 
 // curvedBody is the coordinates, unless they are too many for the space. It is then those without a hint, or
-// for a place the two that are named so, if that leaves the right number.
+// for a place the two that are named so, or the rotations and what lies beside them, if that leaves the right number.
 func curvedBody(table *pointfile.Table, coordinates []int, hints []Hint, units space.Units) []int {
 	if len(coordinates) <= units.Columns() {
 		return coordinates
@@ -156,6 +161,9 @@ func curvedBody(table *pointfile.Table, coordinates []int, hints []Hint, units s
 	unhinted := slices.DeleteFunc(slices.Clone(coordinates), func(j int) bool { return hints[j] != "" })
 	if len(unhinted) == units.Columns() {
 		return unhinted
+	}
+	if units.Space.HasRotations() {
+		return rotationBody(table, unhinted, units)
 	}
 	if units.Angles != space.LatLon || units.Columns() != 2 || table.Columns == nil {
 		return coordinates

@@ -1,7 +1,6 @@
 package sectional
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -80,11 +79,8 @@ func withoutLabelRow(table cloud.Cloud) cloud.Cloud {
 }
 
 func (o TableOptions) inSpace(ctx context.Context, table *pointfile.Table, seed uint64) (Result, error) {
-	angles, implied := space.Angles(strings.ToLower(o.Angles)), fmt.Sprint("t", table.Points.Dim)
-	if angles == space.LatLon {
-		implied = "s2"
-	}
-	s, err := space.Parse(cmp.Or(o.Manifold, implied))
+	angles := space.Angles(strings.ToLower(o.Angles))
+	s, err := space.Implied(o.Manifold, angles, table.Points.Dim)
 	if err != nil {
 		return Result{}, fmt.Errorf("--manifold: %w", err)
 	}

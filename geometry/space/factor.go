@@ -94,6 +94,9 @@ func (f Factor) Name() string { return f.defined().name }
 // Compact reports whether the factor has a finite volume.
 func (f Factor) Compact() bool { return f.Periodic() || f.Curvature > 0 }
 
+// Angular reports whether a distance is an angle in radians: on a torus, a unit sphere and so3.
+func (f Factor) Angular() bool { return f.Compact() && f.Curvature == f.defined().usualCurvature }
+
 // Radius is 1/√|K|.
 func (f Factor) Radius() float64 { return curvature(f.Curvature).radius() }
 
@@ -192,6 +195,15 @@ func Parse(signature string) (Space, error) {
 		factors = append(factors, f)
 	}
 	return New(factors...)
+}
+
+// Implied is the space of a signature or, without one, that which so many columns of such angles imply.
+func Implied(signature string, angles Angles, columns int) (Space, error) {
+	implied := fmt.Sprintf("%s%d", Torus, columns)
+	if angles == LatLon {
+		implied = "s2"
+	}
+	return Parse(cmp.Or(signature, implied))
 }
 
 // String is the signature, as Parse reads it.

@@ -108,6 +108,9 @@ func usualSign(q []float64) float64 {
 	return 1
 }
 
+var errReflection = errors.New("the matrix has determinant −1, so it is a reflection and no rotation; " +
+	"if the frame is left-handed, negate one of its axes")
+
 func checkMatrix(m [matrixCells]float64) error {
 	var miss float64
 	for i := range 3 {
@@ -125,8 +128,7 @@ func checkMatrix(m [matrixCells]float64) error {
 	}
 	determinant := m[0]*(m[4]*m[8]-m[5]*m[7]) - m[1]*(m[3]*m[8]-m[5]*m[6]) + m[2]*(m[3]*m[7]-m[4]*m[6])
 	if determinant < 0 {
-		return errors.New("the matrix has determinant −1, so it is a reflection and no rotation; " +
-			"if the frame is left-handed, negate one of its axes")
+		return errReflection
 	}
 	return nil
 }

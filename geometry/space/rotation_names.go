@@ -2,6 +2,7 @@ package space
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -106,6 +107,9 @@ func (u Units) RotationNotes(labels []string) (notes []string) {
 		case ByColumns:
 			how = "a rotation matrix, column by column"
 		}
+		if f.rotation.isAssumed() && namedForm(labels[f.from:f.to]) != "" {
+			how = fmt.Sprintf("a %s by position, since they are matched to columns whose names tell no order", f.rotation)
+		}
 		notes = append(notes, fmt.Sprintf("columns %.40q to %.40q as %s", labels[f.from], labels[f.to-1], how))
 	}
 	return notes
@@ -140,18 +144,20 @@ func namesQuaternion(names []string) bool {
 	return namedForm(names) != "" || rotationWord.MatchString(columnname.Stem(columnname.Parse(names[0]).Meaning()))
 }
 
-// holdsRotations looks at rows spread through the cloud. It asks for less rounding than reading does, or else
-// a quaternion with a small first part would be found one column late. A few bad rows are left for reading to name.
+// holdsRotations asks for less rounding than reading does, or else
+// a quaternion with a small first part would be found one column late. Reflections, and a few bad rows,
+// are left for reading to name.
 func holdsRotations(rows cloud.Cloud, run Run, form RotationForm) bool {
-	const mostRows, leastShare = 200, 0.95
+	const leastShare = 0.95
 	q, looked, held := make([]float64, 4), 0, 0
-	for i := 0; i < rows.Len(); i += 1 + rows.Len()/mostRows {
+	for i := range rows.Len() {
 		values := rows.At(i)[run.From:run.To]
 		if floats.HasNaN(values) {
 			continue
 		}
 		looked++
-		if form.read(q, values) == nil && (form.isMatrix() || math.Abs(floats.Norm(values, 2)-1) < rounding) {
+		err := form.read(q, values)
+		if errors.Is(err, errReflection) || err == nil && (form.isMatrix() || math.Abs(floats.Norm(values, 2)-1) < rounding) {
 			held++
 		}
 	}

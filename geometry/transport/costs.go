@@ -10,17 +10,17 @@ import (
 )
 
 const (
-	// Below storedDim dimensions a cost is quicker to compute again than to fetch from memory.
+	// Below storedDim dimensions a straight cost is quicker to compute again than to fetch from memory.
 	storedDim = 40
-	// A table of at most storedCosts costs, 512 MB, may be kept.
-	storedCosts = 64_000_000
+	// StoredCosts is the most costs that are kept, in 512 MB.
+	StoredCosts = 64_000_000
 )
 
-// costTable gives the costs ‖source − sink‖^order, a row for each source.
+// costTable gives the costs, a row for each source.
 type costTable struct {
 	sources, sinks cloud.Cloud
 	block          kernel.Block
-	order          int
+	cost
 	// stored holds the rows stride apart. Where it is nil, each worker computes bandRows rows at a
 	// time into its band.
 	stored           []float64
@@ -28,17 +28,17 @@ type costTable struct {
 	bands            [][]float64
 }
 
-func newCostTable(ctx context.Context, sources, sinks cloud.Cloud, order int) (*costTable, error) {
+func newCostTable(ctx context.Context, sources, sinks cloud.Cloud, each cost) (*costTable, error) {
 	c := &costTable{
-		sources: sources, sinks: sinks, block: kernel.NewBlock(sinks), order: order,
+		sources: sources, sinks: sinks, block: kernel.NewBlock(sinks), cost: each,
 		stride: kernel.Padded(sinks.Len()), bandRows: 4, bands: make([][]float64, parallel.Workers()),
 	}
-	if sources.Dim < storedDim {
+	if sources.Dim < storedDim && c.geodesic == nil {
 		return c, nil
 	}
 	// The sinks may not fit the cache, so more rows share each reading of them.
 	c.bandRows = 32
-	if sources.Len() > storedCosts/c.stride {
+	if sources.Len() > StoredCosts/c.stride {
 		return c, nil
 	}
 	c.stored = make([]float64, sources.Len()*c.stride)
@@ -49,9 +49,20 @@ func newCostTable(ctx context.Context, sources, sinks cloud.Cloud, order int) (*
 
 // compute fills dst with the first width costs of rows from to to−1.
 func (c *costTable) compute(dst []float64, from, to, width int) {
+	if c.geodesic != nil {
+		for row := from; row < to; row++ {
+			c.fill(dst[(row-from)*width:][:width], c.sources.At(row), c.sinks)
+		}
+		return
+	}
 	c.block.Slice(0, width).SquaredDistanceRows(dst, width, c.sources.Slice(from, to))
+	c.fromSquares(dst)
+}
+
+// fromSquares turns squared distances into costs.
+func (c cost) fromSquares(squares []float64) {
 	if c.order == 1 {
-		kernel.Sqrt(dst)
+		kernel.Sqrt(squares)
 	}
 }
 
@@ -78,6 +89,9 @@ func (c *costTable) eachRow(ctx context.Context, rows, width int, visit func(wor
 func (c *costTable) at(row, column int) float64 {
 	if c.stored != nil {
 		return c.stored[row*c.stride+column]
+	}
+	if c.geodesic != nil {
+		return c.between(c.sources.At(row), c.sinks.At(column))
 	}
 	squared := kernel.SquaredDistance(c.sources.At(row), c.sinks.At(column))
 	if c.order == 1 {

@@ -27,11 +27,11 @@ type measure struct {
 
 // newMeasure merges equal points and multiplies coordinates by scale. Each point's mass is the size
 // of the other cloud, so that both clouds weigh the same.
-func newMeasure(points, other cloud.Cloud, scale float64, order int) measure {
+func newMeasure(points, other cloud.Cloud, scale float64, c cost) measure {
 	count := multiplicities(points)
 	var distinct []int
 	var masses []int64
-	for _, i := range neighbours.New(fingerprints(points, other, scale, order)).Order() {
+	for _, i := range neighbours.New(fingerprints(points, other, scale, c)).Order() {
 		if count[i] > 0 {
 			distinct, masses = append(distinct, i), append(masses, count[i]*int64(other.Len()))
 		}
@@ -44,15 +44,17 @@ func newMeasure(points, other cloud.Cloud, scale float64, order int) measure {
 
 // fingerprints gives each point's costs to a few points of the other cloud, less their mean. Points
 // whose fingerprints are near can stand for each other, even where they lie far apart.
-func fingerprints(points, other cloud.Cloud, scale float64, order int) cloud.Cloud {
+func fingerprints(points, other cloud.Cloud, scale float64, c cost) cloud.Cloud {
 	marks := other.Resample(landmarks, rand.New(rand.NewPCG(1, 1)))
 	floats.Scale(scale, marks.Coords)
 	block, prints, scaled := kernel.NewBlock(marks), cloud.New(points.Len(), landmarks), make([]float64, points.Dim)
 	for i := range points.Len() {
 		costs := prints.At(i)
-		block.SquaredDistances(costs, floats.ScaleTo(scaled, scale, points.At(i)))
-		if order == 1 {
-			kernel.Sqrt(costs)
+		if c.geodesic != nil {
+			c.fill(costs, points.At(i), marks)
+		} else {
+			block.SquaredDistances(costs, floats.ScaleTo(scaled, scale, points.At(i)))
+			c.fromSquares(costs)
 		}
 		floats.AddConst(-floats.Sum(costs)/landmarks, costs)
 	}

@@ -31,11 +31,11 @@ func (s solution) within(gap float64) bool { return s.cost-s.bound <= gap*s.cost
 
 // leastCost solves the transport problem from the coarsest level to the finest, each level
 // starting from the prices of the one before.
-func leastCost(ctx context.Context, a, b measure, order int, progress func(stage string, done float64)) (solution, error) {
-	if plan, ok := nearestPlan(ctx, a, b, order); ok {
+func leastCost(ctx context.Context, a, b measure, c cost, progress func(stage string, done float64)) (solution, error) {
+	if plan, ok := nearestPlan(ctx, a, b, c); ok {
 		return plan, nil
 	}
-	costs, err := newCostTable(ctx, a.points, b.points, order)
+	costs, err := newCostTable(ctx, a.points, b.points, c)
 	if err != nil {
 		return solution{}, err
 	}

@@ -42,9 +42,13 @@ func expect(t *testing.T, name string, a, b cloud.Cloud, order int, want float64
 // hungarian repeats the points until both clouds have size of them, and matches these one to one
 // by shortest augmenting paths.
 func hungarian(a, b cloud.Cloud, size, order int) float64 {
+	return hungarianBy(func(x, y []float64) float64 { return floats.Distance(x, y, 2) }, a, b, size, order)
+}
+
+func hungarianBy(length func(x, y []float64) float64, a, b cloud.Cloud, size, order int) float64 {
 	table := make([]float64, size*size)
 	for k := range table {
-		table[k] = math.Pow(floats.Distance(a.At(k/size%a.Len()), b.At(k%b.Len()), 2), float64(order))
+		table[k] = math.Pow(length(a.At(k/size%a.Len()), b.At(k%b.Len())), float64(order))
 	}
 	cost := func(i, j int) float64 { return table[i*size+j] }
 	price, owner := make([]float64, size), slices.Repeat([]int{-1}, size)

@@ -46,30 +46,38 @@ func Wasserstein(ctx context.Context, a, b cloud.Cloud, order int) (float64, err
 
 // Solve is Wasserstein with its certificate. progress may be nil.
 func Solve(ctx context.Context, a, b cloud.Cloud, order int, progress func(stage string, done float64)) (Result, error) {
-	if order != 1 && order != 2 {
-		return Result{}, fmt.Errorf("the order is %d; use 1 or 2", order)
+	return cost{order: order}.solve(ctx, a, b, progress)
+}
+
+func (c cost) solve(ctx context.Context, a, b cloud.Cloud, progress func(stage string, done float64)) (Result, error) {
+	if c.order != 1 && c.order != 2 {
+		return Result{}, fmt.Errorf("the order is %d; use 1 or 2", c.order)
 	}
 	scale, err := commonScale(a, b)
 	if err != nil {
 		return Result{}, err
+	}
+	if c.geodesic != nil {
+		scale = 1 // any other would move the points off their space
 	}
 	if a.Len() < b.Len() {
 		a, b = b, a
 	}
 	var best solution
 	switch n, m := int64(a.Len()), int64(b.Len()); {
-	case a.Dim == 1:
-		best.cost = costOnLine(sortedCopy(a.Coords, scale), sortedCopy(b.Coords, scale), order)
+	case a.Dim == 1 && c.geodesic == nil:
+		best.cost = costOnLine(sortedCopy(a.Coords, scale), sortedCopy(b.Coords, scale), c.order)
 		best.bound = best.cost
 	case n > MaxPoints || n*m > MaxPairs:
 		return Result{}, fmt.Errorf("%d and %d points are too many for an exact distance (at most %d a cloud and %d pairs); compare random subsets",
 			n, m, MaxPoints, int64(MaxPairs))
 	default:
-		if best, err = leastCost(ctx, newMeasure(a, b, scale, order), newMeasure(b, a, scale, order), order, progress); err != nil {
+		best, err = leastCost(ctx, newMeasure(a, b, scale, c), newMeasure(b, a, scale, c), c, progress)
+		if err != nil {
 			return Result{}, err
 		}
 	}
-	root := 1 / float64(order)
+	root := 1 / float64(c.order)
 	result := Result{Distance: math.Pow(best.cost, root) / scale, LowerBound: math.Pow(min(best.bound, best.cost), root) / scale}
 	if math.IsInf(result.Distance, 0) {
 		return Result{}, errOverflow

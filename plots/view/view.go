@@ -42,6 +42,8 @@ func Of(s space.Space, points cloud.Cloud) (views []View) {
 			for i := 0; i < part.Dim; i += 2 {
 				views = append(views, torusView(part, min(i, part.Dim-2)).closeUp(points))
 			}
+		case part.Antipodal():
+			views = append(views, axisViews(part, points)...)
 		case isGlobe(part):
 			views = append(views, globeView(part).closeUp(points))
 		case part.Curvature < 0:

@@ -1,0 +1,143 @@
+package schema
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/internal/columnname"
+	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/geometry/space"
+)
+
+// clockName matches the meaning of the name of a column of times.
+var clockName = regexp.MustCompile(`^#?(t|ts|n?secs?|seconds|frame|seq|.*time|.*stamp)$`)
+
+// A run is some columns that are a rotation, or are not.
+type run struct {
+	columns    []int
+	isRotation bool
+}
+
+// runsOf splits the columns into rotations and the runs between them. Four columns of length 1 whose names
+// say nothing are a rotation if anyUnit is set.
+func runsOf(table *pointfile.Table, columns []int, anyUnit bool) (runs []run) {
+	const mostRows = 200
+	var rows cloud.Cloud
+	var names []string
+	rows.Dim = len(columns)
+	for i := 0; i < table.Points.Len(); i += 1 + table.Points.Len()/mostRows {
+		for _, j := range columns {
+			rows.Coords = append(rows.Coords, table.Points.At(i)[j])
+		}
+	}
+	for k := 0; k < len(columns) && table.Columns != nil; k++ {
+		names = append(names, table.Columns[columns[k]])
+	}
+	from := 0
+	for _, found := range space.FindRotations(rows, names, anyUnit) {
+		runs, from = append(runs, run{columns[from:found.From], false}, run{columns[found.From:found.To], true}), found.To
+	}
+	runs = append(runs, run{columns[from:], false})
+	return slices.DeleteFunc(runs, func(r run) bool { return len(r.columns) == 0 })
+}
+
+// isTimeOfTrack reports whether a column is the time of a track: by its name or, as the first of a file without names,
+// because it never falls.
+func isTimeOfTrack(table *pointfile.Table, column int) bool {
+	if table.Columns != nil {
+		return clockName.MatchString(columnname.Parse(table.Columns[column]).Meaning())
+	}
+	for i := 1; i < table.Points.Len() && column == 0; i++ {
+		if !(table.Points.At(i)[0] >= table.Points.At(i - 1)[0]) {
+			return false
+		}
+	}
+	return column == 0
+}
+
+// trackTime is why a column beside rotations is left out. It would make the model a record of when each was seen.
+const trackTime = "the time of a track"
+
+// withTrackTimes marks the columns of times that are not in the body.
+func withTrackTimes(table *pointfile.Table, roles []string, body []int) []string {
+	roles = slices.Clone(roles)
+	for j, role := range roles {
+		if (role == "" || role == pointfile.Words) && !slices.Contains(body, j) && isTimeOfTrack(table, j) {
+			roles[j] = trackTime
+		}
+	}
+	return roles
+}
+
+// rotationBody picks, from too many columns, those of a space with rotations, or returns them all if it cannot tell.
+// If leaving out the times is not enough, it finds the rotations by their values.
+// The other factors' columns must lie right beside them.
+func rotationBody(table *pointfile.Table, columns []int, units space.Units) (body []int) {
+	fits := func(columns []int) bool { return len(columns) == units.ForColumns(len(columns)).Columns() }
+	if fits(columns) {
+		return columns
+	}
+	timeless := slices.DeleteFunc(slices.Clone(columns), func(j int) bool { return isTimeOfTrack(table, j) })
+	if fits(timeless) {
+		return timeless
+	}
+	runs := runsOf(table, timeless, false)
+	if !slices.ContainsFunc(runs, func(r run) bool { return r.isRotation }) {
+		runs = runsOf(table, timeless, true)
+	}
+	// gaps counts the columns that the space has before each rotation, and after the last.
+	gaps := []int{0}
+	for _, span := range units.Layout().Spans {
+		if span.Signed || span.Matrix {
+			gaps = append(gaps, 0)
+		} else {
+			gaps[len(gaps)-1] += span.To - span.From
+		}
+	}
+	var between []int
+	for _, r := range runs {
+		if !r.isRotation {
+			between = r.columns
+			continue
+		}
+		if len(gaps) == 1 || len(between) < gaps[0] {
+			return columns
+		}
+		body = slices.Concat(body, between[len(between)-gaps[0]:], r.columns)
+		gaps, between = gaps[1:], nil
+	}
+	if len(gaps) > 1 || len(between) < gaps[0] {
+		return columns
+	}
+	return append(body, between[:gaps[0]]...)
+}
+
+// SuggestRotations gives the space of a table that seems to hold rotations or poses, as Parse reads it, or "".
+// Three columns ahead of a rotation, or else after the last, are its position. Four columns of length 1 with no
+// telling names count only beside a position and nothing else, since they may as well be a point of a sphere.
+func SuggestRotations(table *pointfile.Table) string {
+	const position = 3
+	var columns []int
+	for j, role := range table.Roles() {
+		if role == "" && !(table.Points.Dim > 4 && isTimeOfTrack(table, j)) {
+			columns = append(columns, j)
+		}
+	}
+	if len(columns) > mostTableColumns {
+		return ""
+	}
+	var factors []string
+	runs := runsOf(table, columns, len(columns) == 4 || len(columns) == position+4)
+	for k, r := range runs {
+		switch {
+		case r.isRotation:
+			factors = append(factors, "so3")
+		case len(r.columns) == position && len(runs) > 1 && (k < len(runs)-1 || !slices.Contains(factors, "e3")):
+			factors = append(factors, fmt.Sprint("e", position))
+		}
+	}
+	return strings.Join(factors, ",")
+}
