@@ -52,13 +52,13 @@ func newAtom(p process, c Component, layer int, f *frame) atom {
 	return a
 }
 
-// faded is the share, from 0 to 1, of the atom that has given way to heat kernels by the time.
-func (a *atom) faded(time float64) float64 {
+// faded is the share, from 0 to 1, of the atom that has given way to heat kernels by the time, and its rate.
+func (a *atom) faded(time float64) (share, rate float64) {
 	if time <= a.fadeFrom {
-		return 0
+		return 0, 0
 	}
 	t := min(1, (time-a.fadeFrom)/(a.fadeTo-a.fadeFrom))
-	return t * t * (3 - 2*t)
+	return t * t * (3 - 2*t), 6 * t * (1 - t) / (a.fadeTo - a.fadeFrom)
 }
 
 func (a *atom) logDeterminant(time float64) (sum float64) {

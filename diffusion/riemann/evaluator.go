@@ -2,8 +2,11 @@ package riemann
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // An atom this many nats below the best is left out of a sum: for a model's own density and
@@ -20,6 +23,9 @@ type evaluator struct {
 	shares  []float64
 	// apart has an evaluator for each of the mixture's factors.
 	apart []*evaluator
+	// defect is ∂ₛ log p − ½(Δ log p + ‖grad log p‖²) at the last score that had its divergence.
+	// The heat equation would make it 0.
+	defect float64
 }
 
 func newEvaluator(m *Mixture) *evaluator {
@@ -56,16 +62,27 @@ func (e *evaluator) moveTo(x []float64, time float64) {
 func (e *evaluator) visit(x []float64, time, margin float64, include func(i int, least float64) (best float64)) {
 	e.moveTo(x, time)
 	e.centres.SquaredDistances(e.chords, e.unrolled)
-	least, start := math.Inf(-1), floats.MinIdx(e.chords)*len(e.envelopes)/len(e.chords)
-	for _, span := range [2][2]int{{start, len(e.envelopes)}, {0, start}} {
-		for i := span[0]; i < span[1]; i++ {
-			b := &e.envelopes[i]
-			variance := 2 * (b.widest + time)
-			if falloff := 1 - b.volume*variance; time > b.fadeFrom || falloff < 0 || e.chords[b.component]*falloff < (b.logPeak-least)*variance {
-				least = include(i, least) - margin
+	least, start := math.Inf(-1), max(0, slices.Index(e.chords, kernel.Min(e.chords)))
+	for _, span := range [2][2]int{{start, len(e.chords)}, {0, start}} {
+		for k := e.nextNear(span[0], span[1], time, least); k < span[1]; k = e.nextNear(k+1, span[1], time, least) {
+			for i := e.firstAtoms[k]; i < e.firstAtoms[k+1]; i++ {
+				if e.envelopes[i].reaches(e.chords[k], time, least) {
+					least = include(i, least) - margin
+				}
 			}
 		}
 	}
+}
+
+// nextNear is the first component in a range whose hull reaches least, or else the range's end.
+func (e *evaluator) nextNear(from, to int, time, least float64) int {
+	hulls := e.hulls[from:to]
+	for k, chord := range e.chords[from:to] {
+		if hulls[k].reaches(chord, time, least) {
+			return from + k
+		}
+	}
+	return to
 }
 
 // logDensity is the mixture's at x, without noise.
@@ -103,17 +120,17 @@ func (e *evaluator) weigh(x []float64, margin float64) float64 {
 // Δ log p = E[Δ log q + ‖grad log q‖²] − ‖grad log p‖², with E over the posterior.
 func (e *evaluator) score(dst, x []float64, time, margin float64, wantDivergence bool) (logDensity, divergence float64) {
 	clear(dst)
-	best, total := math.Inf(-1), 0.0
+	best, total, defect := math.Inf(-1), 0.0, 0.0
 	if e.apart != nil {
 		// The product of the factors' mixtures counts as the first atom.
 		best, total = math.Log(e.productWeight), 1
 		for k, factor := range e.factors {
 			own, laplacian := e.apart[k].score(factor.part.Of(dst), factor.part.Of(x), time, margin, wantDivergence)
-			best, divergence = best+own, divergence+laplacian
+			best, divergence, defect = best+own, divergence+laplacian, defect+e.apart[k].defect
 		}
 		divergence += floats.Dot(dst, dst)
 	}
-	add := func(a *atom, share, least float64) {
+	add := func(a *atom, share, shareRate, least float64) {
 		value := a.logDensity(&e.scratch, x, time, least)
 		if !(value > least) {
 			return
@@ -121,28 +138,34 @@ func (e *evaluator) score(dst, x []float64, time, margin float64, wantDivergence
 		if value > best {
 			shrink := math.Exp(best - value)
 			floats.Scale(shrink, dst)
-			best, total, divergence = value, total*shrink, divergence*shrink
+			best, total, divergence, defect = value, total*shrink, divergence*shrink, defect*shrink
 		}
 		weight, square := share*math.Exp(value-best), 0.0
+		var rate float64
+		if wantDivergence {
+			rate = a.rate(&e.scratch) + shareRate/share
+		}
 		a.differentiate(&e.scratch, x)
 		for i, slope := range e.gradient[:len(dst)] {
 			dst[i] += weight * slope
 			square += slope * slope
 		}
 		if total += weight; wantDivergence {
-			divergence += weight * (a.laplacian(&e.scratch) + square)
+			spreading := a.laplacian(&e.scratch) + square
+			divergence, defect = divergence+weight*spreading, defect+weight*(rate-spreading/2)
 		}
 	}
 	e.visit(x, time, margin, func(i int, least float64) float64 {
-		faded := e.narrow[i].faded(time)
+		faded, fading := e.narrow[i].faded(time)
 		if faded < 1 {
-			add(&e.narrow[i], 1-faded, least)
+			add(&e.narrow[i], 1-faded, -fading, least)
 		}
 		if faded > 0 {
-			add(&e.round[i], faded, least)
+			add(&e.round[i], faded, fading, least)
 		}
 		return best
 	})
 	floats.Scale(1/total, dst)
+	e.defect = defect / total
 	return best + math.Log(total), divergence/total - floats.Dot(dst, dst)
 }

@@ -57,7 +57,7 @@ var (
 // sized for each point alone to keep their error under tolerance. progress may be nil.
 func (m Model) LogLikelihood(ctx context.Context, points cloud.Cloud, tolerance float64, progress func(stage string, done float64)) ([]float64, error) {
 	x, logDensity := m.Chart.ToStandard(points)
-	f := m.flow(tolerance)
+	f := m.flow(tolerance).anchored()
 	for from := 0; from < x.Len(); from += batchSize {
 		if progress != nil {
 			progress("likelihoods", float64(from)/float64(x.Len()))
@@ -72,6 +72,7 @@ func (m Model) LogLikelihood(ctx context.Context, points cloud.Cloud, tolerance 
 		for i, path := range paths {
 			logDensity[from+i] += f.logDensity(path)
 		}
+		f.addAnchor(logDensity[from:], x.Slice(from, from+len(paths)), paths)
 	}
 	return logDensity, nil
 }
@@ -84,6 +85,9 @@ type flow struct {
 	tolerance float64
 	// until is the λ at which paths stop.
 	until float64
+	// anchor, if set, is the mixture in the field, and correction the rest of the field or nil.
+	anchor     *Mixture
+	correction Field
 }
 
 func (m Model) flow(tolerance float64) flow {
@@ -148,7 +152,7 @@ func (f flow) evaluate(paths []*flowPath, stage int) error {
 		f.process.Project(x.At(i), path.trial[:width])
 		times[i] = f.clock.time(path.lambda + f.method.times[stage]*path.stride)
 	}
-	if err := f.score(score, divergence, x, times); err != nil {
+	if err := f.slopes(score, divergence, x, times); err != nil {
 		return err
 	}
 	for i, path := range paths {
@@ -170,13 +174,14 @@ func (f flow) conclude(path *flowPath) (arrived bool) {
 	spread := min(1, math.Sqrt(f.clock.rate(path.lambda)))
 	// Far from all the data a point's speed and its log-density are huge, and errors count relative to them.
 	far := max(1, floats.Norm(path.slopes.At(0)[:width], 2)/(10*spread))
-	excess := max(floats.Norm(miss[:width], 2)/(spread*far), math.Abs(miss[width])/(far*far)) / f.tolerance
+	slack, longest := f.leeway(path)
+	excess := max(floats.Norm(miss[:width], 2)/(spread*far*slack), math.Abs(miss[width])/(far*far)) / f.tolerance
 	if excess <= 1 {
 		copy(path.state, path.trial)
 		f.process.Project(path.place(), path.place())
 		copy(path.slopes.At(0), path.slopes.At(len(f.method.times)-1))
 		path.lambda += path.stride
 	}
-	path.stride = min(path.stride*min(3, max(0.2, 0.8*math.Pow(excess, -1/f.method.order))), longestStride)
+	path.stride = min(path.stride*min(3, max(0.2, 0.8*math.Pow(excess, -1/f.method.order))), longest)
 	return f.until-path.lambda < 1e-12
 }

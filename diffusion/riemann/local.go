@@ -71,6 +71,18 @@ func (a *atom) logHeat(s *scratch, x []float64, time float64) (sum float64) {
 	return sum
 }
 
+// rate is ∂ₛ log q, between logDensity and differentiate. The heat kernels' part is their own equation's.
+func (a *atom) rate(s *scratch) float64 {
+	sum := s.curving
+	if len(a.heated) > 0 {
+		sum += kernel.Dot(s.gradient, s.gradient)
+	}
+	for j, pull := range s.pulls[:len(a.variances)] {
+		sum += pull*pull - s.precisions[j]
+	}
+	return a.growth + sum/2
+}
+
 // differentiate completes s.gradient, after logDensity.
 func (a *atom) differentiate(s *scratch, x []float64) {
 	if rank := len(a.variances); rank > 0 {

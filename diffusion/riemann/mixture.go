@@ -55,6 +55,9 @@ type Mixture struct {
 	narrow, round []atom
 	weights       []float64
 	envelopes     []envelope
+	// hulls holds, for each component, an envelope of all its atoms. firstAtoms says where they start, and end.
+	hulls      []envelope
+	firstAtoms []int
 	// proposals has an entry for each narrow atom. Only sampling needs them.
 	proposals func() []*mat.TriDense
 	// factors has an entry for each factor of the space, or none. Their product has productWeight.
@@ -72,6 +75,22 @@ type factorMixture struct {
 type envelope struct {
 	component, layer                  int
 	logPeak, widest, volume, fadeFrom float64
+}
+
+// reaches reports whether the bound may exceed least, at a squared chord.
+func (e *envelope) reaches(chord, time, least float64) bool {
+	variance := 2 * (e.widest + time)
+	falloff := 1 - e.volume*variance
+	return chord*falloff < (e.logPeak-least)*variance || time > e.fadeFrom || falloff < 0
+}
+
+func hullOf(envelopes []envelope) envelope {
+	hull := envelope{logPeak: math.Inf(-1), fadeFrom: math.Inf(1)}
+	for _, e := range envelopes {
+		hull.logPeak, hull.widest = max(hull.logPeak, e.logPeak), max(hull.widest, e.widest)
+		hull.volume, hull.fadeFrom = max(hull.volume, e.volume), min(hull.fadeFrom, e.fadeFrom)
+	}
+	return hull
 }
 
 // vagueWeight goes to a fixed, wide component. Without it, the flow would drive a point far from all
@@ -124,12 +143,14 @@ func (p process) diagonalComponent(mean, times []float64, weights [layers]float6
 
 // newBareMixture has no vague component, which in a fit would hide points from the others.
 func (p process) newBareMixture(components []Component, weight float64) (*Mixture, error) {
-	m := &Mixture{process: p, components: components, joint: len(components)}
+	m := &Mixture{process: p, components: components, joint: len(components), firstAtoms: []int{0}}
 	means := cloud.New(len(components), m.unrolledWidth())
 	for k := range components {
 		if err := m.add(k); err != nil {
 			return nil, fmt.Errorf("the mixture's component %d: %w", k+1, err)
 		}
+		m.hulls = append(m.hulls, hullOf(m.envelopes[m.firstAtoms[k]:]))
+		m.firstAtoms = append(m.firstAtoms, len(m.envelopes))
 		m.unroll(means.At(k), components[k].Mean)
 	}
 	sum := floats.Sum(m.weights)

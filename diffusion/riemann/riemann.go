@@ -62,6 +62,30 @@ func (m Model) Corrected(correction Field) Model {
 	return m
 }
 
+// parts returns the field's mixture and its correction. Either may be nil.
+func (m Model) parts() (mixture *Mixture, correction Field) {
+	base := m.Field
+	if corrected, ok := m.Field.(sum); ok {
+		base, correction = corrected.base, corrected.correction
+	}
+	mixture, _ = base.(*Mixture)
+	return mixture, correction
+}
+
+// MixtureLogDensity is the closed-form log-density of the model's mixture, against the volume of the chart's
+// space. It differs a little from the LogLikelihood of the mixture's flow where components are wide.
+func (m Model) MixtureLogDensity(points cloud.Cloud) ([]float64, error) {
+	mixture, _ := m.parts()
+	if mixture == nil {
+		return nil, errNoMixture
+	}
+	x, logDensity := m.Chart.ToStandard(points)
+	floats.Add(logDensity, mixture.LogDensity(x))
+	return logDensity, nil
+}
+
+var errNoMixture = errors.New("the model has no mixture")
+
 // Blurred is the model after noise for the time.
 func (m Model) Blurred(time float64) Model {
 	m.Field, m.Finest = delayed{m.Field, time}, m.Finest+time

@@ -2,7 +2,6 @@ package riemann
 
 import (
 	"context"
-	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -46,13 +45,9 @@ type Start struct {
 
 // FindStart measures the correction at every noise level. The field must be a Mixture, corrected or not.
 func (m Model) FindStart() (Start, error) {
-	base, correction := m.Field, Field(nil)
-	if corrected, ok := m.Field.(sum); ok {
-		base, correction = corrected.base, corrected.correction
-	}
-	mixture, ok := base.(*Mixture)
-	if !ok {
-		return Start{}, errors.New("the model has no mixture to start from")
+	mixture, correction := m.parts()
+	if mixture == nil {
+		return Start{}, errNoMixture
 	}
 	start := Start{mixture: mixture}
 	if correction == nil {

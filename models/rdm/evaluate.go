@@ -16,6 +16,9 @@ import (
 // mostBounded is the most points whose bounds are found. Each costs as much as 40 likelihoods.
 const mostBounded = 100
 
+// mostFollowed is the most points whose flow is followed without the network. They give the mean to about 0.002.
+const mostFollowed = 256
+
 // A Report is in nats a point. A standard error is null for a single point.
 type Report struct {
 	Points            int      `json:"points"`
@@ -42,25 +45,43 @@ func (m *model) Evaluate(ctx context.Context, points cloud.Cloud, options models
 	if err != nil {
 		return none, err
 	}
-	logDensity, err := whole.LogLikelihood(ctx, points, riemann.Tolerance, options.Progress)
+	logDensity, err := m.effective(whole, mixtureOnly).LogLikelihood(ctx, points, riemann.Tolerance, options.Progress)
 	if err != nil {
 		return none, err
 	}
-	without := logDensity
+	mean := stat.Mean(logDensity, nil)
+	without := mean
 	if m.Training.KeptStep > 0 { // else the network has no effect
-		if without, err = mixtureOnly.LogLikelihood(ctx, points, riemann.Tolerance, options.Progress); err != nil {
+		if without, err = meanLikelihood(ctx, mixtureOnly, points); err != nil {
 			return none, err
 		}
 	}
-	mean := stat.Mean(logDensity, nil)
 	report := Report{
 		Points: points.Len(), Seed: options.Seed, LogLikelihood: mean,
-		NLL: -mean, NLLError: models.StandardError(logDensity), NLLWithoutNetwork: -stat.Mean(without, nil),
+		NLL: -mean, NLLError: models.StandardError(logDensity), NLLWithoutNetwork: -without,
 	}
 	if options.Paths > 0 {
 		report.Bounds, err = bound(ctx, whole, points, logDensity, options)
 	}
 	return models.Evaluation{Report: report, LogDensity: logDensity}, err
+}
+
+// meanLikelihood is the mean log-likelihood of a mixture's flow: the closed form's, plus the small gap
+// between the two on some of the points.
+func meanLikelihood(ctx context.Context, mixtureOnly riemann.Model, points cloud.Cloud) (float64, error) {
+	closed, err := mixtureOnly.MixtureLogDensity(points)
+	if err != nil {
+		return 0, err
+	}
+	chosen := diffusion.Stream(0, -1).Perm(points.Len())[:min(points.Len(), mostFollowed)]
+	gaps, err := mixtureOnly.LogLikelihood(ctx, points.Pick(chosen), riemann.Tolerance, nil)
+	if err != nil {
+		return 0, err
+	}
+	for j, i := range chosen {
+		gaps[j] -= closed[i]
+	}
+	return stat.Mean(closed, nil) + stat.Mean(gaps, nil), nil
 }
 
 // bound measures each bound's gap to the likelihood on a random subset of the points, and adds it

@@ -128,6 +128,14 @@ func (m *model) Diffusion() (whole, mixtureOnly riemann.Model, err error) {
 	return mixtureOnly.Corrected(correction), mixtureOnly, nil
 }
 
+// effective leaves out a network that was zeroed.
+func (m *model) effective(whole, mixtureOnly riemann.Model) riemann.Model {
+	if m.Training.KeptStep == 0 {
+		return mixtureOnly
+	}
+	return whole
+}
+
 func (m *model) NoiseRange() (low, high float64) { return 0, math.Sqrt(m.chart.Horizon()) }
 
 func (m *model) Score(points cloud.Cloud, sigma float64) (models.Score, error) {
@@ -149,11 +157,11 @@ func (m *model) DensityMethod() (models.DensityMethod, error) { return models.Ex
 func (m *model) DensityCost(int) models.Cost { return models.LikelihoodCost(m) }
 
 func (m *model) LogDensities(ctx context.Context, points cloud.Cloud, _ int, _ uint64) (models.Densities, error) {
-	whole, _, err := m.Diffusion()
+	whole, mixtureOnly, err := m.Diffusion()
 	if err != nil {
 		return models.Densities{}, err
 	}
-	logDensity, err := whole.LogLikelihood(ctx, points, riemann.Tolerance, nil)
+	logDensity, err := m.effective(whole, mixtureOnly).LogLikelihood(ctx, points, riemann.Tolerance, nil)
 	return models.Densities{LogDensity: logDensity}, err
 }
 

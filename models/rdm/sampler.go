@@ -19,14 +19,11 @@ func (m *model) mixtureStart() (riemann.Start, error) {
 	if known := m.start.Load(); known != nil {
 		return *known, nil
 	}
-	model, mixtureOnly, err := m.Diffusion()
+	whole, mixtureOnly, err := m.Diffusion()
 	if err != nil {
 		return riemann.Start{}, err
 	}
-	if m.Training.KeptStep == 0 {
-		model = mixtureOnly // the network was zeroed
-	}
-	start, err := model.FindStart()
+	start, err := m.effective(whole, mixtureOnly).FindStart()
 	if err == nil {
 		m.start.Store(&start)
 	}
