@@ -1,61 +1,57 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/geometry/transport"
-	"github.com/tubular/tubular/internal/testfiles"
 )
 
-// A curvedSet is a public data set, and the best published test NLL of a neural model on it.
-type curvedSet struct {
-	name, file, manifold, angles, published string
-	steps                                   int
-	// twinsApart keeps all copies of a row on one side of the split.
-	twinsApart bool
-}
-
-var curvedSets = []curvedSet{
-	{name: "quake", file: "quakes_all.csv", manifold: "s2", angles: "latlon", published: "-0.40", steps: 2000},
-	{name: "flood", file: "flood.csv", manifold: "s2", angles: "latlon", published: "0.42", steps: 2000},
-	{name: "volcano", file: "volerup.csv", manifold: "s2", angles: "latlon", published: "-7.93", steps: 300},
-	{name: "volcano-apart", file: "volerup.csv", manifold: "s2", angles: "latlon", published: "", steps: 300, twinsApart: true},
-	{name: "rna", file: "rna.tsv", manifold: "t7", angles: "degrees", published: "-5.20", steps: 300},
+// curvedOptions hold a budget in place of each set's own steps, and say whether the neural peer runs.
+type curvedOptions struct {
+	steps   int
+	seconds float64
+	flow    bool
 }
 
 func benchCurved(ctx context.Context, args []string) error {
+	var options curvedOptions
 	flags := flag.NewFlagSet("curved", flag.ContinueOnError)
-	steps := flags.Int("steps", 0, "training steps (default: each data set's own)")
+	flags.IntVar(&options.steps, "steps", 0, "training steps (default: each data set's own)")
+	flags.Float64Var(&options.seconds, "seconds", 0, "train for this long, in place of steps")
+	flags.BoolVar(&options.flow, "flow", true, "also train Riemannian flow matching, for the CPU time that Tubular took")
 	splits := flags.Int("splits", 3, "random 80/10/10 splits of each data set")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
+	var names []string
+	for _, set := range curvedSets {
+		names = append(names, set.name)
+	}
 	for _, name := range flags.Args() {
-		if !slices.ContainsFunc(curvedSets, func(set curvedSet) bool { return set.name == name }) {
-			return fmt.Errorf("there is no data set %q; use quake, flood, volcano, volcano-apart or rna", name)
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("there is no data set %q; use %s", name, strings.Join(names, ", "))
 		}
 	}
-	printHeader("data", "split", "test NLL", "without the network", "kernel density", "published", "seconds to train")
+	printHeader("data", "split", "test NLL", "without the network", "normal kernels", "heavy-tailed kernels",
+		"flow matching", "published", "CPU seconds to train")
 	for _, set := range curvedSets {
 		if flags.NArg() > 0 && !slices.Contains(flags.Args(), set.name) {
 			continue
 		}
-		if *steps > 0 {
-			set.steps = *steps
-		}
-		mean := make([]float64, 4)
+		mean := make([]float64, curvedNLLs+1)
 		for split := range *splits {
-			figures, err := set.measure(ctx, split)
+			figures, err := set.measure(ctx, split, options)
 			if err != nil {
 				return err
 			}
@@ -67,89 +63,83 @@ func benchCurved(ctx context.Context, args []string) error {
 	return nil
 }
 
+// curvedNLLs is the number of test NLLs among a split's figures, which end with a time.
+const curvedNLLs = 5
+
 func (set curvedSet) printFigures(split string, figures []float64) {
 	cells := []any{set.name, split}
-	for _, nll := range figures[:3] {
-		if cells = append(cells, fmt.Sprintf("%.3f", nll)); math.IsNaN(nll) {
-			cells[len(cells)-1] = ""
+	for _, nll := range figures[:curvedNLLs] {
+		cell := fmt.Sprintf("%.3f", nll)
+		if math.IsNaN(nll) {
+			cell = ""
 		}
+		cells = append(cells, cell)
 	}
-	printRow(append(cells, set.published, figures[3])...)
+	printRow(append(cells, set.published, figures[curvedNLLs])...)
 }
 
-// A curvedSplit names the files of one split. Tubular gets the training and validation rows
-// together, and holds out its own tenth of them.
-type curvedSplit struct{ training, validation, both, test, model string }
-
-func (set curvedSet) split(number int) (curvedSplit, error) {
-	dir, err := workFolder("curved")
-	if err != nil {
-		return curvedSplit{}, err
+func (set curvedSet) train(ctx context.Context, s curvedSplit, options curvedOptions) (cost, error) {
+	args := []string{"train", s.both, "--seed", "1", "--overwrite", "-o", s.model}
+	if set.onGlobe() {
+		args = append(args, "--angles", "latlon")
+	} else {
+		args = append(args, "--manifold", set.manifold, "--angles", "degrees")
 	}
-	rows, err := readCloud(testfiles.DataPath("curved/" + set.file))
-	if err != nil {
-		return curvedSplit{}, err
+	if options.seconds > 0 {
+		args = append(args, "--minutes", fmt.Sprint(options.seconds/60))
+	} else {
+		args = append(args, "--steps", fmt.Sprint(cmp.Or(options.steps, set.steps)))
 	}
-	random := diffusion.Stream(2020, number)
-	order := random.Perm(rows.Len())
-	if set.twinsApart {
-		groups := map[string][]int{}
-		for _, i := range order {
-			groups[fmt.Sprint(rows.At(i))] = append(groups[fmt.Sprint(rows.At(i))], i)
-		}
-		order = nil
-		// A group's place is its first row's in a second shuffle, so large groups come no earlier.
-		for _, i := range random.Perm(rows.Len()) {
-			if group := groups[fmt.Sprint(rows.At(i))]; group[0] == i {
-				order = append(order, group...)
-			}
-		}
-	}
-	rows = rows.Pick(order)
-	cut := func(at int) int {
-		for set.twinsApart && slices.Equal(rows.At(at), rows.At(at-1)) {
-			at++
-		}
-		return at
-	}
-	first, second, stem := cut(rows.Len()/10), cut(rows.Len()/5), filepath.Join(dir, fmt.Sprint(set.name, number+1))
-	s := curvedSplit{stem + "-80.csv", stem + "-validation.csv", stem + "-90.csv", stem + "-test.csv", stem}
-	for path, part := range map[string]cloud.Cloud{
-		s.test: rows.Slice(0, first), s.validation: rows.Slice(first, second), s.training: rows.Slice(second, rows.Len()), s.both: rows.Slice(first, rows.Len()),
-	} {
-		if err := writeCloud(path, part); err != nil {
-			return s, err
-		}
-	}
-	return s, nil
+	return runTubular(ctx, nil, args...)
 }
 
-func (set curvedSet) train(ctx context.Context, s curvedSplit) (cost, error) {
-	return runTubular(ctx, nil, "train", s.both, "--kind", "rdm", "--manifold", set.manifold, "--angles", set.angles,
-		"--steps", fmt.Sprint(set.steps), "--seed", "1", "--overwrite", "-o", s.model)
-}
-
-// curvedScore is what evaluate and the kernel density print.
+// curvedScore is what evaluate and the neural peer print.
 type curvedScore struct {
 	NLL               float64 `json:"nll"`
 	NLLWithoutNetwork float64 `json:"nll_without_network"`
 }
 
-// measure returns the test NLL with and without the network, the kernel density's, and the time to train.
-func (set curvedSet) measure(ctx context.Context, number int) ([]float64, error) {
+// measure returns the figures of one split, with NaN for a peer that did not run.
+func (set curvedSet) measure(ctx context.Context, number int, options curvedOptions) ([]float64, error) {
 	s, err := set.split(number)
 	if err != nil {
 		return nil, err
 	}
-	spent, err := set.train(ctx, s)
+	spent, err := set.train(ctx, s, options)
 	if err != nil {
 		return nil, err
 	}
-	ours, kernels := curvedScore{}, curvedScore{NLL: math.NaN()}
-	if _, err = runTubular(ctx, &ours, "evaluate", s.model, s.test, "--paths", "0"); err == nil && set.angles == "latlon" {
-		_, err = runPeer(ctx, &kernels, "kernel_density.py", s.training, s.validation, s.test)
+	var ours curvedScore
+	if _, err := runTubular(ctx, &ours, "evaluate", s.model, s.test, "--paths", "0"); err != nil {
+		return nil, err
 	}
-	return []float64{ours.NLL, ours.NLLWithoutNetwork, kernels.NLL, spent.seconds}, err
+	kernels := struct {
+		Normal      float64 `json:"normal"`
+		HeavyTailed float64 `json:"heavy_tailed"`
+	}{math.NaN(), math.NaN()}
+	if set.onGlobe() {
+		if _, err := runPeer(ctx, &kernels, "kernel_density.py", s.training, s.validation, s.test); err != nil {
+			return nil, err
+		}
+	}
+	flow := math.NaN()
+	if options.flow {
+		if flow, err = s.flowMatching(ctx, spent.cpuSeconds); err != nil {
+			return nil, err
+		}
+	}
+	return []float64{ours.NLL, ours.NLLWithoutNetwork, kernels.Normal, kernels.HeavyTailed, flow, spent.cpuSeconds}, nil
+}
+
+// flowMatching gives the neural peer all of that time for its steps alone, and returns its test NLL.
+func (s curvedSplit) flowMatching(ctx context.Context, cpuSeconds float64) (float64, error) {
+	python, err := pinnedPython(ctx, filepath.Dir(s.model), "curved_requirements.txt")
+	if err != nil {
+		return 0, err
+	}
+	var score curvedScore
+	_, err = runProcess(ctx, &score, python, peerScript("riemannian_flow.py"), s.both, s.test, fmt.Sprint(cpuSeconds))
+	return score.NLL, err
 }
 
 // benchCurvedSampling compares the samplers by W1 to held-out earthquakes, along chords of the unit sphere.
@@ -161,13 +151,13 @@ func benchCurvedSampling(ctx context.Context, _ []string) error {
 		return err
 	}
 	if _, missing := runTubular(ctx, nil, "models", s.model); missing != nil {
-		if _, err := set.train(ctx, s); err != nil {
+		if _, err := set.train(ctx, s, curvedOptions{}); err != nil {
 			return err
 		}
 	}
 	distance := func(path string) (float64, error) {
 		var places [2]cloud.Cloud
-		globe, err := space.Parse(set.manifold)
+		globe, err := space.Parse("s2")
 		for i, file := range []string{path, s.test} {
 			if err == nil {
 				places[i], err = readCloud(file)

@@ -32,7 +32,7 @@ func benchmarks() []benchmark {
 		{"load", "the server under load, beside FastAPI and uvicorn", benchLoad},
 		{"soak", "ten minutes of overload, with disconnects and malformed requests; -minutes sets the time", benchSoak},
 		{"tables", "samples and imputation on real tables, beside six peers; slow at first, and arguments name tables", benchTables},
-		{"curved", "test NLL on curved data, beside a tuned kernel density; slow, and arguments name data sets", benchCurved},
+		{"curved", "test NLL on curved data, beside kernel densities and flow matching; slow, and arguments name data sets", benchCurved},
 		{"curved-sampling", "the few-step ODE against the 1000-step SDE, on earthquakes", benchCurvedSampling},
 		{"curved-mixtures", "test NLL beside the entropy of known mixtures; arguments name manifolds", benchCurvedMixtures},
 		{"images", "MNIST likelihoods, diffusion priors and latent densities, beside published figures; slow at first", benchImages},
