@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,6 +29,9 @@ type Riemannian struct {
 	Objective trainer.Objective
 	// Components, if positive, lowers the cap on the mixture's size.
 	Components int
+	// learnsHeldOut has a mixture that needs no network end by learning from the held-out rows. An autoencoder's
+	// prior may not, as the whole model is then scored on them.
+	learnsHeldOut bool
 }
 
 // Space is the space that the recipe names.
@@ -81,6 +83,7 @@ func (c Riemannian) learn(ctx context.Context, r *run, data dataset) (*trained, 
 	if err != nil {
 		return nil, err
 	}
+	c.learnsHeldOut = true
 	return c.learnPoints(ctx, r, data, *columns.Curved, points)
 }
 
@@ -112,13 +115,19 @@ func (c Riemannian) learnPoints(ctx context.Context, r *run, data dataset, units
 	}
 	record := &rdm.Riemannian{
 		Units: units, Center: chart.Center, Scale: chart.Scale, Finest: fitted.Finest,
-		Objective: string(c.Objective), Components: len(fitted.Mixture.Components()),
+		Objective: string(c.Objective),
 	}
 	base := riemann.Model{Chart: chart, Field: fitted.Mixture, Finest: fitted.Finest}
 	e := correctionExport{run: r, budget: whole, fitted: fitted, network: network, base: base}
 	if record.ValidationNLL, record.MixtureNLL, err = e.keepIfBetter(ctx, heldOut); err != nil {
 		return nil, err
 	}
+	if c.learnsHeldOut && r.checkpoint.BestStep == 0 {
+		if fitted.Mixture, err = fitted.WithHeldOut(ctx); err != nil {
+			return nil, err
+		}
+	}
+	record.Components = len(fitted.Mixture.Components())
 	if r.halfWeights {
 		fitted.Mixture = fitted.Mixture.Shortened()
 	}
@@ -136,11 +145,8 @@ func (c Riemannian) learnPoints(ctx context.Context, r *run, data dataset, units
 func (c Riemannian) fitMixture(
 	ctx context.Context, r *run, standard space.Space, training, heldOut cloud.Cloud,
 ) (*riemann.Fitted, error) {
-	// A component summarises at least so many independent draws, and a group is one.
-	const groupsAComponent = 20
-	most := max(1, r.groups.Count/groupsAComponent)
 	options := riemann.FitOptions{
-		Seed: r.seed(), Components: min(most, cmp.Or(c.Components, most)),
+		Seed: r.seed(), Components: c.Components, Groups: r.groups.Count,
 		Trials: r.checkpoint.Trials, Progress: r.Progress,
 	}
 	if r.stage.Steps == 0 {

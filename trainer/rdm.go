@@ -55,10 +55,10 @@ func NewRiemannian(standard space.Space, fitted *riemann.Fitted) *Riemannian {
 	r.signs = newSigns(standard)
 	r.waves = newWaveNetwork(r.signs.periodicFeatures(periodic), fitted)
 	if fitted.Detailed {
-		r.grids = newGrids(periodic, fitted.Finest)
+		r.grids = newGrids(periodic, fitted.Finest, fitted.Spread)
 	}
 	for _, factor := range fitted.DetailedFactors {
-		r.factorGrids = append(r.factorGrids, newGrids(periodic[factor.From:factor.To], factor.Finest))
+		r.factorGrids = append(r.factorGrids, newGrids(periodic[factor.From:factor.To], factor.Finest, fitted.Spread))
 	}
 	return r
 }

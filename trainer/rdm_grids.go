@@ -33,11 +33,16 @@ type grids struct {
 	periods [][]float64
 }
 
-func newGrids(periodic []bool, finest float64) *grids {
-	narrowest := min(6*math.Sqrt(finest), widestCell/2)
-	count := min(1+int(math.Round(gridsPerOctave*math.Log2(widestCell/narrowest))), mostGridCount)
+func newGrids(periodic []bool, finest, spread float64) *grids {
+	widest := widestCell
+	if spread > 0 {
+		// A cell as wide as the whole region would learn nothing that the mixture lacks.
+		widest = min(widest, spread/3)
+	}
+	narrowest := min(6*math.Sqrt(finest), widest/2)
+	count := min(1+int(math.Round(gridsPerOctave*math.Log2(widest/narrowest))), mostGridCount)
 	g := &grids{periods: make([][]float64, len(periodic))}
-	for _, cell := range floats.LogSpan(make([]float64, count), narrowest, widestCell) {
+	for _, cell := range floats.LogSpan(make([]float64, count), narrowest, widest) {
 		perTurn := math.Round(2 * math.Pi / cell)
 		g.densities = append(g.densities, perTurn/(2*math.Pi))
 		for i, isAngle := range periodic {

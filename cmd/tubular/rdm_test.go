@@ -72,7 +72,7 @@ func TestLearnedDensitiesIntegrateToOne(t *testing.T) {
 			return c.unit * (0.6*float64(i%2) - 0.3 + 0.12*random.NormFloat64()), c.unit * 0.15 * random.NormFloat64()
 		})
 		model, densities := filepath.Join(t.TempDir(), "model"), filepath.Join(t.TempDir(), "densities.csv")
-		trained := runJSON[modelSummary](t, append(strings.Fields("train --kind rdm --components 1 --steps 60 --seed 1 "+c.flags), data, "-o", model)...).Riemannian
+		trained := runJSON[modelSummary](t, append(strings.Fields("train --kind rdm --components 1 --steps 80 --seed 1 "+c.flags), data, "-o", model)...).Riemannian
 		if trained.ValidationNLL > trained.MixtureNLL-0.1 {
 			t.Errorf("%s: the NLL is %g with the network and %g without", c.flags, trained.ValidationNLL, trained.MixtureNLL)
 		}

@@ -67,7 +67,7 @@ func (f *recipeFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.curved.Manifold, "manifold", "", "the space of an rdm model or of an autoencoder's latents, such as s2, t7, so3 or e2,h2:-0.25,s2")
 	flags.StringVar((*string)(&f.curved.Angles), "angles", "", "how an rdm model's file writes angles: latlon, degrees or radians (default: the space's own coordinates)")
 	flags.StringVar((*string)(&f.curved.Objective), "objective", "regression", "the loss of an rdm model: regression, or elbo for the paper's CT-ELBO with its divergence")
-	flags.IntVar(&f.curved.Components, "components", 0, "the most components in an rdm model's mixture (default: one for 20 points, up to 384)")
+	flags.IntVar(&f.curved.Components, "components", 0, "the most components in an rdm model's mixture (default: validation picks, up to 384)")
 	flags.StringVar(&f.prior, "prior", "", "the diffusion on an autoencoder's latents: ddpm, rdm or none (default: ddpm for vae and svae, else rdm)")
 	flags.StringVar((*string)(&f.latent.Curvature), "curvature", "fixed", "the curvatures of an mvae: fixed, learned, or universal, which starts flat and learns their signs too")
 	flags.StringVar(&f.latent.Radius, "radius", "unit", "the radius of an svae's sphere: unit, or sqrt for the root of its dimension")

@@ -29,32 +29,44 @@ type plan struct {
 // anneal fits a mixture by expectation–maximisation. It starts with a surplus of components and
 // sheds those that would be missed least, which escapes most poor optima.
 func (f *fitter) anneal(p plan) (candidate, error) {
-	const shedFrom, shedTo = 0.1, 0.65
 	m, err := f.scatter(f.draw(p.start, f.random), p.weights)
 	if err != nil {
 		return candidate{}, err
 	}
+	if m, err = f.refine(m, p, false); err != nil {
+		return candidate{}, err
+	}
+	return f.judge(m.components)
+}
+
+// refine runs the plan's passes on a bare mixture, which may have been fitted before.
+func (f *fitter) refine(m *Mixture, p plan, fitted bool) (*Mixture, error) {
+	const shedFrom, shedTo = 0.1, 0.65
 	var points cloud.Cloud
 	for pass := range p.passes {
 		done := float64(pass) / float64(p.passes)
 		if err := f.proceed(fmt.Sprintf("fitting a mixture of %d", p.size), done); err != nil {
-			return candidate{}, err
+			return nil, err
 		}
 		if pass == 0 || p.redraw {
 			points = f.draw(p.batch, f.random)
 		}
 		sums, err := m.expect(f.ctx, points)
 		if err != nil {
-			return candidate{}, err
+			return nil, err
 		}
 		left := min(1, max(0, (shedTo-done)/(shedTo-shedFrom)))
 		keep := int(math.Round(float64(p.size) * math.Pow(float64(p.start)/float64(p.size), left)))
-		m, err = f.newBareMixture(normalised(f.refit(m.components, sums, keep, pass > 0)), 1)
+		least := leastCount
+		if p.redraw && left == 0 {
+			least = max(least, leastRows*float64(p.batch)/float64(f.points.Len()))
+		}
+		m, err = f.newBareMixture(normalised(f.refit(m.components, sums, keep, least, fitted || pass > 0)), 1)
 		if err != nil {
-			return candidate{}, err
+			return nil, err
 		}
 	}
-	return f.judge(m.components)
+	return m, nil
 }
 
 func (f *fitter) judge(components []Component) (candidate, error) {
@@ -62,7 +74,7 @@ func (f *fitter) judge(components []Component) (candidate, error) {
 	if err != nil {
 		return candidate{}, err
 	}
-	c := candidate{m, make([]float64, f.heldOut.Len())}
+	c := candidate{Mixture: m, heldOut: make([]float64, f.heldOut.Len())}
 	return c, parallel.For(f.ctx, f.heldOut.Len(), f.heldOut.Len()/shards+1, func(_, from, to int) {
 		e := newEvaluator(m)
 		for i := from; i < to && f.ctx.Err() == nil; i++ {
@@ -82,10 +94,10 @@ func (f *fitter) scatter(means cloud.Cloud, weights [layers]float64) (*Mixture, 
 	return f.newBareMixture(normalised(components), 1)
 }
 
-// refit estimates anew up to keep components, those that would be missed most. One that rests on next to no
+// refit estimates anew up to keep components, those that would be missed most. One that rests on no more than least
 // points goes, unless it is the widest and alone covers an outlier: then it stays as it is, since each of
 // the others would be stretched in turn. Only one that has been fitted may stay, as the first sit on points.
-func (f *fitter) refit(components []Component, sums []moments, keep int, fitted bool) (next []Component) {
+func (f *fitter) refit(components []Component, sums []moments, keep int, least float64, fitted bool) (next []Component) {
 	widths := make([]float64, len(components))
 	for k, c := range components {
 		widths[k] = floats.Sum(floats.DivTo(make([]float64, len(c.Times)), c.Times, f.shares))
@@ -93,7 +105,7 @@ func (f *fitter) refit(components []Component, sums []moments, keep int, fitted 
 	var order []int
 	for k := range sums {
 		coversOutlier := fitted && sums[k].loss[0] > fittingMargin-1 && k == floats.MaxIdx(widths)
-		if floats.Sum(sums[k].counts) > leastCount || coversOutlier {
+		if floats.Sum(sums[k].counts) > least || coversOutlier {
 			order = append(order, k)
 		}
 	}
@@ -102,7 +114,7 @@ func (f *fitter) refit(components []Component, sums []moments, keep int, fitted 
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(missed(b), missed(a)) })
 	for _, k := range order[:min(keep, len(order))] {
 		c, count := components[k], floats.Sum(sums[k].counts)
-		if count > leastCount {
+		if count > least {
 			c = f.maximise(c.Mean, sums[k])
 		} else {
 			floats.Scale(count/floats.Sum(c.Weights[:]), c.Weights[:])

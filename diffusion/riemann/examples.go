@@ -36,11 +36,16 @@ func (f *Fitted) examples(s source, reach float64, n int, random *rand.Rand) Exa
 		Times: make([]float64, n), Weights: make([]float64, n),
 	}
 	move, first := make([]float64, width), random.IntN(s.points.Len())
-	noises := make([]float64, len(s.blocks))
+	noises, drawn := make([]float64, len(s.blocks)), make([]float64, width)
 	for i := 0; i < n; i += 2 {
 		row := (first + i/2) % s.points.Len()
 		x := s.points.At(row)
 		s.drawBlur(noises, row, random)
+		if s.smooth != nil && random.Float64() < s.smoothShare {
+			x = drawn
+			s.smooth.draw(x, random)
+			clear(noises)
+		}
 		clock := newClock(max(floats.Min(noises), f.Finest), s.horizon)
 		time, weight := clock.draw((float64(i)+2*random.Float64())/float64(n), reach)
 		for k, blur := range noises {

@@ -1,7 +1,6 @@
 package riemann
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -14,6 +13,7 @@ import (
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 const (
@@ -30,6 +30,8 @@ type FitOptions struct {
 	Seed uint64
 	// Components, if positive, lowers the cap on the size of the joint mixture, and of each factor's.
 	Components int
+	// Groups, if positive, is the number of independent draws among the training points, such as tracks.
+	Groups int
 	// Time, if positive, has the fit try no mixture after the first that it expects to end later.
 	// One that proves a fifth later still is given up.
 	Time time.Duration
@@ -48,12 +50,17 @@ type Fitted struct {
 	DetailedFactors []DetailedFactor
 	// Finest is the variance of the finest detail to learn.
 	Finest float64
+	// Spread is the root mean square chord from the training points to their mean, or 0 if it is not known.
+	Spread float64
 	// Trials is the number of estimates that were tried, and CutShort says that more might have been.
 	Trials   int
 	CutShort bool
 
 	source  source
 	heldOut cloud.Cloud
+	// fitters holds that of the joint mixture, which has jointShare, and then those of the factors in use.
+	fitters    []*fitter
+	jointShare float64
 }
 
 // A DetailedFactor is a factor of a product, and the variance of its finest detail.
@@ -62,7 +69,8 @@ type DetailedFactor struct {
 	Finest float64
 }
 
-// Fit fits a mixture to training points of a standard space, with at most one component for 20 of them.
+// Fit fits a mixture to training points of a standard space, with at most one component for 20 of them,
+// or for 5 if it is fitted to them blurred.
 // A product's factors are also fitted apart, and the product of their mixtures joins in if it helps.
 // The held-out points make every choice. Without a Time, the seed fixes the result.
 func Fit(ctx context.Context, standard space.Space, training, heldOut cloud.Cloud, options FitOptions) (*Fitted, error) {
@@ -80,18 +88,28 @@ func Fit(ctx context.Context, standard space.Space, training, heldOut cloud.Clou
 		return nil, err
 	}
 	fitted := &Fitted{Mixture: joint.best.Mixture, Detailed: joint.detailed, source: joint.source, heldOut: heldOut}
+	fitted.fitters, fitted.jointShare = []*fitter{joint}, 1
 	if len(factors) > 0 {
 		if err := fitted.include(joint, factors); err != nil {
 			return nil, err
 		}
 	}
 	fitted.Finest, fitted.Trials, fitted.CutShort = fitted.Mixture.Finest(), pace.trials, pace.cutShort
+	fitted.Spread = spreadOf(joint.unrollAll(someOf(training, scaleProbes, options.Seed), nil))
 	for _, b := range fitted.source.blurs {
-		if b.times.Dim == len(blurRanks) {
+		if b.times.Dim == len(kernelWidths) {
 			fitted.Finest = min(fitted.Finest, b.finest())
 		}
 	}
 	return fitted, nil
+}
+
+func spreadOf(points cloud.Cloud) float64 {
+	mean, sum := points.Mean(), 0.0
+	for i := range points.Len() {
+		sum += kernel.SquaredDistance(points.At(i), mean)
+	}
+	return math.Sqrt(sum / float64(points.Len()))
 }
 
 func someOf(points cloud.Cloud, most int, seed uint64) cloud.Cloud {
@@ -111,7 +129,7 @@ func someOf(points cloud.Cloud, most int, seed uint64) cloud.Cloud {
 func (f *fitter) forFactors(training cloud.Cloud) (factors []*fitter, err error) {
 	parts, options := f.Parts(), f.options
 	// Together they may have twice the usual number.
-	options.Components = min(2*mostComponents/len(parts), cmp.Or(options.Components, mostComponents))
+	options.Components = min(2*mostComponents/len(parts), options.Components)
 	if options.Components < 2 {
 		return nil, nil
 	}
@@ -176,23 +194,32 @@ func (f *Fitted) include(joint *fitter, factors []*fitter) (err error) {
 	if promise > joint.promise {
 		f.blurApart(joint.Parts(), factors)
 	}
-	shares, logDensity := blend([][]float64{joint.best.heldOut, apart}, 1)
+	shares, logDensity := blend([][]float64{joint.best.heldOut, apart}, []float64{1, 1})
 	if stat.Mean(logDensity, nil) < joint.best.merit()+worthwhile {
 		return nil
 	}
-	components := weighted(joint.best.components, shares[0])
-	for number, factor := range factors {
-		for _, c := range factor.best.components {
+	var mixtures [][]Component
+	for _, factor := range factors {
+		mixtures = append(mixtures, factor.best.components)
+	}
+	f.fitters, f.jointShare = append(f.fitters, factors...), shares[0]
+	f.Mixture, err = NewMixture(joint.Space, withFactors(weighted(joint.best.components, shares[0]), mixtures))
+	return err
+}
+
+// withFactors appends each factor's components to the joint ones.
+func withFactors(components []Component, factors [][]Component) []Component {
+	for number, own := range factors {
+		for _, c := range own {
 			c.Factor = number + 1
 			components = append(components, c)
 		}
 	}
-	f.Mixture, err = NewMixture(joint.Space, components)
-	return err
+	return components
 }
 
 func (f *Fitted) blurApart(parts []space.Part, factors []*fitter) {
-	f.Detailed, f.source.blurs = false, nil
+	f.Detailed, f.source.blurs, f.source.smooth, f.source.smoothShare = false, nil, nil, 0
 	firstBlock := 0
 	for number, factor := range factors {
 		own := factor.blurs[0]

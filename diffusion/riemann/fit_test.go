@@ -44,7 +44,7 @@ func TestManySmallClustersAreDetailAndNoPointIsKept(t *testing.T) {
 		}
 	}
 	fitted := fitTo(t, s, points)
-	if components := fitted.Mixture.Components(); !fitted.Detailed || len(components) > 540/pointsPerComponent {
+	if components := fitted.Mixture.Components(); !fitted.Detailed || len(components) > 540/placesPerComponent {
 		t.Errorf("got %d components, and Detailed is %v", len(components), fitted.Detailed)
 	}
 	for _, c := range fitted.Mixture.Components() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -20,7 +21,7 @@ const (
 	// pointsPerComponent keeps a mixture a summary of its points, and no kernel density.
 	pointsPerComponent = 20
 
-	mostComponents, mostBlurredComponents = 384, 256
+	mostComponents = 384
 	// mostSearchedSize ends the doubling of sizes. Several smaller fits together do better.
 	mostSearchedSize = 100
 	// mostCovariances caps the components in many dimensions, where each costs the square.
@@ -67,10 +68,10 @@ func newFitter(ctx context.Context, standard space.Space, training, heldOut clou
 	}
 	f.source, f.scales, err = newProcess(standard).newSource(training, f.random)
 	f.seeksDetail = standard.Width() <= mostDetailedWidth
-	f.most = max(1, min(f.distinct/pointsPerComponent, mostComponents, mostCovariances/(standard.Width()*standard.Width())))
-	if options.Components > 0 {
-		f.most = min(f.most, options.Components)
-	}
+	f.options.Groups = cmp.Or(options.Groups, training.Len())
+	f.options.Components = cmp.Or(options.Components, mostComponents)
+	draws, affordable := min(len(f.distinct), f.options.Groups), mostCovariances/(standard.Width()*standard.Width())
+	f.most = max(1, min(draws/pointsPerComponent, mostComponents, affordable, f.options.Components))
 	return f, err
 }
 
@@ -89,6 +90,9 @@ func (f *fitter) proceed(stage string, done float64) error {
 type candidate struct {
 	*Mixture
 	heldOut []float64
+	// members are the mixtures that it blends, if it is a blend, in these shares.
+	members []candidate
+	shares  []float64
 }
 
 func (c candidate) merit() float64 { return stat.Mean(c.heldOut, nil) }
@@ -127,6 +131,9 @@ func (f *fitter) grow(size int) error {
 	default:
 		f.patience--
 	}
+	if f.kernels != nil && size >= small && f.isOutrun(next) {
+		f.patience = 0
+	}
 	f.doublings = append(f.doublings, next)
 	if size == 1 && f.seeksDetail {
 		_, err = f.pace.try(0, func() error {
@@ -137,17 +144,20 @@ func (f *fitter) grow(size int) error {
 	return err
 }
 
+// isOutrun reports whether the kernels would stay ahead, were each doubling that is left to gain as much as
+// this one did. The time is then better spent on them.
+func (f *fitter) isOutrun(next candidate) bool {
+	_, logDensity := f.kernels.blendWith(next.heldOut)
+	gain := max(0, next.merit()-bestOf(f.doublings).merit())
+	left := math.Floor(math.Log2(mostSearchedSize / float64(max(next.size(), 1))))
+	return ClearlyAbove(logDensity, next.heldOut) && stat.Mean(logDensity, nil) > next.merit()+left*gain+leastDetailGain
+}
+
 // finish chooses between a mixture of the points themselves, and one of the points blurred.
 func (f *fitter) finish() (err error) {
 	if f.kernels != nil {
-		all, err := f.merge(f.doublings)
-		if err != nil {
-			return err
-		}
-		detail, logDensity := f.kernels.best(f.shares, all.heldOut)
-		if ClearlyAbove(logDensity, all.heldOut) {
-			f.blurs, f.detailed, f.promise = []blur{detail}, true, stat.Mean(logDensity, nil)
-			f.best, err = f.fitBlurred()
+		done, err := f.distil()
+		if done || err != nil {
 			return err
 		}
 	}
@@ -161,7 +171,7 @@ func (f *fitter) finish() (err error) {
 func (f *fitter) ensemble() (candidate, error) {
 	best := bestOf(f.doublings)
 	if best.size() == 1 {
-		return best, nil
+		return f.merge([]candidate{best})
 	}
 	members := []candidate{f.doublings[0], best}
 	all, err := f.merge(members)
@@ -182,41 +192,21 @@ func (f *fitter) ensemble() (candidate, error) {
 	return all, err
 }
 
-// fitBlurred fits as many components as are allowed, or else fewer than there was time for before.
-func (f *fitter) fitBlurred() (candidate, error) {
-	background, size := f.doublings[0], min(f.most-1, mostBlurredComponents)
-	if size < 2 {
-		return background, nil
-	}
-	body, err := f.try(f.blurredPlan(size))
-	if errors.Is(err, errNoTime) {
-		size = f.doublings[len(f.doublings)-1].size() / 2
-		if size < 2 {
-			return f.merge(f.doublings)
-		}
-		// A trial that was given up has drawn numbers that a repeated fit will not.
-		f.random = diffusion.Stream(f.options.Seed, -2)
-		body, err = f.anneal(f.blurredPlan(size))
-	}
-	if err != nil {
-		return body, err
-	}
-	return f.merge([]candidate{background, body})
-}
-
 // merge is the blend of the members, the single component first, that best explains the held-out points.
 func (f *fitter) merge(members []candidate) (candidate, error) {
 	logDensities := make([][]float64, len(members))
 	for j, member := range members {
 		logDensities[j] = member.heldOut
 	}
-	shares, logDensity := blend(logDensities, unseenOutliers*float64(f.heldOut.Len())/float64(f.points.Len()))
+	imagined := slices.Repeat([]float64{1}, len(members))
+	imagined[0] = unseenOutliers * float64(f.heldOut.Len()) / float64(f.points.Len())
+	shares, logDensity := blend(logDensities, imagined)
 	var components []Component
 	for j, member := range members {
 		components = append(components, weighted(member.components, shares[j])...)
 	}
 	mixture, err := NewMixture(f.Space, components)
-	return candidate{mixture, logDensity}, err
+	return candidate{mixture, logDensity, members, shares}, err
 }
 
 // weighted returns the components with their weights multiplied.
@@ -236,11 +226,4 @@ func (f *fitter) sharpPlan(size int) plan {
 		p.passes = 8 // It has no poor optimum to escape.
 	}
 	return p
-}
-
-// blurredPlan fits components to ever new blurred points. They have one layer each, which is
-// quicker to run: the network will add the detail.
-func (f *fitter) blurredPlan(size int) plan {
-	batch := min(100*size, mostFitted)
-	return plan{size: size, start: 4 * size, passes: 50, weights: [layers]float64{1: 1}, batch: batch, redraw: true}
 }

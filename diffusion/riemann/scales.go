@@ -30,12 +30,10 @@ type scales struct {
 	roundings []float64
 	// grain is the variance of a kernel that spans a short gap between points.
 	grain float64
-	// distinct counts the points, each repeated one once.
-	distinct int
 }
 
 func (p process) measureScales(points cloud.Cloud, distinct []int) scales {
-	s := scales{distinct: len(distinct)}
+	var s scales
 	probed := p.unrollAll(points.Pick(evenly(distinct, scaleProbes)), nil)
 	for _, b := range p.blocks {
 		variance, rounding := measureBlock(b.Dim, columns(probed, b.UnrolledFrom, b.UnrolledTo))

@@ -17,7 +17,12 @@ import (
 type source struct {
 	process
 	points cloud.Cloud
-	blurs  []blur
+	// firsts gives, for each point, the first one that equals it, and distinct lists those firsts.
+	firsts, distinct []int
+	blurs            []blur
+	// smooth, if set, gives smoothShare of the draws in place of the points.
+	smooth      *Mixture
+	smoothShare float64
 }
 
 // A blur gives each point a choice of times, on some of the blocks.
@@ -28,13 +33,20 @@ type blur struct {
 	// shares multiply the time on each block, from number firstBlock on.
 	shares     []float64
 	firstBlock int
+	// A row that repeats an earlier one takes repeatTime instead, with repeatChance.
+	repeats                  []bool
+	repeatChance, repeatTime float64
 }
 
 // drawBlur writes a time for each block of a point.
 func (s source) drawBlur(dst []float64, row int, random *rand.Rand) {
 	clear(dst)
 	for _, b := range s.blurs {
-		floats.ScaleTo(dst[b.firstBlock:][:len(b.shares)], b.times.At(row)[kernel.Pick(b.chances, random)], b.shares)
+		time := b.times.At(row)[kernel.Pick(b.chances, random)]
+		if b.repeatChance > 0 && b.repeats[row] && random.Float64() < b.repeatChance {
+			time = b.repeatTime
+		}
+		floats.ScaleTo(dst[b.firstBlock:][:len(b.shares)], time, b.shares)
 	}
 }
 
@@ -42,8 +54,13 @@ func (s source) drawBlur(dst []float64, row int, random *rand.Rand) {
 func (s source) draw(n int, random *rand.Rand) cloud.Cloud {
 	drawn, order := cloud.New(n, s.Width()), random.Perm(s.points.Len())
 	times := make([]float64, len(s.blocks))
+	smooth := int(s.smoothShare * float64(n))
 	for i := range n {
-		row := order[i%len(order)]
+		if (i+1)*smooth/n > i*smooth/n {
+			s.smooth.draw(drawn.At(i), random)
+			continue
+		}
+		row := order[(i-i*smooth/n)%len(order)]
 		s.drawBlur(times, row, random)
 		s.stepEach(drawn.At(i), s.points.At(row), times, random)
 		s.Exp(drawn.At(i), s.points.At(row), drawn.At(i))
@@ -77,7 +94,7 @@ func (p process) newSource(points cloud.Cloud, random *rand.Rand) (source, scale
 		copy(points.At(row), points.At(first))
 		twins.times.Coords[row], twins.times.Coords[first] = measured.grain, measured.grain
 	}
-	return source{p, points, []blur{twins}}, measured, nil
+	return source{process: p, points: points, firsts: firsts, distinct: distinct, blurs: []blur{twins}}, measured, nil
 }
 
 // firstCopies gives, for each point, the first one that equals it, and lists those firsts.
@@ -118,16 +135,14 @@ func columns(points cloud.Cloud, from, to int) cloud.Cloud {
 }
 
 // blend finds, by expectation–maximisation, the shares in which some densities best explain the same
-// points, and the blend's log-density at each. Imagined points keep all in use: so many for the first
-// density, and one for each of the others.
-func blend(logDensities [][]float64, imaginedForFirst float64) (shares, logDensity []float64) {
+// points, and the blend's log-density at each. Imagined points keep all in use: so many for each density.
+func blend(logDensities [][]float64, imagined []float64) (shares, logDensity []float64) {
 	const passes = 30
 	shares = slices.Repeat([]float64{1 / float64(len(logDensities))}, len(logDensities))
 	logDensity = make([]float64, len(logDensities[0]))
 	terms := make([]float64, len(shares))
 	for range passes {
-		counts := slices.Repeat([]float64{1}, len(shares))
-		counts[0] = imaginedForFirst
+		counts := slices.Clone(imagined)
 		for i := range logDensity {
 			for j, share := range shares {
 				terms[j] = math.Log(share) + logDensities[j][i]
