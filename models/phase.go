@@ -12,19 +12,11 @@ import (
 
 // PhaseSubject returns the flat diffusion that a phase analysis of the model would follow.
 func PhaseSubject(m Model) (Flat, error) {
-	if flat, ok := m.(Flat); ok && m.Schema().Classes > 0 {
-		m = flat.OfClass(0)
+	flat, err := FlatOf(m)
+	if err != nil {
+		return nil, err
 	}
-	scorer, _ := DiffusionOf(m)
-	if flat, ok := scorer.(Flat); ok {
-		return flat, phase.CheckDim(flat.Info().Dimension)
-	}
-	name, kind := m.Info().Name, m.Info().Kind
-	if _, ok := m.(Coder); ok {
-		return nil, fmt.Errorf("a phase analysis needs a ddpm prior; "+
-			"give %s one with 'tubular train FILE --kind %s --from %[1]s --prior ddpm -o DIR'", name, kind)
-	}
-	return nil, fmt.Errorf("%s is a model of kind %s, and only the kind ddpm has a denoiser", name, kind)
+	return flat, phase.CheckDim(flat.Info().Dimension)
 }
 
 // PreparePhase makes the model's DDPM the subject of a case. data holds the points that the model was
@@ -43,13 +35,8 @@ func PreparePhase(ctx context.Context, m Model, c *phase.Case, data cloud.Cloud)
 		return err
 	}
 	c.Options = c.Options.Fitted(dim, callSeconds)
-	name := m.Info().Name
-	if m.Schema().Classes > 0 {
-		name += ", class 0"
-	}
 	switch coder, hasLatents := m.(Coder); {
 	case hasLatents:
-		name = fmt.Sprintf("the latents of %s, %s in R^%d", name, coder.Design().Space, flat.Info().Dimension)
 		err = useLatents(ctx, c, coder, data)
 	case data.Coords != nil:
 		err = usePoints(ctx, c, data)
@@ -59,8 +46,11 @@ func PreparePhase(ctx context.Context, m Model, c *phase.Case, data cloud.Cloud)
 		err = useOwnSamples(ctx, c, flat)
 	}
 	c.Subject.Denoiser, c.Subject.Center, c.Subject.Scale = denoiser, flat.Schema().Center, flat.Schema().Scale
+	// The steps above the top add nothing but a network's errors.
+	steps := flat.NoiseSchedule()
+	c.Subject.Schedule = steps[:steps.StepOf(steps.Top())]
 	c.Subject.CallSeconds, c.Subject.Images = callSeconds, flat.Schema().Image != nil
-	c.Account.Subject, c.Account.Denoiser = name, "network"
+	c.Account.Subject, c.Account.Denoiser = DenoiserName(m), "network"
 	return err
 }
 

@@ -14,6 +14,9 @@ func Dimension(path string, r *dimension.Result) error {
 		title = fmt.Sprintf("no plateau: the dimension runs from %.3g to %.3g", r.Range[0], r.Range[1])
 	}
 	chart := figure.New(title, "scale: the radius of a neighbourhood", "dimension")
+	if r.Scales[0].Neighbours == 0 {
+		chart.X.Label.Text = "scale: the noise level σ"
+	}
 	interval := fmt.Sprintf("interval, %.3g to %.3g", r.Interval[0], r.Interval[1])
 	chart.Band(interval, r.Interval[0], r.Interval[1], figure.Faint(figure.Colour(1), 0.15))
 	var scales, dimensions, plateauScales, plateauDimensions []float64

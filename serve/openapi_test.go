@@ -119,8 +119,8 @@ func goodBody(t *testing.T, s *Server, route, model string) string {
 	return map[string]string{
 		"sample": `{"n": 3}`, "density-grid": `{"rows": 3}`, "phase": `{"particles": 50, "seed": 1, "starts": ["scaled"], "tube_radii": [0.3]}`,
 		"interpolate": `{"n": 3}`, "radius": `{"points": ` + circleRows() + `}`, "tube": `{"shape": "circle", "queries": [[0.5, 0.5]]}`,
-		"dimension": `{"points": ` + circleRows() + `}`,
-		"distance":  `{"a": [[0, 179.9]], "b": [[0, -179.9]], "angles": "latlon"}`,
+		"dimension": `{"points": ` + circleRows() + `}`, "local-dimension": `{"seed": 1}`,
+		"distance": `{"a": [[0, 179.9]], "b": [[0, -179.9]], "angles": "latlon"}`,
 	}[route]
 }
 
@@ -132,8 +132,9 @@ func TestRealAnswersKeepToTheDocument(t *testing.T) {
 		}
 	}
 	for _, r := range routes() {
+		slow := r.name == "phase" || r.name == "local-dimension"
 		for name, m := range tinyModels() {
-			if r.applies == nil && name != "ddpm-mlp" || r.applies != nil && r.applies(m) != nil || r.name == "phase" && name != "ddpm-mlp" && name != "vae-ddpm" {
+			if r.applies == nil && name != "ddpm-mlp" || r.applies != nil && r.applies(m) != nil || slow && name != "ddpm-mlp" && name != "vae-ddpm" {
 				continue
 			}
 			path, body := documented(r.path()), goodBody(t, s, r.name, name)

@@ -10,7 +10,10 @@ import (
 )
 
 func phaseCurves(c *call, request *PhaseRequest) (job, error) {
-	m := c.model
+	m, err := models.OneClass(c.model, request.Class, false)
+	if err != nil {
+		return job{}, err
+	}
 	subject, _ := models.PhaseSubject(m)
 	for field, alone := range map[string]phase.Options{"starts": {Starts: request.Starts}, "tube_radii": {TubeRadii: request.TubeRadii}} {
 		if err := alone.Check(); err != nil {

@@ -68,6 +68,10 @@ func TestBadRequestsNameTheirField(t *testing.T) {
 		{"ddpm-mlp/score", `{"sigma": 1, "points": [[1e308, -1e308]]}`, "422 not_computable"},
 		{"rdm-product/score", `{"sigma": 1}`, "400 invalid_value points"},
 		{"ddpm-mlp/phase", `{"particles": 20000}`, "422 too_large particles"},
+		{"ddpm-mlp/phase", `{"class": 1}`, "400 invalid_value class"},
+		{"ddpm-mlp/phase", `{"brief": 1}`, "400 invalid_value brief"},
+		{"rdm-sphere/local-dimension", ``, "422 not_applicable name"},
+		{"ddpm-mlp/local-dimension", `{"scale": 1e-20}`, "400 invalid_value scale"},
 		{"ddpm-mlp/phase", `{"starts": ["early"]}`, "400 invalid_value starts"},
 		{"ddpm-mlp/phase", `{"tube_radii": [-1]}`, "400 invalid_value tube_radii"},
 		{"/v1/distance", `{"a": [[0, 0, 0, 1]], "b": [[0, 0, 0, 2]], "manifold": "so3"}`, "400 invalid_value"},
@@ -188,6 +192,7 @@ func FuzzRequests(f *testing.F) {
 					"interpolate": `{"n": 3, "from": ` + latent + `}`, "score": `{"sigma": 0.5, "points": [` + point + `]}`,
 					"tube": `{"shape": "ellipse", "queries": [` + point + `]}`, "radius": "x,y\n1," + value,
 					"log-density": `{"points": [` + point + `]}`, "encode": "[" + point + "]",
+					"local-dimension": `{"points": [` + point + `]}`,
 				}[all[route].name])
 			}
 		}

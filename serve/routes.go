@@ -57,6 +57,7 @@ func routes() []route {
 		{"density-grid", "The log-density on a grid that frames the mass, on a sphere or a torus", needSurface, pictures, handle(densityGrid), DensityGridResponse{}},
 		{"score", "The score of the noised data, at points or on a grid", needs(models.DiffusionOf), tables, handle(score), ScoreResponse{}},
 		{"phase", "The phase curves of `tubular phase`", needs(models.PhaseSubject), []format{asJSON}, handle(phaseCurves), PhaseResponse{}},
+		{"local-dimension", "The dimension that the denoiser shows, at each scale and point", needs(models.FlatOf), tables, handle(localDimension), LocalDimensionResponse{}},
 		{"encode", "The latent points of images or rows", autoencoder, tables, handle(encode), EncodeResponse{}},
 		{"decode", "The images or rows of latent points", autoencoder, pictures, handle(decodeLatents), DecodeResponse{}},
 		{"interpolate", "Decode the geodesic between two latent points", autoencoder, pictures, handle(interpolate), InterpolateResponse{}},

@@ -65,6 +65,7 @@ type PhaseRequest struct {
 	Starts    []phase.Start `json:"starts,omitempty" doc:"The laws to start late from: standard, scaled, gaussian; by default all."`
 	TubeRadii []float64     `json:"tube_radii,omitempty" doc:"Up to 8 more tubes to watch, in the data's units."`
 	Brief     bool          `json:"brief,omitempty" doc:"Make a tenth of the network calls, as is done anyway where the limits allow no more."`
+	Class     *int          `json:"class,omitempty" min:"0" doc:"For a network with a class input, the class to take; by default 0."`
 }
 
 // EncodeRequest is the body of POST /v1/models/{name}/encode.

@@ -46,6 +46,7 @@ func dimensionCommand() *cobra.Command {
 	cmd.Flags().StringVar(&flags.labels, "labels", "",
 		"a column or a file of classes, each of which is measured too, or none (default: the file's column of labels)")
 	columnsFlag(cmd)
+	addModelForm(cmd, &flags)
 	return cmd
 }
 

@@ -6,14 +6,28 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/tubular/tubular/geometry/dimension"
 )
 
 func (r dimensionReport) print(w io.Writer) {
-	fmt.Fprintf(w, "dimension\t%.3g, by %s\n", r.Dimension, r.Method)
-	fmt.Fprintf(w, "interval\t%.3g to %.3g\n", r.Interval[0], r.Interval[1])
+	printConclusion(w, r.Result)
+	if r.Sphere != nil {
+		fmt.Fprintf(w, "sphere\tevery row has length %.3g, so the points lie on a sphere\n", *r.Sphere)
+	}
+	fmt.Fprintf(w, "points\t%d distinct, spanning %d of %d columns\n", r.PointsUsed, r.Span, len(r.Used))
+	r.printColumns(w, "copies or sums of others", r.DependentColumns)
+	r.printColumns(w, "nothing but noise", r.NoiseColumns)
+	printScales(w, r.Scales)
+	r.printClasses(w)
+}
+
+func printConclusion(w io.Writer, r *dimension.Result) {
+	fmt.Fprintf(w, "dimension\t%s, by %s\n", threeDigits(r.Dimension), r.Method)
+	fmt.Fprintf(w, "interval\t%s to %s\n", threeDigits(r.Interval[0]), threeDigits(r.Interval[1]))
 	if r.Plateau == nil {
-		fmt.Fprintf(w, "plateau\tnone: the dimension runs from %.3g to %.3g with the scale, and the figure above is that of the finest\n",
-			r.Range[0], r.Range[1])
+		fmt.Fprintf(w, "plateau\tnone: the dimension runs from %s to %s with the scale, and the figure above is that of the finest\n",
+			threeDigits(r.Range[0]), threeDigits(r.Range[1]))
 	} else {
 		fmt.Fprintf(w, "plateau\tat scales from %.3g to %.3g\n", r.Plateau[0], r.Plateau[1])
 	}
@@ -22,21 +36,35 @@ func (r dimensionReport) print(w io.Writer) {
 	} else {
 		fmt.Fprintf(w, "noise\t%.2g in each column\n", *r.Noise)
 	}
-	if r.Sphere != nil {
-		fmt.Fprintf(w, "sphere\tevery row has length %.3g, so the points lie on a sphere\n", *r.Sphere)
+}
+
+func printScales(w io.Writer, scales []dimension.Scale) {
+	// A model's scales are noise levels, and have no neighbours.
+	counted := scales[0].Neighbours > 0
+	if counted {
+		fmt.Fprint(w, "\nscale\tneighbours\tdimension\tstderr\n")
+	} else {
+		fmt.Fprint(w, "\nscale\tdimension\tstderr\n")
 	}
-	fmt.Fprintf(w, "points\t%d distinct, spanning %d of %d columns\n", r.PointsUsed, r.Span, len(r.Used))
-	r.printColumns(w, "copies or sums of others", r.DependentColumns)
-	r.printColumns(w, "nothing but noise", r.NoiseColumns)
-	fmt.Fprint(w, "\nscale\tneighbours\tdimension\tstderr\n")
-	for _, scale := range r.Scales {
-		fmt.Fprintf(w, "%.3g\t%d\t%.3g\t%.2f", scale.Scale, scale.Neighbours, scale.Dimension, scale.Stderr)
+	for _, scale := range scales {
+		fmt.Fprintf(w, "%.3g\t", scale.Scale)
+		if counted {
+			fmt.Fprintf(w, "%d\t", scale.Neighbours)
+		}
+		fmt.Fprintf(w, "%s\t%.2f", threeDigits(scale.Dimension), scale.Stderr)
 		if scale.OnPlateau {
 			fmt.Fprint(w, "  plateau")
 		}
 		fmt.Fprintln(w)
 	}
-	r.printClasses(w)
+}
+
+// threeDigits writes the thousands that images reach without an exponent.
+func threeDigits(dimension float64) string {
+	if dimension >= 100 {
+		return fmt.Sprintf("%.0f", dimension)
+	}
+	return fmt.Sprintf("%.3g", dimension)
 }
 
 func (r dimensionReport) printColumns(w io.Writer, reason string, numbers []int) {

@@ -127,7 +127,7 @@ func TestHypersphericalModelFromTrainingToPhase(t *testing.T) {
 	if other.ELBO != e.ELBO || other.DiffusionELBO < e.ELBO-0.05 {
 		t.Errorf("under a new prior, evaluated as %+v", other)
 	}
-	mustFail(t, "needs a ddpm prior", "phase", in("other"), "-o", in("phase"))
+	mustFail(t, "only a ddpm prior", "phase", in("other"), "-o", in("phase"))
 	mustFail(t, "or plain", "sample", model, "--sampler", "ode", "-o", in("x.png"))
 	mustFail(t, "at most 10000", "sample", model, "-n", "10001", "-o", in("x.png"))
 	mustFail(t, "row 1", "decode", model, writeRows(t, cloud.Cloud{Dim: 3, Coords: []float64{1, 2, 3}}), "-o", in("x.png"))

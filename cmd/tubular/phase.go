@@ -58,6 +58,7 @@ func phaseCommand() *cobra.Command {
 	flags.StringSliceVar(&run.starts, "starts", nil, "laws to start late from: standard, scaled, gaussian (default: all)")
 	flags.BoolVar(&run.Options.EveryStep, "every-step", false,
 		"take every DDPM step in the late starts, as the paper does; about ten times the calls")
+	classFlag(cmd)
 	columnsFlag(cmd)
 	deviceFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return run.execute(args) }
@@ -72,7 +73,8 @@ func (r *phaseRun) execute(args []string) error {
 	if (known == nil) == (len(args) == 0) || r.output == "" {
 		return errors.New("give one thing to analyse and a folder to write; usage: " + r.cmd.UseLine())
 	}
-	if err := r.checkFlags(known != nil); err != nil {
+	ofModel := known == nil && (r.data != "" || namesModel(args[0]))
+	if err := r.checkFlags(ofModel); err != nil {
 		return err
 	}
 	tidy, err := phasereport.MakeFolder(r.output)
@@ -88,12 +90,16 @@ func (r *phaseRun) execute(args []string) error {
 	case known != nil:
 		r.UseShape(*known)
 		r.announceEffort(known.Dim(), r.Subject.CallSeconds)
-	case r.data != "" || namesModel(args[0]):
+	case ofModel:
 		model, err = openModel(r.cmd, args[0])
 		if err != nil {
 			return err
 		}
 		defer model.Close()
+		model, err = chooseClass(r.cmd, model, r.data != "")
+		if err != nil {
+			return err
+		}
 		err = r.useModel(model)
 	default:
 		err = r.useFile(args[0])
@@ -149,6 +155,27 @@ func (r *phaseRun) announceEffort(dim int, callSeconds float64) {
 	notifyAll(r.cmd, []string{fmt.Sprintf(notice, kind, fitted.Particles, math.Ceil(fitted.Seconds(dim, callSeconds)/60))})
 }
 
+func classFlag(cmd *cobra.Command) {
+	cmd.Flags().Int("class", 0, "for a network with a class input, the class to take; any data must be of that class")
+}
+
+// chooseClass applies classFlag.
+func chooseClass(cmd *cobra.Command, model models.Model, withData bool) (models.Model, error) {
+	var class *int
+	if cmd.Flags().Changed("class") {
+		number, err := cmd.Flags().GetInt("class")
+		if err != nil {
+			return nil, err
+		}
+		class = &number
+	}
+	chosen, err := models.OneClass(model, class, withData)
+	if err != nil {
+		return nil, fmt.Errorf("--%w", err)
+	}
+	return chosen, nil
+}
+
 // namesModel reports whether name is a folder, or a ready-trained model that no file hides.
 func namesModel(name string) bool {
 	if info, err := os.Stat(name); err == nil {
@@ -157,9 +184,11 @@ func namesModel(name string) bool {
 	return slices.Contains(models.Ready(), name)
 }
 
-func (r *phaseRun) checkFlags(ofShape bool) error {
-	if r.data != "" && ofShape {
-		return errors.New("--data applies to a model; leave it out, or name a model's folder")
+func (r *phaseRun) checkFlags(ofModel bool) error {
+	for _, name := range []string{"data", "class"} {
+		if r.cmd.Flags().Changed(name) && !ofModel {
+			return fmt.Errorf("--%s applies to a model; leave it out, or name a model's folder", name)
+		}
 	}
 	r.Options.Seed = *r.seed
 	for _, start := range r.starts {

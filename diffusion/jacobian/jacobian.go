@@ -103,6 +103,11 @@ func signs(streams []*rand.Rand, dim int) cloud.Cloud {
 	return vectors
 }
 
+// normals draws a standard normal vector from each point's stream.
+func normals(streams []*rand.Rand, dim int) cloud.Cloud {
+	return noised(cloud.New(len(streams), dim), 1, streams)
+}
+
 // A basis holds orthonormal vectors for each point: entry k has the kth of every point's.
 // A point whose vectors have run out has zeros.
 type basis []cloud.Cloud

@@ -161,18 +161,49 @@ func TestLocalDimensionsOfKnownShapes(t *testing.T) {
 		for _, dim := range []int{6, 200} {
 			known := must(shape.ParseIn(spec, dim))
 			points := known.Sample(30, diffusion.Stream(1, 0))
-			for _, found := range must(LocalDimensions(t.Context(), rounded{exact.OfShape(known)}, points, 0.02, 24, 1)) {
+			for _, found := range must((Reader{Denoiser: rounded{exact.OfShape(known)}}).Locals(t.Context(), points, 0.02)) {
 				near(t, fmt.Sprint(spec, " in R^", dim), found.Value, want, 0.03)
 			}
 		}
 	}
 }
 
+// Noise s on all D coordinates adds (D − d)·s²/(s² + σ²), and the plateau must lie beyond that.
+func TestCurveFindsThePlateauAboveTheNoise(t *testing.T) {
+	const noise = 0.02
+	known := must(shape.ParseIn("torus:R=6,r=3", 5))
+	points := noised(known.Sample(200, diffusion.Stream(1, 0)), noise, diffusion.Streams(2, 0, 200))
+	reader := Reader{Denoiser: blurred{exact.OfShape(known), noise}, Unit: 10}
+	result := must(reader.Curve(t.Context(), points, diffusion.LogLevels(0.0025, 2.56, 11)))
+	for _, scale := range result.Scales[:8] {
+		sigma := scale.Scale / 10
+		near(t, "the dimension", scale.Dimension, 2+3*noise*noise/(noise*noise+sigma*sigma), 0.03)
+	}
+	near(t, "the plateau's dimension", result.Dimension, 2, 0.1)
+	if result.Plateau == nil || result.Plateau[0] < 30*noise || result.Interval[0] > 2 || result.Interval[1] < 2 {
+		t.Errorf("plateau %v, interval %v", result.Plateau, result.Interval)
+	}
+}
+
+// blurred is the exact denoiser of data that has noise of its own.
+type blurred struct {
+	diffusion.Denoiser
+	noise float64
+}
+
+func (b blurred) Denoise(dst, x cloud.Cloud, sigma float64) error {
+	whole := math.Hypot(sigma, b.noise)
+	err := b.Denoiser.Denoise(dst, x, whole)
+	floats.Scale(sigma*sigma/(whole*whole), dst.Coords)
+	floats.AddScaled(dst.Coords, b.noise*b.noise/(whole*whole), x.Coords)
+	return err
+}
+
 func TestAPointsResultIsItsOwn(t *testing.T) {
 	known := must(shape.ParseIn("sphere:n=40", 4096))
 	points := known.Sample(70, diffusion.Stream(1, 0))
-	all := must(LocalDimensions(t.Context(), exact.OfShape(known), points, 0.05, 6, 1))
-	few := must(LocalDimensions(t.Context(), exact.OfShape(known), points.Head(5), 0.05, 6, 1))
+	all := must((Reader{Denoiser: exact.OfShape(known), Products: 6}).Locals(t.Context(), points, 0.05))
+	few := must((Reader{Denoiser: exact.OfShape(known), Products: 6}).Locals(t.Context(), points.Head(5), 0.05))
 	if !slices.Equal(all[:5], few) || all[69] == all[5] {
 		t.Errorf("among 70 points %v, and alone %v", all[:5], few)
 	}
@@ -184,15 +215,15 @@ func TestFailuresAreReported(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := LocalDimensions(ctx, linear{1}, cloud.New(2, 1), 1, 6, 1); !errors.Is(err, context.Canceled) {
+	if _, err := (Reader{Denoiser: linear{1}}).Locals(ctx, cloud.New(2, 1), 1); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled run returned %v", err)
 	}
 }
 
-func ExampleLocalDimensions() {
+func ExampleReader_Locals() {
 	torus, _ := shape.ParseIn("torus", 100)
 	points := torus.Sample(1, diffusion.Stream(1, 0))
-	dimensions, _ := LocalDimensions(context.Background(), exact.OfShape(torus), points, 0.01, 24, 1)
+	dimensions, _ := (Reader{Denoiser: exact.OfShape(torus)}).Locals(context.Background(), points, 0.01)
 	fmt.Printf("%.2f\n", dimensions[0].Value)
 	// Output: 2.00
 }

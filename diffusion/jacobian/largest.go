@@ -20,7 +20,7 @@ const LanczosSteps = 6
 // than LanczosSteps distinct eigenvalues besides 0, and else a little low. A network's Jacobian is not quite
 // symmetric, and the value is then that of its symmetric part. Each point needs a stream.
 func (j *Jacobians) Largest(streams []*rand.Rand) ([]float64, error) {
-	next := noised(cloud.New(j.x.Len(), j.x.Dim), 1, streams)
+	next := normals(streams, j.x.Dim)
 	var krylov basis
 	var products []cloud.Cloud
 	for step := range min(LanczosSteps, j.x.Dim) {

@@ -1,14 +1,11 @@
 package jacobian
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/internal/kernel"
 )
@@ -18,43 +15,6 @@ const LeastProducts = 6
 
 // An Estimate is a value and its standard error.
 type Estimate struct{ Value, Error float64 }
-
-// LocalDimensions gives the dimension of the data round each clean point, at the scale sigma: the mean trace
-// of the Jacobian at point ± σ·noise, from so many products at each. The errors are those of the traces alone.
-// Over the data, the mean is the denoiser's squared error divided by σ².
-//
-// Kamkari et al. ("A Geometric View of Data Complexity: Efficient Local Intrinsic Dimension Estimation with
-// Diffusion Models") take the trace at the clean point, and add ‖D − x‖²/σ². That term is right for an exact
-// denoiser, but it squares a network's error, or a point's own distance from the shape, and divides it by σ².
-// It has no place at a noised point, where it would count the normals. A network was trained at noised
-// points only, and opposite noises cancel the first order of the curvature's 1/(1 − δκ).
-func LocalDimensions(
-	ctx context.Context, denoiser diffusion.Denoiser, clean cloud.Cloud, sigma float64, products int, seed uint64,
-) ([]Estimate, error) {
-	dimensions := make([]Estimate, clean.Len())
-	err := inBlocks(clean, seed, func(first int, block cloud.Cloud, streams []*rand.Rand) error {
-		x := noised(block, sigma, streams)
-		mirrored := block.Clone()
-		floats.Add(mirrored.Coords, block.Coords)
-		floats.Sub(mirrored.Coords, x.Coords)
-		for _, side := range []cloud.Cloud{x, mirrored} {
-			j, err := At(ctx, denoiser, side, sigma)
-			if err != nil {
-				return err
-			}
-			traces, err := j.Trace(streams, products)
-			if err != nil {
-				return err
-			}
-			for i, trace := range traces {
-				sum := &dimensions[first+i]
-				sum.Value, sum.Error = sum.Value+trace.Value/2, math.Hypot(sum.Error, trace.Error/2)
-			}
-		}
-		return nil
-	})
-	return dimensions, err
-}
 
 // Trace finds the trace of each Jacobian from at most so many products, and at least LeastProducts.
 // It is exact where the points have no more coordinates than that, and else unbiased.
@@ -130,18 +90,25 @@ func (j *Jacobians) randomTrace(streams []*rand.Rand, k int) ([]Estimate, error)
 	return traces, nil
 }
 
-// sketch gives a basis of J times k random vectors, and a rough trace.
-func (j *Jacobians) sketch(streams []*rand.Rand, k int) (sketch basis, traces []float64, err error) {
-	traces = make([]float64, j.x.Len())
+// sketch gives a basis of J times k random vectors, and a rough rank, (tr J)²/‖J‖².
+// The vectors are normal, as a few vectors of signs can fail to span a shape that lies in few coordinates.
+func (j *Jacobians) sketch(streams []*rand.Rand, k int) (sketch basis, ranks []float64, err error) {
+	traces, squares := make([]float64, j.x.Len()), make([]float64, j.x.Len())
 	for range k {
-		forms, products, err := j.quadraticForms(signs(streams, j.x.Dim))
+		forms, products, err := j.quadraticForms(normals(streams, j.x.Dim))
 		if err != nil {
 			return nil, nil, err
 		}
 		kernel.Axpy(traces, 1/float64(k), forms)
+		for i, product := range products.Rows() {
+			squares[i] += kernel.Dot(product, product) / float64(k)
+		}
 		sketch = sketch.extend(products)
 	}
-	return sketch, traces, nil
+	for i, trace := range traces {
+		ranks = append(ranks, trace*trace/max(squares[i], math.SmallestNonzeroFloat64))
+	}
+	return sketch, ranks, nil
 }
 
 // quadraticForms gives vᵀJv and Jv for each point's vector v.

@@ -18,28 +18,23 @@ type Level struct {
 	Theta float64 `json:"theta"`
 }
 
-func (s Subject) lastStep() int {
-	if s.Levels == nil {
-		return diffusion.Steps
+func (s Subject) schedule() diffusion.NoiseSchedule {
+	if s.Schedule == nil {
+		return diffusion.DDPMSchedule()
 	}
-	return len(s.Levels) - 1
+	return s.Schedule
 }
 
+func (s Subject) lastStep() int { return s.schedule().Steps() }
+
 // sigmaAt is a step's noise level in model units.
-func (s Subject) sigmaAt(step int) float64 {
-	if s.Levels == nil {
-		return diffusion.SigmaAt(step)
-	}
-	return s.Levels[step]
-}
+func (s Subject) sigmaAt(step int) float64 { return s.schedule().SigmaAt(step) }
 
 // thetaAt is θ = √ᾱ at a step.
 func (s Subject) thetaAt(step int) float64 { return 1 / math.Hypot(1, s.sigmaAt(step)) }
 
 // stepAt is the step from 1 on whose noise level is nearest to sigma, in model units.
-func (s Subject) stepAt(sigma float64) int {
-	return max(int(math.Round(s.stepOf(1/math.Hypot(1, sigma)))), 1)
-}
+func (s Subject) stepAt(sigma float64) int { return s.schedule().StepOf(sigma) }
 
 // sigmasAt lists the steps' noise levels in model units.
 func (s Subject) sigmasAt(steps []int) []float64 {

@@ -24,15 +24,15 @@ type Subject struct {
 	Denoiser diffusion.Denoiser
 	Center   []float64
 	Scale    float64
-	// Levels is the denoiser's schedule: σ in model units, rising from 0 at step 0. Nil is the DDPM's.
-	Levels []float64
+	// Schedule holds the denoiser's steps. Nil is the DDPM's.
+	Schedule diffusion.NoiseSchedule
 	// CallSeconds estimates the processor time to denoise one point, for Options.Budget.
 	CallSeconds float64
 	// Draw returns n independent points of the data.
 	Draw func(n int, random *rand.Rand) cloud.Cloud
 	// Sample holds the points that Draw picks from, where they are only a sample of what the denoiser models.
 	Sample cloud.Cloud
-	// Images says that the coordinates are pixels.
+	// Images says that the coordinates are pixels, which samples keep from 0 to 1.
 	Images bool
 	// Shape is the set that the data lies on. Radius is its injectivity radius, or 0
 	// where that is unknown. Components are its pieces, largest first.
@@ -80,6 +80,15 @@ func (s Subject) toModel(data cloud.Cloud) cloud.Cloud {
 		x.Coords[k] = (v - s.Center[k%x.Dim]) / s.Scale
 	}
 	return x
+}
+
+// clip keeps images, in model units, within the range of a pixel.
+func (s Subject) clip(images cloud.Cloud) {
+	for _, image := range images.Rows() {
+		for j, v := range image {
+			image[j] = min(max(v, -s.Center[j]/s.Scale), (1-s.Center[j])/s.Scale)
+		}
+	}
 }
 
 // toData writes factor·x, a point in model units, to dst in the data's units.

@@ -149,6 +149,9 @@ func (s *study) startLate(ctx context.Context, start Start, step int, reference 
 		if err != nil {
 			return Run{}, err
 		}
+		if s.Images {
+			s.clip(samples)
+		}
 		if s.Images && first == 0 {
 			run.Samples = samples.Head(ShownSamples).Clone()
 		}

@@ -127,7 +127,7 @@ func TestASlowDenoiserStaysWithinItsBudget(t *testing.T) {
 func TestAnotherScheduleGivesTheSameNoiseLevels(t *testing.T) {
 	analyse := func(levels []float64) *Result {
 		subject := OfShape(knownShape(t, "points", 4))
-		subject.Levels = levels
+		subject.Schedule = levels
 		result, err := Analyse(t.Context(), subject, Options{Particles: 400, Starts: []Start{Standard}})
 		if err != nil {
 			t.Fatal(err)
@@ -136,9 +136,9 @@ func TestAnotherScheduleGivesTheSameNoiseLevels(t *testing.T) {
 	}
 	usual := analyse(nil)
 	for _, steps := range []int{200, 4000} {
-		cosine := make([]float64, steps+1)
+		cosine := make([]float64, steps)
 		for step := range cosine {
-			cosine[step] = math.Tan(1.56 * float64(step) / float64(steps))
+			cosine[step] = math.Tan(1.56 * float64(step+1) / float64(steps))
 		}
 		own := analyse(cosine)
 		if len(own.Sigma) != steps+1 || len(own.Tubes[0].Reverse) != steps+1 {

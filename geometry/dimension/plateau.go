@@ -58,6 +58,9 @@ func (v *survey) conclude(readings []reading) finding {
 	return found
 }
 
+// tangentMargin is the half-width of the interval round a count of tangents.
+func tangentMargin(dim float64) float64 { return max(0.25, 0.03*dim) }
+
 // tangentPlateau finds the finest run of scales with the same gap.
 func tangentPlateau(readings []reading) (best finding, ok bool) {
 	clearest := loneClarity
@@ -72,7 +75,7 @@ func tangentPlateau(readings []reading) (best finding, ok bool) {
 			continue
 		}
 		dim := float64(tangent.dim)
-		margin := max(0.25, 0.03*dim)
+		margin := tangentMargin(dim)
 		found := finding{ByTangents, dim, Interval{dim - margin, dim + margin}, first, last, true}
 		if last-first > 1 {
 			return found, true

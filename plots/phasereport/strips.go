@@ -40,9 +40,7 @@ func (r *Report) DrawStrips(ctx context.Context, model models.Model) (err error)
 
 func (r *Report) addStrip(images *cloud.Cloud, strip Strip, samples cloud.Cloud) {
 	r.strips, r.StripStarts = append(r.strips, strip), append(r.StripStarts, int(strip.Step))
-	for _, pixel := range samples.Coords {
-		images.Coords = append(images.Coords, min(max(pixel, 0), 1))
-	}
+	images.Coords = append(images.Coords, samples.Coords...)
 }
 
 // decodeStrips takes every step of a latent diffusion, whose calls are cheap.
