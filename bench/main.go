@@ -21,6 +21,8 @@ func benchmarks() []benchmark {
 		{"distance", "exact Wasserstein distances, beside POT and SciPy; the arguments may be sizes", benchDistance},
 		{"radius", "the radius of a cloud, beside NumPy and SciPy; the arguments may be sizes", benchRadius},
 		{"radius-accuracy", "errors and intervals on shapes of known radius; the argument may be a number of seeds", benchRadiusAccuracy},
+		{"radius-scans", "the processor time of scans of dense lines, beside random clouds", benchRadiusScans},
+		{"radius-scales", "smoothed radii of rippled, noisy and creased shapes", benchRadiusScales},
 		{"radius-awkward", "intervals and verdicts on random untidy clouds; the arguments may be a count and a first seed", benchRadiusAwkward},
 		{"wasm", "the radius in the browser, beside one native thread", benchWASM},
 		{"implicit", "radii of equations, global fits and AEIR, beside closed forms and the paper", benchImplicit},

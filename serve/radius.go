@@ -14,12 +14,20 @@ import (
 func radius(c *call, request *RadiusRequest) (job, error) {
 	// A list is read as the command reads it, so its rows may be objects, and columns picks among them.
 	request.Points.isFile = true
+	scale, err := request.scale()
+	if err != nil {
+		return job{}, err
+	}
 	table, err := c.readToMeasure(request.Points, "points", request.Columns)
 	if err != nil {
 		return job{}, err
 	}
 	return measuringJob(table.Points, func(ctx context.Context) (answer, error) {
-		result, err := measure(ctx, table.Points, "points")
+		result, err := measure(ctx, table, "points")
+		if err != nil {
+			return answer{}, err
+		}
+		err = result.AddSmoothed(ctx, table.Points, scale, reach.Options{Faces: table.Faces})
 		return answer{json: RadiusResponse{result, table.Account}}, err
 	}), nil
 }
@@ -28,8 +36,31 @@ func measuringJob(points cloud.Cloud, work func(context.Context) (answer, error)
 	return job{cost: price{values: points.Dim}.of(points.Len(), points.Len()), long: true, work: work}
 }
 
-func measure(ctx context.Context, points cloud.Cloud, field string) (*reach.Result, error) {
-	result, err := reach.Measure(ctx, points, reach.Options{})
+// scale is 0 where none is asked for.
+func (s Smoothing) scale() (float64, error) {
+	if s.Scale == nil {
+		return 0, nil
+	}
+	if err := reach.CheckScale(*s.Scale); err != nil {
+		return 0, blameClient(err, http.StatusBadRequest, "invalid_value", "scale")
+	}
+	return *s.Scale, nil
+}
+
+func smoothedTube(ctx context.Context, data *pointfile.Table, scale float64) (none tubemetrics.Tube, _ error) {
+	smoothed, err := reach.Smooth(ctx, data.Points, scale, reach.Options{Faces: data.Faces})
+	if err != nil {
+		return none, blameClient(err, http.StatusUnprocessableEntity, "unmeasurable", "data")
+	}
+	found, err := tubemetrics.OfSmoothed(smoothed)
+	if err != nil {
+		return none, blameClient(err, http.StatusUnprocessableEntity, "unmeasurable", "scale")
+	}
+	return found, nil
+}
+
+func measure(ctx context.Context, table *pointfile.Table, field string) (*reach.Result, error) {
+	result, err := reach.Measure(ctx, table.Points, reach.Options{Faces: table.Faces})
 	if err != nil {
 		return nil, blameClient(err, http.StatusUnprocessableEntity, "unmeasurable", field)
 	}
@@ -66,6 +97,13 @@ func tube(c *call, request *TubeRequest) (job, error) {
 
 // tubeFinder checks the shape or the data against the queries, whose columns it puts in the data's order.
 func (c *call) tubeFinder(request *TubeRequest, queries *pointfile.Table) (func(context.Context) (tubemetrics.Tube, error), error) {
+	scale, err := request.scale()
+	if err != nil {
+		return nil, err
+	}
+	if request.Shape != "" && scale != 0 {
+		return nil, invalid("scale", "scale applies to data, and not to a known shape; leave it out")
+	}
 	if request.Shape != "" {
 		known, err := tubemetrics.OfSpec(request.Shape, queries.Points.Dim)
 		if err != nil {
@@ -82,7 +120,10 @@ func (c *call) tubeFinder(request *TubeRequest, queries *pointfile.Table) (func(
 	}
 	c.nameColumns(queries)
 	return func(ctx context.Context) (tubemetrics.Tube, error) {
-		result, err := measure(ctx, data.Points, "data")
+		if scale != 0 {
+			return smoothedTube(ctx, data, scale)
+		}
+		result, err := measure(ctx, data, "data")
 		if err != nil {
 			return tubemetrics.Tube{}, err
 		}

@@ -41,7 +41,7 @@ func (c *call) read(u Upload, name, columns string) (*pointfile.Table, error) {
 
 // readToMeasure is read without the rows that have gaps, which a header counts.
 func (c *call) readToMeasure(u Upload, name, columns string) (*pointfile.Table, error) {
-	table, err := c.readWith(u, name, columns, pointfile.Options{SkipGaps: true})
+	table, err := c.readWith(u, name, columns, pointfile.Options{SkipGaps: true, Faces: true})
 	if err == nil && table.GapRows > 0 {
 		c.setHeader(gapRowsHeader, strconv.Itoa(table.GapRows))
 	}

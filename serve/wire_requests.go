@@ -93,6 +93,7 @@ type InterpolateRequest struct {
 // RadiusRequest is the body of POST /v1/radius, where a JSON object without points is a file of them.
 type RadiusRequest struct {
 	Points Upload `json:"points" body:"file" doc:"The cloud to measure."`
+	Smoothing
 	Picking
 }
 
@@ -101,5 +102,11 @@ type TubeRequest struct {
 	Queries Upload `json:"queries" doc:"The points to set beside the shape."`
 	Data    Upload `json:"data,omitzero" doc:"The cloud to fit a shape to."`
 	Shape   string `json:"shape,omitempty" doc:"A known shape in place of data, such as torus:R=3,r=1."`
+	Smoothing
 	Picking
+}
+
+// Smoothing asks for the data's shape at a scale.
+type Smoothing struct {
+	Scale *float64 `json:"scale,omitempty" doc:"Smooth the data's shape at this length, in its own units, so that finer detail does not count."`
 }

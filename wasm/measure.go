@@ -40,7 +40,7 @@ type measured struct {
 var latest measured
 
 func readPoints(file []byte, columns []string) (*pointfile.Table, error) {
-	return readTable(file, pointfile.Options{Columns: columns}, "radius")
+	return readTable(file, pointfile.Options{Columns: columns, Faces: true}, "radius")
 }
 
 // readTable adds the browser's limits to the options. Past them, it names the command that does the same job.
@@ -70,7 +70,7 @@ func (r request) measure(onRead func(*pointfile.Table) error) (measured, error) 
 	if err != nil {
 		return measured{}, err
 	}
-	result, err := reach.Measure(context.Background(), table.Points, reach.Options{Progress: r.progress()})
+	result, err := reach.Measure(context.Background(), table.Points, reach.Options{Progress: r.progress(), Faces: table.Faces})
 	latest = measured{r.file, options.Columns, table, result}
 	return latest, err
 }
@@ -88,6 +88,14 @@ func measureFile(r request) error {
 	if err != nil {
 		return err
 	}
+	var options struct{ Scale float64 }
+	if err := r.decode(&options); err != nil {
+		return err
+	}
+	err = m.result.AddSmoothed(context.Background(), m.table.Points, options.Scale, reach.Options{Progress: r.progress(), Faces: m.table.Faces})
+	if err != nil {
+		return err
+	}
 	report := struct {
 		*reach.Result
 		pointfile.Account
@@ -102,10 +110,21 @@ func measureFile(r request) error {
 	if err := r.emitPicture(view.Shade(func(point int) float64 { return locals[point].Radius }), view.MarkCloud(m.result, locals)); err != nil {
 		return err
 	}
-	if err := r.emitCSV(reach.LocalTable(locals)); err != nil {
+	fields := pointfile.Fields{Points: m.table.Points, Axes: m.table.Columns}
+	fields.Names, fields.Values = reach.LocalTable(locals)
+	if err := fields.Write(csvEmitter{r}, ".csv"); err != nil {
 		return err
 	}
-	return r.emitTube(m.result, m.table)
+	return r.emitTube(tubemetrics.OfCloud(m.result), m.table)
+}
+
+// smoothed is the file's shape at the request's scale, or nil without one.
+func (r request) smoothed(table *pointfile.Table) (*reach.Smoothed, error) {
+	var options struct{ Scale float64 }
+	if err := r.decode(&options); err != nil || options.Scale == 0 {
+		return nil, err
+	}
+	return reach.Smooth(context.Background(), table.Points, options.Scale, reach.Options{Progress: r.progress(), Faces: table.Faces})
 }
 
 func (r request) emitPicture(scale *scene.Scale, marks scene.Marks) error {
@@ -143,11 +162,22 @@ func measureQueries(r request) error {
 	if err := r.emit("columns", map[string]string{"note": note}); err != nil {
 		return err
 	}
-	return r.emitTube(m.result, queries)
+	smoothed, err := r.smoothed(m.table)
+	if err != nil {
+		return err
+	}
+	if smoothed == nil {
+		return r.emitTube(tubemetrics.OfCloud(m.result), queries)
+	}
+	tube, err := tubemetrics.OfSmoothed(smoothed)
+	if err != nil {
+		return err
+	}
+	return r.emitTube(tube, queries)
 }
 
-func (r request) emitTube(result *reach.Result, queries *pointfile.Table) error {
-	metrics, err := tubemetrics.OfCloud(result).Measure(context.Background(), queries.Points, r.progress())
+func (r request) emitTube(tube tubemetrics.Tube, queries *pointfile.Table) error {
+	metrics, err := tube.Measure(context.Background(), queries.Points, r.progress())
 	if err != nil {
 		return err
 	}

@@ -23,9 +23,17 @@ func traceFile(r request) error {
 	if err := analysis.UseCloud("", m.table.Points); err != nil {
 		return err
 	}
-	analysis.UseTube(m.result)
-	if m.result.Radius != nil {
-		analysis.NoteCoarseSteps(*m.result.Radius)
+	smoothed, err := r.smoothed(m.table)
+	if err != nil {
+		return err
+	}
+	if smoothed == nil {
+		analysis.UseTube(m.result)
+	} else if err := analysis.UseSmoothed(smoothed); err != nil {
+		return err
+	}
+	if analysis.Subject.Radius > 0 {
+		analysis.NoteCoarseSteps(analysis.Subject.Radius)
 	}
 	if err := r.emit("account", analysis.Account); err != nil {
 		return err

@@ -25,7 +25,8 @@ var (
 func readManual(t *testing.T) map[string]string {
 	root, pages := os.DirFS(testfiles.Root()), map[string]string{}
 	names, _ := fs.Glob(root, "docs/*.md")
-	for _, name := range append(names, "README.md", "CHANGELOG.md") {
+	figures, _ := fs.Glob(root, "docs/benchmarks/*.md")
+	for _, name := range append(append(names, figures...), "README.md", "CHANGELOG.md") {
 		text, err := fs.ReadFile(root, name)
 		if err != nil {
 			t.Fatal(err)

@@ -26,6 +26,7 @@ type phaseRun struct {
 	phase.Case
 	cmd          *cobra.Command
 	shape        *shapeChoice
+	scale        *smoothingScale
 	seed         *uint64
 	output, data string
 	starts       []string
@@ -45,7 +46,7 @@ func phaseCommand() *cobra.Command {
 			"  tubular phase scan.ply --tube 0.05 -o report",
 		Args: argumentCount(0, 1),
 	}
-	run := &phaseRun{cmd: cmd, shape: shapeFlags(cmd), seed: seedFlag(cmd)}
+	run := &phaseRun{cmd: cmd, shape: shapeFlags(cmd), scale: scaleFlag(cmd), seed: seedFlag(cmd)}
 	flags := cmd.Flags()
 	flags.StringVarP(&run.output, "output", "o", "", "the folder to write")
 	flags.StringVar(&run.data, "data", "", "the points that MODEL was trained on (default: its known shape, or else its own samples)")
@@ -74,6 +75,9 @@ func (r *phaseRun) execute(args []string) error {
 		return errors.New("give one thing to analyse and a folder to write; usage: " + r.cmd.UseLine())
 	}
 	ofModel := known == nil && (r.data != "" || namesModel(args[0]))
+	if *r.scale != 0 && (known != nil || ofModel) {
+		return errScaleNeedsFile
+	}
 	if err := r.checkFlags(ofModel); err != nil {
 		return err
 	}
@@ -111,7 +115,7 @@ func (r *phaseRun) execute(args []string) error {
 }
 
 func (r *phaseRun) useFile(path string) error {
-	table, err := readPoints(r.cmd, path)
+	table, err := readShape(r.cmd, path)
 	if err != nil {
 		return err
 	}
@@ -119,7 +123,7 @@ func (r *phaseRun) useFile(path string) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	r.announceEffort(table.Points.Dim, r.Subject.CallSeconds)
-	return r.MeasureTube(r.cmd.Context(), table.Points)
+	return r.UseTubeOf(r.cmd.Context(), table.Points, table.Faces, float64(*r.scale))
 }
 
 func (r *phaseRun) useModel(model models.Model) error {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -61,6 +62,8 @@ func readFile(cmd *cobra.Command, path string, options pointfile.Options) (*poin
 		}
 		defer file.Close()
 		in = file
+		// A link that leads out of the folder is not followed either.
+		options.Beside = func(name string) (io.ReadCloser, error) { return os.OpenInRoot(filepath.Dir(path), name) }
 	}
 	options.Columns, _ = cmd.Flags().GetStringSlice("columns")
 	most := int(min(pointfile.DefaultMaxValues, memory.Reading.MostValues()))

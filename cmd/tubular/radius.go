@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/internal/memory"
@@ -37,6 +36,7 @@ type radiusFlags struct {
 	seed         *uint64
 	equation     *equationChoice
 	method       *radiusMethod
+	scale        *smoothingScale
 }
 
 func radiusCommand() *cobra.Command {
@@ -46,8 +46,10 @@ func radiusCommand() *cobra.Command {
 		Short: "Measure the injectivity radius of a cloud of points or of an equation",
 		Long: "Measure the injectivity radius (Federer's reach): the thickness of the widest tube round the data\n" +
 			"in which every point has one nearest point on it. Data that cannot support a radius gets none,\n" +
-			"but still gets its dimension, an upper bound and the quantiles of its local radius.",
-		Example: "  tubular radius scan.ply --plot scan.png\n  tubular radius --shape torus:R=3,r=1 --noise 0.01\n" +
+			"but still gets its dimension, an upper bound and the quantiles of its local radius,\n" +
+			"and the radius of its shape smoothed at each of a range of scales. The faces of a mesh are used.",
+		Example: "  tubular radius scan.ply --plot scan.png\n  tubular radius scan.stl --scale 0.5 -o local.ply\n" +
+			"  tubular radius --shape torus:R=3,r=1 --noise 0.01\n" +
 			"  tubular radius --equation 'x^2/4 + y^2 = 1' --box=-3:3",
 		Args: argumentCount(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error { return runRadius(cmd, args, flags) },
@@ -55,9 +57,12 @@ func radiusCommand() *cobra.Command {
 	flags.shape = shapeFlags(cmd)
 	cmd.Flags().IntVarP(&flags.count, "count", "n", 5000, "points to draw from --shape")
 	cmd.Flags().Float64Var(&flags.noise, "noise", 0, "standard deviation of the noise on each coordinate of --shape")
-	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write each point's local radius, curvature, dimension and component; for --equation, points of the zero set with the first two")
-	cmd.Flags().StringVar(&flags.plot, "plot", "", "draw the local radius and the witness, as PNG, SVG or PDF")
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "",
+		"write each point with its local radius, curvature, dimension and component, as a table or the scalar fields of a .ply;\n"+
+			"for --equation, points of the zero set with the first two")
+	cmd.Flags().StringVar(&flags.plot, "plot", "", "draw the local radius, the witness and any smoothed radii, as PNG, SVG or PDF")
 	flags.equation, flags.method = equationFlags(cmd), methodFlag(cmd)
+	flags.scale = scaleFlag(cmd)
 	columnsFlag(cmd)
 	flags.seed = seedFlag(cmd)
 	return cmd
@@ -67,24 +72,36 @@ func runRadius(cmd *cobra.Command, args []string, flags radiusFlags) error {
 	if flags.equation.given() {
 		return runEquations(cmd, args, flags)
 	}
-	columns, _ := reach.LocalTable(nil)
-	if err := flags.checkOutputs(cmd, len(columns)); err != nil {
+	if err := flags.checkOutputs(cmd, 0); err != nil {
 		return err
 	}
-	points, summary, err := radiusInput(cmd, args, flags)
+	table, summary, err := radiusInput(cmd, args, flags)
 	if err != nil {
 		return err
 	}
-	if summary.Result, err = measureCloud(cmd, points); err != nil {
+	if flags.output != "" && flags.output != standardStream {
+		fields, _ := reach.LocalTable(nil)
+		if err := pointfile.CheckFieldsName(flags.output, len(fields), table.Points.Dim); err != nil {
+			return err
+		}
+	}
+	summary.Result, err = measureCloud(cmd, table)
+	if err != nil {
 		return err
 	}
 	if *flags.method == methodAEIR {
 		summary.Seed = flags.seed
-		if err := remeasureByNetwork(cmd, points, summary.Result, *flags.seed); err != nil {
+		if err := remeasureByNetwork(cmd, table.Points, summary.Result, *flags.seed); err != nil {
 			return err
 		}
 	}
-	if err := writeLocals(cmd, points, summary, flags); err != nil {
+	bar := newProgress(cmd)
+	err = summary.AddSmoothed(cmd.Context(), table.Points, float64(*flags.scale), reach.Options{Progress: bar.update, Faces: table.Faces})
+	bar.clear()
+	if err != nil {
+		return err
+	}
+	if err := writeLocals(cmd, table, summary, flags); err != nil {
 		return err
 	}
 	return report(cmd, summary, summary.write)
@@ -104,64 +121,79 @@ func (flags radiusFlags) checkOutputs(cmd *cobra.Command, columns int) error {
 }
 
 // radiusInput reads the file, or samples the shape, and starts the report with where the points came from.
-func radiusInput(cmd *cobra.Command, args []string, flags radiusFlags) (cloud.Cloud, radiusReport, error) {
+func radiusInput(cmd *cobra.Command, args []string, flags radiusFlags) (*pointfile.Table, radiusReport, error) {
 	known, err := flags.shape.known()
 	if err != nil {
-		return cloud.Cloud{}, radiusReport{}, err
+		return nil, radiusReport{}, err
 	}
 	if (len(args) == 1) == (known != nil) {
-		return cloud.Cloud{}, radiusReport{}, errors.New("give one thing to measure; usage: " + cmd.UseLine())
+		return nil, radiusReport{}, errors.New("give one thing to measure; usage: " + cmd.UseLine())
 	}
 	if len(args) == 1 {
 		if cmd.Flags().Changed("count") || cmd.Flags().Changed("noise") {
-			return cloud.Cloud{}, radiusReport{}, errors.New("--count or --noise applies to --shape, not to a file; leave it out")
+			return nil, radiusReport{}, errors.New("--count or --noise applies to --shape, not to a file; leave it out")
 		}
-		table, err := readPoints(cmd, args[0])
+		table, err := readShape(cmd, args[0])
 		if err != nil {
-			return cloud.Cloud{}, radiusReport{}, err
+			return nil, radiusReport{}, err
 		}
-		return table.Points, radiusReport{Account: &table.Account}, nil
+		return table, radiusReport{Account: &table.Account}, nil
 	}
 	if err := checkDraw(flags.count, pointfile.DefaultMaxValues/known.Dim(), flags.noise); err != nil {
-		return cloud.Cloud{}, radiusReport{}, err
+		return nil, radiusReport{}, err
 	}
 	if err := memory.Reading.Check(flags.count, known.Dim()); err != nil {
-		return cloud.Cloud{}, radiusReport{}, err
+		return nil, radiusReport{}, err
 	}
 	points := noisySampler(*known, flags.noise, *flags.seed)(flags.count)
 	r1, r2 := known.Radii()
 	exact := &closedForm{Shape: known.String(), Radius: known.Radius(), R1: reach.Finite(r1), R2: reach.Finite(r2)}
-	return points, radiusReport{ClosedForm: exact, Seed: flags.seed}, nil
+	return &pointfile.Table{Points: points}, radiusReport{ClosedForm: exact, Seed: flags.seed}, nil
 }
 
 // measureCloud is reach.Measure with a progress bar.
-func measureCloud(cmd *cobra.Command, points cloud.Cloud) (*reach.Result, error) {
+func measureCloud(cmd *cobra.Command, table *pointfile.Table) (*reach.Result, error) {
 	bar := newProgress(cmd)
 	defer bar.clear()
-	return reach.Measure(cmd.Context(), points, reach.Options{Progress: bar.update})
+	return reach.Measure(cmd.Context(), table.Points, reach.Options{Progress: bar.update, Faces: table.Faces})
 }
 
-// writeLocals writes the files that -o and --plot ask for.
-func writeLocals(cmd *cobra.Command, points cloud.Cloud, summary radiusReport, flags radiusFlags) error {
+// writeLocals writes the files that -o and --plot ask for. With --scale, they show the smoothed shape.
+func writeLocals(cmd *cobra.Command, table *pointfile.Table, summary radiusReport, flags radiusFlags) error {
 	if flags.output == "" && flags.plot == "" {
 		return nil
 	}
-	locals, err := summary.PerPoint(cmd.Context())
+	ctx, fields := cmd.Context(), pointfile.Fields{Points: table.Points, Axes: table.Columns}
+	if *flags.scale != 0 {
+		smoothed := summary.Smoothed[0]
+		locals, err := smoothed.At(ctx, table.Points)
+		if err != nil {
+			return err
+		}
+		fields.Names, fields.Values = reach.SmoothedTable(locals)
+		return flags.save(cmd, fields, func() error { return plots.SmoothedRadius(ctx, flags.plot, table.Points, locals, smoothed) })
+	}
+	locals, err := summary.PerPoint(ctx)
 	if err != nil {
 		return err
 	}
+	var exact *float64
+	if summary.ClosedForm != nil {
+		exact = &summary.ClosedForm.Radius
+	}
+	fields.Names, fields.Values = reach.LocalTable(locals)
+	return flags.save(cmd, fields, func() error { return plots.Radius(ctx, flags.plot, table.Points, locals, summary.Result, exact) })
+}
+
+// save calls draw for --plot, and writes the fields for -o.
+func (flags radiusFlags) save(cmd *cobra.Command, fields pointfile.Fields, draw func() error) error {
 	if flags.plot != "" {
-		var exact *float64
-		if summary.ClosedForm != nil {
-			exact = &summary.ClosedForm.Radius
-		}
-		if err := plots.Radius(cmd.Context(), flags.plot, points, locals, summary.Result, exact); err != nil {
+		if err := draw(); err != nil {
 			return err
 		}
 	}
 	if flags.output == "" {
 		return nil
 	}
-	columns, rows := reach.LocalTable(locals)
-	return writePoints(cmd, flags.output, columns, rows)
+	return writeFile(cmd, flags.output, fields.Write)
 }

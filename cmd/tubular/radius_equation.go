@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/implicit"
+	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/plots"
 )
@@ -34,7 +36,7 @@ func runEquations(cmd *cobra.Command, args []string, flags radiusFlags) error {
 	if len(args) > 0 || len(c.equations) == 0 {
 		return errors.New("give one thing to measure, and put each equation in quotes after --equation; usage: " + cmd.UseLine())
 	}
-	for _, name := range []string{"shape", "ambient", "count", "noise", "columns"} {
+	for _, name := range []string{"shape", "ambient", "count", "noise", "columns", "scale"} {
 		if cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s is for clouds of points; leave it out with --equation", name)
 		}
@@ -88,6 +90,13 @@ func writeZeroSetPoints(cmd *cobra.Command, set *implicit.ZeroSet, result *reach
 		return nil
 	}
 	columns, rows := reach.SampleTable(sample)
+	if pointfile.IsPLY(flags.output) {
+		fields := pointfile.Fields{Points: points, Names: columns[points.Dim:], Values: cloud.New(points.Len(), 2)}
+		for i, row := range rows.Rows() {
+			copy(fields.Values.At(i), row[points.Dim:])
+		}
+		return writeFile(cmd, flags.output, fields.Write)
+	}
 	return writePoints(cmd, flags.output, columns, rows)
 }
 

@@ -30,7 +30,7 @@ func TestRadiusOfAFile(t *testing.T) {
 		t.Errorf("radius %v, want 0.5", got["radius"])
 	}
 	table, _ := os.ReadFile(locals)
-	if !bytes.HasPrefix(table, []byte("local_radius,curvature,dimension,component\n")) || bytes.Count(table, []byte("\n")) != 1001 {
+	if !bytes.HasPrefix(table, []byte("local_radius,curvature,dimension,component,x1,x2")) || bytes.Count(table, []byte("\n")) != 1001 {
 		t.Errorf("-o wrote %.100q", table)
 	}
 	if drawing, _ := os.ReadFile(picture); !bytes.Contains(drawing, []byte("witness")) {

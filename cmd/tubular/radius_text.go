@@ -20,6 +20,7 @@ func (r radiusReport) write(w io.Writer) {
 		fmt.Fprintln(w)
 	}
 	r.writeCloud(w)
+	writeSmoothed(w, r.Smoothed)
 	if r.Radius != nil {
 		fmt.Fprintln(w, "\nThe radius is Federer's reach, measured through the surrounding space: 1 for the unit circle, not π.")
 	}
@@ -68,6 +69,9 @@ func (r radiusReport) writeCloud(w io.Writer) {
 			lengthText(q.P05), lengthText(q.P25), lengthText(q.P50), lengthText(q.P75), lengthText(q.P95))
 	}
 	fmt.Fprintf(w, "points\t%s\n", pointsText(r.Result))
+	if r.Faces > 0 {
+		fmt.Fprintf(w, "faces\t%d\n", r.Faces)
+	}
 	if r.Account != nil {
 		fmt.Fprintf(w, "columns\t%s\n", shortList(r.Used))
 	}

@@ -25,6 +25,7 @@ type tubeReport struct {
 
 func tubeCommand() *cobra.Command {
 	var spec, output string
+	var scale *smoothingScale
 	cmd := &cobra.Command{
 		Use:   "tube FILE QUERIES | --shape SPEC QUERIES",
 		Short: "Find each query's nearest point on a shape, and the share inside its tube",
@@ -32,16 +33,20 @@ func tubeCommand() *cobra.Command {
 			"point on the shape and the distance to it. A query is inside the tube if that is below the radius.",
 		Example: "  tubular tube data.csv samples.csv -o nearest.csv\n  tubular tube --shape torus:R=3,r=1 samples.csv",
 		Args:    argumentCount(1, 2),
-		RunE:    func(cmd *cobra.Command, args []string) error { return runTube(cmd, args, spec, output) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return runTube(cmd, args, spec, output, scale) },
 	}
 	cmd.Flags().StringVar(&spec, "shape", "", "a known shape in place of FILE: "+shape.Specs)
 	cmd.Flags().StringVarP(&output, "output", "o", "",
 		"write each query's nearest point, its distance, and 1 if it is inside or 0 if not")
+	scale = scaleFlag(cmd)
 	columnsFlag(cmd)
 	return cmd
 }
 
-func runTube(cmd *cobra.Command, args []string, spec, output string) error {
+func runTube(cmd *cobra.Command, args []string, spec, output string, scale *smoothingScale) error {
+	if spec != "" && *scale != 0 {
+		return errScaleNeedsFile
+	}
 	if (len(args) == 2) == (spec != "") {
 		return errors.New("give a file or --shape, and then the queries; usage: " + cmd.UseLine())
 	}
@@ -57,7 +62,7 @@ func runTube(cmd *cobra.Command, args []string, spec, output string) error {
 			return err
 		}
 	}
-	tube, err := chooseTube(cmd, args, spec, queries)
+	tube, err := chooseTube(cmd, args, spec, scale, queries)
 	if err != nil {
 		return err
 	}
@@ -81,18 +86,27 @@ func runTube(cmd *cobra.Command, args []string, spec, output string) error {
 }
 
 // chooseTube also puts the queries' columns in the order of the file's.
-func chooseTube(cmd *cobra.Command, args []string, spec string, queries *pointfile.Table) (none tubemetrics.Tube, _ error) {
+func chooseTube(
+	cmd *cobra.Command, args []string, spec string, scale *smoothingScale, queries *pointfile.Table,
+) (none tubemetrics.Tube, _ error) {
 	if spec != "" {
 		return tubemetrics.OfSpec(spec, queries.Points.Dim)
 	}
-	table, err := readPoints(cmd, args[0])
+	table, err := readShape(cmd, args[0])
 	if err != nil {
 		return none, err
 	}
 	if err := alignColumns(cmd, queries, args[1], table.Points.Dim, table.Columns, args[0]); err != nil {
 		return none, err
 	}
-	measured, err := measureCloud(cmd, table.Points)
+	if *scale != 0 {
+		smoothed, err := scale.smooth(cmd, table)
+		if err != nil {
+			return none, err
+		}
+		return tubemetrics.OfSmoothed(smoothed)
+	}
+	measured, err := measureCloud(cmd, table)
 	if err != nil {
 		return none, err
 	}
@@ -101,12 +115,14 @@ func chooseTube(cmd *cobra.Command, args []string, spec string, queries *pointfi
 
 func (r *tubeReport) write(w io.Writer) {
 	switch {
+	case r.Smoothed != nil:
+		fmt.Fprintf(w, "smoothed radius\t%.4g, of the shape smoothed at scale %.4g\n", *r.Smoothed.Radius, r.Smoothed.Scale)
 	case r.Radius != nil:
 		fmt.Fprintf(w, "radius\t%.5g\n", *r.Radius)
 	case r.Verdict == reach.Flat:
 		fmt.Fprintln(w, "radius\tinfinite: the data is flat")
 	default:
-		fmt.Fprintf(w, "radius\tnone: the data is %s; 'tubular radius' says more\n", r.Verdict)
+		fmt.Fprintf(w, "radius\tnone: the data is %s; 'tubular radius' says more, and --scale gives a tube at a scale\n", r.Verdict)
 	}
 	if r.Exists() {
 		fmt.Fprintf(w, "inside\t%d of %d queries (%.4g%%)\n", *r.Inside, r.Queries, 100**r.ShareInside)

@@ -16,7 +16,9 @@ type Account struct {
 	Denoiser string `json:"denoiser"`
 	// Radius is the injectivity radius, or nil where it is not resolved.
 	Radius *float64 `json:"radius"`
-	Notes  []string `json:"notes,omitempty"`
+	// Smoothed is set where the tube is that of the data's shape at a scale.
+	Smoothed *reach.Smoothed `json:"smoothed,omitempty"`
+	Notes    []string        `json:"notes,omitempty"`
 }
 
 // A Report is an analysis with its account.
@@ -60,12 +62,7 @@ func (c *Case) UseCloud(name string, points cloud.Cloud) (err error) {
 // MeasureTube gives the subject the shape and radius of the points, if they support one.
 // Points that cannot be measured still have transitions, so only the context's end is an error.
 func (c *Case) MeasureTube(ctx context.Context, points cloud.Cloud) error {
-	if measured, err := reach.Measure(ctx, points, reach.Options{Progress: c.Options.Progress}); err != nil {
-		c.WithoutRadius(err.Error())
-	} else {
-		c.UseTube(measured)
-	}
-	return ctx.Err()
+	return c.UseTubeOf(ctx, points, nil, 0)
 }
 
 // UseTube is MeasureTube for points that are measured already.

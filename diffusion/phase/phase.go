@@ -7,6 +7,7 @@
 package phase
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -227,7 +228,7 @@ func CheckDim(dim int) error {
 // tubeShapes lists the tubes to watch: the shape's own, the chosen ones, then the components'.
 func (s *study) tubeShapes() (whole, pieces []shape.Component) {
 	if s.Radius > 0 {
-		whole = append(whole, shape.Component{Shape: s.Shape, Name: "injectivity radius", Radius: s.Radius})
+		whole = append(whole, shape.Component{Shape: s.Shape, Name: cmp.Or(s.RadiusName, "injectivity radius"), Radius: s.Radius})
 	}
 	for _, radius := range s.TubeRadii {
 		whole = append(whole, shape.Component{Shape: s.Shape, Name: fmt.Sprintf("chosen %g", radius), Radius: radius})

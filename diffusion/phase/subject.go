@@ -34,6 +34,8 @@ type Subject struct {
 	Sample cloud.Cloud
 	// Images says that the coordinates are pixels, which samples keep from 0 to 1.
 	Images bool
+	// RadiusName is what to call a Radius that is not the injectivity radius.
+	RadiusName string
 	// Shape is the set that the data lies on. Radius is its injectivity radius, or 0
 	// where that is unknown. Components are its pieces, largest first.
 	Shape      shape.Shape

@@ -27,8 +27,13 @@ var formats = []format{
 	{isBinary: true, matches: startsWith(npyMagic), read: readNPY, layouts: map[string]layout{".npy": {start: npyLayout}}},
 	{isBinary: true, matches: isIDX, read: readIDX},
 	{isBinary: true, matches: startsWith("PK\x03\x04"), read: refuse("this is a zip archive, such as .xlsx or .npz; save the points as .csv or .npy")},
+	{isBinary: true, matches: isGLB, read: readGLB},
 	// Without a byte order mark, a binary PLY file's bytes come through as text unchanged.
 	{matches: startsWith("ply\n", "ply\r\n"), read: readPLY, layouts: map[string]layout{".ply": {start: plyLayout, dim: 3}}},
+	{matches: pcdStart.Match, read: readPCD},
+	{matches: isBinarySTL, read: readBinarySTL},
+	{matches: textSTLStart.Match, read: readTextSTL},
+	{matches: gltfStart.Match, read: readGLTF},
 	{matches: jsonStart.Match, read: readJSON, layouts: map[string]layout{".json": {start: jsonLayout}}},
 	{matches: hasZeros, read: refuse("this is neither text nor a known binary format; save the points as .csv, .npy or .ply")},
 	{matches: startsWith(""), read: readLines, layouts: map[string]layout{

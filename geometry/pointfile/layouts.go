@@ -94,10 +94,12 @@ func npyLayout(_ []string, rows, dim int) template {
 	return template{header: header, appendPoint: appendDoubles}
 }
 
+// plyHeaderText takes the number of points, and the lines of any further properties.
+const plyHeaderText = "ply\nformat binary_little_endian 1.0\nelement vertex %d\n" +
+	"property double x\nproperty double y\nproperty double z\n%send_header\n"
+
 func plyLayout(_ []string, rows, _ int) template {
-	const header = "ply\nformat binary_little_endian 1.0\nelement vertex %d\n" +
-		"property double x\nproperty double y\nproperty double z\nend_header\n"
-	return template{header: fmt.Sprintf(header, rows), appendPoint: appendDoubles}
+	return template{header: fmt.Sprintf(plyHeaderText, rows, ""), appendPoint: appendDoubles}
 }
 
 func appendDoubles(buffer []byte, _ int, point []float64) []byte {

@@ -13,7 +13,7 @@ import (
 // offKeyword is Geomview's [ST][C][N][4][n]OFF. ModelNet's files run the counts on to it.
 var offKeyword = regexp.MustCompile(`^\s*(?:ST)?C?N?(4?)(n?)OFF((?:\s+BINARY)?[\d\s]*)$`)
 
-// readOFF reads the vertices of an OFF or nOFF file.
+// readOFF reads an OFF or nOFF file.
 func readOFF(lines *lineReader, options Options) (*Table, error) {
 	header, _ := lines.next()
 	keyword := offKeyword.FindStringSubmatch(header.text)
@@ -43,7 +43,12 @@ func readOFF(lines *lineReader, options Options) (*Table, error) {
 	if err := addVertices(c, lines, count, len(sizes) > 2 && sizes[2] == "0"); err != nil {
 		return nil, err
 	}
-	return c.finish()
+	faces := c.newPolygons(firstColumns(dim))
+	if len(sizes) > 2 {
+		faceCount, _ := strconv.Atoi(sizes[2])
+		faces.addCounted(lines, faceCount, 0)
+	}
+	return c.finishMesh(faces)
 }
 
 // addVertices reads the lines that a header declared, which isLast says should end the file.
@@ -72,8 +77,10 @@ func addVertices(c *collector, lines *lineReader, count int, isLast bool) error 
 			return err
 		}
 	}
-	if _, more := lines.next(); more && isLast {
-		return surplusError(count)
+	if isLast {
+		if _, more := lines.next(); more {
+			return surplusError(count)
+		}
 	}
 	if width > c.width {
 		c.leaveOut(fmt.Sprint("the columns after ", c.width), "not a position")
@@ -104,16 +111,21 @@ func isOBJ(sample []line) bool {
 	return hasVertex
 }
 
-// readOBJ reads the positions of a Wavefront OBJ file's vertices.
+// readOBJ reads a Wavefront OBJ file.
 func readOBJ(lines *lineReader, options Options) (*Table, error) {
 	c, err := newCollector("obj", heading{width: 3}, nil, options)
 	if err != nil {
 		return nil, err
 	}
 	var cells []string
+	faces := c.newPolygons(firstColumns(3))
 	plain := newPlainRows("v ", dialect{separator: ' ', width: 3})
 	for l, ok := lines.next(); ok; l, ok = lines.next() {
-		if cells = split(cells[:0], l.text, ' '); cells[0] != "v" {
+		cells = split(cells[:0], l.text, ' ')
+		if cells[0] == "f" && faces.wanted() {
+			faces.addOBJ(l.number, cells[1:], c.rows)
+		}
+		if cells[0] != "v" {
 			continue
 		}
 		if len(cells) < 4 {
@@ -126,5 +138,21 @@ func readOBJ(lines *lineReader, options Options) (*Table, error) {
 	if lines.err != nil {
 		return nil, lines.err
 	}
-	return c.finish()
+	return c.finishMesh(faces)
+}
+
+// addOBJ adds a face whose corners are vertex/texture/normal. Vertices count from 1, or back from the last so far.
+func (p *polygons) addOBJ(line int, corners []string, vertices int) {
+	for _, corner := range corners {
+		number, _, _ := strings.Cut(corner, "/")
+		vertex, err := strconv.Atoi(number)
+		if err != nil {
+			p.fail("line %d is no face", line)
+		}
+		if vertex < 0 {
+			vertex += vertices + 1
+		}
+		p.addCorner(vertex - 1)
+	}
+	p.end()
 }

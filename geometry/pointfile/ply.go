@@ -14,15 +14,18 @@ var plyScalars = map[string]scalar{
 	"char": {'i', 1}, "uchar": {'u', 1}, "short": {'i', 2}, "ushort": {'u', 2}, "int": {'i', 4}, "uint": {'u', 4},
 	"int8": {'i', 1}, "uint8": {'u', 1}, "int16": {'i', 2}, "uint16": {'u', 2}, "int32": {'i', 4}, "uint32": {'u', 4},
 	"float": {'f', 4}, "double": {'f', 8}, "float32": {'f', 4}, "float64": {'f', 8},
+	"int64": {'i', 8}, "uint64": {'u', 8},
 }
 
 var plyEncodings = []string{"ascii", "binary_little_endian", "binary_big_endian"}
 
 type plyElement struct {
-	name        string
-	count       int
-	properties  []string
-	fields      []field
+	name       string
+	count      int
+	properties []string
+	fields     []field
+	// counts holds the type of each list's length, and the zero value for any other property.
+	counts      []scalar
 	recordBytes int
 	hasList     bool
 }
@@ -48,38 +51,46 @@ func readPLY(in *bufio.Reader, options Options) (*Table, error) {
 		return nil, errors.New("this PLY file has lists in or before its vertices; save it again with plain vertices first")
 	}
 	columns := heading{len(vertex.properties), vertex.properties}
-	positions, err := columns.pick([]string{"x", "y", "z"})
-	if err != nil {
-		// Without a z, the points lie in the plane; without x and y, every property counts.
-		positions, _ = columns.pick([]string{"x", "y"})
-	}
+	positions := columns.positions()
 	c, err := newCollector("ply", columns, positions, options)
 	if err != nil {
 		return nil, err
 	}
-	isLast := at == len(header.elements)-1
+	faces, after := c.newPolygons(positions), header.elements[at+1:]
 	if header.binary {
-		err = addPLYBinary(c, in, header.bigEndian, before, vertex)
-	} else {
-		err = addPLYText(c, in, header.lines, before, vertex, isLast)
+		if err := addPLYBinary(c, in, header.bigEndian, before, vertex); err != nil {
+			return nil, err
+		}
+		faces.addPLYBinary(in, header.bigEndian, after)
+		return c.finishMesh(faces)
 	}
-	if err != nil {
+	lines := newLineReader(in)
+	lines.number = header.lines
+	skipElements(lines, before)
+	if err := addVertices(c, lines, vertex.count, len(after) == 0); err != nil {
 		return nil, err
 	}
-	return c.finish()
+	faces.addPLYText(lines, after)
+	return c.finishMesh(faces)
 }
 
-func addPLYText(c *collector, in io.Reader, headerLines int, before []plyElement, vertex plyElement, isLast bool) error {
-	lines := newLineReader(in)
-	lines.number = headerLines
-	for _, element := range before {
+// positions finds x, y and z. Without a z, the points lie in the plane. Without x and y it is nil, and every column counts.
+func (h heading) positions() []int {
+	positions, err := h.pick([]string{"x", "y", "z"})
+	if err != nil {
+		positions, _ = h.pick([]string{"x", "y"})
+	}
+	return positions
+}
+
+func skipElements(lines *lineReader, elements []plyElement) {
+	for _, element := range elements {
 		for range element.count {
 			if _, ok := lines.next(); !ok {
 				break
 			}
 		}
 	}
-	return addVertices(c, lines, vertex.count, isLast)
 }
 
 func addPLYBinary(c *collector, in io.Reader, bigEndian bool, before []plyElement, vertex plyElement) error {
@@ -128,9 +139,17 @@ func (h *plyHeader) add(words []string) bool {
 		return false
 	}
 	e := &h.elements[len(h.elements)-1]
+	var count scalar
+	if words[1] == "list" && len(words) >= 5 {
+		count, words = plyScalars[words[2]], words[2:]
+		if count.size == 0 {
+			return false
+		}
+	}
 	kind, ok := plyScalars[words[1]]
-	e.properties, e.fields = append(e.properties, strings.ToValidUTF8(words[2], "\uFFFD")), append(e.fields, field{kind, e.recordBytes})
+	e.properties = append(e.properties, strings.ToValidUTF8(words[2], "\uFFFD"))
+	e.fields, e.counts = append(e.fields, field{kind, e.recordBytes}), append(e.counts, count)
 	e.recordBytes += kind.size
-	e.hasList = e.hasList || words[1] == "list"
-	return ok || words[1] == "list"
+	e.hasList = e.hasList || count.size > 0
+	return ok
 }

@@ -1,9 +1,10 @@
 // Package pointfile reads and writes files of points.
 //
 // Read recognises a file by its content, so that a path, standard input and an HTTP body all go
-// the same way. It reads text tables (CSV, TSV, XYZ), JSON, NumPy's .npy, PLY, OFF, OBJ and IDX,
-// each plain or gzipped. Whatever it leaves out it names in the Table, and whatever it cannot be
-// sure of is an error that names the line. A Writer streams points out in constant memory.
+// the same way. It reads text tables (CSV, TSV, XYZ), JSON, NumPy's .npy, IDX, PCD and meshes
+// (PLY, OFF, OBJ, STL, glTF), each plain or gzipped. Whatever it leaves out it names in the Table, and
+// whatever it cannot be sure of is an error that names the line.
+// A Writer streams points out in constant memory.
 package pointfile
 
 import (
@@ -53,6 +54,11 @@ type Options struct {
 	Cells bool
 	// KeepText, with Cells, also keeps a text table as it is written, for Table.Fill.
 	KeepText bool
+	// Faces also reads the faces of a mesh, for Table.Faces.
+	Faces bool
+	// Beside opens a file by its path within the folder of the one being read, where a glTF file may keep its
+	// buffers. While it is nil, such a file is refused.
+	Beside func(name string) (io.ReadCloser, error)
 	// MaxBytes limits the size of the file, both as given and after decompression.
 	MaxBytes int64
 	// MaxPoints limits the number of points, and MaxValues points × columns.

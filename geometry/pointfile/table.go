@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/mesh"
 )
 
 // Table is the points of a file, and the account of how they were read.
@@ -13,6 +14,8 @@ type Table struct {
 	Points cloud.Cloud
 	// Columns names the coordinates. It is nil where the file has no names.
 	Columns []string
+	// Faces holds the triangles of a mesh that was read with Options.Faces, or is nil.
+	Faces []mesh.Face
 	// Sources holds each coordinate's column in the file, counted from 0.
 	Sources []int
 	// Shape is the shape of one point in an IDX or .npy array, such as [28 28] for an image.
@@ -39,7 +42,7 @@ type Table struct {
 
 // Account says which parts of a file became coordinates.
 type Account struct {
-	// Format is table, json, npy, ply, off, obj or idx.
+	// Format is table, json, npy, ply, off, obj, stl, gltf, pcd or idx.
 	Format string `json:"format"`
 	// Used holds each coordinate's name, or its number in the file, from 1, where it has no name.
 	Used    []string   `json:"columns_used"`

@@ -33,12 +33,20 @@ func newFit(s *sample) *fit { return &fit{sample: s, index: neighbours.New(s.poi
 
 // Shape is the shape fitted to the cloud, in the cloud's coordinates. It ends where the points do, unless it is flat.
 // Where the verdict leaves points on no fitted piece, they stand for themselves, unless they are
-// the outliers of a resolved shape. It is nil for a result that did not come from Measure.
+// the outliers of a resolved shape. A mesh has its faces wherever no resolved fit follows them.
+// It is nil for a result that did not come from Measure.
 func (r *Result) Shape() shape.Shape {
 	if r.fit == nil {
 		return nil
 	}
-	return r.fitted(func(component int) bool { return component >= 0 || r.Verdict != Resolved })
+	fitted := r.fitted(func(component int) bool { return component >= 0 || r.Verdict != Resolved })
+	switch {
+	case r.mesh == nil || r.Verdict == Flat:
+		return fitted
+	case r.Radius == nil:
+		return meshShape{Mesh: r.mesh}
+	}
+	return meshShape{r.mesh, fitted, *r.Radius, r.Noise}
 }
 
 // Pieces lists the connected pieces of Shape, largest first, each with its own radius; one that has
@@ -46,6 +54,9 @@ func (r *Result) Shape() shape.Shape {
 func (r *Result) Pieces() []shape.Component {
 	if r.Verdict != Resolved || r.fit == nil {
 		return nil
+	}
+	if r.mesh != nil && (r.piecesDiffer || r.Components == 1) {
+		return []shape.Component{{Name: "the mesh", Radius: *r.Radius, Shape: r.Shape()}}
 	}
 	pieces := make([]shape.Component, r.Components)
 	for i := range pieces {

@@ -51,6 +51,15 @@ func (r *Result) PerPoint(ctx context.Context) ([]Local, error) {
 			locals[i].Component = -1
 		}
 	}
+	if r.mesh != nil {
+		// Points that were added on the faces come last.
+		locals = locals[:r.mesh.Points.Len()]
+		for i := range locals {
+			if locals[i].Component >= 0 {
+				locals[i].Dimension, locals[i].Component = 2, r.mesh.Component(i)
+			}
+		}
+	}
 	return locals, nil
 }
 

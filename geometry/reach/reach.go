@@ -17,6 +17,7 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/mesh"
 	"github.com/tubular/tubular/geometry/reach/internal/atlas"
 )
 
@@ -33,16 +34,32 @@ const surveyedRadii = 200
 type Options struct {
 	// Progress, if set, hears the share done of each stage.
 	Progress func(stage string, done float64)
+	// Faces, if any, make the points a mesh in three dimensions. They show its creases, its pieces and its edges.
+	Faces []mesh.Face
+}
+
+func (o Options) report(stage string, done float64) {
+	if o.Progress != nil {
+		o.Progress(stage, done)
+	}
 }
 
 // Measure estimates the radius of the shape that the points lie on. It uses every point, in time
 // and memory about linear in their number, and draws no random numbers of its own. It fails for
 // fewer than 10 points, for coordinates that are not finite, and when ctx is cancelled.
 func Measure(ctx context.Context, points cloud.Cloud, options Options) (*Result, error) {
-	if options.Progress == nil {
-		options.Progress = func(string, float64) {}
+	m, err := surfaceOf(points, options.Faces)
+	if err != nil {
+		return nil, err
 	}
-	options.Progress("sorting the points", 0)
+	if m != nil {
+		return measureMesh(ctx, m, options)
+	}
+	return measureCloud(ctx, points, options)
+}
+
+func measureCloud(ctx context.Context, points cloud.Cloud, options Options) (*Result, error) {
+	options.report("sorting the points", 0)
 	s, err := newSample(ctx, points)
 	if err != nil {
 		return nil, err
@@ -64,7 +81,7 @@ func Measure(ctx context.Context, points cloud.Cloud, options Options) (*Result,
 	if err != nil {
 		return nil, err
 	}
-	options.Progress("trying one equation for the whole cloud", 0)
+	options.report("trying one equation for the whole cloud", 0)
 	r, err = tryEquation(ctx, r)
 	if err != nil {
 		return nil, err
@@ -92,7 +109,7 @@ func measureLocally(ctx context.Context, f *fit, options Options) (*Result, erro
 		r.fit = f
 		return r, nil
 	}
-	options.Progress("finding the dimension and the noise", 0)
+	options.report("finding the dimension and the noise", 0)
 	f, sightings, err := sight(ctx, f)
 	if err != nil {
 		return nil, err
@@ -175,7 +192,7 @@ func measureAs(ctx context.Context, of *fit, seen atlas.Sighting, options Option
 	if err := settlePeaks(ctx, a); err != nil {
 		return nil, err
 	}
-	options.Progress("searching for bottlenecks", 0)
+	options.report("searching for bottlenecks", 0)
 	f.useAtlas(a, seen)
 	v, err := f.surveyAtlas(ctx, a)
 	if err != nil {
@@ -193,7 +210,7 @@ func measureAs(ctx context.Context, of *fit, seen atlas.Sighting, options Option
 // cover covers the cloud with charts. If their residuals show uneven noise or heavy tails, it starts
 // again with a level for each point, and returns a fit without the strays.
 func cover(ctx context.Context, f *fit, a *atlas.Atlas, seen atlas.Sighting, options Options) (*fit, *atlas.Atlas, error) {
-	if err := a.Cover(ctx, func(done float64) { options.Progress("fitting patches", done) }); err != nil {
+	if err := a.Cover(ctx, func(done float64) { options.report("fitting patches", done) }); err != nil {
 		return nil, nil, err
 	}
 	kept, refitted, err := coverWithoutStrays(ctx, f, a, seen, options)
@@ -231,7 +248,7 @@ func coverWithoutStrays(ctx context.Context, f *fit, a *atlas.Atlas, seen atlas.
 	if err != nil {
 		return nil, nil, err
 	}
-	err = uneven.Cover(ctx, func(done float64) { options.Progress("fitting patches under uneven noise", done) })
+	err = uneven.Cover(ctx, func(done float64) { options.report("fitting patches under uneven noise", done) })
 	if err != nil || uneven.Uncovered() > a.Uncovered()+int(mostOutliers*float64(len(levels))) {
 		return f, a, err
 	}

@@ -19,6 +19,10 @@ const (
 // chooseReading measures the cloud in the dimension that it shows from closest by. Another, from further
 // off, is taken only if that reading does not fit the points, or shows the rows of a scan.
 func chooseReading(ctx context.Context, f *fit, sightings []atlas.Sighting, options Options) (*Result, error) {
+	scan, err := measureScan(ctx, f, sightings[0], options)
+	if scan != nil || err != nil {
+		return scan, err
+	}
 	fine, err := measureAs(ctx, f, sightings[0], options)
 	if err != nil {
 		return nil, err

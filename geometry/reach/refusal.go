@@ -80,10 +80,10 @@ func (v *survey) refuseOverall(r *Result, radius float64) {
 }
 
 // spreadOut picks a few of the places, the first among them, that lie well apart.
-func spreadOut(places [][]float64) [][]float64 {
+func spreadOut(places [][]float64, gap float64) [][]float64 {
 	var picked [][]float64
 	for _, place := range places {
-		near := func(other []float64) bool { return floats.Distance(place, other, 2) < witnessGap }
+		near := func(other []float64) bool { return floats.Distance(place, other, 2) < gap }
 		if len(picked) < mostWitnesses && !slices.ContainsFunc(picked, near) {
 			picked = append(picked, place)
 		}
@@ -108,5 +108,5 @@ func (r *Result) refuseFlat() {
 }
 
 func (r *Result) refuseSingular(places [][]float64, reason string) {
-	r.Verdict, r.Witness, r.Reason = Singular, spreadOut(places), reason
+	r.Verdict, r.Witness, r.Reason = Singular, spreadOut(places, witnessGap), reason
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+
+	"github.com/tubular/tubular/geometry/mesh"
 )
 
 // Verdict says whether a cloud supports a radius, and if not, why.
@@ -118,8 +120,16 @@ type Result struct {
 	PointsUsed int `json:"points_used"`
 	Duplicates int `json:"duplicates"`
 	Outliers   int `json:"outliers"`
+	// Faces counts the triangles of a mesh.
+	Faces int `json:"faces,omitempty"`
+
+	// Smoothed holds the radii of the shape at some scales, finest first, once AddSmoothed has found them.
+	Smoothed []*Smoothed `json:"smoothed,omitempty"`
 
 	fit *fit
+	// mesh is nil for a cloud. piecesDiffer says that its faces join other pieces than the fit does.
+	mesh         *mesh.Mesh
+	piecesDiffer bool
 	// ambiguous says that the points allow a finer reading than any equation of a higher dimension.
 	ambiguous bool
 }

@@ -7,6 +7,13 @@ import (
 	"github.com/tubular/tubular/geometry/implicit"
 )
 
+// SmoothedTable is LocalTable for a Smoothed's At, under names that say so.
+func SmoothedTable(locals []Local) (columns []string, rows cloud.Cloud) {
+	columns, rows = LocalTable(locals)
+	columns[0], columns[1] = "smoothed_local_radius", "smoothed_curvature"
+	return columns, rows
+}
+
 // LocalTable has a row for each point of a cloud, from the result's PerPoint.
 func LocalTable(locals []Local) (columns []string, rows cloud.Cloud) {
 	columns = []string{"local_radius", "curvature", "dimension", "component"}

@@ -22,6 +22,8 @@ type Tube struct {
 	Verdict reach.Verdict `json:"verdict"`
 	// Radius is nil for flat data, whose tube is the whole space, and where none is resolved.
 	Radius *float64 `json:"radius"`
+	// Smoothed is set where the tube is that of the data's shape at a scale. Radius is then nil, and the Verdict Smoothed.
+	Smoothed *reach.Smoothed `json:"smoothed,omitempty"`
 }
 
 // OfSpec is the tube of a known shape, such as "torus:R=3,r=1", in R^dim.
@@ -30,18 +32,31 @@ func OfSpec(spec string, dim int) (Tube, error) {
 	if err != nil {
 		return Tube{}, err
 	}
-	return Tube{known, reach.Resolved, reach.Finite(known.Radius())}, nil
+	return Tube{Shape: known, Verdict: reach.Resolved, Radius: reach.Finite(known.Radius())}, nil
 }
 
 // OfCloud is the tube of a measured cloud.
 func OfCloud(measured *reach.Result) Tube {
-	return Tube{measured.Shape(), measured.Verdict, measured.Radius}
+	return Tube{Shape: measured.Shape(), Verdict: measured.Verdict, Radius: measured.Radius}
+}
+
+// Smoothed stands in place of a verdict on the data's own shape, which a tube at a scale does not need.
+const Smoothed reach.Verdict = "smoothed"
+
+// OfSmoothed is the tube of a cloud's shape at a scale. It fails if that has no radius.
+func OfSmoothed(smoothed *reach.Smoothed) (Tube, error) {
+	return Tube{Shape: smoothed.Shape(), Verdict: Smoothed, Smoothed: smoothed}, smoothed.Refusal()
 }
 
 // Exists reports whether the data supports a tube at all.
-func (t Tube) Exists() bool { return t.Radius != nil || t.Verdict == reach.Flat }
+func (t Tube) Exists() bool { return t.Radius != nil || t.Smoothed != nil || t.Verdict == reach.Flat }
 
-func (t Tube) holds(distance float64) bool { return t.Radius == nil || distance < *t.Radius }
+func (t Tube) holds(distance float64) bool {
+	if t.Smoothed != nil {
+		return distance < *t.Smoothed.Radius
+	}
+	return t.Radius == nil || distance < *t.Radius
+}
 
 // A Summary is how some queries lie about a tube. Inside and ShareInside are nil where there is no tube.
 type Summary struct {

@@ -50,6 +50,8 @@ interface Measurement {
   points_used: number;
   duplicates: number;
   outliers: number;
+  faces?: number;
+  smoothed?: { scale: number; smoothed_radius: number | null; interval: [number, number] | null; reason?: string }[];
 }
 
 interface TubeSummary {

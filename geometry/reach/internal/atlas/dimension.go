@@ -43,6 +43,8 @@ type Sighting struct {
 	Neighbours int
 	// Rows says that fewer points show the rows of a grid or a scan.
 	Rows bool
+	// DenseRows says that a patch needs many times the Neighbours before it spans enough rows to be accurate.
+	DenseRows bool
 	// thickness, if not 0, bounds the noise: the scatter of more points is that of several strands.
 	thickness float64
 	// probes, if any, are points at which a strand stands clear of the others.

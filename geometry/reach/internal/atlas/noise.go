@@ -12,6 +12,8 @@ const (
 	noiseProbes = 24
 	// The level can triple in a round. It has settled once a round changes it by less than settledChange.
 	noiseRounds, settledChange = 6, 0.15
+	// Among dense rows a probe grows denseRowsProbe times as large, or its error would call for needlessly many charts.
+	denseRowsProbe = 4
 	// Peeling noise leaves about a fifth of it. Under peeledSheet of it, the scatter was several sheets.
 	peeledSheet = 0.05
 	// The count of normal directions is rough, so over fullNormals of them stands for all.
@@ -48,8 +50,12 @@ func (a *Atlas) estimateNoise(ctx context.Context) error {
 
 // probePatches grows a patch at each probe, and notes what is typical of them.
 func (a *Atlas) probePatches(ctx context.Context) ([]*draft, error) {
+	limit := max(8*a.startSize(), 4*a.sighted.Neighbours)
+	if a.sighted.DenseRows {
+		limit *= denseRowsProbe
+	}
 	drafts, err := a.probe(ctx, func(g *grower, seed int) *draft {
-		d := g.grow(seed, nil, max(8*a.startSize(), 4*a.sighted.Neighbours))
+		d := g.grow(seed, nil, limit)
 		if d != nil {
 			g.fitter.Release(d.Patch)
 		}

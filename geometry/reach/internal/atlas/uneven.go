@@ -55,6 +55,10 @@ func (a *Atlas) MapNoise(ctx context.Context) (*NoiseMap, error) {
 	if err != nil || len(pilot.Charts) == 0 {
 		return nil, err
 	}
+	// Exact rows that the charts hold have no noise to map. Their charts are vague only for the gaps between them.
+	if a.sighted.DenseRows && pilot.Noise == 0 && float64(a.Uncovered()) < tailShare*float64(a.Points.Len()) {
+		return nil, nil
+	}
 	r, err := pilot.residuals(ctx)
 	if err != nil {
 		return nil, err
