@@ -28,7 +28,7 @@ func IsLiteral(text string) bool {
 // HoldsText reports whether the format of a file's name has a place for labels and dates.
 func HoldsText(name string) bool {
 	extension, _ := splitExtension(name)
-	return extension == ".json" || tableSeparators[extension] != 0
+	return extension == ".json" || extension == geoJSONExtension || tableSeparators[extension] != 0
 }
 
 var tableSeparators = map[string]byte{".csv": ',', ".tsv": '\t', ".txt": ' ', ".xyz": ' '}
@@ -41,6 +41,13 @@ func (f Form) text(value float64) string {
 		return NumberText(value)
 	}
 	return f.Text(value)
+}
+
+func (f Form) number(value float64) float64 {
+	if f.Number == nil || math.IsNaN(value) {
+		return value
+	}
+	return f.Number(value)
 }
 
 // AppendJSON adds a cell as a JSON value. A gap is null.
@@ -115,10 +122,7 @@ func formRows(extension string, columns []string, forms []Form, plain rowAppende
 	numbers := make([]float64, len(forms))
 	return func(buffer []byte, row int, point []float64) []byte {
 		for j, value := range point {
-			numbers[j] = value
-			if forms[j].Number != nil && !math.IsNaN(value) {
-				numbers[j] = forms[j].Number(value)
-			}
+			numbers[j] = forms[j].number(value)
 		}
 		return plain(buffer, row, numbers)
 	}

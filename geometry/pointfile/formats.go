@@ -34,6 +34,7 @@ var formats = []format{
 	{matches: isBinarySTL, read: readBinarySTL},
 	{matches: textSTLStart.Match, read: readTextSTL},
 	{matches: gltfStart.Match, read: readGLTF},
+	{matches: StartsAsGeoJSON, read: readGeoJSON, layouts: map[string]layout{geoJSONExtension: {}}},
 	{matches: jsonStart.Match, read: readJSON, layouts: map[string]layout{".json": {start: jsonLayout}}},
 	{matches: hasZeros, read: refuse("this is neither text nor a known binary format; save the points as .csv, .npy or .ply")},
 	{matches: startsWith(""), read: readLines, layouts: map[string]layout{
@@ -53,8 +54,10 @@ var layouts = func() map[string]layout {
 	return all
 }()
 
+// startBytes of a file tell its format.
+const startBytes = 1024
+
 func readContent(in *bufio.Reader, options Options) (*Table, error) {
-	const startBytes = 1024
 	start, _ := in.Peek(startBytes)
 	if len(start) == 0 {
 		return nil, errors.New("the file is empty")

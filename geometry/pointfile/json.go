@@ -27,10 +27,14 @@ type jsonReader struct {
 func readJSON(in *bufio.Reader, options Options) (*Table, error) {
 	j := jsonReader{Decoder: jsontext.NewDecoder(&tokenLimiter{reader: in})}
 	table, err := j.read(options)
+	return table, explainSyntax(err)
+}
+
+func explainSyntax(err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return nil, fmt.Errorf("the JSON is not valid at byte %d (%w); correct it, and remove any NaN", syntax.ByteOffset, syntax.Err)
+		return fmt.Errorf("the JSON is not valid at byte %d (%w); correct it, and remove any NaN", syntax.ByteOffset, syntax.Err)
 	}
-	return table, err
+	return err
 }
 
 func (j *jsonReader) read(options Options) (*Table, error) {

@@ -1,7 +1,7 @@
 // Package pointfile reads and writes files of points.
 //
 // Read recognises a file by its content, so that a path, standard input and an HTTP body all go
-// the same way. It reads text tables (CSV, TSV, XYZ), JSON, NumPy's .npy, IDX, PCD and meshes
+// the same way. It reads text tables (CSV, TSV, XYZ), JSON, GeoJSON, NumPy's .npy, IDX, PCD and meshes
 // (PLY, OFF, OBJ, STL, glTF), each plain or gzipped. Whatever it leaves out it names in the Table, and
 // whatever it cannot be sure of is an error that names the line.
 // A Writer streams points out in constant memory.

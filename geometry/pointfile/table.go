@@ -42,7 +42,7 @@ type Table struct {
 
 // Account says which parts of a file became coordinates.
 type Account struct {
-	// Format is table, json, npy, ply, off, obj, stl, gltf, pcd or idx.
+	// Format is table, json, geojson, npy, ply, off, obj, stl, gltf, pcd or idx.
 	Format string `json:"format"`
 	// Used holds each coordinate's name, or its number in the file, from 1, where it has no name.
 	Used    []string   `json:"columns_used"`

@@ -70,13 +70,25 @@ func NewFormWriter(w io.Writer, name string, columns []string, forms []Form, row
 		return nil, fmt.Errorf("cannot write %d points of dimension %d under %d column names", rows, dim, len(columns))
 	}
 	extension, zipped := splitExtension(name)
-	writer := newWriter(w, zipped)
-	writer.template, writer.rows, writer.dim = layouts[extension].start(columns, rows, dim), rows, dim
-	if forms != nil {
-		writer.template.appendPoint = formRows(extension, columns, forms, writer.template.appendPoint)
+	chosen, err := templateFor(extension, columns, forms, rows, dim)
+	if err != nil {
+		return nil, err
 	}
+	writer := newWriter(w, zipped)
+	writer.template, writer.rows, writer.dim = chosen, rows, dim
 	writer.buffer = append(writer.buffer, writer.template.header...)
 	return writer, nil
+}
+
+func templateFor(extension string, columns []string, forms []Form, rows, dim int) (template, error) {
+	if extension == geoJSONExtension {
+		return geoJSONTemplate(columns, forms)
+	}
+	chosen := layouts[extension].start(columns, rows, dim)
+	if forms != nil {
+		chosen.appendPoint = formRows(extension, columns, forms, chosen.appendPoint)
+	}
+	return chosen, nil
 }
 
 func newWriter(w io.Writer, zipped bool) *Writer {

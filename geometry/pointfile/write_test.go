@@ -48,6 +48,9 @@ func TestEveryFormatReadsBackExactly(t *testing.T) {
 	// This one starts like a header of numbered columns, and its first column counts the rows.
 	counting := cloud.Cloud{Dim: 3, Coords: []float64{0, 1, 2, 1, 0.5, 0.5, 2, 0.5, 0.5, 3, 0.5, 0.5}}
 	for extension := range layouts {
+		if extension == geoJSONExtension {
+			continue // It holds only places, and has its own tests.
+		}
 		for _, points := range []cloud.Cloud{extreme, counting, randomCloud(5, 1), randomCloud(1, 2), randomCloud(5, 48)} {
 			for _, name := range []string{"a" + extension, strings.ToUpper("a" + extension + ".gz")} {
 				if CheckName(name, points.Dim) != nil {
@@ -103,6 +106,9 @@ func TestWriterKeepsItsHeaderTrue(t *testing.T) {
 func TestWritingAllocatesNothing(t *testing.T) {
 	points := randomCloud(2000, 3)
 	for extension := range layouts {
+		if extension == geoJSONExtension {
+			continue // It holds only places, and has its own tests.
+		}
 		w, _ := NewWriter(io.Discard, extension, nil, math.MaxInt32, 3)
 		if allocations := testing.AllocsPerRun(2, func() { _ = w.Write(points) }); allocations > 0 {
 			t.Errorf("%s: %v allocations a batch", extension, allocations)
