@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"testing/fstest"
+
+	"github.com/tubular/tubular/geometry/outline"
 )
 
 //go:embed static
@@ -37,13 +39,18 @@ func Files(host Host) fs.FS {
 	if err != nil {
 		panic(err) // Reading embedded files cannot fail.
 	}
+	// The outlines lie outside the release, so that no visitor stores them unasked.
+	outlines, _ := Read(outline.Files())
+	for name, file := range outlines {
+		release[path.Join("outlines", name)] = file
+	}
 	return release
 }
 
 // Assemble makes a release of the files in static. Its root holds index.html, with the views' markup
 // put in, and service-worker.js. All else lies in a folder release-DIGEST, named after the contents,
 // so that no cache can ever mix the files of two releases.
-func Assemble(static fs.FS, host Host) (fs.FS, error) {
+func Assemble(static fs.FS, host Host) (fstest.MapFS, error) {
 	source, err := Read(static)
 	if err != nil {
 		return nil, err
