@@ -12,11 +12,12 @@ import (
 type format string
 
 const (
-	asJSON   format = "application/json"
-	asCSV    format = "text/csv"
-	asNPY    format = "application/x-npy"
-	asPNG    format = "image/png"
-	asNDJSON format = "application/x-ndjson"
+	asJSON    format = "application/json"
+	asCSV     format = "text/csv"
+	asNPY     format = "application/x-npy"
+	asPNG     format = "image/png"
+	asNDJSON  format = "application/x-ndjson"
+	asGeoJSON format = "application/geo+json"
 )
 
 // negotiate picks the offered format with the highest q (RFC 9110, section 12.5.1). Of two that tie it

@@ -90,6 +90,8 @@ func (a answer) write(ctx context.Context, o *outlet) (err error) {
 			return a.csv()
 		}
 		return a.table.writeFile(ctx, o, ".csv")
+	case asGeoJSON:
+		return a.table.writeFile(ctx, o, ".geojson")
 	case asNPY:
 		return a.table.writeFile(ctx, o, ".npy")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/plots"
+	"github.com/tubular/tubular/plots/view"
 )
 
 const (
@@ -67,7 +68,7 @@ func (c *call) decoded(ctx context.Context, object any, latents cloud.Cloud, acr
 	means := c.dataTable(latents.Len(), func(emit func(cloud.Cloud) error) error {
 		return models.DecodeAll(ctx, c.coder(), latents, emit)
 	})
-	return answer{json: object, endsInTable: true, table: means, png: func() ([]byte, error) { return c.picture(means, across) }}
+	return answer{json: object, endsInTable: true, table: means, png: func() ([]byte, error) { return c.picture(means, across, view.Choice{}) }}
 }
 
 func interpolate(c *call, request *InterpolateRequest) (job, error) {

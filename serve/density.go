@@ -13,8 +13,12 @@ import (
 	"github.com/tubular/tubular/plots/view"
 )
 
-// sketchCalls is the usual number of network calls for each cell of a density's grid.
-const sketchCalls = 30
+const (
+	// sketchCalls is about the most network calls for each cell of a density's grid, counting their divergence.
+	sketchCalls = 12
+	// smoothingCost is that of one cell of an estimate from samples, on the largest grid.
+	smoothingCost models.Cost = 2e-5
+)
 
 func needDensity(m models.Model) error {
 	_, _, err := models.AsDensity(m)
@@ -67,34 +71,86 @@ func (response LogDensityResponse) answer(d models.Densities) answer {
 	return answer{json: response, table: sideBySide(names[:len(columns)], columns...)}
 }
 
-func needSurface(m models.Model) error {
-	_, err := view.SurfaceOf(m)
-	return err
-}
-
 func densityGrid(c *call, request *DensityGridRequest) (job, error) {
-	surface, _ := view.SurfaceOf(c.model)
+	choice, err := c.choice(request.Columns, request.Region, request.Given)
+	if err != nil {
+		return job{}, err
+	}
+	plan, err := view.NewPlan(c.model, choice)
+	if err != nil {
+		return job{}, asRefusal(err)
+	}
 	each := price{work: sketchCalls * c.model.CallCost(), values: 3}
-	most := mostGridRows(c.limits.most(each), surface.Aspect)
+	if plan.Method == view.FromSamples {
+		each.work = smoothingCost
+	}
+	most := mostGridRows(c.limits.most(each), float64(plan.Columns(1)))
 	usual := min(view.DefaultRows, max(most, 2))
 	rows, grid := valueOr(request.Rows, usual), newSharedGrid()
-	// Every visitor of the site asks for the usual size.
-	if rows == usual {
+	if err := checkCount("rows", rows, most); err != nil {
+		return job{}, err
+	}
+	samples, needs, err := c.countedSamples(plan, request)
+	if err != nil {
+		return job{}, err
+	}
+	// Every visitor of the site asks for the usual grid.
+	if rows == usual && request.Samples == nil && choice.Columns == nil && choice.Region == nil && choice.Given == nil {
 		remembered, _ := c.api.grids.LoadOrStore(c.model, grid)
 		grid = remembered.(*sharedGrid)
 	}
 	known := grid.density.Load() != nil
 	if known {
-		each.work = 0
+		each.work, needs = 0, cost{}
 	}
-	cells := rows * surface.Columns(rows)
-	return job{cost: withPlot(each.of(cells, cells)), long: !known, work: func(ctx context.Context) (answer, error) {
-		density, err := grid.get(ctx, func() (*view.Density, error) { return surface.Sketch(ctx, rows, nil) })
+	cells := rows * plan.Columns(rows)
+	onCells := withPlot(each.of(cells, cells))
+	needs = cost{needs.rows + onCells.rows, needs.bytes + onCells.bytes}
+	return job{cost: needs, long: !known, work: func(ctx context.Context) (answer, error) {
+		density, err := grid.get(ctx, func() (*view.Density, error) { return plan.Density(ctx, rows, samples, nil) })
 		if err != nil {
-			return answer{}, err
+			return answer{}, asRefusal(err)
 		}
-		return c.densityAnswer(surface, density), nil
-	}}, checkCount("rows", rows, most)
+		return c.densityAnswer(density), nil
+	}}, nil
+}
+
+// choice reads the fields that say what a plot or a grid shows.
+func (c *call) choice(columns Names, region string, given map[string]any) (choice view.Choice, err error) {
+	if len(columns) > 0 {
+		choice.Columns = columns
+	}
+	choice.Region, err = view.ParseRegion(region)
+	if err != nil || len(given) == 0 {
+		return choice, asRefusal(err)
+	}
+	if _, err := c.conditional(); err != nil {
+		return choice, err
+	}
+	choice.Given, err = c.model.Schema().Conditions(given)
+	if err != nil {
+		return choice, invalid("given", "%v", err)
+	}
+	return choice, nil
+}
+
+// countedSamples is the number of samples that a plan may draw, and their cost.
+func (c *call) countedSamples(plan view.Plan, request *DensityGridRequest) (int, cost, error) {
+	if !plan.MayCount() {
+		return 0, cost{}, nil
+	}
+	each, err := drawPrice(c.model)
+	if err != nil {
+		return 0, cost{}, err
+	}
+	// Only two columns of a sample are kept.
+	each.values = 2
+	if len(request.Given) == 0 {
+		each.work /= conditionSamples
+	}
+	most := c.limits.most(each)
+	n := valueOr(request.Samples, min(view.UsualSamples(each.work), max(most, view.LeastSamples)))
+	return n, each.of(n, n), checkCount("samples", n, most)
 }
 
 // A sharedGrid is computed by one request while the others wait. If that one's client leaves, the next starts again.
@@ -134,11 +190,16 @@ func (g *sharedGrid) get(ctx context.Context, compute func() (*view.Density, err
 // mostGridRows is the height of the largest grid of so many cells and these proportions.
 func mostGridRows(cells int, aspect float64) int { return int(math.Sqrt(float64(cells) / aspect)) }
 
-func (c *call) densityAnswer(surface view.Surface, d *view.Density) answer {
-	x, y, values := Axis{surface.Axes[0], d.X}, Axis{surface.Axes[1], d.Y}, cloud.Cloud{Dim: len(d.X), Coords: d.Values}
+func (c *call) densityAnswer(d *view.Density) answer {
+	x, y, values := Axis{Values: d.X}, Axis{Values: d.Y}, cloud.Cloud{Dim: len(d.X), Coords: d.Values}
+	x.Name, x.Labels = d.Axis(0)
+	y.Name, y.Labels = d.Axis(1)
+	columns, forms, rows := d.Table()
+	cells := tableOf(columns, rows)
+	cells.forms = forms
 	return answer{
-		json:  DensityGridResponse{c.model.Info().Digest, x, y, values.Rows(), d.Low, d.High, d.Mass, d.Blur},
-		table: tableOf(surface.Table(d)),
+		json:  DensityGridResponse{c.model.Info().Digest, x, y, values.Rows(), d.Low, d.High, d.Mass, d.Blur, d.Method, d.Samples},
+		table: cells,
 		png:   func() ([]byte, error) { return d.PNG(), nil },
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots/view"
 )
 
 func (s *Server) listModels(c echo.Context) error {
@@ -40,6 +41,8 @@ func (s *Server) describe(m models.Model) ModelInfo {
 		info.Manifold, info.Angles, info.LongitudeFirst = describeSpace(curved.Space), curved.Angles, curved.LongitudeFirst
 		info.Rotations = curved.Rotations
 	}
+	_, unmapped := view.SurfaceOf(m)
+	info.Surface = unmapped == nil
 	if coder, ok := m.(models.Coder); ok {
 		info.Latent = describeSpace(coder.Design().Space)
 		if coder.Prior() != nil {

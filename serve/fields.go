@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tubular/tubular/geometry/pointfile"
 )
 
 // A field is one of a wire type's, with what its tags say.
@@ -79,7 +81,7 @@ func (fields fieldList) fillFromBody(wire reflect.Value, c *call) error {
 // isWholeOf reports whether a body is this upload's file. An object is a request, but where the tag
 // allows it, one that does not name the field is a file too, such as the answer to a request for samples.
 func (f field) isWholeOf(body []byte) bool {
-	if !bytes.HasPrefix(body, []byte("{")) {
+	if !bytes.HasPrefix(body, []byte("{")) || pointfile.StartsAsGeoJSON(body) {
 		return true
 	}
 	return f.Tag.Get("body") == "file" && !hasMember(body, f.name)

@@ -9,6 +9,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots/view"
 )
 
 const (
@@ -60,14 +61,10 @@ func drawsInMean(m models.Model) models.Cost {
 }
 
 // sampleGiven works the conditions out only once the request has its turn, since that may call the network.
-func sampleGiven(c *call, request *SampleRequest) (job, error) {
+func sampleGiven(c *call, request *SampleRequest, choice view.Choice) (job, error) {
 	conditional, err := c.conditional()
 	if err != nil {
 		return job{}, err
-	}
-	conditions, err := c.model.Schema().Conditions(request.Given)
-	if err != nil {
-		return job{}, invalid("given", "%v", err)
 	}
 	each, err := drawPrice(c.model)
 	if err != nil {
@@ -75,11 +72,11 @@ func sampleGiven(c *call, request *SampleRequest) (job, error) {
 	}
 	n := min(max(valueOr(request.N, 0), defaultSamples), c.limits.most(each))
 	return job{cost: c.shownCost(each, n, n), work: func(ctx context.Context) (answer, error) {
-		m, err := conditional.Given(ctx, conditions)
+		m, err := conditional.Given(ctx, choice.Given)
 		if err != nil {
 			return answer{}, asRefusal(err)
 		}
-		j, err := sampleFrom(c, m, request)
+		j, err := sampleFrom(c, m, request, choice)
 		if err != nil {
 			return answer{}, asRefusal(err)
 		}

@@ -51,10 +51,11 @@ var headerMeanings = map[string]string{
 }
 
 var formatMeanings = map[format]string{
-	asCSV:    "A row for each point, under the columns' names if they have any.",
-	asNPY:    "The CSV's numbers as a NumPy array of two axes.",
-	asPNG:    "A grid of images, or a plot.",
-	asNDJSON: "One record a line: a start, the frames, and then a done or an error. The schema is that of one line.",
+	asCSV:     "A row for each point, under the columns' names if they have any.",
+	asGeoJSON: "A Point for each row, with its other columns as properties. The model must have a latitude and a longitude.",
+	asNPY:     "The CSV's numbers as a NumPy array of two axes.",
+	asPNG:     "A grid of images, or a plot.",
+	asNDJSON:  "One record a line: a start, the frames, and then a done or an error. The schema is that of one line.",
 }
 
 var anyFile = object{"type": "string", "format": "binary"}

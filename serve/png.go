@@ -1,12 +1,15 @@
 package serve
 
 import (
+	"errors"
+	"net/http"
+
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/plots"
+	"github.com/tubular/tubular/plots/view"
 )
 
 const (
-	mostDots = 10_000
 	// plotCost and plotBytes are what drawing a plot takes.
 	plotCost  models.Cost = 0.5
 	plotBytes             = 16 << 20
@@ -20,7 +23,7 @@ func (c *call) mostShown(each price) int {
 	case size != nil:
 		return min(most, plots.MostInGrid(*size))
 	default:
-		return min(most, mostDots)
+		return min(most, plots.MostDots)
 	}
 }
 
@@ -47,8 +50,34 @@ func (c *call) checkAcross(across *int) error {
 	return nil
 }
 
+// shownChoice checks what a request for samples says of their plot, and that GeoJSON has a place to give.
+func (c *call) shownChoice(request *SampleRequest) (view.Choice, error) {
+	choice, err := c.choice(request.PlotColumns, request.Region, request.Given)
+	if err != nil {
+		return choice, err
+	}
+	if c.format == asGeoJSON && view.ColumnsOf(c.model).PlaceNames() == nil {
+		return choice, refuse(http.StatusNotAcceptable, "not_acceptable", "", "GeoJSON needs a latitude and a longitude; ask for %s", asCSV)
+	}
+	if choice.Columns == nil && choice.Region == nil {
+		return choice, nil
+	}
+	field := "plot_columns"
+	if choice.Columns == nil {
+		field = "region"
+	}
+	if c.format != asPNG || c.model.Schema().Image != nil {
+		return choice, invalid(field, "%s applies to a plot; send Accept: %s to a model of points, or leave it out", field, asPNG)
+	}
+	_, err = plots.NewSamples(c.model, choice)
+	if bad, ok := errors.AsType[*models.RequestError](err); ok && bad.Param == "columns" {
+		bad.Param = "plot_columns"
+	}
+	return choice, asRefusal(err)
+}
+
 // picture draws the model's data: images as a grid with so many across, and points as a plot.
-func (c *call) picture(data table, across int) ([]byte, error) {
+func (c *call) picture(data table, across int, choice view.Choice) ([]byte, error) {
 	rows, err := data.collect()
 	if err == nil {
 		err = checkFinite(rows.Coords)
@@ -59,8 +88,9 @@ func (c *call) picture(data table, across int) ([]byte, error) {
 	if size := c.model.Schema().Image; size != nil {
 		return plots.Images(".png", rows, *size, across)
 	}
-	if columns := c.model.Schema(); columns.Types != nil {
-		return plots.TableSamples(rows, columns), nil
+	plot, err := plots.NewSamples(c.model, choice)
+	if err != nil {
+		return nil, err
 	}
-	return plots.Samples(rows, numbered(data.columns, "x", rows.Dim), c.model.Schema().Curved)
+	return plot.PNG(rows), nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots/view"
 )
 
 // A route is a POST under /v1. The router, the models' descriptions and the OpenAPI document all read this table.
@@ -51,10 +52,10 @@ func routes() []route {
 	tables, pictures := []format{asJSON, asCSV, asNPY}, []format{asJSON, asCSV, asNPY, asPNG}
 	always, autoencoder := func(models.Model) error { return nil }, needs(models.AsCoder)
 	return []route{
-		{"sample", "Draw samples, or stream the particles that become them", always, append(pictures, asNDJSON), handle(sample), SampleResponse{}},
+		{"sample", "Draw samples, or stream the particles that become them", always, append(pictures, asNDJSON, asGeoJSON), handle(sample), SampleResponse{}},
 		{"impute", "Fill the gaps in rows", needs(models.AsConditional), tables, handle(impute), ImputeResponse{}},
 		{"log-density", "The log-density of points, or a bound on it", needDensity, tables, handle(logDensity), LogDensityResponse{}},
-		{"density-grid", "The log-density on a grid that frames the mass, on a sphere or a torus", needSurface, pictures, handle(densityGrid), DensityGridResponse{}},
+		{"density-grid", "The log-density of two columns, on a grid that frames their mass", view.CheckModel, pictures, handle(densityGrid), DensityGridResponse{}},
 		{"score", "The score of the noised data, at points or on a grid", needs(models.DiffusionOf), tables, handle(score), ScoreResponse{}},
 		{"phase", "The phase curves of `tubular phase`", needs(models.PhaseSubject), []format{asJSON}, handle(phaseCurves), PhaseResponse{}},
 		{"local-dimension", "The dimension that the denoiser shows, at each scale and point", needs(models.FlatOf), tables, handle(localDimension), LocalDimensionResponse{}},

@@ -9,6 +9,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/plots"
+	"github.com/tubular/tubular/plots/view"
 )
 
 const (
@@ -18,14 +19,18 @@ const (
 )
 
 func sample(c *call, request *SampleRequest) (job, error) {
-	if len(request.Given) > 0 {
-		return sampleGiven(c, request)
+	choice, err := c.shownChoice(request)
+	if err != nil {
+		return job{}, err
 	}
-	return sampleFrom(c, c.model, request)
+	if len(request.Given) > 0 {
+		return sampleGiven(c, request, choice)
+	}
+	return sampleFrom(c, c.model, request, choice)
 }
 
 // sampleFrom draws from the call's model, or from that model under conditions.
-func sampleFrom(c *call, m models.Model, request *SampleRequest) (job, error) {
+func sampleFrom(c *call, m models.Model, request *SampleRequest, choice view.Choice) (job, error) {
 	sampler, err := m.NewSampler(models.Request{Sampler: request.Sampler, Steps: valueOr(request.Steps, 0), Start: valueOr(request.Start, 0)})
 	if err != nil {
 		return job{}, err
@@ -54,9 +59,12 @@ func sampleFrom(c *call, m models.Model, request *SampleRequest) (job, error) {
 	c.setHeader(evaluationsHeader, strconv.Itoa(sampler.Evaluations))
 	return job{cost: c.shownCost(each, n, 2*sampler.BatchRows()), work: func(ctx context.Context) (answer, error) {
 		samples := c.dataTable(n, func(emit func(cloud.Cloud) error) error { return sampler.Stream(ctx, about.Seed, n, emit) })
+		if c.format == asGeoJSON {
+			samples.columns = view.ColumnsOf(c.model).PlaceNames()
+		}
 		return answer{
 			json: SampleResponse{about, [][]float64{}}, endsInTable: true, table: samples,
-			png:    func() ([]byte, error) { return c.picture(samples, valueOr(request.Across, plots.Across(n))) },
+			png:    func() ([]byte, error) { return c.picture(samples, valueOr(request.Across, plots.Across(n)), choice) },
 			ndjson: func() error { return c.trace(ctx, sampler, StartRecord{"start", about, n, frames}) },
 		}, nil
 	}}, nil

@@ -8,13 +8,15 @@ import "github.com/tubular/tubular/diffusion/phase"
 
 // SampleRequest is the body of POST /v1/models/{name}/sample.
 type SampleRequest struct {
-	N       *int           `json:"n,omitempty" min:"1" doc:"The number of samples: by default 1,000, or 100 images. The first k are those of a request for k."`
-	Seed    *uint64        `json:"seed,omitempty" doc:"Drawn at random if left out."`
-	Sampler string         `json:"sampler,omitempty" doc:"One of the model's samplers; by default its first, or with a start, ddpm."`
-	Steps   *int           `json:"steps,omitempty" min:"1" max:"1000" doc:"The diffusion's network calls for each sample; by default the sampler's own."`
-	Start   *int           `json:"start,omitempty" min:"1" max:"1000" doc:"Start late, from N(0, I) at this DDPM step."`
-	Frames  *int           `json:"frames,omitempty" min:"2" max:"1001" doc:"For NDJSON, the most frames, spread evenly over the calls; by default 50."`
-	Given   map[string]any `json:"given,omitempty" doc:"Conditions by column: a value, a list of labels, or [low, high] with null for an open end."`
+	N           *int           `json:"n,omitempty" min:"1" doc:"The number of samples: by default 1,000, or 100 images. The first k are those of a request for k."`
+	Seed        *uint64        `json:"seed,omitempty" doc:"Drawn at random if left out."`
+	Sampler     string         `json:"sampler,omitempty" doc:"One of the model's samplers; by default its first, or with a start, ddpm."`
+	Steps       *int           `json:"steps,omitempty" min:"1" max:"1000" doc:"The diffusion's network calls for each sample; by default the sampler's own."`
+	Start       *int           `json:"start,omitempty" min:"1" max:"1000" doc:"Start late, from N(0, I) at this DDPM step."`
+	Frames      *int           `json:"frames,omitempty" min:"2" max:"1001" doc:"For NDJSON, the most frames, spread evenly over the calls; by default 50."`
+	Given       map[string]any `json:"given,omitempty" doc:"Conditions by column: a value, a list of labels, or [low, high] with null for an open end."`
+	PlotColumns Names          `json:"plot_columns,omitempty" doc:"For a PNG, the two columns to show, across and up."`
+	Region      string         `json:"region,omitempty" doc:"For a PNG of places, the map's frame in degrees, as SOUTH:NORTH,WEST:EAST."`
 	Layout
 }
 
@@ -47,7 +49,11 @@ type ImputeRequest struct {
 
 // DensityGridRequest is the body of POST /v1/models/{name}/density-grid.
 type DensityGridRequest struct {
-	Rows *int `json:"rows,omitempty" min:"2" max:"360" doc:"By default 90, or the most that the limits allow. A torus gets as many columns, and a sphere twice as many."`
+	Rows    *int           `json:"rows,omitempty" min:"2" max:"360" doc:"By default 90, or the most that the limits allow. The grid gets as many columns, and a map twice as many."`
+	Columns Names          `json:"columns,omitempty" doc:"The two columns to show, across and up: by default a place, or the first two."`
+	Region  string         `json:"region,omitempty" doc:"A map's frame in degrees, as SOUTH:NORTH,WEST:EAST; by default round the mass."`
+	Given   map[string]any `json:"given,omitempty" doc:"Conditions by column, as for samples."`
+	Samples *int           `json:"samples,omitempty" min:"1000" max:"5000000" doc:"For an estimate from samples: by default 5,000 to 200,000, by their cost and within the limits."`
 }
 
 // ScoreRequest is the body of POST /v1/models/{name}/score.

@@ -8,6 +8,7 @@ import (
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/geometry/tubemetrics"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots/view"
 )
 
 // Sampling says how samples were drawn.
@@ -85,17 +86,20 @@ type DensityGridResponse struct {
 	Digest     string      `json:"digest"`
 	X          Axis        `json:"x"`
 	Y          Axis        `json:"y"`
-	LogDensity [][]float64 `json:"log_density" doc:"A row for each value of y, in nats against steradians or square radians, to a few hundredths on average."`
+	LogDensity [][]float64 `json:"log_density" doc:"A row for each value of y, in nats: against steradians on a map, and else radians of an angle and units of another column."`
 	Low        float64     `json:"low" doc:"With high, the range that is worth colouring."`
 	High       float64     `json:"high"`
 	Mass       float64     `json:"mass" doc:"The sum of the cells' densities times their areas."`
 	Blur       float64     `json:"blur" doc:"The deviation in degrees by which the density was blurred, if its detail falls between the cells, or 0."`
+	Method     view.Method `json:"method" enum:"likelihood,closed-form,samples" doc:"The model's own density to a few hundredths of a nat, its mixture's marginal, or an estimate from samples."`
+	Samples    int         `json:"samples,omitempty" doc:"The number that an estimate was made from."`
 }
 
 // Axis is one side of a grid.
 type Axis struct {
-	Name   string    `json:"name" enum:"longitude,latitude,angle_1,angle_2"`
-	Values []float64 `json:"values" doc:"The cells' middles in degrees, rising evenly. Across the date line they run on past 180."`
+	Name   string    `json:"name" doc:"longitude or latitude on a map, angle_1 or angle_2 on t2 unless columns are named, and else the column's own."`
+	Values []float64 `json:"values" doc:"The cells' middles, rising evenly. Angles are in degrees, and run on past their seam. Times are seconds from 1970."`
+	Labels []string  `json:"labels,omitempty" doc:"For a column of labels, those that the values count."`
 }
 
 // ScoreResponse answers a ScoreRequest.
@@ -176,6 +180,7 @@ type ModelInfo struct {
 	Latent         *Space               `json:"latent,omitempty"`
 	Prior          string               `json:"prior,omitempty" enum:"ddpm,rdm" doc:"The kind of the diffusion on an autoencoder's latents."`
 	Samplers       []SamplerInfo        `json:"samplers" doc:"The first is the default."`
+	Surface        bool                 `json:"surface,omitempty" doc:"The model, or the coordinates in its table, lie on s2 or t2."`
 	Routes         []string             `json:"routes" doc:"The routes below this address that the model answers."`
 }
 

@@ -71,6 +71,11 @@ func TestTheAPIGivesTheCommandsNumbers(t *testing.T) {
 
 	for _, c := range []struct{ route, body, command string }{
 		{"models/rdm-sphere/density-grid", `{"rows": 4}`, "density rdm-sphere --rows 4"},
+		{"models/rdm-sphere/density-grid", `{"rows": 4, "region": "-10:40,170:-170"}`, "density rdm-sphere --rows 4 --region -10:40,170:-170"},
+		{
+			"models/rdm-product/density-grid", `{"rows": 4, "columns": ["3", "1"], "samples": 1000}`,
+			"density rdm-product --rows 4 --columns 3,1 --samples 1000",
+		},
 		{"models/vae-ddpm/encode", textOf(t, "vae-ddpm.csv"), "encode vae-ddpm vae-ddpm.csv"},
 		{"tube?shape=ellipse", textOf(t, "rdm-sphere.csv"), "tube --shape ellipse rdm-sphere.csv"},
 	} {
@@ -82,7 +87,7 @@ func TestTheAPIGivesTheCommandsNumbers(t *testing.T) {
 }
 
 func TestDensityRefusesWhatHasNoMap(t *testing.T) {
-	mustFail(t, "no map", "density", "doughnut")
+	mustFail(t, "no map", "density", "fashion")
 	mustFail(t, "--rows", "density", "earthquakes", "--rows", "1")
 	mustFail(t, "known format", "density", "earthquakes", "-o", "map.gif")
 }

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -14,46 +14,110 @@ import (
 	"github.com/tubular/tubular/plots/view"
 )
 
+type densityOptions struct {
+	rows, samples int
+	output, plot  string
+	choice        choiceFlags
+}
+
+// densityResult has the fields of view.Density.
 type densityResult struct {
-	Rows    int `json:"rows"`
-	Columns int `json:"columns"`
-	// Mass and Blur are those of view.Density.
-	Mass   float64 `json:"mass"`
-	Blur   float64 `json:"blur"`
-	Output string  `json:"output"`
+	Rows    int         `json:"rows"`
+	Columns int         `json:"columns"`
+	Axes    [2]string   `json:"axes"`
+	Method  view.Method `json:"method"`
+	Samples int         `json:"samples,omitempty"`
+	Mass    float64     `json:"mass"`
+	Blur    float64     `json:"blur"`
+	Output  string      `json:"output"`
+}
+
+// choiceFlags say which columns a plot shows, and where.
+type choiceFlags struct {
+	columns, given []string
+	region         string
+}
+
+func (c *choiceFlags) add(cmd *cobra.Command, columnsFlag string) {
+	cmd.Flags().StringSliceVar(&c.columns, columnsFlag, nil, "the two columns to show, across and up (default: a place, or the first two)")
+	cmd.Flags().StringVar(&c.region, "region", "", "a map's frame in degrees, as SOUTH:NORTH,WEST:EAST (default: round the mass)")
+	cmd.Flags().StringArrayVar(&c.given, "given", nil,
+		"a condition, such as cut=Ideal, cut=Good,Fair, carat=1, carat=1:2 or carat=2:; repeat it for several")
+}
+
+func (c choiceFlags) parse(model models.Model) (choice view.Choice, err error) {
+	choice.Columns = c.columns
+	choice.Region, err = view.ParseRegion(c.region)
+	if err != nil || len(c.given) == 0 {
+		return choice, err
+	}
+	if _, err := models.AsConditional(model); err != nil {
+		return choice, err
+	}
+	choice.Given, err = model.Schema().ParseConditions(c.given)
+	if err != nil {
+		return choice, fmt.Errorf("--given: %w", err)
+	}
+	return choice, nil
+}
+
+// asFlagError names the flag in an error about a request's field.
+func asFlagError(err error) error {
+	if _, bad := errors.AsType[*models.RequestError](err); bad {
+		return fmt.Errorf("--%w", err)
+	}
+	return err
 }
 
 func densityCommand() *cobra.Command {
-	var result densityResult
+	var options densityOptions
 	cmd := &cobra.Command{
 		Use:   "density MODEL -o FILE",
-		Short: "Map an rdm model's log-density on its sphere or torus",
-		Long: "Find the log-density of a model on s2 or t2 on a grid that frames its mass, to a few hundredths of a nat\n" +
-			"on average. Detail that falls between the cells is blurred to their size.\n" +
+		Short: "Map a model's density, or the marginal of two of its columns",
+		Long: "Find the log-density of two columns on a grid that frames their mass. A place is drawn as a map.\n" +
+			"Where the density has no closed form, as under conditions, it is estimated from samples, and the command says so.\n" +
 			"'tubular evaluate' gives exact values at chosen points.",
-		Example: "  tubular density earthquakes -o map.png\n  tubular density earthquakes --rows 45 -o grid.csv",
-		Args:    argumentCount(1, 1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return mapDensity(cmd, args[0], result) },
+		Example: "  tubular density earthquakes -o map.png\n  tubular density earthquakes --region 30:46,128:148 -o japan.csv --plot japan.png\n" +
+			"  tubular density gems --columns carat,price --given cut=Ideal -o ideal.png",
+		Args: argumentCount(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return asFlagError(mapDensity(cmd, args[0], options)) },
 	}
-	cmd.Flags().IntVar(&result.Rows, "rows", view.DefaultRows,
-		"the grid's rows; a torus gets as many columns, and a sphere twice as many")
-	cmd.Flags().StringVarP(&result.Output, "output", "o", standardStream,
-		"a map as .png, .svg or .pdf, or a file of points: each cell's angles in degrees and its log-density")
+	flags := cmd.Flags()
+	flags.IntVar(&options.rows, "rows", view.DefaultRows, "the grid's rows; it gets as many columns, and a map twice as many")
+	flags.IntVar(&options.samples, "samples", 0, "the number to draw for an estimate from samples (default: 5000 to 200000, by their cost)")
+	flags.StringVarP(&options.output, "output", "o", standardStream,
+		"a picture as .png, .svg or .pdf, or a file of points: each cell's middle and its log-density")
+	flags.StringVar(&options.plot, "plot", "", "a picture as .png, .svg or .pdf, beside a file of points or in its place")
+	options.choice.add(cmd, "columns")
 	deviceFlag(cmd)
 	return cmd
 }
 
-func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
-	if result.Rows < 2 || result.Rows > view.MostRows {
-		return fmt.Errorf("--rows must be from 2 to %d", view.MostRows)
+// outputs checks the flags, and lists the pictures and the table to write. The table may be empty.
+func (o densityOptions) outputs(cmd *cobra.Command) (pictures []string, table string, err error) {
+	if o.rows < 2 || o.rows > view.MostRows {
+		return nil, "", fmt.Errorf("--rows must be from 2 to %d", view.MostRows)
 	}
-	drawn := figure.IsName(result.Output) || imagefile.IsName(result.Output)
-	var err error
-	if drawn {
-		err = figure.CheckPath(result.Output)
-	} else {
-		err = checkPointsPath(cmd, result.Output, 3)
+	if cmd.Flags().Changed("samples") && (o.samples < view.LeastSamples || o.samples > view.MostSamples) {
+		return nil, "", fmt.Errorf("--samples must be from %d to %d", view.LeastSamples, view.MostSamples)
 	}
+	switch {
+	case figure.IsName(o.output) || imagefile.IsName(o.output):
+		pictures = append(pictures, o.output)
+	case o.plot == "" || cmd.Flags().Changed("output"):
+		table, err = o.output, checkPointsPath(cmd, o.output, 3)
+	}
+	if o.plot != "" {
+		pictures = append(pictures, o.plot)
+	}
+	for i := 0; i < len(pictures) && err == nil; i++ {
+		err = figure.CheckPath(pictures[i])
+	}
+	return pictures, table, err
+}
+
+func mapDensity(cmd *cobra.Command, name string, options densityOptions) error {
+	pictures, table, err := options.outputs(cmd)
 	if err != nil {
 		return err
 	}
@@ -62,34 +126,46 @@ func mapDensity(cmd *cobra.Command, name string, result densityResult) error {
 		return err
 	}
 	defer model.Close()
-	surface, err := view.SurfaceOf(model)
+	choice, err := options.choice.parse(model)
+	if err != nil {
+		return err
+	}
+	plan, err := view.NewPlan(model, choice)
 	if err != nil {
 		return err
 	}
 	progress := newProgress(cmd)
-	density, err := surface.Sketch(cmd.Context(), result.Rows, progress.update)
+	d, err := plan.Density(cmd.Context(), options.rows, options.samples, progress.update)
 	progress.clear()
 	if err != nil {
 		return err
 	}
-	if drawn {
-		err = density.Save(result.Output)
-	} else {
-		columns, rows := surface.Table(density)
-		err = writePoints(cmd, result.Output, columns, rows)
-	}
-	if err != nil {
+	columns, forms, rows := d.Table()
+	result := densityResult{len(d.Y), len(d.X), [2]string(columns), d.Method, d.Samples, d.Mass, d.Blur, table}
+	if table == "" {
+		result.Output = pictures[0]
+	} else if err := writeCells(cmd, table, columns, forms, rows); err != nil {
 		return err
 	}
-	result.Columns, result.Mass, result.Blur = surface.Columns(result.Rows), density.Mass, density.Blur
-	return report(cmd, result, func(w io.Writer) {
-		fmt.Fprintf(w, "wrote the log-density of %d×%d cells to %s\n", result.Rows, result.Columns, outputName(result.Output))
-		fmt.Fprintf(w, "their mass is %.3f\n", result.Mass)
-		if result.Blur > 0 {
-			fmt.Fprintf(w, "the model has detail between the cells' middles, so it was blurred by %.2g°; "+
-				"more --rows blur less\n", result.Blur)
+	for _, path := range pictures {
+		if err := d.Save(path); err != nil {
+			return err
 		}
-	})
+	}
+	return reportText(cmd, result)
+}
+
+func (r densityResult) String() string {
+	var lines models.Lines
+	lines.Add("wrote the log-density of %s and %s, on %d×%d cells, to %s", r.Axes[0], r.Axes[1], r.Rows, r.Columns, outputName(r.Output))
+	lines.Add("their mass is %#.3g", r.Mass)
+	if r.Samples > 0 {
+		lines.Add("it is an estimate from %d samples; more --samples make it sharper and less noisy", r.Samples)
+	}
+	if r.Blur > 0 {
+		lines.Add("the model has detail between the cells' middles, so it was blurred by %.2g°; more --rows blur less", r.Blur)
+	}
+	return lines.String()
 }
 
 // plotDensity is plots.Density of a curved model or body, with a progress bar.

@@ -14,6 +14,7 @@ import (
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/plots"
 	"github.com/tubular/tubular/plots/figure"
+	"github.com/tubular/tubular/plots/view"
 )
 
 // A dataset is a file's rows, or a folder's images.
@@ -85,6 +86,9 @@ func streamData(cmd *cobra.Command, model models.Model, path string, n, across i
 	columns := model.Schema()
 	if !imagefile.IsName(path) && !figure.IsName(path) {
 		noteNumbers(cmd, columns, path)
+		if pointfile.IsGeoJSON(path) {
+			return streamPoints(cmd, path, view.ColumnsOf(model).PlaceNames(), columns.Forms(), n, columns.Dimension, produce)
+		}
 		return streamPoints(cmd, path, columns.Columns, columns.Forms(), n, columns.Dimension, produce)
 	}
 	if columns.Image == nil {

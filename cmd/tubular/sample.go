@@ -10,8 +10,11 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/imagefile"
+	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/plots"
+	"github.com/tubular/tubular/plots/figure"
+	"github.com/tubular/tubular/plots/view"
 )
 
 const mostSamples, samplesInGrid = 2_000_000_000, 100
@@ -21,7 +24,8 @@ type sampleOptions struct {
 	output  string
 	seed    *uint64
 	request models.Request
-	given   []string
+	plot    string
+	choice  choiceFlags
 }
 
 type sampleResult struct {
@@ -41,7 +45,7 @@ func sampleCommand() *cobra.Command {
 		Example: "  tubular sample doughnut -n 10000 -o samples.csv\n  tubular sample model -n 1000 -o late.npy --sampler ddpm --start 200\n" +
 			"  tubular sample gems --given cut=Ideal --given carat=1:2\n  tubular sample fashion -o grid.png",
 		Args: argumentCount(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return sample(cmd, args[0], options) },
+		RunE: func(cmd *cobra.Command, args []string) error { return asFlagError(sample(cmd, args[0], options)) },
 	}
 	flags := cmd.Flags()
 	flags.IntVarP(&options.n, "count", "n", 1000, "number of samples; a grid of images has 100 by default")
@@ -49,7 +53,8 @@ func sampleCommand() *cobra.Command {
 	flags.StringVar(&options.request.Sampler, "sampler", "", "tube (the default), ddpm, ddim or dpmpp; for an rdm model, ode (the default) or sde; for an autoencoder, those of its prior, or plain")
 	flags.IntVar(&options.request.Steps, "steps", 0, "network calls for each sample (default: the sampler's own)")
 	flags.IntVar(&options.request.Start, "start", 0, "start late, from N(0, I) at this DDPM step, 1 to 1000; the default sampler is then ddpm")
-	flags.StringArrayVar(&options.given, "given", nil, "a condition, such as cut=Ideal, cut=Good,Fair, carat=1, carat=1:2 or carat=2:; repeat it for several")
+	flags.StringVar(&options.plot, "plot", "", "draw the samples as .png, .svg or .pdf, beside a file of them or in its place")
+	options.choice.add(cmd, "plot-columns")
 	options.seed = seedFlag(cmd)
 	deviceFlag(cmd)
 	return cmd
@@ -72,21 +77,39 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 		return err
 	}
 	defer model.Close()
-	sampler, err := options.sampler(cmd.Context(), model)
-	if _, bad := errors.AsType[*models.RequestError](err); bad {
-		return fmt.Errorf("--%w", err)
-	} else if err != nil {
+	choice, err := options.choice.parse(model)
+	if err != nil {
 		return err
 	}
-	progress, drawn := newProgress(cmd), 0
-	err = streamData(cmd, model, options.output, options.n, plots.Across(options.n), func(write func(cloud.Cloud) error) error {
+	plot, err := options.newPlot(model, choice)
+	if err != nil {
+		return err
+	}
+	sampler, err := options.sampler(cmd.Context(), model, choice.Given)
+	if err != nil {
+		return err
+	}
+	progress, drawn, dots := newProgress(cmd), 0, cloud.Cloud{Dim: sampler.Dim}
+	produce := func(write func(cloud.Cloud) error) error {
 		return sampler.Stream(cmd.Context(), *options.seed, options.n, func(batch cloud.Cloud) error {
+			if options.plot != "" && drawn < plots.MostDots {
+				dots.Coords = append(dots.Coords, batch.Coords[:min(batch.Len(), plots.MostDots-drawn)*batch.Dim]...)
+			}
 			drawn += batch.Len()
 			progress.update("sampling", float64(drawn)/float64(options.n))
 			return write(batch)
 		})
-	})
+	}
+	if options.plot != "" && !cmd.Flags().Changed("output") {
+		options.n, options.output = min(options.n, plots.MostDots), options.plot
+		err = produce(func(cloud.Cloud) error { return nil })
+	} else {
+		err = streamData(cmd, model, options.output, options.n, plots.Across(options.n), produce)
+	}
 	progress.clear()
+	if err == nil && options.plot != "" {
+		err = plot.Save(options.plot, dots)
+	}
 	if err != nil {
 		return err
 	}
@@ -102,18 +125,34 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 	})
 }
 
+// newPlot checks the flags of a plot, before any sample is drawn.
+func (o sampleOptions) newPlot(model models.Model, choice view.Choice) (none plots.Samples, _ error) {
+	switch {
+	case o.plot == "" && (choice.Columns != nil || choice.Region != nil):
+		return none, errors.New("--region and --plot-columns apply to --plot; to draw only samples in a range, use --given")
+	case o.plot == "":
+		return none, nil
+	case model.Schema().Image != nil:
+		return none, errors.New("--plot draws points; for a grid of images use -o grid.png")
+	}
+	if err := figure.CheckPath(o.plot); err != nil {
+		return none, err
+	}
+	plot, err := plots.NewSamples(model, choice)
+	if bad, ok := errors.AsType[*models.RequestError](err); ok && bad.Param == "columns" {
+		bad.Param = "plot-columns"
+	}
+	return plot, err
+}
+
 // sampler is that of the request, under the conditions if there are any.
-func (o sampleOptions) sampler(ctx context.Context, model models.Model) (*models.Sampler, error) {
-	if len(o.given) == 0 {
+func (o sampleOptions) sampler(ctx context.Context, model models.Model, conditions []schema.Condition) (*models.Sampler, error) {
+	if len(conditions) == 0 {
 		return model.NewSampler(o.request)
 	}
 	conditional, err := models.AsConditional(model)
 	if err != nil {
 		return nil, err
-	}
-	conditions, err := model.Schema().ParseConditions(o.given)
-	if err != nil {
-		return nil, fmt.Errorf("--given: %w", err)
 	}
 	conditioned, err := conditional.Given(ctx, conditions)
 	if err != nil {

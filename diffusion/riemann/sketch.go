@@ -3,7 +3,6 @@ package riemann
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -11,84 +10,152 @@ import (
 )
 
 const (
-	// A sketch goes in legs of this length in λ, at first with this tolerance.
-	sketchLeg, sketchTolerance = 1.5, 0.05
-	// Above roughTolerance, three stages a step are cheaper than six.
-	roughTolerance = 0.005
-	// Paths join within a cell of this share of the noise's spread, unless the log-density bends
-	// between them by more than sketchBend nats.
-	sketchCell, sketchBend = 0.7, 0.5
+	// A sketch goes in legs of this length in λ, with one call of the network in the middle of each.
+	sketchLeg = 1.25
+	// Paths join within sketchReach of the noise's spread, which counts up to widestSpread. A network's correction is
+	// not quite a gradient, so joins make most of the error: twice the reach halves the work, and doubles the error.
+	sketchReach, widestSpread = 0.3, 0.5
 )
 
-// A sketchPath goes on for itself and for the paths that have joined it.
+// A sketchPath follows the flow for itself and for the paths that have joined it.
 type sketchPath struct {
-	*flowPath
-	// rows are the points that it stands for, its own first.
-	rows []int
+	// place is where it is, and ahead where it should be in the middle of the next leg.
+	place, ahead []float64
+	// logRatio is what it has gathered so far. One that has joined a leader has only its lead over that.
+	logRatio float64
+	leader   *sketchPath
+	// correction is the network's, in the middle of the last leg.
+	correction []float64
 }
 
-// SketchLogLikelihood is LogLikelihood to a few hundredths of a nat on average, for the many points of a picture
-// of a surface. Noise smooths the density, so paths that come closer than its spread go on as one,
-// and the score between them gives their difference. progress may be nil.
-func (m Model) SketchLogLikelihood(ctx context.Context, points cloud.Cloud, progress func(stage string, done float64)) ([]float64, error) {
-	x, logDensity := m.Chart.ToStandard(points)
-	f, paths := m.flow(sketchTolerance), make([]*sketchPath, x.Len())
-	for i := range paths {
-		paths[i] = &sketchPath{newFlowPath(x.At(i)), []int{i}}
-		paths[i].stride = sketchLeg
+// SketchLogLikelihood is the log-density after noise for the time, which may be 0, to a few hundredths of a nat
+// on average. It is for the many points of a picture of a surface. progress may be nil.
+//
+// The mixture has a closed form. With m for its score and c for the correction, the log of the model's density over
+// the mixture's is −½∫(div c + ⟨m, c⟩) ds along the flow. That is small and smooth, so the midpoint rule serves, and
+// paths that come closer than the noise's spread go on as one.
+func (m Model) SketchLogLikelihood(
+	ctx context.Context, points cloud.Cloud, time float64, progress func(stage string, done float64),
+) ([]float64, error) {
+	mixture, correction := m.parts()
+	if mixture == nil {
+		return nil, errNoMixture
 	}
-	for f.until = 0; f.until < f.clock.end; paths = f.join(paths, logDensity) {
+	x, logDensity := m.Chart.ToStandard(points)
+	noised, score := mixture.roughScore(x, time)
+	floats.Add(logDensity, noised)
+	if correction == nil {
+		return logDensity, ctx.Err()
+	}
+
+	s := sketch{mixture: mixture, correction: Model{Field: correction}, blur: time}
+	s.clock = newClock(m.Finest+time, mixture.horizon)
+	all := make([]*sketchPath, x.Len())
+	for i := range all {
+		all[i] = &sketchPath{place: x.At(i), ahead: make([]float64, x.Dim)}
+		// Without its correction, the score still leads close to the middle of the first leg.
+		s.move(all[i].ahead, all[i].place, score.At(i), 0, 0, sketchLeg/2)
+	}
+	for paths, lambda := all, 0.0; lambda+sketchLeg/2 < s.clock.end; lambda += sketchLeg {
 		if progress != nil {
-			progress("drawing the density", f.until/f.clock.end)
+			progress("drawing the density", 1-float64(len(paths))/float64(len(all)))
 		}
-		f.until = min(f.until+sketchLeg, f.clock.end)
-		// A path's error is shared by all that have joined it, and would show as a patch.
-		left := float64(len(paths)) / float64(x.Len())
-		f.tolerance = max(Tolerance, sketchTolerance*left*left)
-		if f.method = dormandPrince; f.tolerance > roughTolerance {
-			f.method = bogackiShampine
-		}
-		leg := make([]*flowPath, len(paths))
-		for i, path := range paths {
-			leg[i] = path.flowPath
-		}
-		if err := f.follow(ctx, leg); err != nil {
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		leaders, err := s.leg(paths, lambda)
+		if err != nil {
+			return nil, err
+		}
+		paths = leaders
 	}
-	for _, path := range paths {
-		path.credit(logDensity, f.logDensity(path.flowPath))
+	for i, path := range all {
+		for ; path != nil; path = path.leader {
+			logDensity[i] += path.logRatio
+		}
 	}
 	return logDensity, nil
 }
 
-func (p *sketchPath) credit(logDensity []float64, nats float64) {
-	for _, row := range p.rows {
-		logDensity[row] += nats
-	}
+// roughScore gives the noised mixture's log-density and score, from the terms that matter.
+func (m *Mixture) roughScore(x cloud.Cloud, time float64) (logDensity []float64, score cloud.Cloud) {
+	logDensity, score = make([]float64, x.Len()), cloud.New(x.Len(), x.Dim)
+	m.each(x.Len(), func(e *evaluator, i int) {
+		logDensity[i], _ = e.score(score.At(i), x.At(i), time, fittingMargin, false)
+	})
+	return logDensity, score
 }
 
-// join returns the paths that must go on, and credits the others with their lead over those that they join.
-func (f flow) join(paths []*sketchPath, logDensity []float64) []*sketchPath {
-	variance, width := f.clock.rate(f.until), f.process.Width()
-	side, gap := sketchCell*min(math.Sqrt(variance), 0.5), make([]float64, width)
-	// A path's slope is −variance/2 times the score.
-	rise := func(p *sketchPath) float64 { return -2 / variance * floats.Dot(p.slopes.At(0)[:width], gap) }
-	leaders := map[[3]float64][]*sketchPath{}
-	return slices.DeleteFunc(paths, func(path *sketchPath) bool {
-		var cell [3]float64
-		for i, value := range path.place()[:min(width, len(cell))] {
-			cell[i] = math.Floor(value / side)
+type sketch struct {
+	mixture    *Mixture
+	correction Model
+	// The clock starts after the blur.
+	clock clock
+	blur  float64
+}
+
+// move follows the flow from one λ to another, given the score at a third. It holds ρ times the score fixed,
+// with ρ² = ds/dλ, which is exact far from a narrow bump.
+func (s sketch) move(dst, x, score []float64, scoredAt, from, to float64) {
+	rho := func(lambda float64) float64 { return math.Sqrt(s.clock.rate(lambda)) }
+	velocity := floats.ScaleTo(make([]float64, len(x)), -rho(scoredAt)*(rho(to)-rho(from)), score)
+	s.mixture.Tangent(velocity, x, velocity)
+	s.mixture.Exp(dst, x, velocity)
+}
+
+// leg takes the paths on from λ, and returns those that have joined no other.
+func (s sketch) leg(paths []*sketchPath, lambda float64) ([]*sketchPath, error) {
+	middle := lambda + sketchLeg/2
+	leaders, joined := s.join(paths, sketchReach*min(math.Sqrt(s.clock.rate(middle)), widestSpread))
+	x := cloud.New(len(leaders), s.mixture.Width())
+	for i, path := range leaders {
+		copy(x.At(i), path.ahead)
+	}
+	time := s.blur + s.clock.time(middle)
+	_, score := s.mixture.roughScore(x, time)
+	correction, divergence := cloud.New(x.Len(), x.Dim), make([]float64, x.Len())
+	if err := s.correction.scoreAt(correction, divergence, x, time); err != nil {
+		return nil, err
+	}
+	for i, path := range leaders {
+		path.correction = correction.At(i)
+	}
+	gap := make([]float64, x.Dim)
+	for _, path := range joined {
+		s.mixture.Log(gap, path.leader.ahead, path.ahead)
+		// The correction is the gradient of the log-ratio that is still to come.
+		path.logRatio += floats.Dot(path.leader.correction, gap) - path.leader.logRatio
+	}
+	for i, path := range leaders {
+		path.logRatio -= sketchLeg * s.clock.rate(middle) / 2 * (divergence[i] + floats.Dot(score.At(i), path.correction))
+		floats.Add(score.At(i), path.correction)
+		s.move(path.place, path.place, score.At(i), middle, lambda, lambda+sketchLeg)
+		s.move(path.ahead, path.place, score.At(i), middle, lambda+sketchLeg, middle+sketchLeg)
+	}
+	return leaders, nil
+}
+
+// join has each path follow the nearest leader within reach, or else lead.
+func (s sketch) join(paths []*sketchPath, reach float64) (leaders, joined []*sketchPath) {
+	// A path looks only in its own cell, which is wide enough to hold most of those within its reach.
+	const cellReaches = 4
+	cells := map[[3]int][]*sketchPath{}
+	for _, path := range paths {
+		var cell [3]int
+		for i, value := range path.ahead[:min(len(path.ahead), len(cell))] {
+			cell[i] = int(math.Floor(value / (cellReaches * reach)))
 		}
-		for _, leader := range leaders[cell] {
-			floats.SubTo(gap, path.place(), leader.place())
-			if here, there := rise(path), rise(leader); math.Abs(here-there) < sketchBend && floats.Norm(gap, 2) < 2*side {
-				path.credit(logDensity, path.gain()-leader.gain()+(here+there)/2)
-				leader.rows = append(leader.rows, path.rows...)
-				return true
+		nearest := reach
+		for _, leader := range cells[cell] {
+			if distance := floats.Distance(path.ahead, leader.ahead, 2); distance < nearest {
+				path.leader, nearest = leader, distance
 			}
 		}
-		leaders[cell] = append(leaders[cell], path)
-		return false
-	})
+		if path.leader != nil {
+			joined = append(joined, path)
+			continue
+		}
+		leaders, cells[cell] = append(leaders, path), append(cells[cell], path)
+	}
+	return leaders, joined
 }

@@ -1,14 +1,13 @@
 package riemann
 
 import (
-	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/space"
 )
 
 // counted is a field that counts the points it is asked about.
@@ -22,40 +21,50 @@ func (c *counted) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, ti
 	return c.Field.Score(dst, divergence, x, times)
 }
 
-func TestASketchIsCloseToTheLikelihoodAndCheaper(t *testing.T) {
-	for _, signature := range []string{"s2", "t2", "h2:-0.5"} {
-		o := newOracle(signature, 1)
-		x := o.mixture.Draw(3000, diffusion.Stream(2, 0))
-		for i, point := range x.Rows()[:1000] { // a picture also shows the tails
-			move := make([]float64, x.Dim)
-			o.mixture.step(move, point, 0.1, diffusion.Stream(3, i))
-			o.mixture.Exp(point, point, move)
-		}
-		points := o.Chart.FromStandard(x)
-		field := &counted{Field: o.Field}
-		o.Field = field
-		sketch := must(o.SketchLogLikelihood(t.Context(), points, nil))
-		sketchCalls := field.points
-		field.points = 0
-		var total, worst float64
-		for i, want := range must(o.LogLikelihood(t.Context(), points, Tolerance, nil)) {
-			total, worst = total+math.Abs(sketch[i]-want), max(worst, math.Abs(sketch[i]-want))
-		}
-		t.Logf("%s: mean error %.3f, worst %.3f, %d calls for %d", signature, total/3000, worst, sketchCalls, field.points)
-		if !(total/3000 < 0.05 && worst < 1.2) || 2*sketchCalls > field.points {
-			t.Errorf("%s: the sketch is too far off or too dear", signature)
-		}
+// difference is the correction that turns one mixture's score into another's.
+type difference struct{ to, from *Mixture }
+
+func (d difference) Score(dst cloud.Cloud, divergence []float64, x cloud.Cloud, times []float64) error {
+	less, lessDivergence := cloud.New(x.Len(), x.Dim), make([]float64, x.Len())
+	if err := d.from.Score(less, lessDivergence, x, times); err != nil {
+		return err
 	}
+	if err := d.to.Score(dst, divergence, x, times); err != nil {
+		return err
+	}
+	floats.Sub(dst.Coords, less.Coords)
+	floats.Sub(divergence, lessDivergence)
+	return nil
 }
 
-// The paths of a small region's tails come together early, and then cross half the globe.
-func TestASketchOfARegionHasNoPatches(t *testing.T) {
-	chart, random := plainChart(must(space.Parse("s2"))), diffusion.Stream(1, 0)
-	mixture := randomMixture(chart.Space, random, 0.01)
-	points := cloud.New(3000, 3)
-	for _, point := range points.Rows() {
-		chart.Space.SampleWrappedNormal(point, mixture.components[0].Mean, 0.025, random)
+// The mixture is too wide, and an exact correction makes up for that.
+func TestASketchFindsTheCorrectedDensityInFewCalls(t *testing.T) {
+	const n, widening = 3000, 1.5
+	for _, signature := range []string{"s2", "t2", "h2:-0.5", "t1,e1"} {
+		for _, time := range []float64{0, 0.01} {
+			o := newOracle(signature, 1)
+			var components []Component
+			for _, c := range o.mixture.Components() {
+				c.Covariance, c.Times = slices.Clone(c.Covariance), slices.Clone(c.Times)
+				floats.Scale(widening, c.Covariance)
+				floats.Scale(widening, c.Times)
+				components = append(components, c)
+			}
+			wide := must(NewMixture(o.mixture.Space, components))
+			correction := &counted{Field: difference{o.mixture, wide}}
+			model := Model{Chart: o.Chart, Field: wide, Finest: o.Finest}.Corrected(correction)
+			points := o.Chart.FromStandard(o.mixture.Sample(diffusion.Streams(2, 0, n), time))
+			want := o.truth(points)
+			if time > 0 {
+				points = points.Pick(diffusion.Stream(1, 0).Perm(n)[:300])
+				want = must(o.Blurred(time).LogLikelihood(t.Context(), points, Tolerance, nil))
+			}
+			got := must(model.SketchLogLikelihood(t.Context(), points, time, nil))
+			miss, calls := floats.Distance(got, want, 1)/float64(len(got)), float64(correction.points)/float64(len(got))
+			t.Logf("%s after %g: mean error %.3f in %.1f calls", signature, time, miss, calls)
+			if !(miss < 0.04) || calls > 5 {
+				t.Errorf("%s after %g: the mean error is %.3f, in %.1f calls a point", signature, time, miss, calls)
+			}
+		}
 	}
-	sketch := must(Model{Chart: chart, Field: mixture, Finest: mixture.Finest()}.SketchLogLikelihood(t.Context(), points, nil))
-	near(t, "the mean error", floats.Distance(sketch, mixture.LogDensity(points), 1)/3000, 0, 0.05)
 }

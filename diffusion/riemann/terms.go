@@ -79,6 +79,9 @@ func (c Chart) Descend(ctx context.Context, field Field, x cloud.Cloud, sigmas [
 	return Model{Chart: plainChart(c.Standard()), Field: field}.descend(ctx, x, sigmas, odeOrder-1)
 }
 
+// Above roughTolerance, three stages a step are cheaper than six.
+const roughTolerance = 0.005
+
 // LogRatios is, at points of the standard space, the log of the model's density over its mixture's. It follows
 // the flow only up to the start, as the default sampler does, with the tolerance of LogLikelihood.
 func (m Model) LogRatios(ctx context.Context, s Start, x cloud.Cloud, tolerance float64) ([]float64, error) {
@@ -94,7 +97,7 @@ func (m Model) LogRatios(ctx context.Context, s Start, x cloud.Cloud, tolerance 
 	paths := make([]*flowPath, x.Len())
 	for i := range paths {
 		paths[i] = newFlowPath(x.At(i))
-		paths[i].stride = sketchLeg
+		paths[i].stride = longestStride
 	}
 	if err := f.follow(ctx, paths); err != nil {
 		return nil, err

@@ -19,11 +19,22 @@ type Chart struct {
 	*plot.Plot
 	// EqualAspect widens one axis so that a unit is equally long on both.
 	EqualAspect bool
-	key         []keyEntry
+	// BoxAspect, unless it is 0, shrinks the chart until its box is so many times as wide as high.
+	BoxAspect float64
+	key       []keyEntry
 }
 
 // New returns an empty chart with a light grid.
 func New(title, xLabel, yLabel string) *Chart {
+	c := Blank(title, xLabel, yLabel)
+	grid := plotter.NewGrid()
+	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{0xe4}, color.Gray{0xe4}
+	c.Add(grid)
+	return c
+}
+
+// Blank is New without the grid.
+func Blank(title, xLabel, yLabel string) *Chart {
 	p := plot.New()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title, xLabel, yLabel
 	p.Title.TextStyle.Font, p.Title.Padding = sans(12), 6
@@ -31,11 +42,8 @@ func New(title, xLabel, yLabel string) *Chart {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans(10), sans(9)
 		axis.Color, axis.Tick.Color = Grey, Grey
 		axis.Padding, axis.Label.Padding, axis.Tick.Length = 0, 4, 4
-		axis.Tick.Marker = plot.TickerFunc(roundTicks)
+		axis.Tick.Marker = plot.TickerFunc(RoundTicks)
 	}
-	grid := plotter.NewGrid()
-	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{0xe4}, color.Gray{0xe4}
-	p.Add(grid)
 	return &Chart{Plot: p}
 }
 
@@ -43,7 +51,8 @@ func sans(size vg.Length) font.Font {
 	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
 }
 
-func (c *Chart) smallText() text.Style {
+// SmallText is the style of a key, and of notes on a chart.
+func (c *Chart) SmallText() text.Style {
 	return text.Style{Color: color.Black, Font: sans(9), Handler: c.TextHandler, YAlign: draw.YCenter}
 }
 
@@ -124,6 +133,10 @@ func (c *Chart) Band(name string, low, high float64, colour color.Color) {
 func (c *Chart) Draw(canvas draw.Canvas) {
 	canvas = c.drawKey(canvas)
 	fitted := *c.Plot
+	if size := fitted.DataCanvas(canvas).Size(); c.BoxAspect > 0 {
+		spareX, spareY := max(size.X-size.Y*vg.Length(c.BoxAspect), 0), max(size.Y-size.X/vg.Length(c.BoxAspect), 0)
+		canvas = draw.Crop(canvas, spareX/2, -spareX/2, spareY/2, -spareY/2)
+	}
 	// Tick labels change with the ranges and move the axes a little, so fit twice.
 	for pass := 0; c.EqualAspect && pass < 2; pass++ {
 		size := fitted.DataCanvas(canvas).Size()

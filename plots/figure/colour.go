@@ -57,12 +57,14 @@ func (s Scale) At(value float64) color.Color {
 }
 
 // Raster fills the box [left, right] × [bottom, top] with cells coloured by value. The values
-// run along rows of the given length, from the bottom row up.
+// run along rows of the given length, from the bottom row up. A NaN leaves its cell clear.
 func (c *Chart) Raster(values []float64, columns int, left, right, bottom, top float64, scale Scale) {
 	rows := len(values) / columns
 	picture := image.NewNRGBA(image.Rect(0, 0, columns, rows))
 	for i, value := range values {
-		picture.Set(i%columns, rows-1-i/columns, scale.At(value))
+		if !math.IsNaN(value) {
+			picture.Set(i%columns, rows-1-i/columns, scale.At(value))
+		}
 	}
 	c.X.Min, c.X.Max, c.Y.Min, c.Y.Max = min(c.X.Min, left), max(c.X.Max, right), min(c.Y.Min, bottom), max(c.Y.Max, top)
 	c.Add(Painter(func(canvas draw.Canvas, p *plot.Plot) {
@@ -73,8 +75,26 @@ func (c *Chart) Raster(values []float64, columns int, left, right, bottom, top f
 
 // WithColourBar sets a labelled bar of the scale to the right of a drawing.
 func WithColourBar(drawing Drawer, scale Scale, label string) Drawer {
-	const barWidth, gap, shades = 14, 10, 256
+	return withBar(drawing, scale, New("", "", label))
+}
+
+// WithLogColourBar is WithColourBar for a scale of natural logarithms. It is marked with the numbers themselves.
+func WithLogColourBar(drawing Drawer, scale Scale, label string) Drawer {
 	bar := New("", "", label)
+	bar.Y.Tick.Marker = plot.TickerFunc(func(low, high float64) []plot.Tick {
+		// Further out, a number is too small or too large for a float64.
+		const mostNats = 700
+		ticks := logTicks(math.Exp(max(low, -mostNats)), math.Exp(min(high, mostNats)))
+		for i := range ticks {
+			ticks[i].Value = math.Log(ticks[i].Value)
+		}
+		return ticks
+	})
+	return withBar(drawing, scale, bar)
+}
+
+func withBar(drawing Drawer, scale Scale, bar *Chart) Drawer {
+	const barWidth, gap, shades = 14, 10, 256
 	bar.HideX()
 	values := make([]float64, shades)
 	for i := range values {

@@ -24,7 +24,7 @@ func (c *Chart) drawKey(canvas draw.Canvas) draw.Canvas {
 	if len(c.key) == 0 {
 		return canvas
 	}
-	style, corners := c.smallText(), make([]vg.Point, len(c.key))
+	style, corners := c.SmallText(), make([]vg.Point, len(c.key))
 	next := vg.Point{X: indent, Y: rowHeight}
 	for i, entry := range c.key {
 		width := sampleWidth + gap + style.Width(entry.name)

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/plot"
 )
 
-// roundTicks marks about five multiples of 1, 2 or 5 times a power of ten.
-func roundTicks(low, high float64) (ticks []plot.Tick) {
+// RoundTicks marks about five multiples of 1, 2 or 5 times a power of ten.
+func RoundTicks(low, high float64) (ticks []plot.Tick) {
 	rough := (high - low) / 7
 	step := math.Pow(10, math.Floor(math.Log10(rough)))
 	for _, multiple := range []float64{1, 2, 5, 10} {
@@ -39,7 +39,7 @@ func Logarithmic(axis *plot.Axis) {
 func logTicks(low, high float64) (ticks []plot.Tick) {
 	decades := math.Log10(high / low)
 	if decades < 1 {
-		return roundTicks(low, high)
+		return RoundTicks(low, high)
 	}
 	multiples := []float64{1}
 	if decades <= 3 {

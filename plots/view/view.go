@@ -1,58 +1,73 @@
-// Package view lays the factors of a curved space out on the plane, as maps, discs and boxes, and draws
-// points and densities there.
+// Package view lays two of a model's columns, or a factor of a curved space, out on the plane, as a map, a disc
+// or a box. It finds densities there, and draws them and points.
 package view
 
 import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/plot"
-
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
-	"github.com/tubular/tubular/plots/figure"
+	"github.com/tubular/tubular/models"
 )
 
 const degree, mostViews = math.Pi / 180, 4
 
-// A View lays two of a factor's dimensions out on a box of the plane.
+// A View lays two columns, or two of a factor's dimensions, out on a box of the plane.
 type View struct {
 	title, xLabel, yLabel    string
 	Left, Right, Bottom, Top float64
 	// Aspect is the box's width over its height on the page.
 	Aspect float64
-	// tick is the spacing of the axes' marks, or 0 to leave it to the plot.
-	tick float64
+	// axes has the names that a table of the view takes, and what is known of its columns.
+	axes [2]axis
 	disc bool
+	// A globe has longitude across and latitude up. earth says that it has coasts.
+	// radius is that of a globe or a disc.
+	globe, earth bool
+	radius       float64
+	// fixed says that the box is not to follow the points.
+	fixed bool
+	// coordinates are those of the model's curved space that the view shows, where their marginal has a closed form.
+	coordinates []int
 	// periodic says which axes are angles that go once round.
 	periodic [2]bool
-	// flatten takes a point of the whole space to the box.
+	// flatten takes a point of the whole space, or a row, to the box.
 	flatten func(point []float64) (x, y float64)
-	// lift is flatten's inverse where the space is one surface, and reports whether there is such a point.
+	// lift takes the box to the surface that it shows, and reports whether there is such a point.
 	lift func(point []float64, x, y float64) bool
 }
 
 // Of lists the first few views of a space. The points, bar outliers, set the boxes of all but discs.
 func Of(s space.Space, points cloud.Cloud) (views []View) {
 	for _, part := range s.Parts() {
-		switch {
-		case part.Dim < 2:
-		case part.Periodic():
-			for i := 0; i < part.Dim; i += 2 {
-				views = append(views, torusView(part, min(i, part.Dim-2)).closeUp(points))
-			}
-		case part.Antipodal():
-			views = append(views, axisViews(part, points)...)
-		case isGlobe(part):
-			views = append(views, globeView(part).closeUp(points))
-		case part.Curvature < 0:
-			views = append(views, discView(part))
-		default:
-			views = append(views, planeView(part, points))
+		own := whole(part)
+		if own == nil && part.Dim > 1 {
+			own = []View{planeView(part)}
+		}
+		for _, v := range own[:min(len(own), mostViews-len(views))] {
+			views = append(views, v.Frame(points))
 		}
 	}
-	return views[:min(len(views), mostViews)]
+	return views
+}
+
+// whole lists the views of a factor that has a picture of its own.
+func whole(part space.Part) (views []View) {
+	switch {
+	case part.Dim < 2:
+	case part.Periodic():
+		for i := 0; i < part.Dim; i += 2 {
+			views = append(views, torusView(part, min(i, part.Dim-2)))
+		}
+	case part.Antipodal():
+		views = axisViews(part)
+	case isGlobe(part):
+		views = append(views, globeView(part))
+	case part.Curvature < 0:
+		views = append(views, discView(part))
+	}
+	return views
 }
 
 func isGlobe(part space.Part) bool {
@@ -62,7 +77,7 @@ func isGlobe(part space.Part) bool {
 func torusView(part space.Part, first int) View {
 	return View{
 		title: part.String(), xLabel: fmt.Sprintf("angle %d (°)", first+1), yLabel: fmt.Sprintf("angle %d (°)", first+2),
-		Left: -180, Right: 180, Bottom: -180, Top: 180, Aspect: 1, tick: 60, periodic: [2]bool{true, true},
+		Left: -180, Right: 180, Bottom: -180, Top: 180, Aspect: 1, periodic: [2]bool{true, true},
 		flatten: func(point []float64) (x, y float64) {
 			return part.Of(point)[first] / degree, part.Of(point)[first+1] / degree
 		},
@@ -88,29 +103,40 @@ func remodel(from space.Factor, kind space.Kind) (there, back func(x []float64) 
 	return convert(own, other), convert(other, own)
 }
 
+// placeAxes name the axes of a globe in a table.
+var placeAxes = [2]string{"longitude", "latitude"}
+
+func wholeGlobe(radius float64) View {
+	return View{
+		xLabel: "longitude (°)", yLabel: "latitude (°)", globe: true, radius: radius,
+		axes: [2]axis{{name: placeAxes[0], isAngle: true}, {name: placeAxes[1], isAngle: true}},
+		Left: -180, Right: 180, Bottom: -90, Top: 90, Aspect: 2, periodic: [2]bool{true, false},
+	}
+}
+
 func globeView(part space.Part) View {
 	there, back := remodel(part.Factor, space.Sphere)
-	return View{
-		title: part.String(), xLabel: "longitude (°)", yLabel: "latitude (°)",
-		Left: -180, Right: 180, Bottom: -90, Top: 90, Aspect: 2, tick: 45, periodic: [2]bool{true, false},
-		flatten: func(point []float64) (x, y float64) {
-			latitude, longitude := space.LatitudeLongitude(there(part.Of(point)))
-			return longitude / degree, latitude / degree
-		},
-		lift: func(point []float64, x, y float64) bool {
-			place := make([]float64, 3)
-			space.FromLatitudeLongitude(place, y*degree, x*degree, part.Radius())
-			copy(point, back(place))
-			return true
-		},
+	v := wholeGlobe(part.Radius())
+	v.title = part.String()
+	v.flatten = func(point []float64) (x, y float64) {
+		latitude, longitude := space.LatitudeLongitude(there(part.Of(point)))
+		return longitude / degree, latitude / degree
 	}
+	v.lift = func(point []float64, x, y float64) bool {
+		place := make([]float64, 3)
+		space.FromLatitudeLongitude(place, y*degree, x*degree, part.Radius())
+		copy(point, back(place))
+		return true
+	}
+	return v
 }
 
 func discView(part space.Part) View {
 	there, back := remodel(part.Factor, space.PoincareBall)
 	radius := part.Radius()
 	return View{
-		title: part.String() + ", Poincaré disc", Left: -radius, Right: radius, Bottom: -radius, Top: radius, Aspect: 1, disc: true,
+		title: part.String() + ", Poincaré disc", Left: -radius, Right: radius, Bottom: -radius, Top: radius, Aspect: 1,
+		disc: true, radius: radius, fixed: true, axes: [2]axis{{name: "disc_x"}, {name: "disc_y"}},
 		flatten: func(point []float64) (x, y float64) { inBall := there(part.Of(point)); return inBall[0], inBall[1] },
 		lift: func(point []float64, x, y float64) bool {
 			copy(point, back([]float64{x, y}))
@@ -119,13 +145,14 @@ func discView(part space.Part) View {
 	}
 }
 
-func planeView(part space.Part, points cloud.Cloud) View {
-	v := View{
-		title: part.String(), xLabel: "coordinate 1", yLabel: "coordinate 2", Aspect: 1,
+func planeView(part space.Part) View {
+	far := math.Inf(1)
+	return View{
+		title: part.String(), xLabel: "coordinate 1", yLabel: "coordinate 2",
+		Left: -far, Right: far, Bottom: -far, Top: far, Aspect: 1,
 		flatten: func(point []float64) (x, y float64) { return part.Of(point)[0], part.Of(point)[1] },
 		lift:    func(point []float64, x, y float64) bool { point[0], point[1] = x, y; return true },
 	}
-	return v.around(points, anyBox)
 }
 
 func (v View) flattenAll(points cloud.Cloud) (xs, ys []float64) {
@@ -142,29 +169,14 @@ func (v View) flattenAll(points cloud.Cloud) (xs, ys []float64) {
 	return xs, ys
 }
 
-func (v View) chart(name string) *figure.Chart {
-	return figure.New(name+" on "+v.title, v.xLabel, v.yLabel)
-}
-
-// frame fits a chart that has been drawn on to the view's box.
-func (v View) frame(chart *figure.Chart) {
-	if v.disc {
-		xs, ys := make([]float64, 200), make([]float64, 200)
-		for i, angle := range floats.Span(make([]float64, len(xs)), 0, 2*math.Pi) {
-			xs[i], ys[i] = v.Right*math.Cos(angle), v.Top*math.Sin(angle)
+// SurfaceOf is the whole view of the sphere or torus, of two dimensions, that a model lives on.
+// It fails for a model that lives anywhere else.
+func SurfaceOf(m models.Model) (View, error) {
+	if units := models.BodyOf(m).Schema().Curved; units != nil && units.Space.Dim() == 2 {
+		views := whole(units.Space.Parts()[0])
+		if len(views) == 1 && views[0].periodic[0] {
+			return views[0], nil
 		}
-		chart.Line("", xs, ys, figure.Solid(figure.Grey))
 	}
-	chart.X.Min, chart.X.Max, chart.Y.Min, chart.Y.Max = v.Left, v.Right, v.Bottom, v.Top
-	chart.EqualAspect = v.disc || v.Aspect > 1 && v.tick > 0
-	if v.tick > 0 {
-		chart.X.Tick.Marker, chart.Y.Tick.Marker = v.ticks(v.Left, v.Right), v.ticks(v.Bottom, v.Top)
-	}
-}
-
-func (v View) ticks(low, high float64) (ticks plot.ConstantTicks) {
-	for value := low; value <= high; value += v.tick {
-		ticks = append(ticks, plot.Tick{Value: value, Label: fmt.Sprint(value)})
-	}
-	return ticks
+	return View{}, fmt.Errorf("%s is not a model of kind rdm on s2 or t2", m.Info().Name)
 }

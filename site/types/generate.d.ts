@@ -46,6 +46,7 @@ interface ModelInfo {
   longitude_first?: number[];
   latent?: Space;
   samplers: SamplerInfo[];
+  surface?: boolean;
   routes: string[];
 }
 

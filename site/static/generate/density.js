@@ -52,7 +52,7 @@ const result = new Result(host, {
  * @param {Promise<unknown>} turn
  */
 export function showDensity(model, values, turn) {
-  host.hidden = !model.routes.includes("density-grid");
+  host.hidden = !model.surface;
   dots.checked = values.dots === "shown";
   if (!host.hidden) result.want(densityOrder(model), turn);
   return result.settled;
