@@ -22,6 +22,7 @@ import (
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/shape"
 	"github.com/tubular/tubular/models"
+	"github.com/tubular/tubular/plots/view"
 )
 
 // An auditor holds answers to the served document, and notes which parts of it they have shown.
@@ -117,7 +118,8 @@ func goodBody(t *testing.T, s *Server, route, model string) string {
 		return `{"latents": ` + asText(decode[InterpolateResponse](t, post(s, model+"/interpolate", "")).Latents) + `}`
 	}
 	return map[string]string{
-		"sample": `{"n": 3}`, "density-grid": `{"rows": 3}`, "phase": `{"particles": 50, "seed": 1, "starts": ["scaled"], "tube_radii": [0.3]}`,
+		"sample": `{"n": 3}`, "density-grid": `{"rows": 3, "samples": 1000}`,
+		"phase":       `{"particles": 50, "seed": 1, "starts": ["scaled"], "tube_radii": [0.3]}`,
 		"interpolate": `{"n": 3}`, "radius": `{"points": ` + circleRows() + `}`, "tube": `{"shape": "circle", "queries": [[0.5, 0.5]]}`,
 		"dimension": `{"points": ` + circleRows() + `}`, "local-dimension": `{"seed": 1}`,
 		"distance": `{"a": [[0, 179.9]], "b": [[0, -179.9]], "angles": "latlon"}`,
@@ -142,6 +144,9 @@ func TestRealAnswersKeepToTheDocument(t *testing.T) {
 				a.conforms("the request to "+path, described.Schema, body)
 			}
 			for _, accept := range r.formats {
+				if accept == asGeoJSON && view.ColumnsOf(m).PlaceNames() == nil {
+					continue
+				}
 				answer := post(s, strings.Replace(path, "{name}", name, 1), body, "Accept", string(accept))
 				if a.audit(http.MethodPost, path, answer); answer.Code != http.StatusOK {
 					t.Errorf("%s of %s as %s: %s", r.name, name, accept, answer.Body)

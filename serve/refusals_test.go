@@ -191,7 +191,7 @@ func FuzzRequests(f *testing.F) {
 					latent = row(coder.Design().Space.Width())
 				}
 				f.Add(uint8(route), uint8(model), uint8(model), "", map[string]string{
-					"sample": `{"n": 2, "steps": 1}`, "density-grid": `{"rows": 2}`, "decode": `{"latents": [` + latent + `]}`,
+					"sample": `{"n": 2, "steps": 1}`, "density-grid": `{"rows": 2, "samples": 1000}`, "decode": `{"latents": [` + latent + `]}`,
 					"interpolate": `{"n": 3, "from": ` + latent + `}`, "score": `{"sigma": 0.5, "points": [` + point + `]}`,
 					"tube": `{"shape": "ellipse", "queries": [` + point + `]}`, "radius": "x,y\n1," + value,
 					"log-density": `{"points": [` + point + `]}`, "encode": "[" + point + "]",

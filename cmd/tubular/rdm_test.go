@@ -164,17 +164,17 @@ func TestRDMRefusesWhatItCannotLearn(t *testing.T) {
 	ramp := pairsFile(t, "# a title\nlat,lon", 100, func(i int) (float64, float64) { return float64(i), 5 })
 	same := pairsFile(t, "lat,lon", 100, func(int) (float64, float64) { return 1, 2 })
 	for flags, want := range map[string]string{
-		"--kind ddpm --manifold s2":                        "use --kind rdm",
-		"--kind rdm":                                       "--manifold",
-		"--kind rdm --manifold s2 --raw":                   "--raw does not apply",
-		"--kind rdm --manifold q2":                         "the letter must be",
-		"--kind rdm --manifold s2":                         "row 1 (line 3): 2 columns where 3 are needed (factor s2 takes 3)",
-		"--kind rdm --manifold s2 --angles latlon":         "row 92 (line 94): factor 1 (s2): the latitude 91",
-		"--kind rdm --manifold t2":                         "row 8 (line 10): factor 1 (t2)",
-		"--kind rdm --manifold e2":                         "do not vary along its axis 2",
-		"--kind rdm --manifold e2 --objective score":       "no objective",
-		"--kind rdm --manifold e1,e1 --plot a.png":         "two or more dimensions",
-		"--kind rdm --manifold e2 --plot no/folder/at.png": "no/folder",
+		"--kind ddpm --manifold s2":                         "use --kind rdm",
+		"--kind rdm":                                        "--manifold",
+		"--kind rdm --manifold s2 --raw":                    "--raw does not apply",
+		"--kind rdm --manifold q2":                          "the letter must be",
+		"--kind rdm --manifold s2":                          "row 1 (line 3): 2 columns where 3 are needed (factor s2 takes 3)",
+		"--kind rdm --manifold s2 --angles latlon":          "row 92 (line 94): factor 1 (s2): the latitude 91",
+		"--kind rdm --manifold t2":                          "row 8 (line 10): factor 1 (t2)",
+		"--kind rdm --manifold e2":                          "do not vary along its axis 2",
+		"--kind rdm --manifold e2 --objective score":        "no objective",
+		"--kind rdm --manifold e1 --columns 1 --plot a.png": "two or more dimensions",
+		"--kind rdm --manifold e2 --plot no/folder/at.png":  "no/folder",
 	} {
 		mustFail(t, want, append(strings.Fields("train "+flags), ramp, "-o", filepath.Join(t.TempDir(), "model"))...)
 	}
