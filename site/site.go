@@ -42,7 +42,7 @@ func Files(host Host) fs.FS {
 	// The outlines lie outside the release, so that no visitor stores them unasked.
 	outlines, _ := Read(outline.Files())
 	for name, file := range outlines {
-		release[path.Join("outlines", name)] = file
+		release.(fstest.MapFS)[path.Join("outlines", name)] = file
 	}
 	return release
 }
@@ -50,7 +50,7 @@ func Files(host Host) fs.FS {
 // Assemble makes a release of the files in static. Its root holds index.html, with the views' markup
 // put in, and service-worker.js. All else lies in a folder release-DIGEST, named after the contents,
 // so that no cache can ever mix the files of two releases.
-func Assemble(static fs.FS, host Host) (fstest.MapFS, error) {
+func Assemble(static fs.FS, host Host) (fs.FS, error) {
 	source, err := Read(static)
 	if err != nil {
 		return nil, err
