@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// sketchCalls is about the most network calls for each cell of a density's grid, counting their divergence.
-	sketchCalls = 12
+	// sketchCalls is the number of network calls for each cell of a density's grid, where it has to be refined.
+	sketchCalls = 30
 	// smoothingCost is that of one cell of an estimate from samples, on the largest grid.
 	smoothingCost models.Cost = 2e-5
 )

@@ -15,6 +15,9 @@ const (
 	// Paths join within sketchReach of the noise's spread, which counts up to widestSpread. A network's correction is
 	// not quite a gradient, so joins make most of the error: twice the reach halves the work, and doubles the error.
 	sketchReach, widestSpread = 0.3, 0.5
+	// A sketch is held to the exact likelihood at sketchProbes points. While it is off by more than sketchMiss nats
+	// on average, as it is under a large correction, it is made again with half the leg and half the reach.
+	sketchProbes, sketchMiss, mostRefinements = 24, 0.05, 3
 )
 
 // A sketchPath follows the flow for itself and for the paths that have joined it.
@@ -32,8 +35,8 @@ type sketchPath struct {
 // on average. It is for the many points of a picture of a surface. progress may be nil.
 //
 // The mixture has a closed form. With m for its score and c for the correction, the log of the model's density over
-// the mixture's is −½∫(div c + ⟨m, c⟩) ds along the flow. That is small and smooth, so the midpoint rule serves, and
-// paths that come closer than the noise's spread go on as one.
+// the mixture's is −½∫(div c + ⟨m, c⟩) ds along the flow. The mixture's defect adds a little. That is
+// small and smooth, so the midpoint rule serves, and paths that come closer than the noise's spread go on as one.
 func (m Model) SketchLogLikelihood(
 	ctx context.Context, points cloud.Cloud, time float64, progress func(stage string, done float64),
 ) ([]float64, error) {
@@ -41,24 +44,69 @@ func (m Model) SketchLogLikelihood(
 	if mixture == nil {
 		return nil, errNoMixture
 	}
-	x, logDensity := m.Chart.ToStandard(points)
-	noised, score := mixture.roughScore(x, time)
-	floats.Add(logDensity, noised)
-	if correction == nil {
-		return logDensity, ctx.Err()
+	x, ofMixture := m.Chart.ToStandard(points)
+	noised, score, _ := mixture.roughScore(x, time, false)
+	floats.Add(ofMixture, noised)
+	if correction == nil || x.Len() == 0 {
+		return ofMixture, ctx.Err()
 	}
+	s := sketch{
+		mixture: mixture, correction: Model{Field: correction}, clock: newClock(m.Finest+time, mixture.horizon), blur: time,
+		stride: sketchLeg, reach: sketchReach, progress: progress,
+	}
+	var probes []int
+	var exact []float64
+	for refinements := 0; ; refinements++ {
+		logDensity, err := s.logRatios(ctx, x.Clone(), score)
+		if err != nil {
+			return nil, err
+		}
+		floats.Add(logDensity, ofMixture)
+		if probes == nil {
+			probes = spreadByDensity(logDensity, sketchProbes)
+			exact, err = m.blurredIfAny(time).LogLikelihood(ctx, points.Pick(probes), Tolerance, nil)
+			if err != nil {
+				return nil, err
+			}
+		}
+		if floats.Distance(picked(logDensity, probes), exact, 1) <= sketchMiss*sketchProbes || refinements == mostRefinements {
+			return logDensity, nil
+		}
+		s.stride, s.reach = s.stride/2, s.reach/2
+	}
+}
 
-	s := sketch{mixture: mixture, correction: Model{Field: correction}, blur: time}
-	s.clock = newClock(m.Finest+time, mixture.horizon)
+// blurredIfAny leaves a model without blur as it is, since its own likelihood is the quicker to find.
+func (m Model) blurredIfAny(time float64) Model {
+	if time == 0 {
+		return m
+	}
+	return m.Blurred(time)
+}
+
+// spreadByDensity picks n points at even steps through the sum of their densities.
+func spreadByDensity(logDensity []float64, n int) (chosen []int) {
+	logTotal, passed := floats.LogSumExp(logDensity), 0.0
+	for i, value := range logDensity {
+		passed += math.Exp(value - logTotal)
+		for len(chosen) < n && float64(len(chosen))+0.5 < passed*float64(n) {
+			chosen = append(chosen, i)
+		}
+	}
+	return chosen
+}
+
+// logRatios is the log of the model's density over the mixture's, at points that it moves, and whose score it is given.
+func (s sketch) logRatios(ctx context.Context, x, score cloud.Cloud) ([]float64, error) {
 	all := make([]*sketchPath, x.Len())
 	for i := range all {
 		all[i] = &sketchPath{place: x.At(i), ahead: make([]float64, x.Dim)}
 		// Without its correction, the score still leads close to the middle of the first leg.
-		s.move(all[i].ahead, all[i].place, score.At(i), 0, 0, sketchLeg/2)
+		s.move(all[i].ahead, all[i].place, score.At(i), 0, 0, s.stride/2)
 	}
-	for paths, lambda := all, 0.0; lambda+sketchLeg/2 < s.clock.end; lambda += sketchLeg {
-		if progress != nil {
-			progress("drawing the density", 1-float64(len(paths))/float64(len(all)))
+	for paths, lambda := all, 0.0; lambda+s.stride/2 < s.clock.end; lambda += s.stride {
+		if s.progress != nil {
+			s.progress("drawing the density", 1-float64(len(paths))/float64(len(all)))
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -69,21 +117,23 @@ func (m Model) SketchLogLikelihood(
 		}
 		paths = leaders
 	}
+	logRatios := make([]float64, len(all))
 	for i, path := range all {
 		for ; path != nil; path = path.leader {
-			logDensity[i] += path.logRatio
+			logRatios[i] += path.logRatio
 		}
 	}
-	return logDensity, nil
+	return logRatios, nil
 }
 
-// roughScore gives the noised mixture's log-density and score, from the terms that matter.
-func (m *Mixture) roughScore(x cloud.Cloud, time float64) (logDensity []float64, score cloud.Cloud) {
-	logDensity, score = make([]float64, x.Len()), cloud.New(x.Len(), x.Dim)
+// roughScore gives the noised mixture's log-density and score, from the terms that matter, and if asked its defects.
+func (m *Mixture) roughScore(x cloud.Cloud, time float64, wantDefects bool) (logDensity []float64, score cloud.Cloud, defects []float64) {
+	logDensity, score, defects = make([]float64, x.Len()), cloud.New(x.Len(), x.Dim), make([]float64, x.Len())
 	m.each(x.Len(), func(e *evaluator, i int) {
-		logDensity[i], _ = e.score(score.At(i), x.At(i), time, fittingMargin, false)
+		logDensity[i], _ = e.score(score.At(i), x.At(i), time, fittingMargin, wantDefects)
+		defects[i] = e.defect
 	})
-	return logDensity, score
+	return logDensity, score, defects
 }
 
 type sketch struct {
@@ -92,6 +142,9 @@ type sketch struct {
 	// The clock starts after the blur.
 	clock clock
 	blur  float64
+	// stride and reach start as sketchLeg and sketchReach.
+	stride, reach float64
+	progress      func(stage string, done float64)
 }
 
 // move follows the flow from one λ to another, given the score at a third. It holds ρ times the score fixed,
@@ -105,14 +158,14 @@ func (s sketch) move(dst, x, score []float64, scoredAt, from, to float64) {
 
 // leg takes the paths on from λ, and returns those that have joined no other.
 func (s sketch) leg(paths []*sketchPath, lambda float64) ([]*sketchPath, error) {
-	middle := lambda + sketchLeg/2
-	leaders, joined := s.join(paths, sketchReach*min(math.Sqrt(s.clock.rate(middle)), widestSpread))
+	middle := lambda + s.stride/2
+	leaders, joined := s.join(paths, s.reach*min(math.Sqrt(s.clock.rate(middle)), widestSpread))
 	x := cloud.New(len(leaders), s.mixture.Width())
 	for i, path := range leaders {
 		copy(x.At(i), path.ahead)
 	}
 	time := s.blur + s.clock.time(middle)
-	_, score := s.mixture.roughScore(x, time)
+	_, score, defects := s.mixture.roughScore(x, time, true)
 	correction, divergence := cloud.New(x.Len(), x.Dim), make([]float64, x.Len())
 	if err := s.correction.scoreAt(correction, divergence, x, time); err != nil {
 		return nil, err
@@ -127,10 +180,10 @@ func (s sketch) leg(paths []*sketchPath, lambda float64) ([]*sketchPath, error) 
 		path.logRatio += floats.Dot(path.leader.correction, gap) - path.leader.logRatio
 	}
 	for i, path := range leaders {
-		path.logRatio -= sketchLeg * s.clock.rate(middle) / 2 * (divergence[i] + floats.Dot(score.At(i), path.correction))
+		path.logRatio -= s.stride * s.clock.rate(middle) / 2 * (divergence[i] + floats.Dot(score.At(i), path.correction) - 2*defects[i])
 		floats.Add(score.At(i), path.correction)
-		s.move(path.place, path.place, score.At(i), middle, lambda, lambda+sketchLeg)
-		s.move(path.ahead, path.place, score.At(i), middle, lambda+sketchLeg, middle+sketchLeg)
+		s.move(path.place, path.place, score.At(i), middle, lambda, lambda+s.stride)
+		s.move(path.ahead, path.place, score.At(i), middle, lambda+s.stride, middle+s.stride)
 	}
 	return leaders, nil
 }

@@ -62,7 +62,7 @@ func TestASketchFindsTheCorrectedDensityInFewCalls(t *testing.T) {
 			got := must(model.SketchLogLikelihood(t.Context(), points, time, nil))
 			miss, calls := floats.Distance(got, want, 1)/float64(len(got)), float64(correction.points)/float64(len(got))
 			t.Logf("%s after %g: mean error %.3f in %.1f calls", signature, time, miss, calls)
-			if !(miss < 0.04) || calls > 5 {
+			if !(miss < 0.04) || calls > 15 {
 				t.Errorf("%s after %g: the mean error is %.3f, in %.1f calls a point", signature, time, miss, calls)
 			}
 		}
