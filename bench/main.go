@@ -39,6 +39,7 @@ func benchmarks() []benchmark {
 		{"curved", "test NLL on curved data, beside kernel densities and flow matching; slow, and arguments name data sets", benchCurved},
 		{"curved-sampling", "the few-step ODE against the 1000-step SDE, on earthquakes", benchCurvedSampling},
 		{"curved-mixtures", "test NLL beside the entropy of known mixtures; arguments name manifolds", benchCurvedMixtures},
+		{"embed", "embeddings of graphs, beside manify and PyTorch; slow at first, and the argument may be short, planted or large", benchEmbed},
 		{"images", "MNIST likelihoods, diffusion priors and latent densities, beside published figures; slow at first", benchImages},
 		{"images-grids", "both papers' tables of autoencoders at a short budget; slow at first, and -h lists the budget", benchImageGrids},
 		{"images-signs", "the curvature that a latent space learns from a sphere and from a tree", benchSigns},

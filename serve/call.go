@@ -30,6 +30,7 @@ const (
 // exposedHeaders are those that a page of another origin must be let read.
 var exposedHeaders = []string{
 	digestHeader, seedHeader, samplerHeader, evaluationsHeader, distanceHeader, columnsHeader, gapRowsHeader, timingHeader, "Retry-After",
+	manifoldHeader, distortionHeader,
 }
 
 // A call is one request to a route.

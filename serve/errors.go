@@ -102,7 +102,8 @@ func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 // flagsAsFields rewords the cures of the packages that the commands share.
-var flagsAsFields = strings.NewReplacer("--columns", "?columns=", "--tube RADIUS", "tube_radii")
+var flagsAsFields = strings.NewReplacer("--columns 1,2", "?columns=1,2", "--edges=false", "?edges=false", "--straight", "?straight=true",
+	"--columns", "?columns=", "--tube RADIUS", "tube_radii")
 
 // blameClient puts an error down to the request's content, unless it has another cause.
 func blameClient(err error, status int, code, param string) error {

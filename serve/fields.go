@@ -210,7 +210,7 @@ func (f field) expects() string {
 		return "a number"
 	case string:
 		return "a string"
-	case bool:
+	case bool, *bool:
 		return "true or false"
 	case map[string]any:
 		return `an object of conditions, such as {"cut": "Ideal", "carat": [1, 2]}`

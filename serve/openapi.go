@@ -45,6 +45,8 @@ var headerMeanings = map[string]string{
 	samplerHeader:     "The sampler.",
 	evaluationsHeader: "Network calls for each sample.",
 	distanceHeader:    "The geodesic's length.",
+	manifoldHeader:    "The space of an embedding.",
+	distortionHeader:  "The distortion of an embedding.",
 	gapRowsHeader:     "The number of rows of the measured data that were left out for their gaps, if any were.",
 	columnsHeader:     "The columns of an uploaded file, counted from 1, that were taken as the model's or the data's coordinates.",
 	timingHeader:      "compute;dur= and the milliseconds of work. An answer that is sent while it is computed has none.",

@@ -123,6 +123,7 @@ func goodBody(t *testing.T, s *Server, route, model string) string {
 		"interpolate": `{"n": 3}`, "radius": `{"points": ` + circleRows() + `}`, "tube": `{"shape": "circle", "queries": [[0.5, 0.5]]}`,
 		"dimension": `{"points": ` + circleRows() + `}`, "local-dimension": `{"seed": 1}`,
 		"distance": `{"a": [[0, 179.9]], "b": [[0, -179.9]], "angles": "latlon"}`,
+		"embed":    `{"data": [["a", "b"], ["b", "c"], ["b", "d"]], "manifold": "e2"}`,
 	}[route]
 }
 

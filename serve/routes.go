@@ -65,6 +65,7 @@ func routes() []route {
 		{"radius", "The injectivity radius of a cloud, as `tubular radius` gives it", nil, []format{asJSON}, handle(radius), RadiusResponse{}},
 		{"dimension", "The intrinsic dimension of a cloud, as `tubular dimension` gives it", nil, tables, handle(intrinsicDimension), DimensionResponse{}},
 		{"distance", "The Wasserstein distance between two clouds, as `tubular distance` gives it", nil, []format{asJSON}, handle(distance), DistanceResponse{}},
+		{"embed", "A graph, a distance matrix or a cloud as points of a curved space", nil, []format{asJSON, asCSV}, handle(embed), EmbedResponse{}},
 		{"tube", "Each query's nearest point on a shape, and the share inside its tube", nil, tables, handle(tube), TubeResponse{}},
 	}
 }

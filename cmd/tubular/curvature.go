@@ -1,11 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,8 +12,10 @@ import (
 )
 
 type curvatureReport struct {
-	sectional.TableResult
-	Seed uint64 `json:"seed"`
+	sectional.Result
+	// Input is what the rows were taken for: cloud, matrix, graph or manifold.
+	Input string `json:"input"`
+	Seed  uint64 `json:"seed"`
 }
 
 func curvatureCommand() *cobra.Command {
@@ -23,45 +24,46 @@ func curvatureCommand() *cobra.Command {
 		Short: "Estimate the sectional curvature of data, and suggest a --manifold for it",
 		Long: `Estimate the sectional curvature of data, and suggest a --manifold for it.
 Distances run along a cloud's neighbour graph, come from a distance matrix (a square table with a
-zero diagonal), run along a list of edges, or are those of the space that --manifold or --angles names.`,
+zero diagonal), run along a list of edges, or are those of the space that --manifold or --angles names.
+'tubular embed' then turns the data into points of a curved space.`,
 		Example: "  tubular curvature scan.ply\n" +
 			"  tubular curvature tree-distances.csv\n" +
 			"  tubular curvature embedding.csv --manifold p2",
 		Args: argumentCount(1, 1),
 	}
-	var options sectional.TableOptions
-	flags := cmd.Flags()
-	flags.BoolVar(&options.Matrix, "matrix", false, "insist that the file is a distance matrix")
-	flags.BoolVar(&options.Edges, "edges", false,
-		"insist that the rows are a graph's edges; --edges=false insists that they are points")
+	var options sectional.SpaceOptions
+	flags, reading := cmd.Flags(), metricFlags(cmd)
 	flags.StringVar(&options.Manifold, "manifold", "", "the space that the rows are points of, such as p2 or h2:-0.25")
 	flags.StringVar(&options.Angles, "angles", "",
 		"how the file writes angles: latlon (s2, unless --manifold says otherwise), degrees or radians (a torus)")
 	columnsFlag(cmd)
 	seed := seedFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		inSpace := options.Manifold+options.Angles != ""
-		extension := filepath.Ext(strings.TrimSuffix(args[0], ".gz"))
-		switch {
-		case options.Matrix && inSpace:
-			return errors.New("a distance matrix has no coordinates; give --matrix without --manifold and --angles")
-		case options.Edges && (options.Matrix || inSpace):
-			return errors.New("a list of edges is no matrix and has no coordinates; give --edges alone")
-		case flags.Changed("edges"):
-			options.NoEdges = !options.Edges
-		default:
-			options.Edges = extension == ".edges" || extension == ".edgelist"
+		result := curvatureReport{Seed: *seed}
+		var measure func() (sectional.Result, error)
+		if options.Manifold+options.Angles == "" {
+			data, err := readMetric(cmd, args[0], *reading)
+			if err != nil {
+				return err
+			}
+			result.Input = string(data.Kind)
+			measure = func() (sectional.Result, error) { return sectional.OfData(cmd.Context(), data, *seed) }
+		} else {
+			if reading.Matrix || reading.Edges {
+				return errors.New("distances and edges have no coordinates; give --matrix or --edges without --manifold and --angles")
+			}
+			table, err := readPoints(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			result.Input, options.Note = "manifold", func(text string) { notify(cmd, "%s", text) }
+			measure = func() (sectional.Result, error) { return sectional.InSpace(cmd.Context(), table, options, *seed) }
 		}
-		table, err := readPoints(cmd, args[0])
+		var err error
+		result.Result, err = measure()
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", inputName(args[0]), err)
 		}
-		options.Note = func(text string) { notify(cmd, "%s", text) }
-		measured, err := sectional.OfTable(cmd.Context(), table, options, *seed)
-		if err != nil {
-			return fmt.Errorf("%s: %w", args[0], err)
-		}
-		result := curvatureReport{measured, *seed}
 		return report(cmd, result, result.print)
 	}
 	return cmd
@@ -84,5 +86,8 @@ func (r curvatureReport) print(w io.Writer) {
 	if r.Triangles > 0 {
 		fmt.Fprintf(w, "Evidence\t%d triangles with sides up to %.3g, among %d points of the %s (seed %d)\n",
 			r.Triangles, r.Scale, r.PointsUsed, r.Input, r.Seed)
+	}
+	if r.Input != "manifold" {
+		fmt.Fprintf(w, "Next\t'tubular embed FILE --dimension %d -o points.csv' finds a space and the points in it, for train\n", cmp.Or(r.Dimension, 10))
 	}
 }

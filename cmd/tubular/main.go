@@ -71,6 +71,7 @@ func commands() []*cobra.Command {
 		phaseCommand(),
 		distanceCommand(),
 		curvatureCommand(),
+		embedCommand(),
 		serveCommand(),
 		trainCommand(),
 		importCommand(),

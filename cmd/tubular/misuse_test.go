@@ -34,6 +34,7 @@ var uses = []use{
 	{line: "phase MODEL --data IN -o report", model: "flat", otherKind: "earthquakes", input: "torus.csv"},
 	{line: "distance ring.csv IN", input: "ring.csv"},
 	{line: "curvature IN", input: "ring.csv"},
+	{line: "embed IN --manifold e1 -o OUT", input: "ring.csv", output: "out.csv"},
 	{line: "train IN -o OUT", input: "ring.csv", output: "new"},
 	{line: "train IN --from MODEL -o new", model: "fashion", otherKind: "flat", input: "image.png"},
 	{line: "sample MODEL -o OUT", model: "flat", output: "out.csv"},

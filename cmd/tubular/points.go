@@ -65,6 +65,17 @@ func readFile(cmd *cobra.Command, path string, options pointfile.Options) (*poin
 		// A link that leads out of the folder is not followed either.
 		options.Beside = func(name string) (io.ReadCloser, error) { return os.OpenInRoot(filepath.Dir(path), name) }
 	}
+	table, err := readFrom(cmd, in, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if len(table.LeftOut) > 0 && !options.Cells {
+		notify(cmd, "%s: %s", name, table.Summary())
+	}
+	return table, nil
+}
+
+func readFrom(cmd *cobra.Command, in io.Reader, options pointfile.Options) (*pointfile.Table, error) {
 	options.Columns, _ = cmd.Flags().GetStringSlice("columns")
 	most := int(min(pointfile.DefaultMaxValues, memory.Reading.MostValues()))
 	options.MaxValues = most
@@ -78,10 +89,7 @@ func readFile(cmd *cobra.Command, path string, options pointfile.Options) (*poin
 		err = fmt.Errorf("%w, or allow more memory than %d MB", err, memory.Room()/1e6)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
-	}
-	if len(table.LeftOut) > 0 && !options.Cells {
-		notify(cmd, "%s: %s", name, table.Summary())
+		return nil, withoutPath(err)
 	}
 	return table, nil
 }

@@ -52,6 +52,8 @@ type Options struct {
 	// Cells reads every column, whatever it holds. A cell that is no number is NaN among the Points,
 	// and Table.Text has it. Table.Coordinates gives what would have been read without this option.
 	Cells bool
+	// Edges, with Cells, reads a text table as the edges of a graph, whose nodes may be any words or numbers.
+	Edges bool
 	// KeepText, with Cells, also keeps a text table as it is written, for Table.Fill.
 	KeepText bool
 	// Faces also reads the faces of a mesh, for Table.Faces.
@@ -143,6 +145,8 @@ func readLines(text *bufio.Reader, options Options) (*Table, error) {
 	switch {
 	case len(sample) == 0:
 		return nil, cmp.Or(lines.err, errNoPoints)
+	case options.Edges:
+		return readEdges(lines, sample, options)
 	case offKeyword.MatchString(sample[0].text):
 		return readOFF(lines, options)
 	case sample[0].number > 1 && jsonStart.MatchString(sample[0].text):

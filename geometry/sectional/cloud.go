@@ -10,15 +10,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/metric"
 	"github.com/tubular/tubular/geometry/neighbours"
 )
 
 const (
-	minCloudPoints = 100
 	// The graph's largest piece must hold this share of the points.
 	connectedShare = 0.9
-	// A point is joined to up to shortcuts neighbours that are within shortcutSteps of it.
-	shortcuts, shortcutSteps = 60, 5
 	// An even subset keeps its points as far apart as neighbours of this rank usually are, and so about a quarter of them.
 	evenRank = 4
 	// A step is the usual distance to the eighth neighbour, as a share of a triangle's side.
@@ -51,15 +49,15 @@ func OfCloud(ctx context.Context, points cloud.Cloud, seed uint64) (Result, erro
 // alongNeighbours judges a cloud by the lists of its points' nearest neighbours.
 func alongNeighbours(ctx context.Context, nearest graph, rng *rand.Rand) (Result, error) {
 	n := len(nearest)
-	if n < minCloudPoints {
-		return unclear(n, "tracing a shape takes at least %d distinct points, and the cloud has %d", minCloudPoints, n), nil
+	if n < metric.MinCloudPoints {
+		return unclear(n, "tracing a shape takes at least %d distinct points, and the cloud has %d", metric.MinCloudPoints, n), nil
 	}
-	base, members := connect(nearest)
+	base, members := metric.Connect(metric.Graph(nearest), n*99/100)
 	if float64(len(members)) < connectedShare*float64(n) {
 		return inPieces("cloud", len(members), n), nil
 	}
-	count := min(shortcuts, n/5)
-	fine, err := chartAlong(ctx, base.withShortcuts(nearest, count, shortcutSteps), members)
+	count := min(metric.Shortcuts, n/5)
+	fine, err := chartAlong(ctx, base.WithShortcuts(metric.Graph(nearest), count), members)
 	if err != nil {
 		return Result{}, err
 	}
@@ -67,7 +65,7 @@ func alongNeighbours(ctx context.Context, nearest graph, rng *rand.Rand) (Result
 	if step > longestStep {
 		return unclear(n, "the points are too sparse for their dimension: a few steps between neighbours cross the whole cloud; more points would help"), nil
 	}
-	coarse, err := chartAlong(ctx, base.withShortcuts(nearest, count/2, shortcutSteps), members)
+	coarse, err := chartAlong(ctx, base.WithShortcuts(metric.Graph(nearest), count/2), members)
 	if err != nil {
 		return Result{}, err
 	}
@@ -96,24 +94,15 @@ func distinctSample(points cloud.Cloud, rng *rand.Rand) cloud.Cloud {
 	return points.Pick(picked)
 }
 
+// graph lists each point's nearest neighbours.
+type graph metric.Graph
+
 func nearestLists(points cloud.Cloud) graph {
 	searcher, nearest := neighbours.New(points).NewSearcher(), make(graph, points.Len())
 	for i := range nearest {
-		nearest[i] = slices.Clone(searcher.Nearest(points.At(i), shortcuts+1)[1:])
+		nearest[i] = slices.Clone(searcher.Nearest(points.At(i), metric.Shortcuts+1)[1:])
 	}
 	return nearest
-}
-
-// connect returns the graph of the fewest nearest neighbours that holds the cloud together, or else
-// of the most that it tries, and the points of its largest piece.
-func connect(nearest graph) (g graph, members []int) {
-	for k := 6; k <= shortcuts/2; k += 2 {
-		g = join(nearest, func(_, rank int) bool { return rank < k })
-		if members = g.largestPiece(); len(members) >= len(g)*99/100 {
-			break
-		}
-	}
-	return g, members
 }
 
 // usualDistance is the median distance to the neighbour of a rank, counted from 1.
@@ -126,9 +115,10 @@ func (g graph) usualDistance(rank int) float64 {
 	return quantile(steps, 0.5)
 }
 
-func chartAlong(ctx context.Context, g graph, members []int) (chart, error) {
+func chartAlong(ctx context.Context, g metric.Graph, members []int) (chart, error) {
 	c, err := newChart(ctx, len(members), func(dst []float64, landmark int) {
-		distances := g.shortestPaths(members[landmark])
+		distances := make([]float64, len(g))
+		g.From(distances, members[landmark])
 		for k, i := range members {
 			dst[k] = distances[i]
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/internal/unionfind"
+	"github.com/tubular/tubular/geometry/metric"
 	"github.com/tubular/tubular/geometry/neighbours"
 )
 
@@ -28,12 +29,12 @@ const (
 func withoutRepeats(points cloud.Cloud) (cloud.Cloud, graph) {
 	for _, share := range []float64{bunchShare / 8, bunchShare / 3, bunchShare, bunchShare} {
 		nearest := nearestLists(points)
-		if len(nearest) < minCloudPoints {
+		if len(nearest) < metric.MinCloudPoints {
 			return points, nearest
 		}
 		usual := spacing(nearest)
 		isSettled := float64(len(nearest.apart(bunchShare*usual))) > settledShare*float64(len(nearest))
-		if isSettled || nearest.usualDistance(shortcuts) > curveReach*usual {
+		if isSettled || nearest.usualDistance(metric.Shortcuts) > curveReach*usual {
 			return points, nearest
 		}
 		points = points.Pick(nearest.apart(share * usual))

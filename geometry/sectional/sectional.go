@@ -10,6 +10,9 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+
+	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/metric"
 )
 
 const (
@@ -43,6 +46,16 @@ func OfMetric(ctx context.Context, n int, distance func(i, j int) float64, seed 
 		return Result{}, err
 	}
 	return c.judgeExact(rng), nil
+}
+
+// OfMatrix is OfMetric on a table whose row i holds the distances from point i. If one half of the
+// table is all zeros, the other half is used.
+func OfMatrix(ctx context.Context, table cloud.Cloud, seed uint64) (Result, error) {
+	m, err := metric.NewMatrix(table)
+	if err != nil {
+		return Result{}, err
+	}
+	return OfMetric(ctx, m.Len(), m.At, seed)
 }
 
 // judgeExact gives the verdict on distances that were given, not traced through a cloud.

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/metric"
 	"github.com/tubular/tubular/geometry/space"
 )
 
@@ -143,10 +144,10 @@ func TestLatticesAreFlatOrTooSmallToTell(t *testing.T) {
 	for _, steps := range [][][2]int{{{0, 1}, {1, 0}}, {{0, 1}, {1, 0}, {1, 1}}} {
 		for _, side := range []int{6 + rng.IntN(6), 26 + rng.IntN(10)} {
 			edges := lattice(side, steps, rng)
-			g, _ := graphOf(edges)
-			matrix := cloud.Cloud{Dim: len(g)}
+			g, _ := metric.GraphOf(edges)
+			matrix := cloud.New(len(g), len(g))
 			for node := range g {
-				matrix.Coords = append(matrix.Coords, g.shortestPaths(node)...)
+				g.From(matrix.At(node), node)
 			}
 			for _, measure := range []func() (Result, error){
 				func() (Result, error) { return OfGraph(t.Context(), edges, rng.Uint64()) },
@@ -170,7 +171,7 @@ func TestEdgeListsAreToldFromPointsWithWholeCoordinates(t *testing.T) {
 		ring.Coords = append(ring.Coords, math.Round(100+80*cos), math.Round(300+80*sin))
 		scatter.Coords = append(scatter.Coords, float64(rng.IntN(1000)), float64(rng.IntN(1000)))
 	}
-	if !IsEdgeList(tree) || !IsEdgeList(lattice(12, [][2]int{{0, 1}, {1, 0}}, rng)) || slices.ContainsFunc([]cloud.Cloud{grid, ring, scatter}, IsEdgeList) {
+	if !metric.IsEdgeList(tree) || !metric.IsEdgeList(lattice(12, [][2]int{{0, 1}, {1, 0}}, rng)) || slices.ContainsFunc([]cloud.Cloud{grid, ring, scatter}, metric.IsEdgeList) {
 		t.Error("a graph was taken for a cloud, or a cloud for a graph")
 	}
 	r, err := OfGraph(t.Context(), tree, 1)
@@ -215,7 +216,7 @@ func TestTrees(t *testing.T) {
 	for _, matrix := range []cloud.Cloud{randomTree(15, rng.Float64, rng), randomTree(150, func() float64 { return 1 }, rng), leaves} {
 		r, err := OfMatrix(t.Context(), matrix, 1)
 		expect(t, r, err, Negative, "h2", math.NaN())
-		if !IsMatrix(matrix) || r.Curvature != nil {
+		if !metric.IsMatrix(matrix) || r.Curvature != nil {
 			t.Errorf("a tree of %d nodes: %+v", matrix.Len(), r)
 		}
 	}
