@@ -121,7 +121,10 @@ func (c *census) measure(ctx context.Context, m *metric, options Options) (*Resu
 		return nil, err
 	}
 	readings := v.read(nil)
-	found := v.conclude(readings)
+	found, err := v.conclude(ctx, readings)
+	if err != nil {
+		return nil, err
+	}
 	r := v.result(readings, found)
 	r.Noise, err = v.noise(ctx, found)
 	return r, err

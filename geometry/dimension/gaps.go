@@ -16,8 +16,8 @@ const (
 	roundingShare = 1e-12
 	// d tangents explain a growth of up to mostGrowth·d + growthMargin, which curvature can reach.
 	mostGrowth, growthMargin = 1.3, 0.4
-	// Tangents of unlike lengths lower the estimate, but by no more than a factor of mostShortfall.
-	mostShortfall = 1.6
+	// Tangents of unlike lengths narrow the spread, but by no more than a factor of mostShortfall.
+	mostShortfall = 2
 	// Beyond a drop by noiseDrop, variances that are level, taking levelShare of the directions, are noise.
 	// Loud noise sets the growth, so there it says nothing.
 	noiseDrop, levelShare = 5, 0.5
@@ -30,6 +30,24 @@ type gap struct {
 	dim int
 	// clarity is the log of the drop, over the least that counts.
 	clarity float64
+}
+
+// leastMargin keeps a count's interval from claiming more than that it is this whole number.
+const leastMargin = 0.25
+
+// interval allows for a tangent or two on the wrong side of the gap. From about six dimensions on, the normal
+// of a closed surface can pass for one, and a faint gap may lie a tenth off.
+func (g gap) interval() Interval {
+	const leastBlurred, faintError = 6, 0.1
+	dim, margin := float64(g.dim), leastMargin
+	switch {
+	case g.dim < leastBlurred:
+	case g.clarity > ampleClarity:
+		margin = 1
+	default:
+		margin = max(1, faintError*dim)
+	}
+	return Interval{dim - margin, dim + margin}
 }
 
 // leastDrop is the log of the least drop after dim variances that counts. Its first term is the drop in a spectrum
@@ -64,16 +82,30 @@ func (r *reading) findTangent(rank int) gap {
 	for dim := 1; dim <= min(r.members/membersPerTangent, len(drops), rank-1); dim++ {
 		found := gap{dim, drops[dim-1] / leastDrop(dim, r.members)}
 		switch {
-		case found.clarity < 1 || !standsOut(drops, dim):
-		case float64(dim) > mostShortfall*r.estimate+growthMargin:
+		case found.clarity < 1 || !standsOut(drops, dim) || beforeThinTangent(drops, dim, rank):
+		case float64(dim) > mostShortfall*max(r.spread, r.growth)+growthMargin:
 			return aboveNoise
-		case r.growth < mostGrowth*float64(dim)+growthMargin:
+		case r.explains(dim):
 			return found
 		case drops[dim-1] > math.Log(noiseDrop) && r.levelBeyond(dim):
 			aboveNoise = found
 		}
 	}
 	return aboveNoise
+}
+
+// explains reports whether so many tangents can account for the growth.
+func (r *reading) explains(dim int) bool { return r.growth < mostGrowth*float64(dim)+growthMargin }
+
+// beforeThinTangent reports a modest drop with the real gap, or the end of the span, just after it. In many
+// dimensions every point is at the edge of the data, and its neighbours form a cap that is thin in one direction.
+// A solid ball's cap drops by up to e^thinnestCap there, and a sphere's by more.
+func beforeThinTangent(drops []float64, dim, rank int) bool {
+	const leastCapped, thinnestCap, nextShare = 5, 1.1, 0.6
+	if dim < leastCapped || drops[dim-1] > thinnestCap {
+		return false
+	}
+	return dim+1 == rank || dim < len(drops) && drops[dim] > nextShare*drops[dim-1]
 }
 
 // standsOut tells a gap from a steep slope.
@@ -86,7 +118,7 @@ func standsOut(drops []float64, dim int) bool {
 // levelBeyond reports whether the variances after the first dim are about equal.
 func (r *reading) levelBeyond(dim int) bool {
 	return levelShare < medianOf(r.spectra, func(variances []float64) float64 {
-		rest := variances[dim:]
+		rest := variances[min(dim, len(variances)):]
 		sum := floats.Sum(rest)
 		return sum * sum / (float64(len(rest))*floats.Dot(rest, rest) + math.SmallestNonzeroFloat64)
 	})

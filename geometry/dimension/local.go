@@ -31,7 +31,7 @@ func (r *Result) PerRow(ctx context.Context, options Options) (cloud.Cloud, erro
 	anchors := min(s.len(), mostAnchors, max(fewestAnchors, localWork/s.held.Dim))
 	local := effort{
 		anchors: anchors, members: localMembers, angles: anchors,
-		spectra: func(int) int { return anchors }, widest: r.localWidest(),
+		spectra: anchors, widest: r.localWidest(),
 	}
 	v, err := s.survey(ctx, local, options.progress)
 	if err != nil {
@@ -40,7 +40,7 @@ func (r *Result) PerRow(ctx context.Context, options Options) (cloud.Cloud, erro
 	dimensions, block := make([]float64, anchors), kernel.NewBlock(s.held.Head(anchors))
 	err = parallel.For(ctx, anchors, 8, func(_, from, to int) {
 		for anchor := from; anchor < to; anchor++ {
-			dimensions[anchor] = r.localDimension(v.conclude(v.read(nearestOf(block, s.held.At(anchor)))))
+			dimensions[anchor] = r.localDimension(v.concludeLocally(v.read(nearestOf(block, s.held.At(anchor)))))
 		}
 	})
 	if err != nil {

@@ -85,9 +85,13 @@ func widthMetric(ctx context.Context, sample cloud.Cloud) (*metric, error) {
 	return m, err
 }
 
-// shareUnit gives every column the unit of the widest, so that the cloud keeps its shape.
-func (m *metric) shareUnit() {
-	m.unit = slices.Repeat([]float64{slices.Max(m.unit)}, len(m.unit))
+// plainMetric leaves points as they are.
+func plainMetric(dim int) *metric {
+	m := &metric{middle: make([]float64, dim), unit: slices.Repeat([]float64{1}, dim), rank: dim}
+	for j := range dim {
+		m.columns = append(m.columns, j)
+	}
+	return m
 }
 
 // without returns the metric less some columns, which are in order.

@@ -14,6 +14,8 @@ const (
 	// Curvature's share of the variance off the tangents rises as the square of that along them. Two scales tell it
 	// from noise if that square differs by a factor of leastLever, and well from ampleLever.
 	leastLever, ampleLever = 1.5, 4
+	// A neighbourhood whose thickness is mostly curvature, and under this share of its width, has no noise.
+	clean = 0.04
 )
 
 // noise is the standard deviation of each column off a plateau's tangent planes, in the file's units.
@@ -45,19 +47,16 @@ func (v *survey) noise(ctx context.Context, found finding) (*float64, error) {
 	if !(lever > leastLever) {
 		return nil, ctx.Err()
 	}
-	variance := min(off, off-(widerOff-off)/(lever-1))
-	// A small difference of large terms is no measurement, but it is small beside them.
-	if variance < off/3 {
-		if off > clean*clean*along {
+	variance := min(off, widerOff, off-(widerOff-off)/(lever-1))
+	// A small difference of large terms is no measurement.
+	if variance < min(off, widerOff)/2 || variance < roundingShare*along {
+		if min(off, widerOff) > clean*clean*along {
 			return nil, ctx.Err()
 		}
 		variance = 0
 	}
 	return new(v.typicalUnit() * math.Sqrt(variance)), ctx.Err()
 }
-
-// A neighbourhood whose thickness is under this share of its width, and mostly curvature, has no noise to speak of.
-const clean = 0.15
 
 // thickness gives the typical variance along the first dim axes of a rung's neighbourhoods, and off them, with
 // every column in the typical unit.
@@ -68,7 +67,7 @@ func (v *survey) thickness(r rung, dim int) (along, off float64, err error) {
 	}
 	floats.Scale(1/v.typicalUnit(), units)
 	var alongs, offs []float64
-	for _, view := range r.views[:min(len(r.views), noiseAnchors, wholeCloud.spectra(min(r.members, len(units))))] {
+	for _, view := range r.views[:min(len(r.views), noiseAnchors, wholeCloud.spectraOf(min(r.members, len(units))))] {
 		points, err := v.gather(view.near, r.members)
 		if err != nil {
 			return 0, 0, err

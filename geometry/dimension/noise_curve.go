@@ -60,3 +60,6 @@ func (r *Result) SteadiestScale() float64 {
 	}
 	return on[(len(on)-1)/2].Scale
 }
+
+// tangentMargin is the half-width of the interval round a count that holds from one noise level to the next.
+func tangentMargin(dim float64) float64 { return max(leastMargin, 0.03*dim) }

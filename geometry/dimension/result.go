@@ -10,7 +10,7 @@ type Result struct {
 	Interval Interval `json:"interval"`
 	// Noise is the standard deviation of each column off the manifold, in the file's units, or nil if unknown.
 	Noise *float64 `json:"noise"`
-	// Method is ByTangents, BySpan or ByCalibration.
+	// Method is ByTangents, ByUnbending, ByEquations, BySpan or ByCalibration.
 	Method string `json:"method"`
 	// Plateau holds the scales over which the dimension stays the same, or is nil if there are none.
 	Plateau *Interval `json:"plateau"`

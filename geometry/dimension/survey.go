@@ -28,9 +28,10 @@ const (
 type effort struct {
 	// anchors is the number of points whose neighbourhoods are found, with at most members points each.
 	anchors, members int
-	// angles and spectra are the numbers of anchors that get those too. size is the number of variances in a spectrum.
-	angles  int
-	spectra func(size int) int
+	// angles is the number of anchors that get those too. spectra is that for spectra, or 0 for none.
+	angles, spectra int
+	// variances, if not 0, cuts the spectra of a scale down to about so many variances in all.
+	variances int
 	// widest bounds the neighbours.
 	widest int
 }
@@ -38,7 +39,16 @@ type effort struct {
 // wholeCloud fixes the growth to about 1.5%. Long spectra vary little between anchors, and cost most.
 var wholeCloud = effort{
 	anchors: 384, members: 512, angles: 128, widest: math.MaxInt,
-	spectra: func(size int) int { return min(64, max(3, 1280/size)) },
+	spectra: 64, variances: 1280,
+}
+
+// spectraOf is the number of anchors that get a spectrum of the given size.
+func (e effort) spectraOf(size int) int {
+	const fewest = 3
+	if e.variances == 0 {
+		return e.spectra
+	}
+	return min(e.spectra, max(fewest, e.variances/size))
 }
 
 // A view is one anchor's neighbourhood at one scale.
@@ -85,7 +95,7 @@ func (s *space) survey(ctx context.Context, e effort, progress func(stage string
 		progress("looking at each scale", float64(i)/float64(len(v.rungs)))
 		r := &v.rungs[i]
 		r.views = make([]view, anchors)
-		spectra, failures := e.spectra(min(r.members, s.held.Dim)), make([]error, anchors)
+		spectra, failures := e.spectraOf(min(r.members, s.held.Dim)), make([]error, anchors)
 		err := parallel.For(ctx, anchors, 1, func(_, anchor, _ int) {
 			list := near[anchor][levels[i]]
 			r.views[anchor], failures[anchor] = s.look(list[:min(r.members, len(list))], anchor < e.angles, anchor < spectra)
