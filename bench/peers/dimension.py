@@ -1,6 +1,7 @@
 """Intrinsic dimension by scikit-dimension and DADApy.
 
     dimension.py manifolds FOLDER      writes the 24 benchmark manifolds, and prints their dimensions
+    dimension.py embeddings FILE N D   writes N unit vectors of D columns, from a manifold of dimension 30
     dimension.py ESTIMATOR FILE...     prints each .npy file's estimate, or null, and its CPU seconds
 """
 
@@ -25,6 +26,20 @@ def write_manifolds(folder: Path) -> dict[str, int]:
     for name, points in benchmark.generate(n=POINTS).items():
         np.save(folder / f"{name}.npy", np.ascontiguousarray(points))
     return {name: int(dimension) for name, dimension in benchmark.truth["Intrinsic Dimension"].items()}
+
+
+def write_embeddings(path: str, rows: int, columns: int) -> None:
+    dimension, hidden, batch = 30, 128, 10_000
+    random = np.random.default_rng(SEED)
+    first = random.standard_normal((dimension, hidden), np.float32) / dimension**0.5
+    shift = random.standard_normal(hidden, np.float32) / 2
+    second = random.standard_normal((hidden, columns), np.float32)
+    embeddings = np.lib.format.open_memmap(path, "w+", np.float32, (rows, columns))
+    for start in range(0, rows, batch):
+        latent = random.standard_normal((min(batch, rows - start), dimension), np.float32)
+        vectors = np.tanh(latent @ first + shift) @ second
+        embeddings[start : start + batch] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    embeddings.flush()
 
 
 def dadapy_estimator(name: str) -> Callable[[Any], float]:
@@ -65,6 +80,9 @@ def main() -> None:
     name, *paths = sys.argv[1:]
     if name == "manifolds":
         print(json.dumps(write_manifolds(Path(paths[0]))))
+        return
+    if name == "embeddings":
+        write_embeddings(paths[0], int(paths[1]), int(paths[2]))
         return
     with contextlib.redirect_stdout(sys.stderr):
         estimate = estimator(name)

@@ -31,6 +31,10 @@ func printConclusion(w io.Writer, r *dimension.Result) {
 	} else {
 		fmt.Fprintf(w, "plateau\tat scales from %.3g to %.3g\n", r.Plateau[0], r.Plateau[1])
 	}
+	if r.Pieces != nil {
+		dims := strings.ReplaceAll(strings.Trim(fmt.Sprint(r.Pieces), "[]"), " ", ", ")
+		fmt.Fprintf(w, "pieces\tparts of the cloud have the dimensions %s; -o gives each row's own\n", dims)
+	}
 	if r.Noise == nil {
 		fmt.Fprintln(w, "noise\tunknown")
 	} else {

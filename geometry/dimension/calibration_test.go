@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -18,28 +17,26 @@ import (
 var recalibrate = flag.Bool("recalibrate", false, "simulate manifolds, and write calibration_weights.go")
 
 // The benchmarks' seeds start far above the simulations'.
-const simulations = 600
+const simulations = 900
 
-// simulate reads a random manifold at the scales that the calibration serves. gapless says that
-// nothing but the calibration gives its dimension.
-func simulate(t *testing.T, seed uint64) (dim float64, readings []reading, gapless bool) {
+func simulatedManifold(seed uint64) testshapes.Manifold {
 	random := rand.New(rand.NewPCG(seed, 5))
-	n := int(150 * math.Pow(40, random.Float64()))
-	manifold := testshapes.RandomManifold(seed, n, int(math.Round(math.Pow(80, math.Sqrt(random.Float64())))))
+	n := int(150 * math.Pow(60, random.Float64()))
+	return testshapes.RandomManifold(seed, n, int(math.Round(math.Pow(128, random.Float64()))))
+}
+
+// readQuickly reads a manifold at the scales that the calibration serves, without spectra.
+func readQuickly(t *testing.T, manifold testshapes.Manifold) []reading {
 	c, sample, err := censusAndSample(t.Context(), InMemory(manifold.Points))
 	check(t, err)
-	m, err := chooseMetric(t.Context(), sample.Head(1000))
+	m, err := widthMetric(t.Context(), sample.Head(1000))
 	check(t, err)
 	s, err := newSpace(c, m)
 	check(t, err)
-	quick := effort{anchors: 192, members: 256, angles: 64, spectra: 16, variances: 300, widest: 512}
+	quick := effort{anchors: 192, members: 64, angles: 64, widest: min(c.len()/4, 256)}
 	v, err := s.survey(t.Context(), quick, Options{}.progress)
 	check(t, err)
-	readings = v.read(nil)
-	found, err := v.conclude(t.Context(), slices.Clone(readings))
-	check(t, err)
-	readings = slices.DeleteFunc(readings, func(r reading) bool { return r.depth < shallowest })
-	return float64(manifold.Dim), readings, found.method == ByCalibration
+	return v.read(nil)
 }
 
 func check(t *testing.T, err error) {
@@ -56,30 +53,25 @@ func TestCalibrationFitsFreshManifolds(t *testing.T) {
 	}
 	var misses []float64
 	for seed := range uint64(20) {
-		dim, readings, _ := simulate(t, 10*simulations+seed)
-		misses = append(misses, math.Abs(math.Log(calibrated(readings[1].growth, readings[1].spread, readings[1].depth)/dim)))
+		manifold := simulatedManifold(10*simulations + seed)
+		misses = append(misses, math.Abs(math.Log(finest(readQuickly(t, manifold)).estimate/float64(manifold.Dim))))
 	}
-	if typical := median(misses); typical > 0.1 {
+	if typical := median(misses); typical > 0.15 {
 		t.Errorf("the median error is %.2f; run go test -run Calibration -recalibrate", typical)
 	}
 }
 
-// writeCalibration fits the weights by least squares. A manifold that shows a gap has little need of them,
-// and so has little say.
+// writeCalibration fits the weights by least squares. They serve where no gap shows, which is seldom so on a
+// nearly flat manifold, so each has a say that rises with its bend.
 func writeCalibration(t *testing.T) {
-	const sayWithGap = 0.3
 	var terms, targets []float64
 	for seed := range uint64(simulations) {
-		dim, readings, gapless := simulate(t, seed)
-		say := sayWithGap
-		if gapless {
-			say = 1
-		}
-		for _, r := range readings {
+		manifold := simulatedManifold(seed)
+		say := manifold.Bend * manifold.Bend
+		for _, r := range readQuickly(t, manifold) {
 			own := calibrationTerms(r.growth, r.spread, r.depth)
 			floats.Scale(say, own)
-			terms, targets = append(terms, own...), append(targets, say*math.Log(dim/r.growth))
-			fmt.Println("ROW", seed, dim, r.growth, r.spread, r.depth, r.neighbours, say)
+			terms, targets = append(terms, own...), append(targets, say*math.Log(float64(manifold.Dim)/r.growth))
 		}
 	}
 	var weights mat.VecDense

@@ -27,7 +27,7 @@ func (v *survey) conclude(ctx context.Context, readings []reading) (finding, err
 		return planes, nil
 	}
 	span := v.rank
-	if doubtful && endsTheSpan(readings, planes) {
+	if doubtful && endsTheSpan(readings, planes, v.rank) {
 		span, seen = int(planes.dimension), false
 	}
 	unbent, err := v.unbentGap(ctx, fine, span)
@@ -57,7 +57,7 @@ func (v *survey) concludeWithin(ctx context.Context, readings []reading, span in
 		}
 		span = white.Dim
 		cut := gap{dim: span - equations(white), clarity: math.Inf(1)}
-		if cut.dim < span && fine.explains(cut.dim) && !fine.doubts(float64(cut.dim)) {
+		if cut.dim < span && fine.explains(cut.dim) && fine.fillsEvenly(cut.dim) {
 			return anchored(readings, ByEquations, cut.dim, cut.interval(), v.rank), nil
 		}
 		filled, err = fills(ctx, white)
@@ -93,7 +93,7 @@ func (v *survey) concludeLocally(readings []reading) finding {
 
 // endsTheSpan reports whether a gap is as deep in half of the cloud as nearby, with level variances after it.
 // It then parts the flat space that holds the manifold from the noise.
-func endsTheSpan(readings []reading, planes finding) bool {
+func endsTheSpan(readings []reading, planes finding, rank int) bool {
 	const blur = 0.05
 	dim, margin := int(planes.dimension), 1+int(blur*planes.dimension)
 	depthAt := func(r reading) float64 {
@@ -104,7 +104,7 @@ func endsTheSpan(readings []reading, planes finding) bool {
 		return slices.Max(drops[max(0, dim-1-margin):min(len(drops), dim+margin)])
 	}
 	near, far := readings[planes.last-1], readings[len(readings)-1]
-	return depthAt(far) > depthAt(readings[planes.first])/2 && near.levelBeyond(dim+margin)
+	return depthAt(far) > depthAt(readings[planes.first])/2 && (dim+margin >= rank || near.levelBeyond(dim+margin))
 }
 
 func (r *reading) fillsEvenly(span int) bool { return r.spread > fillingSpread*float64(span) }

@@ -126,6 +126,7 @@ func (c *census) measure(ctx context.Context, m *metric, options Options) (*Resu
 		return nil, err
 	}
 	r := v.result(readings, found)
+	r.addPieces(v.pieces())
 	r.Noise, err = v.noise(ctx, found)
 	return r, err
 }

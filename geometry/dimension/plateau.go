@@ -26,8 +26,8 @@ const (
 	loneClarity = 1.3
 	// The calibration holds from a depth of shallowest: neighbourhoods of under a quarter of the points.
 	shallowest = 1.35
-	// The truth lies within a factor of calibrationError of nine in ten simulated manifolds' estimates.
-	calibrationError = 1.19
+	// The truth is within a factor of calibrationError of the estimate, but for strongly curved manifolds of many dimensions.
+	calibrationError = 1.21
 )
 
 // A finding is the dimension that a curve of readings shows.

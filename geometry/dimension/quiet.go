@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
@@ -53,7 +54,8 @@ func (m *metric) noiseColumns(ctx context.Context, sample cloud.Cloud) ([]int, e
 	values := transposed(sample)
 	spreads := make([]float64, sample.Dim)
 	for _, column := range m.columns {
-		spreads[column] = stat.StdDev(values.At(column), nil)
+		floats.Scale(1/m.unit[column], values.At(column))
+		spreads[column] = m.unit[column] * stat.StdDev(values.At(column), nil)
 	}
 	widest := slices.Clone(m.columns)
 	slices.SortStableFunc(widest, func(a, b int) int { return cmp.Compare(spreads[b], spreads[a]) })
@@ -70,12 +72,11 @@ func (m *metric) noiseColumns(ctx context.Context, sample cloud.Cloud) ([]int, e
 		return math.Abs(spreads[column]/level-1) > tolerance
 	})
 	if len(floor) >= fewestInFloor {
-		// A wide column alone may be in other units. The narrow ones with it are then the data, and not noise.
 		return slices.DeleteFunc(quiet, func(column int) bool { return spreads[column] > noiseMatch*level }), nil
 	}
 	rest, err := measureIn(ctx, InMemory(sample), m.without(quiet))
 	if err != nil || rest.Noise == nil {
-		return nil, err
+		return nil, ctx.Err()
 	}
 	return slices.DeleteFunc(quiet, func(column int) bool {
 		return spreads[column] > noiseMatch**rest.Noise || noiseMatch*spreads[column] < *rest.Noise

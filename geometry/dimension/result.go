@@ -17,6 +17,8 @@ type Result struct {
 	// Range holds the least and the greatest dimension of the Scales.
 	Range  Interval `json:"range"`
 	Scales []Scale  `json:"scales"`
+	// Pieces lists the dimensions of a cloud whose parts clearly differ. The Interval then holds them all.
+	Pieces []int `json:"pieces,omitempty"`
 	// Sphere is the length that all the rows have, or nil if they differ.
 	Sphere *float64 `json:"sphere"`
 	// Span is the dimension of the flat space that the points lie in.

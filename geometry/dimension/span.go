@@ -71,11 +71,11 @@ func fills(ctx context.Context, white cloud.Cloud) (bool, error) {
 	return own > fillingGrowth*filled, err
 }
 
-// Growth is the exponent with which balls of 8 to 32 points fill up, to about 1%, in the points' own units.
+// Growth is the exponent with which balls of 4 to 16 points fill up, to about 1%, in the points' own units.
 // It reads low in many dimensions, and serves to compare two clouds of the same size. It fails as Measure does.
 func Growth(ctx context.Context, points cloud.Cloud) (float64, error) {
-	const anchors, neighbours = 768, 32
-	c, err := takeCensus(ctx, InMemory(points))
+	const anchors, neighbours = 768, 16
+	c, _, err := censusAndSample(ctx, InMemory(points))
 	if err != nil {
 		return 0, err
 	}

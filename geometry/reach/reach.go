@@ -86,6 +86,10 @@ func measureCloud(ctx context.Context, points cloud.Cloud, options Options) (*Re
 	if err != nil {
 		return nil, err
 	}
+	r, err = withIntrinsicDimension(ctx, r, points)
+	if err != nil {
+		return nil, err
+	}
 	if r.Radius != nil {
 		r.fit.leastRadius = *r.Radius
 	}

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/tubular/tubular/geometry/reach/internal/atlas"
 )
 
 // looseBound bounds the radius where nothing else does. A sample lies in the unit ball, no closed
@@ -29,7 +27,7 @@ const (
 // judgeShapeless gives the verdict where no neighbourhood of any size looks like a plane.
 func (f *fit) judgeShapeless(ctx context.Context) (*Result, error) {
 	n, dim := f.points.Len(), f.points.Dim
-	estimate, shapeless, err := atlas.LikelihoodDimension(ctx, f.points)
+	estimate, shapeless, err := f.growths(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +41,7 @@ func (f *fit) judgeShapeless(ctx context.Context) (*Result, error) {
 	case fills:
 		r.Verdict, r.Reason = Noisy, "the cloud fills its space, or its noise hides any shape"
 	default:
-		r.Dimension = max(1, min(int(math.Round(estimate)), dim-1))
-		r.refuseSparse(n, math.Pow(4, float64(r.Dimension)), "no neighbourhood of the points looks like a plane")
+		return f.judgePlaneless(max(1, min(int(math.Round(estimate)), dim-1))), nil
 	}
 	return f.withoutModel(r), nil
 }

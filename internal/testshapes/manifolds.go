@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -14,13 +15,14 @@ import (
 
 // A Manifold is a random smooth image of a cube, a bell, a ball or a sphere, of known dimension.
 type Manifold struct {
-	Name   string
-	Dim    int
+	Name string
+	Dim  int
+	// Bend is 0 for a flat manifold, and 1 for one that is about as far from flat as it is wide.
+	Bend   float64
 	Points cloud.Cloud
 }
 
 // A bending maps latent points, whose coordinates have unit variance, into so many columns.
-// At a strength of 1, the result is about as far from flat as it is wide.
 type bending struct {
 	name string
 	bend func(latent cloud.Cloud, columns int, strength float64, random *rand.Rand) cloud.Cloud
@@ -39,8 +41,11 @@ func RandomManifold(seed uint64, n, dim int) Manifold {
 	fewest := float64(2*latent.Dim + 1)
 	columns := int(fewest * math.Pow(max(256, 2*fewest)/fewest, random.Float64()))
 	strength := 0.3 + 1.2*random.Float64()
+	if how.name == "flat" {
+		strength = 0
+	}
 	name := fmt.Sprintf("%s of a %s in %d columns, bent %.1f", how.name, law, columns, strength)
-	return Manifold{name, dim, how.bend(latent, columns, strength, random)}
+	return Manifold{name, dim, strength, how.bend(latent, columns, strength, random)}
 }
 
 // AddColumnNoise adds normal noise of a share of each column's standard deviation.
@@ -135,4 +140,29 @@ func coils(latent cloud.Cloud, columns int, strength float64, random *rand.Rand)
 		return wound
 	}
 	return mixed(wound, max(columns, 2*wound.Dim), 1, random)
+}
+
+// RandomUnion draws n points from two to four manifolds of different dimensions up to 10, in 40 columns. The pieces
+// differ in size and in their share of the points, and lie about their own width apart. dims has each point's dimension.
+func RandomUnion(seed uint64, n int) (points cloud.Cloud, dims []int) {
+	const columns, mostDim = 40, 10
+	random := rand.New(rand.NewPCG(seed, 79))
+	shares := make([]float64, 2+random.IntN(3))
+	for i := range shares {
+		shares[i] = 1 + 2*random.Float64()
+	}
+	points.Dim = columns
+	for i, less := range random.Perm(mostDim)[:len(shares)] {
+		count := int(float64(n) * shares[i] / floats.Sum(shares))
+		_, latent := latentPoints(count, less+1, random)
+		piece := bendings[random.IntN(len(bendings))].bend(latent, columns, 0.2+0.5*random.Float64(), random)
+		if piece.Dim != columns {
+			piece = mixed(piece, columns, 1, random)
+		}
+		floats.Scale(0.5+random.Float64(), piece.Coords)
+		piece = shifted(piece, 1, func(v float64) float64 { return v }, random)
+		points.Coords = append(points.Coords, piece.Coords...)
+		dims = append(dims, slices.Repeat([]int{less + 1}, count)...)
+	}
+	return points, dims
 }

@@ -3,7 +3,6 @@ package atlas
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/tubular/tubular/geometry/cloud"
@@ -25,8 +24,6 @@ const (
 	secondLook = 16
 	// strandShare of the probes must pass one of the strandProbes. Where the density varies, strands show only in part.
 	strandShare = 0.3
-	// LikelihoodDimension reads the balls round some probes among the first points. It is then within about 3%.
-	likelihoodPoints, likelihoodProbes, likelihoodNeighbours = 4000, 200, 12
 )
 
 // strandProbes pair a number of neighbours with the ratio of their first two spreads that points
@@ -164,37 +161,6 @@ func clearDimension(ctx context.Context, points cloud.Cloud, near [][]int, k int
 		}
 	}
 	return 0, 0, err
-}
-
-// LikelihoodDimension estimates the dimension from how fast balls fill up (Levina and Bickel 2004), which needs
-// no tangent plane. It also gives the estimate for points with the same coordinates shuffled among
-// them, which have no shape left.
-func LikelihoodDimension(ctx context.Context, points cloud.Cloud) (dim, shapeless float64, err error) {
-	points = BoundedHead(points, likelihoodPoints)
-	shuffled, random := points.Clone(), rand.New(rand.NewPCG(1, 1))
-	for j := range points.Dim {
-		random.Shuffle(points.Len(), func(a, b int) {
-			shuffled.At(a)[j], shuffled.At(b)[j] = shuffled.At(b)[j], shuffled.At(a)[j]
-		})
-	}
-	dim = likeliestDimension(ctx, points)
-	shapeless = likeliestDimension(ctx, shuffled)
-	return dim, shapeless, ctx.Err()
-}
-
-func likeliestDimension(ctx context.Context, points cloud.Cloud) float64 {
-	search := neighbours.New(points).NewSearcher()
-	sum, count := 0.0, 0.0
-	for i := 0; i < min(points.Len(), likelihoodProbes) && ctx.Err() == nil; i++ {
-		near := search.Nearest(points.At(i), likelihoodNeighbours)
-		for _, neighbour := range near[1 : len(near)-1] {
-			if neighbour.Distance > 0 {
-				sum += math.Log(near[len(near)-1].Distance / neighbour.Distance)
-				count++
-			}
-		}
-	}
-	return count / max(sum, 1e-9)
 }
 
 // Rough describes the cloud at a point that no chart holds, from the principal plane of its k
