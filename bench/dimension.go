@@ -103,8 +103,9 @@ func benchKnownManifolds(ctx context.Context, peers dimensionPeers) error {
 
 // benchRandomManifolds measures manifolds of 4,000 points, clean and under noise of 5% of each column's spread.
 func benchRandomManifolds(ctx context.Context, peers dimensionPeers) error {
-	const points, each = 4000, 5
+	const points, each = 4000, 4
 	dims := []int{1, 2, 3, 5, 8, 12, 16, 20, 30, 40}
+	var comparisons []func() error
 	for _, noise := range []float64{0, 0.05} {
 		name := fmt.Sprintf("curved-%g", noise)
 		tallies := map[string]*dimensionTally{}
@@ -133,7 +134,13 @@ func benchRandomManifolds(ctx context.Context, peers dimensionPeers) error {
 		for _, group := range slices.Sorted(maps.Keys(tallies)) {
 			tallies[group].print(group)
 		}
-		if err := peers.compare(ctx, name, quickEstimators, files, truths); err != nil {
+		comparisons = append(comparisons, func() error {
+			printDimensionHeader(fmt.Sprintf("Peers, noise %g", noise))
+			return peers.compare(ctx, name, quickEstimators, files, truths)
+		})
+	}
+	for _, compare := range comparisons {
+		if err := compare(); err != nil {
 			return err
 		}
 	}
