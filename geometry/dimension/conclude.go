@@ -39,7 +39,7 @@ func (v *survey) conclude(ctx context.Context, readings []reading) (finding, err
 	switch {
 	case unbent.dim > 0 && (!seen || lowers):
 		return anchored(readings, ByUnbending, unbent.dim, unbent.interval(), v.rank), nil
-	case seen:
+	case seen && (!doubtful || planes.clarity > ampleClarity || unbent.dim == int(planes.dimension)):
 		return planes, nil
 	}
 	return v.concludeWithin(ctx, readings, span)

@@ -1,6 +1,7 @@
 package dimension
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -28,6 +29,19 @@ func (v *survey) noise(ctx context.Context, found finding) (*float64, error) {
 	if v.rungs[first].members < 4*membersPerTangent*dim && first+2 < len(v.rungs) {
 		first++
 	}
+	noise, err := v.noiseFrom(ctx, first, dim)
+	// Where tangents first show, the neighbourhoods are still so small that they cut the noise short.
+	const clearance = 2
+	later := min(first+clearance, found.last-1)
+	if err != nil || noise == nil || *noise == 0 || later <= first {
+		return noise, err
+	}
+	whole, err := v.noiseFrom(ctx, later, dim)
+	return cmp.Or(whole, noise), err
+}
+
+// noiseFrom compares a rung with a wider one.
+func (v *survey) noiseFrom(ctx context.Context, first, dim int) (*float64, error) {
 	along, off, err := v.thickness(v.rungs[first], dim)
 	if err != nil {
 		return nil, err
