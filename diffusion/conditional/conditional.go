@@ -29,6 +29,9 @@ const (
 	cellNoise, tubeNoise = 2.5, 1. / 3
 	// mostCurvedNoise bounds the start in a standard space. Under more, a sphere no longer looks flat to the guide.
 	mostCurvedNoise = 0.6
+	// mostRotationNoise is that bound where there are rotations: 9° about each axis. Recorded ones lie in thin bands,
+	// and from higher up the guide leaves the band for other parts of the model.
+	mostRotationNoise = 0.08
 )
 
 // A Model is a diffusion, seen through the columns of its rows. Several goroutines may use it at once.
@@ -92,7 +95,7 @@ func Curved(model riemann.Model, start riemann.Start, units space.Units) *Model 
 		finest := math.Sqrt(model.Finest) / 2
 		most := mostCurvedNoise
 		if units.Space.HasRotations() {
-			most /= 2 // the way round is half a sphere's
+			most = mostRotationNoise
 		}
 		m.field, m.sigmas = model.Field, levels(max(min(model.StartSigma(start), most), 2*finest), finest)
 	}

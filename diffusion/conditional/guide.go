@@ -145,6 +145,7 @@ func (g guide) newFilters(x, offsets cloud.Cloud, sigma float64) []filter {
 		}
 	}
 	for i, q := range g.proposals {
+		q.straighten(rows.At(i))
 		for j, column := range g.held {
 			value := g.layout.Extents[column].Near(rows.At(i)[column], (q.low[column]+q.high[column])/2)
 			filters[i].gauges[j].aimAt(q.lowest(column, rows.At(i))-value, q.high[column]-value)

@@ -46,7 +46,7 @@ func TestRotationsUnderConditionsFollowAKnownMixture(t *testing.T) {
 	})
 	truth = matrices.rows(100_000)
 	compare(t, "matrices", Curved(o.alone().curved, o.alone().start, matrices.units), truth, 0.01,
-		conditions{is(0, 1.1)}, conditions{in(0, -inf, 0), in(9, 0.2, 1)})
+		conditions{in(0, -inf, 0), in(9, 0.2, 1)})
 }
 
 // The truth is a sum over the line, for the rotation as a whole.

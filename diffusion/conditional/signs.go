@@ -123,6 +123,20 @@ func (q *question) turn(row []float64) {
 	}
 }
 
+// straighten moves each quaternion of a row that is wholly fixed, so that its difference from the values is the
+// geodesic to them. The chord would not be tangent, and no move could meet all four.
+func (q *question) straighten(row []float64) {
+	for k, span := range q.layout.Spans {
+		if !span.Signed || slices.Max(q.holds[span.From:span.To]) != fixed {
+			continue
+		}
+		sphere, own, way := q.standard.Parts()[k].Alone(), span.Of(row), make([]float64, span.To-span.From)
+		sphere.Project(way, span.Of(q.low))
+		sphere.Log(way, own, way)
+		floats.SubTo(own, span.Of(q.low), way)
+	}
+}
+
 // lowest is a column's lower bound near a row. A quaternion may cross w = 0 if, with the other sign, it still
 // meets the conditions.
 func (q *question) lowest(column int, row []float64) float64 {

@@ -16,6 +16,7 @@ func (s Schema) MatchRows(table *pointfile.Table, own string) (notes []string, e
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", own, err)
 	}
+	rows = s.withoutSurplus(rows)
 	note, err := rows.Align(own, s.Dimension, s.Columns, "the model")
 	if lacking := table.Lacks(s.Columns); err != nil && table.Columns != nil && len(lacking) > 0 && len(lacking) < s.Dimension {
 		return nil, fmt.Errorf("%s lacks the model's column %s; add it, with empty cells where it is not known", own, listed(lacking, mostListed))

@@ -141,3 +141,15 @@ func SuggestRotations(table *pointfile.Table) string {
 	}
 	return strings.Join(factors, ",")
 }
+
+// withoutSurplus leaves a table that cannot be matched by name the columns that training would take, such as a pose without its time.
+func (s Schema) withoutSurplus(table *pointfile.Table) *pointfile.Table {
+	if s.Curved == nil || !s.Curved.Space.HasRotations() || table.Points.Dim <= s.Dimension || table.Columns != nil && s.Columns != nil {
+		return table
+	}
+	body := rotationBody(table, indices(table.Points.Dim), *s.Curved)
+	if len(body) != s.Dimension {
+		return table
+	}
+	return table.Pick(body)
+}

@@ -64,6 +64,7 @@ func (s Schema) Match(table *pointfile.Table, own string) (points cloud.Cloud, n
 		}
 		return table.Points, notes, nil
 	}
+	*table = *s.withoutSurplus(table)
 	note, err := table.Align(own, s.Dimension, s.Columns, "the model")
 	if note != "" {
 		notes = append(notes, note)
