@@ -19,6 +19,8 @@ func benchmarks() []benchmark {
 	return []benchmark{
 		{"overview", "every feature through every interface; the arguments may name features", benchOverview},
 		{"distance", "exact Wasserstein distances, beside POT and SciPy; the arguments may be sizes", benchDistance},
+		{"distance-geodesic", "the same on curved spaces, beside POT; the argument may be a size", benchGeodesicDistance},
+		{"rotations", "test NLL beside that of known laws of rotations; arguments name laws", benchRotations},
 		{"radius", "the radius of a cloud, beside NumPy and SciPy; the arguments may be sizes", benchRadius},
 		{"radius-accuracy", "errors and intervals on shapes of known radius; the argument may be a number of seeds", benchRadiusAccuracy},
 		{"radius-scans", "the processor time of scans of dense lines, beside random clouds", benchRadiusScans},

@@ -49,7 +49,11 @@ func compare(t *testing.T, what string, m *Model, truth cloud.Cloud, tolerance f
 			t.Errorf("%s: a row misses the conditions", what)
 		}
 		points := must(m.layout.Points(rows))
-		near(t, what+": off the manifold", floats.Distance(m.layout.Rows(points).Coords, rows.Coords, inf), 0, 1e-9)
+		again := m.layout.Rows(points)
+		for i, row := range again.Rows() {
+			m.layout.Face(row, rows.At(i))
+		}
+		near(t, what+": off the manifold", floats.Distance(again.Coords, rows.Coords, inf), 0, 1e-9)
 		worst := 0.0
 		for column := range rows.Dim {
 			if !slices.ContainsFunc(given, func(c schema.Condition) bool { return c.Column == column && c.Low == c.High }) {

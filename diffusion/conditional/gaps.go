@@ -150,8 +150,8 @@ func (m *Model) Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, erro
 	}
 	streamsOf := func(int) []*rand.Rand { return diffusion.Streams(0, 0, meanDraws) }
 	return imputed, m.fill(ctx, rows, meanDraws, streamsOf, func(i int, q *question, drawn cloud.Cloud) {
-		q.gather(drawn)
 		mean := m.mean(drawn)
+		q.centre(mean, drawn)
 		if !q.finish(mean) {
 			mean = drawn.At(0) // the draws of a sphere's coordinates cancel
 		}

@@ -164,20 +164,17 @@ func (q *question) overshoots(k int, row []float64) bool {
 	return false
 }
 
-// gather gives one sign to the draws of each quaternion that the question leaves open, so that they have a mean.
-func (q *question) gather(drawn cloud.Cloud) {
-	const passes = 3
+// centre gives a row the mean rotation of the draws, in each quaternion that the question leaves open.
+func (q *question) centre(row []float64, drawn cloud.Cloud) {
 	for _, span := range q.layout.Spans {
 		if !span.Signed || q.bearsOn(span) {
 			continue
 		}
-		mean := drawn.At(0)
-		for range passes {
-			for _, row := range drawn.Rows() {
-				floats.Scale(math.Copysign(1, floats.Dot(span.Of(row), span.Of(mean))), span.Of(row))
-			}
-			mean = drawn.Mean()
+		own := cloud.Cloud{Dim: span.To - span.From}
+		for _, each := range drawn.Rows() {
+			own.Coords = append(own.Coords, span.Of(each)...)
 		}
+		copy(span.Of(row), space.MeanQuaternion(own))
 	}
 }
 

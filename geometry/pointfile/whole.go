@@ -66,10 +66,34 @@ func (t *Table) scanAttributes(whole []int) []int {
 			run = 0
 		}
 	}
-	if run < channels {
+	if run < channels || t.endsInRotation(whole) {
 		return nil
 	}
 	return firstColumns(t.Points.Dim)[position:]
+}
+
+// endsInRotation reports whether every row ends in fractions that are together as large as a
+// quaternion's or a rotation matrix's. Those of a robot on a floor have runs of zeros, which are no colour.
+func (t *Table) endsInRotation(whole []int) bool {
+	const rounding = 0.02
+	dim := t.Points.Dim
+	cells, square := 4, 1.0
+	if dim > 8 {
+		cells, square = 9, 3
+	}
+	if dim < cells || slices.Contains(whole, dim-cells) && slices.Contains(whole, dim-1) {
+		return false
+	}
+	for i := range t.Points.Len() {
+		var sum float64
+		for _, value := range t.Points.At(i)[dim-cells:] {
+			sum += value * value
+		}
+		if math.Abs(sum/square-1) > rounding {
+			return false
+		}
+	}
+	return true
 }
 
 // classColumns gives those of the whole columns that number a few classes.

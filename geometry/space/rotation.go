@@ -136,6 +136,20 @@ func RotationMatrix(x []float64) (matrix [matrixCells]float64) {
 	return matrix
 }
 
+// MeanQuaternion is the unit mean of some quaternions, each with the sign that is nearer to that mean.
+func MeanQuaternion(all cloud.Cloud) []float64 {
+	const passes = 3
+	mean := all.At(0)
+	for range passes {
+		sum := make([]float64, all.Dim)
+		for _, q := range all.Rows() {
+			floats.AddScaled(sum, side(mean, q), q)
+		}
+		mean = floats.ScaleTo(sum, 1/floats.Norm(sum, 2), sum)
+	}
+	return mean
+}
+
 // Seamless writes each point's rotations as matrices, in which near rotations have near coordinates.
 // The points of a space without rotations are returned as they are.
 func (s Space) Seamless(points cloud.Cloud) cloud.Cloud {

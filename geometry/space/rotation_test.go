@@ -74,6 +74,16 @@ func TestRotationKernelMatchesTheSumOfCharacters(t *testing.T) {
 	}
 }
 
+func TestTheMeanOfAHalfTurnSurvivesItsSigns(t *testing.T) {
+	s, random, centre := mustParse(t, "so3:1"), rand.New(rand.NewPCG(1, 2)), []float64{0, 0.6, 0, 0.8}
+	points := cloud.New(400, s.Width())
+	for _, q := range points.Rows() {
+		s.SampleWrappedNormal(q, centre, 0.1, random)
+		floats.Scale(usualSign(q), q)
+	}
+	near(t, "the distance from the centre", s.Distance(MeanQuaternion(points), centre), 0, 0.02)
+}
+
 func mustRead(t *testing.T, s Space, rows cloud.Cloud, names []string) (Units, cloud.Cloud) {
 	t.Helper()
 	units, err := NewUnits(s, "", rows, names)

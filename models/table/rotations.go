@@ -130,3 +130,28 @@ func turning(sample draw, turned []quaternion) draw {
 		return rows, err
 	}
 }
+
+// centreQuaternions fills each quaternion that is all gaps in the rows with the mean of some draws, brought to one sign.
+// The cells' own means would cancel round a half turn, where w ≥ 0 splits a cluster in two.
+func (m *model) centreQuaternions(ctx context.Context, filled, rows cloud.Cloud) error {
+	const draws = 64
+	for _, q := range quaternionsOf(m.layout, m.own.BodyColumns) {
+		for i, row := range rows.Rows() {
+			if slices.ContainsFunc(q, func(column int) bool { return !math.IsNaN(row[column]) }) {
+				continue
+			}
+			drawn, err := m.Complete(ctx, rows.Slice(i, i+1), draws, 0, 0)
+			if err != nil {
+				return err
+			}
+			own, _ := BodyRows(drawn, q)
+			for k, part := range space.MeanQuaternion(own) {
+				filled.At(i)[q[k]] = part
+			}
+			if q.isTurned(filled.At(i)) {
+				q.turn(filled.At(i))
+			}
+		}
+	}
+	return nil
+}

@@ -166,7 +166,7 @@ func (m *model) Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, erro
 	}
 	m.settle(filled, func(i, column int) bool { return math.IsNaN(rows.At(i)[column]) })
 	m.restoreSigns(filled, rows, 1)
-	return filled, nil
+	return filled, m.centreQuaternions(ctx, filled, rows)
 }
 
 func (m *model) LogConditional(ctx context.Context, rows cloud.Cloud, given []int) ([]float64, error) {
