@@ -19,7 +19,11 @@ import (
 
 // benchJacobianDimension sets the dimension that a denoiser shows beside the true one. For single points it
 // compares three estimators by their root mean square error over the scales of the plateau.
-func benchJacobianDimension(ctx context.Context, _ []string) error {
+func benchJacobianDimension(ctx context.Context, args []string) error {
+	if len(args) > 0 {
+		printHeader("Model", "σ", "Dimension", "With the trace at the clean point", "And the squared score (FLIPD)")
+		return eachJacobianSubject(ctx, args, compareEstimators)
+	}
 	printHeader("Subject", "Truth", "Found", "Interval", "A point's error", "With the trace at the clean point", "And the squared score (FLIPD)")
 	return eachJacobianSubject(ctx, nil, func(lab lab, subject jacobianSubject) error {
 		if subject.dimension == 0 {
@@ -29,6 +33,7 @@ func benchJacobianDimension(ctx context.Context, _ []string) error {
 		if err != nil {
 			return err
 		}
+		reading.reader.Draws = models.RowDraws
 		misses, err := reading.pointErrors(ctx, float64(subject.dimension))
 		interval := fmt.Sprintf("%.3g to %.3g", reading.Interval[0], reading.Interval[1])
 		printRow(subject.name(), subject.dimension, reading.Dimension, interval, misses[0], misses[1], misses[2])
@@ -46,7 +51,7 @@ type dimensionReading struct {
 }
 
 func (s jacobianSubject) readDimension(lab lab) (dimensionReading, error) {
-	const points, budget = 200, 120
+	const points, budget = 100, 120
 	if s.spec != "" {
 		known, err := shape.ParseIn(s.spec, s.ambient)
 		if err != nil {
@@ -79,22 +84,12 @@ func (r dimensionReading) pointErrors(ctx context.Context, truth float64) (error
 		if !scale.OnPlateau {
 			continue
 		}
-		sigma := scale.Scale / r.reader.Unit
-		noised, err := r.reader.Locals(ctx, r.clean, sigma)
+		estimates, err := threeEstimates(ctx, r.reader, r.clean, scale.Scale/r.reader.Unit)
 		if err != nil {
 			return errors, err
 		}
-		j, err := jacobian.At(ctx, r.reader.Denoiser, r.clean, sigma)
-		if err != nil {
-			return errors, err
-		}
-		traces, err := j.Trace(diffusion.Streams(1, 0, r.clean.Len()), jacobian.DefaultProducts)
-		if err != nil {
-			return errors, err
-		}
-		for i, trace := range traces {
-			pull := floats.Distance(j.Denoised().At(i), r.clean.At(i), 2) / sigma
-			for k, found := range []float64{noised[i].Value, trace.Value, trace.Value + pull*pull} {
+		for k, values := range estimates {
+			for _, found := range values {
 				squares[k] = append(squares[k], (found-truth)*(found-truth))
 			}
 		}
@@ -103,4 +98,59 @@ func (r dimensionReading) pointErrors(ctx context.Context, truth float64) (error
 		errors[k] = math.Sqrt(stat.Mean(squares[k], nil))
 	}
 	return errors, nil
+}
+
+// threeEstimates gives each point's dimension as Tubular reads it, by the trace at the clean point, and by FLIPD.
+func threeEstimates(ctx context.Context, reader jacobian.Reader, clean cloud.Cloud, sigma float64) (estimates [3][]float64, _ error) {
+	noised, err := reader.Locals(ctx, clean, sigma)
+	if err != nil {
+		return estimates, err
+	}
+	j, err := jacobian.At(ctx, reader.Denoiser, clean, sigma)
+	if err != nil {
+		return estimates, err
+	}
+	traces, err := j.Trace(diffusion.Streams(1, 0, clean.Len()), jacobian.DefaultProducts)
+	for i, trace := range traces {
+		pull := floats.Distance(j.Denoised().At(i), clean.At(i), 2) / sigma
+		for k, found := range []float64{noised[i].Value, trace.Value, trace.Value + pull*pull} {
+			estimates[k] = append(estimates[k], found)
+		}
+	}
+	return estimates, err
+}
+
+// compareEstimators prints the estimators' means at a few samples of a model whose true dimension is unknown.
+func compareEstimators(lab lab, subject jacobianSubject) error {
+	const points = 10
+	model, err := subject.open(lab)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	flat, err := models.FlatOf(model)
+	if err != nil {
+		return err
+	}
+	sampler, err := flat.NewSampler(models.Request{})
+	if err != nil {
+		return err
+	}
+	samples, err := sampler.Sample(lab.ctx, 1, points)
+	if err != nil {
+		return err
+	}
+	reader := jacobian.Reader{Products: jacobian.LeastProducts, Seed: 2}
+	reader.Denoiser, err = flat.Denoiser()
+	if err != nil {
+		return err
+	}
+	for _, sigma := range flat.NoiseSchedule().Snap(diffusion.LogLevels(2.56, 0.01, 5)) {
+		found, err := threeEstimates(lab.ctx, reader, flat.Schema().FromData(samples), sigma)
+		if err != nil {
+			return err
+		}
+		printRow(subject.name(), sigma, stat.Mean(found[0], nil), stat.Mean(found[1], nil), stat.Mean(found[2], nil))
+	}
+	return nil
 }

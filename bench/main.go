@@ -32,7 +32,7 @@ func benchmarks() []benchmark {
 		{"sampler", "the tube sampler against diffusers; arguments name data sets", benchSampler},
 		{"sampler-ablation", "what each part of the tube sampler gains", benchAblation},
 		{"jacobian", "the tube and the ridges as predictors of the latest safe start; arguments name model folders", benchJacobian},
-		{"jacobian-dimension", "the dimension that exact and trained denoisers show, by three estimators", benchJacobianDimension},
+		{"jacobian-dimension", "the dimension that exact and trained denoisers show, by three estimators; arguments name model folders", benchJacobianDimension},
 		{"train-soak", "the memory of every kind and network through a run; -minutes sets its budget", benchTrainingSoak},
 		{"train", "a training step, and the time to equal held-out loss, against PyTorch; the argument may be cuda", benchTrain},
 		{"gpu", "checks and times of training, sampling and serving on the GPU, beside the CPU and PyTorch", benchGPU},

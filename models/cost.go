@@ -20,11 +20,15 @@ const ImportedNetwork, ImportedConvolutions = "imported", "imported-cnn"
 // work at a low resolution. The DDPM's U-Net for CIFAR-10 uses each 170 times on 3,072 numbers.
 const numbersAUse = 16
 
+// importedOverhead is the products' worth of time that such a U-Net spends on each number between its convolutions,
+// in norms and attention. It is most of a small one's call: 0.8 ms for 160,000 weights on 256 numbers.
+const importedOverhead = 64_000
+
 // NetworkCost is that of one point through so many of the model's weights.
 func (m *Manifest) NetworkCost(weights int) Cost {
 	products := weights + convolutionProducts[m.Training.Network]*m.Dimension
 	if m.Training.Network == ImportedConvolutions {
-		products = weights * max(m.Dimension/numbersAUse, 1)
+		products = weights*max(m.Dimension/numbersAUse, 1) + importedOverhead*m.Dimension
 	}
 	return Cost(products)*productCost + Cost(m.Dimension)*numberCost
 }

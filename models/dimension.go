@@ -18,7 +18,12 @@ const (
 	leastCurvePoints, mostCurvePoints, usualScales = 8, 1000, 10
 	// With fewer points than this, their own differences outweigh the error of the roughest traces.
 	fewCurvePoints = 200
+	// A network whose call costs more than this gets the roughest traces for each row too.
+	slowCall Cost = 1e-4
 )
+
+// RowDraws is the number of noise vectors behind a row's dimension, whose spread gives its error.
+const RowDraws = 4
 
 // LocalColumns name the columns of DimensionReader.PerRow.
 var LocalColumns = []string{dimension.LocalColumn, "stderr"}
@@ -45,6 +50,10 @@ func NewDimensionReader(m Model, seed uint64, budget Cost, progress func(stage s
 	}
 	reader := jacobian.Reader{Denoiser: denoiser, Unit: flat.Schema().Scale, Seed: seed, Progress: progress}
 	r := &DimensionReader{model: m, flat: flat, rows: reader, curve: reader}
+	r.rows.Draws = RowDraws
+	if flat.CallCost() > slowCall {
+		r.rows.Products = jacobian.LeastProducts
+	}
 	if budget < fewCurvePoints*r.curvePointCost() {
 		r.curve.Products = jacobian.LeastProducts
 	}

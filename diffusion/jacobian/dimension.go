@@ -27,13 +27,18 @@ type Reader struct {
 	Unit float64
 	// Products is the number for each trace, or 0 for DefaultProducts.
 	Products int
-	Seed     uint64
+	// Draws is the number of noise vectors for each point, or 0 for one. With several, a point's error is
+	// from their spread, and else it is that of the traces alone.
+	Draws int
+	Seed  uint64
 	// Progress, if set, hears the share done.
 	Progress func(stage string, done float64)
 }
 
 // Calls is the number of denoiser calls for one point at one scale.
-func (r Reader) Calls() int { return 2 * (1 + min(r.products(), r.Denoiser.Dim())) }
+func (r Reader) Calls() int { return 2 * r.draws() * (1 + min(r.products(), r.Denoiser.Dim())) }
+
+func (r Reader) draws() int { return max(r.Draws, 1) }
 
 func (r Reader) products() int { return max(cmp.Or(r.Products, DefaultProducts), LeastProducts) }
 
@@ -67,14 +72,15 @@ func (r Reader) Curve(ctx context.Context, clean cloud.Cloud, levels []float64) 
 }
 
 // Locals gives the dimension of the data round each clean point, at the scale sigma: the mean trace
-// of the Jacobian at point ± σ·noise. The errors are those of the traces alone.
+// of the Jacobian at point ± σ·noise.
 // Over the data, the mean is the denoiser's squared error divided by σ².
 //
 // Kamkari et al. ("A Geometric View of Data Complexity: Efficient Local Intrinsic Dimension Estimation with
 // Diffusion Models") take the trace at the clean point, and add ‖D − x‖²/σ². That term is right for an exact
 // denoiser, but it squares a network's error, or a point's own distance from the shape, and divides it by σ².
 // It has no place at a noised point, where it would count the normals. A network was trained at noised
-// points only, and opposite noises cancel the first order of the curvature's 1/(1 − δκ).
+// points only, and at a clean image its trace is often negative. Opposite noises
+// cancel the first order of the curvature's 1/(1 − δκ).
 func (r Reader) Locals(ctx context.Context, clean cloud.Cloud, sigma float64) ([]Estimate, error) {
 	return r.locals(ctx, clean, sigma, func(done float64) { r.progress("reading the dimension at each point", done) })
 }
@@ -83,27 +89,46 @@ func (r Reader) locals(ctx context.Context, clean cloud.Cloud, sigma float64, pr
 	dimensions := make([]Estimate, clean.Len())
 	err := inBlocks(clean, r.Seed, func(first int, block cloud.Cloud, streams []*rand.Rand) error {
 		progress(float64(first) / float64(clean.Len()))
-		x := noised(block, sigma, streams)
-		mirrored := block.Clone()
-		floats.Add(mirrored.Coords, block.Coords)
-		floats.Sub(mirrored.Coords, x.Coords)
-		for _, side := range []cloud.Cloud{x, mirrored} {
-			j, err := At(ctx, r.Denoiser, side, sigma)
+		means := cloud.New(block.Len(), r.draws())
+		for draw := range r.draws() {
+			pairs, err := r.pair(ctx, block, sigma, streams)
 			if err != nil {
 				return err
 			}
-			traces, err := j.Trace(streams, r.products())
-			if err != nil {
-				return err
+			for i, pair := range pairs {
+				means.At(i)[draw], dimensions[first+i] = pair.Value, pair
 			}
-			for i, trace := range traces {
-				sum := &dimensions[first+i]
-				sum.Value, sum.Error = sum.Value+trace.Value/2, math.Hypot(sum.Error, trace.Error/2)
+		}
+		if r.draws() > 1 {
+			for i, values := range means.Rows() {
+				dimensions[first+i] = meanOf(values)
 			}
 		}
 		return nil
 	})
 	return dimensions, err
+}
+
+// pair is the mean trace at each point plus and minus one draw of noise.
+func (r Reader) pair(ctx context.Context, clean cloud.Cloud, sigma float64, streams []*rand.Rand) ([]Estimate, error) {
+	x, mirrored := noised(clean, sigma, streams), clean.Clone()
+	floats.Add(mirrored.Coords, clean.Coords)
+	floats.Sub(mirrored.Coords, x.Coords)
+	means := make([]Estimate, clean.Len())
+	for _, side := range []cloud.Cloud{x, mirrored} {
+		j, err := At(ctx, r.Denoiser, side, sigma)
+		if err != nil {
+			return nil, err
+		}
+		traces, err := j.Trace(streams, r.products())
+		if err != nil {
+			return nil, err
+		}
+		for i, trace := range traces {
+			means[i] = Estimate{means[i].Value + trace.Value/2, math.Hypot(means[i].Error, trace.Error/2)}
+		}
+	}
+	return means, nil
 }
 
 func (r Reader) progress(stage string, done float64) {

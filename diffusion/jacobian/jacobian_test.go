@@ -199,6 +199,18 @@ func (b blurred) Denoise(dst, x cloud.Cloud, sigma float64) error {
 	return err
 }
 
+// On a circle every point has the same dimension, so the points' scatter is all error.
+func TestDrawsGiveAPointItsError(t *testing.T) {
+	known := must(shape.ParseIn("circle", 2))
+	reader := Reader{Denoiser: exact.OfShape(known), Draws: 4}
+	var values []float64
+	variance := 0.0
+	for _, local := range must(reader.Locals(t.Context(), known.Sample(2000, diffusion.Stream(1, 0)), 0.3)) {
+		values, variance = append(values, local.Value), variance+local.Error*local.Error/2000
+	}
+	near(t, "the error over the scatter", math.Sqrt(variance)/stat.StdDev(values, nil), 1, 0.1)
+}
+
 func TestAPointsResultIsItsOwn(t *testing.T) {
 	known := must(shape.ParseIn("sphere:n=40", 4096))
 	points := known.Sample(70, diffusion.Stream(1, 0))

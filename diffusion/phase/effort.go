@@ -48,7 +48,7 @@ func (o Options) Seconds(dim int, callSeconds float64) float64 {
 	runs, runCalls, otherCalls, fixedCalls := 27.0, 30.0, float64(chainCalls), 300_000.0
 	if o.Brief {
 		runs, runCalls, fixedCalls = float64(len(spreadMultiples)+1), 17, 0
-		otherCalls = dealtParts*briefSampleCalls + 12*ridgeCalls/briefRidgeShare
+		otherCalls = dealtParts*briefSampleCalls + 12*ridgeCalls
 	}
 	transport := 0.0
 	if dim <= mostPlainDim {

@@ -12,8 +12,6 @@ import (
 const (
 	// RidgeStretch is the stretch 1/(1 − δκ) half way from a shape to its centre of curvature.
 	RidgeStretch = 2
-	// A brief analysis measures one particle in briefRidgeShare.
-	briefRidgeShare = 2
 	// leastOnRidges particles at the peak place it; fewer could be a few odd points.
 	leastOnRidges = 10
 	// The curve begins at this many of the data's widest spreads, where a stretch of 2 would need
@@ -48,7 +46,7 @@ type RidgePoint struct {
 func (s *study) measureRidges(result *Result) error {
 	particles, ratio := s.Particles, strideRatio
 	if s.Brief {
-		particles, ratio = s.Particles/briefRidgeShare, 2
+		ratio = 2
 	}
 	steps := s.ladder(s.stepAt(highestRidgeSpreads*s.axes.Spread[0]), ratio)
 	ridges := Ridges{Particles: particles, Curve: make([]RidgePoint, len(steps))}
