@@ -1,6 +1,7 @@
 package models_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -40,7 +41,7 @@ func TestADenoiserIsOfOneClass(t *testing.T) {
 		}
 		flat, err := models.FlatOf(chosen)
 		name := models.DenoiserName(chosen)
-		if err != nil || flat.Schema().Dimension != want || !strings.HasSuffix(name, "class "+string(rune('0'+want))) {
+		if err != nil || flat.Schema().Dimension != want || !strings.HasSuffix(name, fmt.Sprint("class ", want)) {
 			t.Errorf("class %d gave %q: %v", want, name, err)
 		}
 	}

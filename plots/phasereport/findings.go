@@ -1,6 +1,7 @@
 package phasereport
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,7 +76,9 @@ func (r Report) lastStep() int { return len(r.Sigma) - 1 }
 
 func ridgesText(ridges phase.Ridges) string {
 	if ridges.Peak == nil {
-		return fmt.Sprintf("too few of %d particles meet one to place a peak", ridges.Particles)
+		most := slices.MaxFunc(ridges.Curve, func(a, b phase.RidgePoint) int { return cmp.Compare(a.Median, b.Median) })
+		const text = "too few of %d particles meet one to place a peak; their median stretch is highest, %.2f, at %s"
+		return fmt.Sprintf(text, ridges.Particles, most.Median, levelText(&most.Level))
 	}
 	onset, end := "the first step measured", "the last step"
 	if ridges.Onset != nil {
