@@ -93,7 +93,7 @@ func (e *embedder) choose(ctx context.Context) (*layout, error) {
 		l.grow(sample, e.random)
 	}
 	s.pairs = sample
-	challengers, err := s.challengers(field[0])
+	challengers, err := s.challengers(field)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func (e *embedder) finish(ctx context.Context, l *layout) error {
 	all.divide(e.unit)
 	l.grow(all, e.random)
 	stages, progress, steps := polishFor(all.count()), e.progress("fitting"), 0
-	return l.fit(ctx, all, stages, func() {
+	return l.polish(ctx, all, stages, func() {
 		steps++
 		progress(float64(steps) / float64(stepsOf(stages)))
 	})

@@ -151,7 +151,7 @@ func TestLandmarksAndNeighboursPlaceEveryNode(t *testing.T) {
 		t.Fatal(err)
 	}
 	field[0].grow(all, random)
-	if err := field[0].fit(t.Context(), all, polish, func() {}); err != nil || field[0].distortion > 1e-4 {
+	if err := field[0].polish(t.Context(), all, polish, func() {}); err != nil || field[0].distortion > 1e-4 {
 		t.Errorf("distortion %g, %v", field[0].distortion, err)
 	}
 }

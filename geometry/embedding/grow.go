@@ -31,7 +31,7 @@ type grower struct {
 func (l *layout) grow(p pairs, random *rand.Rand) {
 	g := newGrower(l, p, random)
 	for _, i := range g.outwards() {
-		anchor := g.anchorOf(i)
+		anchor, nearest := g.anchorOf(i, depthPreference), g.anchorOf(i, 0)
 		depth := g.depths[anchor.Index]
 		stretch := max(depth+g.eccentricities[i]-g.eccentricities[anchor.Index], 0) / max(depth, leastRadius)
 		whole := 0.0
@@ -39,11 +39,14 @@ func (l *layout) grow(p pairs, random *rand.Rand) {
 			whole += spreadAt(block, anchor.Index)
 		}
 		for f, block := range l.blocks {
-			share, r := math.Sqrt(spreadAt(block, anchor.Index)/whole), norm(block.At(anchor.Index))
+			share := math.Sqrt(spreadAt(block, anchor.Index) / whole)
 			if l.factors[f].curvature < 0 {
-				r = min(r*stretch, r+share*anchor.Distance)
+				r := norm(block.At(anchor.Index))
+				g.put(f, i, anchor.Index, min(r*stretch, r+share*anchor.Distance), share*anchor.Distance)
+			} else {
+				// A deep anchor may lie on the far side of a sphere, from where the node would never return.
+				g.put(f, i, nearest.Index, norm(block.At(nearest.Index)), share*nearest.Distance)
 			}
-			g.put(f, i, anchor.Index, r, share*anchor.Distance)
 		}
 		g.settle(i)
 	}
@@ -66,7 +69,7 @@ func treeStart(p pairs, factors []factor, reach float64, random *rand.Rand) *lay
 	for k, i := range g.outwards() {
 		anchor := neighbours.Neighbour{Index: i}
 		if k > 0 {
-			anchor = g.anchorOf(i)
+			anchor = g.anchorOf(i, depthPreference)
 		}
 		for f := range factors {
 			g.put(f, i, anchor.Index, share*(g.eccentricities[i]-radius), share*anchor.Distance)
@@ -105,10 +108,10 @@ func (g grower) outwards() []int {
 	return slices.DeleteFunc(order, func(i int) bool { return !math.IsNaN(g.depths[i]) })
 }
 
-func (g grower) anchorOf(i int) (anchor neighbours.Neighbour) {
+func (g grower) anchorOf(i int, preference float64) (anchor neighbours.Neighbour) {
 	best := math.Inf(-1)
 	consider := func(to neighbours.Neighbour) {
-		if score := depthPreference*g.depths[to.Index] - to.Distance; score > best {
+		if score := preference*g.depths[to.Index] - to.Distance; score > best {
 			anchor, best = to, score
 		}
 	}

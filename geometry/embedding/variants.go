@@ -13,6 +13,8 @@ import (
 const (
 	// A generation has this many fresh starts of some factors, and as many changes to the signature.
 	restarts, changes = 6, 8
+	// slightCurvature changes a distance by about a part in 1,000.
+	slightCurvature = 0.02
 )
 
 // variants are layouts that differ from the leader in a factor or two.
@@ -51,16 +53,23 @@ func dimOf(factors []factor) (dim int) {
 
 // challengers are the starts that a larger sample favours. A tree that is laid out whole has no branch in
 // another's way, and a flat factor may now have the evidence to be a sphere.
-func (s search) challengers(leader *layout) ([]*layout, error) {
-	found := s.treeStarts(leader.factors)
-	flat := slices.IndexFunc(leader.factors, func(f factor) bool { return f.curvature == 0 })
-	if s.given != nil || flat < 0 {
+func (s search) challengers(field []*layout) ([]*layout, error) {
+	found, flat := s.treeStarts(field[0].factors), -1
+	var leader *layout
+	for k := 0; k < len(field) && flat < 0 && s.given == nil; k++ {
+		leader = field[k].tidy()
+		flat = slices.IndexFunc(leader.factors, func(f factor) bool { return f.curvature == 0 })
+	}
+	if flat < 0 {
 		return found, nil
 	}
 	bent := leader.without(flat)
 	bent.addBent(factor{curvature: 1}, leader.blocks[flat].Clone())
+	// A slight curvature, such as a continent's, is found only from the flat fit itself.
+	freed := leader.without(flat)
+	freed.add(factor{curvature: slightCurvature}, leader.blocks[flat].Clone())
 	round, err := s.restarted(leader, []int{flat}, []factor{{leader.factors[flat].dim, 1, anySign}})
-	return append(found, bent, round), err
+	return append(found, bent, freed, round), err
 }
 
 // restarted puts fresh factors in place of some, and starts them from the distances that the others leave unexplained.
@@ -144,14 +153,17 @@ func beside(left, right cloud.Cloud) cloud.Cloud {
 	return both
 }
 
-// tidy joins the flat factors into one, and puts spheres first and flat space last. A hyperbolic line is flat.
+// tidy joins the flat factors into one, and puts spheres first and flat space last. A hyperbolic line is
+// flat, and so is a circle that the points reach less than half way round.
 func (l *layout) tidy() *layout {
 	order := span(0, len(l.factors))
 	slices.SortStableFunc(order, func(f, g int) int { return cmp.Compare(l.factors[g].curvature, l.factors[f].curvature) })
 	tidied, flat := &layout{distortion: l.distortion}, cloud.Cloud{}
 	for _, f := range order {
-		switch curvature := l.factors[f].curvature; {
-		case curvature > leastCurvature, curvature < -leastCurvature && l.factors[f].dim > 1:
+		curvature, coords := l.factors[f].curvature, l.blocks[f].Coords
+		isLine := l.factors[f].dim == 1 && curvature*square(slices.Max(coords)-slices.Min(coords)) < math.Pi*math.Pi
+		switch {
+		case math.Abs(curvature) > leastCurvature && !isLine:
 			tidied.add(l.factors[f], l.blocks[f])
 		case flat.Dim == 0:
 			flat = l.blocks[f]
