@@ -26,7 +26,7 @@ const (
 )
 
 // distil fits a mixture to draws from a blend of the kernel estimates and the mixtures so far, if that blend
-// is clearly better than those alone. The network then learns from the same draws.
+// is better than those alone. The network then learns from the same draws.
 func (f *fitter) distil() (done bool, err error) {
 	smooth, err := f.merge(f.doublings)
 	if err != nil {
@@ -34,7 +34,8 @@ func (f *fitter) distil() (done bool, err error) {
 	}
 	shares, logDensity := f.kernels.blendWith(smooth.heldOut)
 	promise := stat.Mean(logDensity, nil)
-	if !ClearlyAbove(logDensity, smooth.heldOut) || promise < smooth.merit()+leastDetailGain {
+	isClear := ClearlyAbove(logDensity, smooth.heldOut) && promise > smooth.merit()+leastDetailGain
+	if !isClear && !f.isCramped(promise) {
 		return false, nil
 	}
 	f.detailed, f.promise, f.smooth, f.smoothShare = true, promise, smooth.Mixture, shares[0]
@@ -47,6 +48,14 @@ func (f *fitter) distil() (done bool, err error) {
 	}
 	f.best, err = f.merge([]candidate{f.doublings[0], body})
 	return true, err
+}
+
+// isCramped reports whether the best mixture is near the most components allowed, and behind the promise.
+// That speaks for detail where the held-out points are too few to prove it.
+func (f *fitter) isCramped(promise float64) bool {
+	const leastSize, nearMost = 8, 5
+	best := bestOf(f.doublings)
+	return best.size() >= max(leastSize, f.most/nearMost) && promise > best.merit()+2*leastDetailGain
 }
 
 // blurBy has the source blur its points by the kernels. A place that has come up twice is likely to come up
