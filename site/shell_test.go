@@ -23,7 +23,8 @@ func TestTheClientIsSmall(t *testing.T) {
 		t.Fatal(err)
 	}
 	var zipped bytes.Buffer
-	zipper := gzip.NewWriter(&zipped)
+	// This is the level that the server sends.
+	zipper, _ := gzip.NewWriterLevel(&zipped, gzip.BestCompression)
 	_, _ = zipper.Write(files["tubular.wasm"].Data)
 	_ = zipper.Close()
 	t.Logf("the WASM client is %d bytes gzipped", zipped.Len())

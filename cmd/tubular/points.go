@@ -62,8 +62,7 @@ func readFile(cmd *cobra.Command, path string, options pointfile.Options) (*poin
 		}
 		defer file.Close()
 		in = file
-		// A link that leads out of the folder is not followed either.
-		options.Beside = func(name string) (io.ReadCloser, error) { return os.OpenInRoot(filepath.Dir(path), name) }
+		options.Beside = pointfile.InFolder(filepath.Dir(path))
 	}
 	table, err := readFrom(cmd, in, options)
 	if err != nil {

@@ -1,7 +1,6 @@
 package mesh
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -21,7 +20,7 @@ const (
 
 // Folds describes how a mesh bends, beyond what noise explains.
 type Folds struct {
-	// Creases are the edges where no smooth shape would fold so, sharpest first, and Branches those of three sides or more.
+	// Creases are the edges where no smooth shape would fold so, with the sharpest first, and Branches those of three sides or more.
 	Creases, Branches []Edge
 	// Steepest is the largest fold, in radians.
 	Steepest float64
@@ -43,9 +42,11 @@ func (m *Mesh) Folds(noise float64) (folds Folds) {
 		folds.Steepest = max(folds.Steepest, e.Fold)
 		if e.Fold >= sharpFold || e.Fold > faintFold && e.Fold > foldContrast*m.foldBeside(e) {
 			folds.Creases = append(folds.Creases, e)
+			if e.Fold > folds.Creases[0].Fold {
+				folds.Creases[0], folds.Creases[len(folds.Creases)-1] = e, folds.Creases[0]
+			}
 		}
 	}
-	slices.SortStableFunc(folds.Creases, func(a, b Edge) int { return cmp.Compare(b.Fold, a.Fold) })
 	return folds
 }
 

@@ -4,10 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
-	"net/url"
-	"path"
 	"strings"
 )
 
@@ -85,21 +82,13 @@ func (g *gltfReader) buffer(number int) (data []byte, err error) {
 // bufferBeside reads a buffer from the glTF file's own folder, or one within it.
 func (g *gltfReader) bufferBeside(uri string) ([]byte, error) {
 	const advice = "export the model as one .glb file"
-	name, err := url.PathUnescape(uri)
-	if err != nil {
-		name = uri
-	}
-	name = path.Clean(name)
 	if g.options.Beside == nil {
 		return nil, fmt.Errorf("the glTF file keeps its data in another file, %s, which did not come with it; %s", quoted(uri), advice)
 	}
-	if !fs.ValidPath(name) || strings.Contains(name, ":") {
-		return nil, fmt.Errorf("the glTF file keeps its data in %s, outside its own folder; %s", quoted(uri), advice)
-	}
-	file, err := g.options.Beside(name)
+	file, err := g.options.Beside(uri)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s, which holds the glTF file's data (%s); put it beside that file, or %s",
-			quoted(name), printable(err.Error()), advice)
+			quoted(uri), printable(err.Error()), advice)
 	}
 	defer file.Close()
 	data, err := io.ReadAll(&limitedReader{reader: file, read: g.bufferBytes, limit: g.options.MaxBytes})

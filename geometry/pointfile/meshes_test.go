@@ -5,8 +5,8 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"math"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -171,20 +171,18 @@ func TestFaultyMeshesAreNamedWithoutAllocating(t *testing.T) {
 }
 
 func TestGLTFBuffersComeOnlyFromItsOwnFolder(t *testing.T) {
-	folder := fstest.MapFS{"parts/a b.bin": {Data: []byte(gltfBuffer)}}
-	var asked []string
-	options := Options{Beside: func(name string) (io.ReadCloser, error) {
-		asked = append(asked, name)
-		return folder.Open(name)
-	}}
-	for uri, isRead := range map[string]bool{"./parts/a%20b.bin": true, "../a.bin": false, "/a.bin": false, "x/%2e%2e/../a": false, "file:a": false} {
-		_, err := Read(strings.NewReader(gltf(`"uri":"`+uri+`",`)), options)
+	outer := t.TempDir()
+	buffer := &fstest.MapFile{Data: []byte(gltfBuffer)}
+	if err := os.CopyFS(outer, fstest.MapFS{"a.bin": buffer, "own/parts/a b.bin": buffer}); err != nil {
+		t.Fatal(err)
+	}
+	for uri, isRead := range map[string]bool{
+		"./parts/a%20b.bin": true, "../a.bin": false, outer + "/a.bin": false, "%2e%2e/a.bin": false, "file://" + outer + "/a.bin": false,
+	} {
+		_, err := Read(strings.NewReader(gltf(`"uri":"`+uri+`",`)), Options{Beside: InFolder(outer + "/own")})
 		if (err == nil) != isRead {
 			t.Errorf("%s: error %v", uri, err)
 		}
-	}
-	if !slices.Equal(asked, []string{"parts/a b.bin"}) {
-		t.Errorf("opened %q", asked)
 	}
 	_, err := Read(strings.NewReader(embeddedGLTF), Options{MaxPoints: 3})
 	if !errors.Is(err, ErrTooLarge) {

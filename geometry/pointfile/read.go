@@ -58,9 +58,8 @@ type Options struct {
 	KeepText bool
 	// Faces also reads the faces of a mesh, for Table.Faces.
 	Faces bool
-	// Beside opens a file by its path within the folder of the one being read, where a glTF file may keep its
-	// buffers. While it is nil, such a file is refused.
-	Beside func(name string) (io.ReadCloser, error)
+	// Beside opens a file that a glTF file keeps a buffer in; see InFolder. While it is nil, such a file is refused.
+	Beside func(uri string) (io.ReadCloser, error)
 	// MaxBytes limits the size of the file, both as given and after decompression.
 	MaxBytes int64
 	// MaxPoints limits the number of points, and MaxValues points × columns.

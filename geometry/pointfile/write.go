@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 // back as the same float64, so data far from the origin loses nothing.
 type Writer struct {
 	out      io.Writer
-	zipper   *gzip.Writer
+	zipper   io.WriteCloser
 	template template
 	buffer   []byte
 
@@ -26,16 +27,22 @@ type Writer struct {
 // CheckName reports whether NewWriter knows the name's extension, and whether that format holds
 // points of dimension dim. A dim of 0 stands for one that is not known yet.
 func CheckName(name string, dim int) error {
-	extension, _ := splitExtension(name)
+	extension, zipped := splitExtension(name)
 	layout, known := layouts[extension]
 	if !known {
 		return fmt.Errorf("%s does not end in a known format; use one of %s, with .gz to compress", name, strings.Join(slices.Sorted(maps.Keys(layouts)), ", "))
+	}
+	if zipped && !writesGzip {
+		return fmt.Errorf("%s: the page does not compress files; leave out .gz", name)
 	}
 	if layout.dim != 0 && dim != 0 && dim != layout.dim {
 		return fmt.Errorf("%s: this format holds %d coordinates, not %d; use .csv, .npy or .off", name, layout.dim, dim)
 	}
 	return nil
 }
+
+// writesGzip is false in the browser, whose download is spared the compressor.
+const writesGzip = runtime.GOOS != "js"
 
 func splitExtension(name string) (extension string, zipped bool) {
 	name, zipped = strings.CutSuffix(strings.ToLower(name), ".gz")
@@ -93,7 +100,7 @@ func templateFor(extension string, columns []string, forms []Form, rows, dim int
 
 func newWriter(w io.Writer, zipped bool) *Writer {
 	writer := &Writer{out: w, buffer: make([]byte, 0, 2*bufferBytes)}
-	if zipped {
+	if zipped && writesGzip {
 		// Digits hardly repeat, so searching for matches costs time and saves nothing.
 		writer.zipper, _ = gzip.NewWriterLevel(w, gzip.HuffmanOnly)
 		writer.out = writer.zipper

@@ -72,6 +72,7 @@ func strandsOrSheet(ctx context.Context, f *fit, strands *Result, seen atlas.Sig
 	switch {
 	case !fits && resolved && (!strands.sideBySide() || strands.Components < fewestSlices && !strands.fit.survey.Coiled()):
 		return strands, nil
+	case strands.blurredCoil() && sheet.Edges:
 	case !apart && (sheet.Components > 0 || strands.Verdict == Resolved):
 		return sheet, nil
 	case strands.Verdict == Resolved || fits && strands.Verdict != Noisy:
@@ -118,6 +119,13 @@ func (r *Result) standsApart() bool {
 		}
 	}
 	return v.Coiled() || v.Components < fewestSlices && 4*v.uncovered < v.Points.Len()
+}
+
+// blurredCoil reports a few strands that wind beside themselves under loud noise. Their charts then step across
+// some turns, so that the gaps seem to converge as those of meridians do, though the band that they fill has no pole.
+func (r *Result) blurredCoil() bool {
+	v := r.fit.survey
+	return v != nil && r.Verdict == Noisy && r.Components < fewestRows && v.Coiled()
 }
 
 // sideBySide reports pieces that are, nearly everywhere, nearer to each other than they bend.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/mesh"
+	"github.com/tubular/tubular/geometry/reach/internal/smooth"
 )
 
 const (
@@ -20,6 +21,8 @@ const (
 	coarsestScale, mostScales = 0.25, 12
 	// It ends after a scale that took over lastPatches in three coordinates, since each costs more than all before it.
 	lastPatches = 1500
+	// A cloud that fills its space has no patches, but its cells multiply as fast. Those too are for three coordinates.
+	curveCells = 100_000
 )
 
 // CheckScale fails for a scale that is not a positive length.
@@ -41,7 +44,7 @@ func Smooth(ctx context.Context, points cloud.Cloud, scale float64, options Opti
 	if err != nil {
 		return nil, err
 	}
-	return f.smoothAt(ctx, scale)
+	return f.smoothAt(ctx, scale, math.MaxInt)
 }
 
 // SmoothCurve is Smooth at each of a range of scales, finest first. They stop where the points are too far apart,
@@ -55,7 +58,10 @@ func SmoothCurve(ctx context.Context, points cloud.Cloud, options Options) ([]*S
 	var curve []*Smoothed
 	for step := range mostScales {
 		options.report("smoothing", float64(step)/mostScales)
-		s, err := f.smoothAt(ctx, coarsestScale*f.unit*math.Pow(2, -float64(step)/2))
+		s, err := f.smoothAt(ctx, coarsestScale*f.unit*math.Pow(2, -float64(step)/2), curveCells*9/max(f.points.Dim*f.points.Dim, 9))
+		if errors.Is(err, smooth.ErrTooFine) {
+			break
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -98,7 +104,7 @@ func (r *Result) AddSmoothed(ctx context.Context, points cloud.Cloud, scale floa
 		r.Smoothed = []*Smoothed{s}
 		return err
 	}
-	if r.Verdict == Resolved || r.Verdict == Flat {
+	if r.Verdict == Resolved || r.Verdict == Flat || r.fit != nil && r.fit.points.Dim > mostSmoothedAxes {
 		return nil
 	}
 	curve, err := SmoothCurve(ctx, points, options)

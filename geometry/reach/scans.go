@@ -42,18 +42,16 @@ func measureScan(ctx context.Context, f *fit, lines atlas.Sighting, options Opti
 	if 4*len(crossings) < 3*lineProbes {
 		return nil, nil
 	}
-	slices.SortFunc(crossings, func(a, b crossing) int { return a.nearer - b.nearer })
-	nearer := crossings[len(crossings)/2].nearer
-	gaps := make([]float64, len(crossings))
+	gaps, nearer := make([]float64, len(crossings)), make([]float64, len(crossings))
 	for i, c := range crossings {
-		gaps[i] = c.gap
+		gaps[i], nearer[i] = c.gap, float64(c.nearer)
 	}
 	slices.Sort(gaps)
 	if !f.liesInLines(crossings, gaps[len(gaps)/4]) {
 		return nil, ctx.Err()
 	}
 	// Twice the points within one gap take in the lines on both sides.
-	r, err := measureAs(ctx, f, atlas.Sighting{Dim: 2, Neighbours: 2 * nearer, Rows: true, DenseRows: true}, options)
+	r, err := measureAs(ctx, f, atlas.Sighting{Dim: 2, Neighbours: 2 * int(atlas.Median(nearer)), Rows: true, DenseRows: true}, options)
 	if err != nil || r.Verdict != Flat && (r.Verdict != Resolved || *r.Radius < gaps[len(gaps)/2]) {
 		return nil, err
 	}

@@ -60,7 +60,7 @@ type Smoothed struct {
 }
 
 // smoothAt measures the fit's points at a scale in the input's units.
-func (f *fit) smoothAt(ctx context.Context, scale float64) (*Smoothed, error) {
+func (f *fit) smoothAt(ctx context.Context, scale float64, mostCells int) (*Smoothed, error) {
 	s := &Smoothed{Scale: scale, Witness: [][]float64{}, sample: f.sample}
 	switch {
 	case f.points.Dim > mostSmoothedAxes:
@@ -70,7 +70,7 @@ func (f *fit) smoothAt(ctx context.Context, scale float64) (*Smoothed, error) {
 		s.Reason = "the scale is as large as the whole shape"
 		return s, nil
 	}
-	surface, err := smooth.New(ctx, f.points, f.index, scale/f.unit)
+	surface, err := smooth.New(ctx, f.points, f.index, scale/f.unit, mostCells)
 	if err != nil {
 		return nil, err
 	}

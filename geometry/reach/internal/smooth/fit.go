@@ -132,7 +132,9 @@ func (f *fitter) weigh(centre []float64) {
 	}
 	floats.Scale(1/total, f.mean)
 	floats.Scale(1/total, moments)
-	f.covariance.SymRankOne(f.covariance, -1, mat.NewVecDense(dim, f.mean))
+	for a, v := range f.mean {
+		kernel.Axpy(moments[a*dim:][:dim], -v, f.mean)
+	}
 	if !f.eigen.Factorize(f.covariance, true) {
 		return
 	}
@@ -259,9 +261,13 @@ func (f *fitter) regress(tangents cloud.Cloud) (quadric, bool) {
 
 // influence returns the factors of a point's terms that give its part in a sum of the coefficients.
 func (q quadric) influence(sum []float64) []float64 {
-	var factors mat.VecDense
-	factors.MulVec(q.inverse, mat.NewVecDense(len(sum), sum))
-	return factors.RawVector().Data
+	factors := make([]float64, len(sum))
+	for k := range factors {
+		for l, v := range sum {
+			factors[k] += q.inverse.At(k, l) * v
+		}
+	}
+	return factors
 }
 
 // readCurvature sets the patch's curvatures and errors, in the cloud's units, and its second derivatives, in scales.

@@ -10,6 +10,7 @@ package smooth
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -64,7 +65,9 @@ type cells struct {
 }
 
 // pool takes each point that is in no cell yet as the centre of one. weights is nil where each counts once.
-func pool(ctx context.Context, points cloud.Cloud, index *neighbours.Index, weights []float64, radius float64) (cells, error) {
+func pool(
+	ctx context.Context, points cloud.Cloud, index *neighbours.Index, weights []float64, radius float64, most int,
+) (cells, error) {
 	c := cells{means: cloud.Cloud{Dim: points.Dim}, witnesses: cloud.Cloud{Dim: points.Dim}}
 	search, random := index.NewSearcher(), rand.New(rand.NewPCG(3, 3))
 	isPooled, sum := make([]bool, points.Len()), make([]float64, points.Dim)
@@ -74,6 +77,9 @@ func pool(ctx context.Context, points cloud.Cloud, index *neighbours.Index, weig
 		}
 		if err := ctx.Err(); err != nil {
 			return c, err
+		}
+		if len(c.counts) == most {
+			return c, ErrTooFine
 		}
 		near := slices.DeleteFunc(search.Within(points.At(seed), radius), func(n neighbours.Neighbour) bool { return isPooled[n.Index] })
 		clear(sum)
@@ -96,9 +102,12 @@ func pool(ctx context.Context, points cloud.Cloud, index *neighbours.Index, weig
 	return c, nil
 }
 
-// New smooths the indexed points at a scale.
-func New(ctx context.Context, points cloud.Cloud, index *neighbours.Index, scale float64) (*Surface, error) {
-	pooled, err := pool(ctx, points, index, nil, cellRadius*scale)
+// ErrTooFine is the error for a scale that takes more cells than were allowed.
+var ErrTooFine = errors.New("the scale takes too many cells")
+
+// New smooths the indexed points at a scale, unless they fill more than mostCells.
+func New(ctx context.Context, points cloud.Cloud, index *neighbours.Index, scale float64, mostCells int) (*Surface, error) {
+	pooled, err := pool(ctx, points, index, nil, cellRadius*scale, mostCells)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +117,7 @@ func New(ctx context.Context, points cloud.Cloud, index *neighbours.Index, scale
 		return s, nil
 	}
 	if s.Dim == 1 {
-		s.cells, err = pool(ctx, points, index, nil, curveCellRadius*scale)
+		s.cells, err = pool(ctx, points, index, nil, curveCellRadius*scale, mostCells)
 		if err != nil {
 			return nil, err
 		}
@@ -144,7 +153,7 @@ func (s *Surface) findDimension(points cloud.Cloud) {
 
 // cover fits a patch at places about a scale apart.
 func (s *Surface) cover(ctx context.Context, total float64) error {
-	places, err := pool(ctx, s.cells.means, s.cells.index, s.cells.counts, s.Scale)
+	places, err := pool(ctx, s.cells.means, s.cells.index, s.cells.counts, s.Scale, math.MaxInt)
 	if err != nil {
 		return err
 	}
