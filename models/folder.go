@@ -58,6 +58,14 @@ func (f *Folder) Nested(manifest Manifest, role string) *Folder {
 	return &Folder{Manifest: manifest, Store: f.Store, role: role}
 }
 
+// With is a copy of the folder that has one more file, and is not written yet.
+func (f *Folder) With(name string, contents []byte) *Folder {
+	files := maps.Clone(f.contents)
+	delete(files, ManifestFile)
+	files[name] = contents
+	return NewFolder(f.Manifest, files)
+}
+
 // Info returns the folder, for a model that embeds it.
 func (f *Folder) Info() *Folder { return f }
 

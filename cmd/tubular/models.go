@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 
@@ -37,28 +36,4 @@ func modelsCommand() *cobra.Command {
 			})
 		},
 	}
-}
-
-func exportCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "export MODEL -o DIR",
-		Short: "Copy a model for deployment: its ONNX files and model.json, without the checkpoint",
-		Args:  argumentCount(1, 1),
-	}
-	output := cmd.Flags().StringP("output", "o", "", "the folder to write")
-	overwrite := cmd.Flags().Bool("overwrite", false, "replace the model that the folder holds")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *output == "" {
-			return errors.New("name the folder to write with -o DIR")
-		}
-		model, err := models.Open(args[0])
-		if err != nil {
-			return err
-		}
-		if err := model.Info().Export(*output, *overwrite); err != nil {
-			return err
-		}
-		return report(cmd, map[string]string{"output": *output}, func(w io.Writer) { fmt.Fprintln(w, "wrote", *output) })
-	}
-	return cmd
 }

@@ -77,6 +77,20 @@ func (p Process) Timestep(sigma float64) float64 {
 	return float64(p.Steps.StepOf(sigma) - 1)
 }
 
+// Reading gives the weights of x and of the network's answer in the denoised point.
+func (p Process) Reading(sigma float64) (fromX, fromAnswer float64) {
+	divisor := p.Divisor(sigma)
+	switch p.Prediction {
+	case Noise:
+		return 1, -sigma
+	case Velocity:
+		return 1 / (divisor * divisor), -sigma / divisor
+	case Flow:
+		return 1 / divisor, -sigma / divisor
+	}
+	return 0, 1
+}
+
 // Divisor takes x = clean + σ·noise to what the network sees.
 func (p Process) Divisor(sigma float64) float64 {
 	if p.Prediction == Flow {

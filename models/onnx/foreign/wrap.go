@@ -99,7 +99,7 @@ func (b builder) timestep(process Process) string {
 	return b.op("Add", below, b.clip(b.op("Div", b.op("Sub", level, at(below)), gap), 0, 1))
 }
 
-// denoised turns the network's answer at seen = x/divisor into the clean point.
+// denoised is Process.Reading, for the network's answer at seen = x/divisor.
 func (b builder) denoised(prediction Prediction, seen, answer, divisor string) string {
 	noiseShare := b.op("Div", "sigma", divisor)
 	switch prediction {
