@@ -14,9 +14,11 @@ import (
 )
 
 const (
-	// A misfit up to goodMisfit is a trained network's own error. Above that the other readings are tried, and one
-	// that has at most clearlyBetter of it is taken to be the right one. Above hopelessMisfit a reading is wrong anyway.
-	goodMisfit, clearlyBetter, hopelessMisfit = 0.12, 0.4, 0.7
+	// A misfit up to goodMisfit passes at once. Small networks have up to looseMisfit when they are read rightly,
+	// and none that is of use has hopelessMisfit.
+	goodMisfit, looseMisfit, hopelessMisfit = 0.08, 0.2, 0.6
+	// Another reading is taken to be the right one if it has at most this share of the stated one's misfit.
+	clearlyBetter = 0.5
 )
 
 // A loadedNetwork is a wrapped file, and a session that runs it.
@@ -82,31 +84,39 @@ func (im *importer) check(ctx context.Context, stated foreign.Scheduler, loaded 
 		return err
 	}
 	stated.Prediction = loaded.process.Prediction
-	var best reading
-	least := math.Inf(1)
-	for _, other := range otherReadings(stated) {
-		otherMisfit, err := im.misfitUnder(ctx, other.Scheduler)
-		if err != nil {
-			return err
-		}
-		if otherMisfit < least {
-			best, least = other, otherMisfit
-		}
-		if least <= goodMisfit/2 {
-			break
-		}
+	best, err := im.bestOf(ctx, otherPredictions(stated), reading{misfit: misfit})
+	if err == nil && best.misfit > looseMisfit {
+		best, err = im.bestOf(ctx, otherSchedules(stated), best)
 	}
 	switch {
-	case least <= clearlyBetter*misfit && least < hopelessMisfit/2:
+	case err != nil:
+		return err
+	case best.misfit <= clearlyBetter*min(misfit, hopelessMisfit):
 		return fmt.Errorf("its answers do not fit the prediction type %s and this schedule (misfit %.2g), but they fit %s (%.2g); "+
-			"import it with that, or add --skip-check", stated.Prediction, misfit, best.flags, least)
+			"import it with that, or add --skip-check", stated.Prediction, misfit, best.flags, best.misfit)
 	case misfit > hopelessMisfit:
 		return fmt.Errorf("its answers fit neither the prediction type %s (misfit %.2g) nor another; check its schedule and the "+
 			"scale of its timesteps, or add --skip-check", stated.Prediction, misfit)
+	case misfit > looseMisfit:
+		im.Note(fmt.Sprintf("the network's answers fit %s only loosely (misfit %.2g), and no other reading much better; "+
+			"check its schedule, and look at its samples", stated.Prediction, misfit))
 	}
-	im.Note(fmt.Sprintf("the network's answers fit %s only loosely (misfit %.2g), and no other reading much better; "+
-		"check its schedule, and look at its samples", stated.Prediction, misfit))
 	return nil
+}
+
+// bestOf returns the reading of least misfit, among some and the best so far.
+func (im *importer) bestOf(ctx context.Context, readings []reading, best reading) (reading, error) {
+	for _, other := range readings {
+		var err error
+		other.misfit, err = im.misfitUnder(ctx, other.Scheduler)
+		if err != nil {
+			return best, err
+		}
+		if other.misfit < best.misfit {
+			best = other
+		}
+	}
+	return best, nil
 }
 
 func (im *importer) misfitUnder(ctx context.Context, scheduler foreign.Scheduler) (float64, error) {
@@ -127,26 +137,33 @@ func (im *importer) misfitUnder(ctx context.Context, scheduler foreign.Scheduler
 // A reading is a scheduler, and the flags that lead to it from the stated one.
 type reading struct {
 	foreign.Scheduler
-	flags string
+	flags  string
+	misfit float64
 }
 
-// otherReadings changes the prediction type, and then the betas too.
-func otherReadings(stated foreign.Scheduler) (readings []reading) {
-	add := func(prediction foreign.Prediction, change func(*foreign.Scheduler), flags string) {
-		other := stated
-		other.Prediction = prediction
-		change(&other)
-		readings = append(readings, reading{other, "--prediction " + string(prediction) + flags})
-	}
+func otherPredictions(stated foreign.Scheduler) (readings []reading) {
 	for _, prediction := range foreign.Predictions() {
+		other := reading{Scheduler: stated, flags: "--prediction " + string(prediction)}
+		other.Prediction = prediction
 		if prediction != stated.Prediction {
-			add(prediction, func(*foreign.Scheduler) {}, "")
+			readings = append(readings, other)
 		}
 	}
-	add(foreign.Flow, func(s *foreign.Scheduler) { s.TrainSteps = 1 }, " --timesteps 1")
+	return readings
+}
+
+// otherSchedules has the commonest betas under each prediction type, and a flow whose time runs to 1.
+func otherSchedules(stated foreign.Scheduler) []reading {
+	unit := reading{Scheduler: stated, flags: "--prediction " + string(foreign.Flow) + " --timesteps 1"}
+	unit.Prediction, unit.TrainSteps = foreign.Flow, 1
+	readings := []reading{unit}
 	for _, betas := range []string{"linear", "cosine"} {
 		for _, prediction := range []foreign.Prediction{foreign.Noise, foreign.Velocity, foreign.Clean} {
-			add(prediction, func(s *foreign.Scheduler) { s.Betas, s.GivenBetas = betas, nil }, " --betas "+betas)
+			other := reading{Scheduler: stated, flags: fmt.Sprintf("--prediction %s --betas %s", prediction, betas)}
+			other.Prediction, other.Betas, other.GivenBetas = prediction, betas, nil
+			if betas != stated.Betas || stated.GivenBetas != nil {
+				readings = append(readings, other)
+			}
 		}
 	}
 	return readings

@@ -93,6 +93,8 @@ class Network:
         solver, order, spacing = setting
         scheduler = SOLVERS[solver].from_config(self.config, solver_order=order, **SPACINGS[spacing])
         scheduler.set_timesteps(calls)
+        # Without this, diffusers loses its place where two levels share a timestep.
+        scheduler.set_begin_index(0)
         return self.solve(scheduler, x)
 
     def best_peers(self, calls: int) -> dict[str, Tensor]:

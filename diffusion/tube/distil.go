@@ -107,20 +107,20 @@ func (d *distillation) report(stage string) {
 
 // drawPaths has the teacher draw ever larger batches, or none if too few would fit.
 func (d *distillation) drawPaths(ctx context.Context) error {
-	batch, calls := max(2, leastBatch/d.Dim), float64(len(d.teacher.plan))
+	calls := float64(len(d.teacher.plan))
 	// One call sets the pace.
-	particles := standardNoise(d.Seed, 0, batch, d.Dim)
-	if err := d.Denoiser(d.labels(0, batch)).Denoise(particles.Clone(), particles, d.Steps.Top()); err != nil {
+	particles := standardNoise(d.Seed, 0, 2, d.Dim)
+	if err := d.Denoiser(d.labels(0, 2)).Denoise(particles.Clone(), particles, d.Steps.Top()); err != nil {
 		return err
 	}
 	if d.meter.left() < 1.5*leastPaths*calls {
 		return nil
 	}
-	batch = min(batch, max(2, int(teacherShare*d.meter.left()/calls)))
 	share, most := teacherShare, max(min(mostSamples, pathNumbers/d.Dim), leastBatch)
 	if d.Data.Coords != nil && d.Classes == 0 {
 		share = dataShare
 	}
+	batch := max(2, min(leastBatch/d.Dim, int(share*d.meter.left()/calls)))
 	for batch > 0 {
 		d.report("drawing the network's own samples")
 		if err := d.teacher.draw(ctx, batch); err != nil {

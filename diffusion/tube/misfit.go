@@ -12,27 +12,32 @@ import (
 )
 
 const (
-	// The samples behind a Misfit hold about misfitNumbers, and take misfitCalls each.
-	misfitNumbers, misfitCalls = 3072, 10
-	// faintGuess is the variance below which a guess at the noise is mostly the network's own error.
-	faintGuess = 0.1
+	// The samples behind a Misfit hold about misfitNumbers.
+	misfitNumbers = 3072
+	// Each takes misfitCalls, since a coarse solver's error looks like a misfit. A lone large one, which may be slow, takes loneCalls.
+	misfitCalls, loneCalls = 24, 10
+	// Below these variances, a guess at the noise and what it leaves are mostly the network's own error.
+	faintGuess, faintRest = 0.05, 0.01
 	// widestSamples is the mean square that samples may have however little noise the schedule ends in.
 	widestSamples = 4
 )
 
 // misfitLevels span the noise under which data of about unit variance is neither clear nor drowned.
-var misfitLevels = []float64{0.15, 0.5, 1.5, 5}
+var misfitLevels = []float64{0.04, 0.15, 0.5, 1.5, 5}
 
-// Misfit is near 0 for the denoiser of some law, and about 1 or more where a network's answers are misread.
+// Misfit is near 0 for the denoiser of some law, and from about 0.15 up where a network's answers are misread.
 //
 // It draws a few samples, and adds noise ε to them again. A true denoiser's guess ε̂ = (x − D)/σ is a conditional
 // mean, so what it leaves is orthogonal to it: E[ε̂·(ε − ε̂)] = 0. The misfit is the root mean square over some levels
-// of that product as a share of E|ε̂|², and grows further if the last step's noise would not drown the samples.
+// of the correlation of the two, and grows further if the last step's noise would not drown the samples.
 func Misfit(ctx context.Context, network Network) (float64, error) {
 	const seed = 1
 	n, top := max(1, misfitNumbers/network.Dim), network.Steps.Top()
-	denoiser := network.Denoiser(network.labels(0, n))
-	sampler := diffusion.Sampler{Start: diffusion.StandardStart(network.Dim), Plan: FinePlan(network.Steps, top, misfitCalls)}
+	denoiser, calls := network.Denoiser(network.labels(0, n)), misfitCalls
+	if n == 1 {
+		calls = loneCalls
+	}
+	sampler := diffusion.Sampler{Start: diffusion.StandardStart(network.Dim), Plan: FinePlan(network.Steps, top, calls)}
 	samples, err := sampler.Sample(ctx, denoiser, seed, 0, n)
 	if errors.Is(err, diffusion.ErrNotFinite) {
 		return math.Inf(1), nil
@@ -45,11 +50,11 @@ func Misfit(ctx context.Context, network Network) (float64, error) {
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
-		share, err := unexplained(denoiser, samples, noise, network.Steps.SigmaAt(network.Steps.StepOf(level)))
+		correlation, err := restCorrelation(denoiser, samples, noise, network.Steps.SigmaAt(network.Steps.StepOf(level)))
 		if err != nil {
 			return 0, err
 		}
-		squares += share * share / float64(len(misfitLevels))
+		squares += correlation * correlation / float64(len(misfitLevels))
 	}
 	misfit := math.Sqrt(squares) + max(0, meanProduct(samples.Coords, samples.Coords)-widestSamples)/(1+top*top)
 	if math.IsNaN(misfit) {
@@ -58,8 +63,8 @@ func Misfit(ctx context.Context, network Network) (float64, error) {
 	return misfit, nil
 }
 
-// unexplained is E[ε̂·(ε − ε̂)]/E|ε̂|² at one level. It adds the noise with both signs, which cancels most of its chance.
-func unexplained(denoiser diffusion.Denoiser, samples, noise cloud.Cloud, sigma float64) (float64, error) {
+// restCorrelation is that of ε̂ and ε − ε̂ at one level. It adds the noise with both signs, which cancels most of its chance.
+func restCorrelation(denoiser diffusion.Denoiser, samples, noise cloud.Cloud, sigma float64) (float64, error) {
 	var along, square float64
 	for _, sign := range []float64{1, -1} {
 		x, guess := samples.Clone(), cloud.New(samples.Len(), samples.Dim)
@@ -71,7 +76,8 @@ func unexplained(denoiser diffusion.Denoiser, samples, noise cloud.Cloud, sigma 
 		along += sign * meanProduct(guess.Coords, noise.Coords) / 2
 		square += meanProduct(guess.Coords, guess.Coords) / 2
 	}
-	return (along - square) / (square + faintGuess), nil
+	rest := meanProduct(noise.Coords, noise.Coords) - 2*along + square
+	return (along - square) / math.Sqrt((square+faintGuess)*(rest+faintRest)), nil
 }
 
 func meanProduct(a, b []float64) float64 { return floats.Dot(a, b) / float64(len(a)) }

@@ -94,6 +94,9 @@ func (m *model) choose(name string, steps, start int) (diffusion.Sampler, error)
 	if from < 1 || from > schedule.Steps() {
 		return diffusion.Sampler{}, models.BadRequest("start", "must be from 1 to %d", schedule.Steps())
 	}
+	if start == 0 && steps <= schedule.Steps() {
+		from = max(from, steps)
+	}
 	if steps < 0 || steps > from {
 		return diffusion.Sampler{}, models.BadRequest("steps", "must be from 1 to %d", from)
 	}
