@@ -33,6 +33,8 @@ func benchmarks() []benchmark {
 		{"sampler-ablation", "what each part of the tube sampler gains", benchAblation},
 		{"jacobian", "the tube and the ridges as predictors of the latest safe start; arguments name model folders", benchJacobian},
 		{"jacobian-dimension", "the dimension that exact and trained denoisers show, by three estimators; arguments name model folders", benchJacobianDimension},
+		{"jacobian-dimension", "the dimension that exact and trained denoisers show, by three estimators", benchJacobianDimension},
+		{"import", "imported networks beside the solvers of diffusers; slow at first, and arguments name parts", benchImport},
 		{"train-soak", "the memory of every kind and network through a run; -minutes sets its budget", benchTrainingSoak},
 		{"train", "a training step, and the time to equal held-out loss, against PyTorch; the argument may be cuda", benchTrain},
 		{"gpu", "checks and times of training, sampling and serving on the GPU, beside the CPU and PyTorch", benchGPU},

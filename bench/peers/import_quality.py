@@ -59,8 +59,8 @@ class Network:
         ]
         return torch.from_numpy(np.concatenate(answers))
 
-    def noise(self, seed: int = 1) -> Tensor:
-        return torch.randn(self.count, *self.shape, generator=torch.manual_seed(seed))
+    def noise(self) -> Tensor:
+        return torch.randn(self.count, *self.shape, generator=torch.manual_seed(1))
 
     def solve(self, scheduler: Any, x: Tensor) -> Tensor:
         """Runs a scheduler whose timesteps are set, and gives pixels in [0, 1]."""
@@ -80,13 +80,13 @@ class Network:
         scheduler.set_timesteps(timesteps=timesteps)
         return self.solve(scheduler, x)
 
-    def fine(self, seed: int) -> Tensor:
+    def fine(self) -> Tensor:
         """Third-order DPM-Solver++, evenly in log σ from 160 down."""
         logs = DPMSolverMultistepScheduler.from_config(self.config).sigmas.log()
         wanted = torch.linspace(np.log(160), logs[0], FINE_CALLS)
         steps = (logs[None] - wanted[:, None]).abs().argmin(1).unique().flip(0).tolist()
-        draw = partial(self.at_timesteps, steps, self.noise(seed), order=3)
-        samples: Tensor = self.kept(f"fine{seed}", draw)
+        draw = partial(self.at_timesteps, steps, self.noise(), order=3)
+        samples: Tensor = self.kept("fine1", draw)
         return samples
 
     def peer(self, setting: tuple[str, int, str], calls: int, x: Tensor) -> Tensor:
@@ -98,7 +98,7 @@ class Network:
         return self.solve(scheduler, x)
 
     def best_peers(self, calls: int) -> dict[str, Tensor]:
-        noise, fine = self.noise(), self.fine(1)
+        noise, fine = self.noise(), self.fine()
 
         def trial(setting: tuple[str, int, str]) -> float:
             samples = self.peer(setting, calls, noise[:TRIAL]).nan_to_num()
@@ -127,24 +127,33 @@ def candidates(network: Network, schedule: dict[str, Any]) -> list[tuple[str, in
 
 
 def distances(network: Network, images: Path) -> Callable[[Tensor], dict[str, float]]:
-    """Fréchet distances to other fine-grained samples, on pixels and on a classifier."""
+    """Fréchet distances to the fine-grained samples, on pixels and on a classifier's features.
+
+    Each half of the samples is set against the other half of those, whose noise is not its own.
+    """
     torch.manual_seed(1)
     classifier = train_classifier(*read_set(images, "train"))[:-1]
-    reference = network.fine(2)
+    fine = network.fine()
 
     def features(samples: Tensor) -> Tensor:
         found: Tensor = classifier(interpolate(samples, 28, mode="bilinear"))
         return found
 
+    def crossed(a: Tensor, b: Tensor) -> float:
+        halves = zip(a.chunk(2), reversed(b.chunk(2)), strict=True)
+        return sum(frechet(own, other) for own, other in halves) / 2
+
+    fine_features = features(fine)
     return lambda samples: {
-        "pixels": frechet(samples.flatten(1), reference.flatten(1)),
-        "features": frechet(features(samples), features(reference)),
+        "pixels": crossed(samples.flatten(1), fine.flatten(1)),
+        "features": crossed(features(samples), fine_features),
+        "paired": frechet(samples.flatten(1), fine.flatten(1)),
     }
 
 
 def main() -> None:
     network = Network(Path(sys.argv[1]), int(sys.argv[2]))
-    fine = network.fine(1)
+    fine = network.fine()
     paired = [("Fine-grained, the floor", FINE_CALLS, fine)]
     for calls in PEER_CALLS:
         peers = network.kept(f"peers{calls}", partial(network.best_peers, calls))
@@ -160,7 +169,7 @@ def main() -> None:
     for path in map(Path, sys.argv[5:]):
         drawn = torch.from_numpy(np.load(path)).float().view(-1, *network.shape)
         name = "`tubular sample`, from its own noise"
-        rows.append({"name": name, "calls": int(path.stem), **measure(drawn)})
+        rows.append({"name": name, "calls": int(path.stem), **measure(drawn), "paired": None})
     print(json.dumps({"rows": rows}))
 
 
