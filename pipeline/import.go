@@ -153,6 +153,8 @@ func (im *importer) calibrate(ctx context.Context, loaded loadedNetwork, data cl
 	case err != nil:
 	case distilled.Samples == 0:
 		im.Note("the budget was too small to calibrate the sampler, so it is a plain solver from pure noise; allow more --minutes")
+	case distilled.Schedule.Rung(distilled.Schedule.Calls).Miss == 0:
+		im.Note("every fitted plan misses by much, so the default takes more calls; allow more --minutes")
 	case data.Coords != nil && !distilled.UsedData:
 		im.Note("the data has no classes, so each class starts from the network's own samples of it")
 	}

@@ -37,6 +37,7 @@ var uses = []use{
 	{line: "embed IN --manifold e1 -o OUT", input: "ring.csv", output: "out.csv"},
 	{line: "train IN -o OUT", input: "ring.csv", output: "new"},
 	{line: "train IN --from MODEL -o new", model: "fashion", otherKind: "flat", input: "image.png"},
+	{line: "import IN --prediction flow --calls 1 -o OUT", input: "network.onnx", output: "new"},
 	{line: "sample MODEL -o OUT", model: "flat", output: "out.csv"},
 	{line: "sample MODEL -o OUT", model: "fashion", otherKind: "flat", output: "out.png"},
 	{line: "impute MODEL IN -o OUT", model: "flat", otherKind: "fashion", input: "torus.csv", output: "out.csv"},
@@ -104,6 +105,7 @@ func enterWorkshop(t *testing.T) {
 		runJSON[any](t, strings.Fields(line)...)
 	}
 	check(os.Symlink("flat/model.json", "link.json"))
+	writeFlow(t)
 }
 
 // snapshot maps each path below the working directory to its contents.

@@ -22,10 +22,11 @@ const (
 	leastBatch, mostBatch = 512, 1 << 16
 	// The pilots hold at most pilotNumbers, and are so many that the first two plans take pilotShare of the calls left.
 	pilotNumbers, pilotShare = 1 << 15, 0.6
-	// plainCalls from pure noise make the sampler where nothing could be measured.
+	// plainCalls make the default sampler where no plan could be fitted well.
 	plainCalls = 20
-	// goodMiss is the most that the default plan misses by, if any plan does as well.
-	goodMiss = 0.05
+	// goodMiss is the most that the default plan misses by, if any plan does as well. No plan that misses by
+	// more than poorMiss, as those fitted to a handful of samples do, is the default.
+	goodMiss, poorMiss = 0.05, 0.25
 )
 
 // The numbers of calls that get a plan, and levels for the foreign solver, each in order of worth.
@@ -269,6 +270,10 @@ func (d *distillation) settle() {
 		if chosen.Miss > goodMiss && rung.Miss < worthwhile*chosen.Miss {
 			chosen = rung
 		}
+	}
+	if safe := min(plainCalls, d.Steps.Steps()); chosen.Miss > poorMiss && schedule.Rung(safe) == nil {
+		chosen = Rung{Plan: schedule.Stretched(safe, d.Steps).Plan}
+		schedule.Rungs = append(schedule.Rungs, chosen)
 	}
 	schedule.Calls = len(chosen.Plan)
 	if d.Foreign != nil && len(d.result.Foreign) == 0 {
