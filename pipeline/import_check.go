@@ -41,6 +41,9 @@ func (im *importer) load(process foreign.Process) (loadedNetwork, error) {
 	}
 	denoiser := func(labels []int) diffusion.Denoiser { return flat.NewClassDenoiser(session, dim, labels) }
 	network := tube.Network{Dim: dim, Classes: classes, Denoiser: denoiser, Steps: process.Steps}
+	if im.columns.Image != nil {
+		network.Low, network.High = im.Black, im.White
+	}
 	loaded := loadedNetwork{network, process, file, session}
 	if err := loaded.tryOneRow(); err != nil {
 		session.Close()

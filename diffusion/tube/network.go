@@ -18,6 +18,18 @@ type Network struct {
 	Denoiser func(labels []int) diffusion.Denoiser
 	// Steps are the levels at which it may be called.
 	Steps diffusion.NoiseSchedule
+	// Low and High, if they differ, are what its samples will be clamped to, as an image's pixels are. Errors
+	// beyond them are not counted, or the few samples that overshoot by far would decide every fit.
+	Low, High float64
+}
+
+func (n Network) clamp(samples cloud.Cloud) {
+	if n.Low == n.High {
+		return
+	}
+	for k, v := range samples.Coords {
+		samples.Coords[k] = min(max(v, n.Low), n.High)
+	}
 }
 
 // labels deals the classes out evenly to the n samples from number first on.

@@ -98,7 +98,7 @@ func (d *distillation) cellLevel() float64 {
 // for cells, so those pilots start at one level, and their targets are solved from there.
 func (d *distillation) fromStart(ctx context.Context, p paths, first int) (pilots, error) {
 	start := d.result.Schedule.Start
-	made := pilots{denoiser: d.Denoiser(p.labels), targets: p.samples, axes: d.axes}
+	made := pilots{denoiser: d.Denoiser(p.labels), targets: p.samples, axes: d.axes, clamp: d.clamp}
 	if !d.hasCells() {
 		made.at = func(sigma float64) cloud.Cloud {
 			particles := cloud.New(p.count(), d.Dim)
@@ -119,6 +119,7 @@ func (d *distillation) fromStart(ctx context.Context, p paths, first int) (pilot
 	plan := FinePlan(d.Steps, d.cellLevel(), TeacherCalls)
 	var err error
 	made.targets, err = plan.Run(ctx, made.denoiser, made.at(plan[0].Sigma), nil, nil)
+	d.clamp(made.targets)
 	return made, err
 }
 
@@ -129,7 +130,7 @@ func (d *distillation) fromNoise(p paths) pilots {
 		floats.Scale(d.Foreign.Spread(sigma), particles.Coords)
 		return particles
 	}
-	return pilots{denoiser: d.Denoiser(p.labels), at: at, targets: p.samples, axes: d.axes}
+	return pilots{denoiser: d.Denoiser(p.labels), at: at, targets: p.samples, axes: d.axes, clamp: d.clamp}
 }
 
 // checkData fails for data that is plainly not what the samples imitate, such as data in other units.

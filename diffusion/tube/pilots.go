@@ -21,6 +21,7 @@ type pilots struct {
 	// at gives the particles for a plan that starts at some level.
 	at      func(sigma float64) cloud.Cloud
 	targets cloud.Cloud
+	clamp   func(samples cloud.Cloud)
 	// axes are those of the network's samples.
 	axes cloud.Axes
 }
@@ -65,6 +66,7 @@ func (p pilots) fly(ctx context.Context, plan diffusion.Plan, earlier flight) (f
 	if err != nil {
 		return flight{}, err
 	}
+	p.clamp(samples)
 	misses := cloud.New(samples.Len(), samples.Dim)
 	floats.SubTo(misses.Coords, samples.Coords, p.targets.Coords)
 	mean, spreads := misses.Mean(), p.bandSpreads(samples)

@@ -80,6 +80,7 @@ func (t *teacher) draw(ctx context.Context, n int) error {
 	if err != nil {
 		return err
 	}
+	t.clamp(samples)
 	for isFirst && t.waypoint+1 < len(t.plan) && t.plan[t.waypoint+1].Sigma > waypointRadii*radius(samples) {
 		t.waypoint++
 	}
