@@ -50,13 +50,18 @@ def train(name: str, folder: Path) -> tuple[Any, Any]:
     optimiser = torch.optim.AdamW(network.parameters(), fused=True)
     rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=STEPS)
     for step in range(STEPS):
-        rows, steps = torch.randint(len(images), (BATCH,)), torch.randint(1000, (BATCH,))
+        rows, steps = (
+            torch.randint(len(images), (BATCH,)),
+            torch.randint(1000, (BATCH,)),
+        )
         clean, noise = images[rows], torch.randn(BATCH, 1, SIDE, SIDE)
         target = noise
         if scheduler.config.prediction_type == "v_prediction":
             target = scheduler.get_velocity(clean, noise, steps)
         classes = labels[rows] if network.config.num_class_embeds else None
-        answer = network(scheduler.add_noise(clean, noise, steps), steps, classes).sample
+        answer = network(
+            scheduler.add_noise(clean, noise, steps), steps, classes
+        ).sample
         loss = nn.functional.mse_loss(answer, target)
         optimiser.zero_grad()
         torch.autograd.backward(loss)
@@ -96,7 +101,11 @@ def main() -> None:
     torch.set_num_threads(1)
     name, out = sys.argv[1], Path(sys.argv[-1])
     if name == "cifar":
-        save(UNet2DModel.from_pretrained(CIFAR), DDPMScheduler.from_pretrained(CIFAR), out)
+        save(
+            UNet2DModel.from_pretrained(CIFAR),
+            DDPMScheduler.from_pretrained(CIFAR),
+            out,
+        )
     else:
         save(*train(name, Path(sys.argv[2])), out)
 

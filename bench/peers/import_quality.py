@@ -25,7 +25,10 @@ from torch.nn.functional import interpolate
 FINE_CALLS, PEER_CALLS, BATCH = 48, (10, 20), 16
 # Every setting is tried on TRIAL samples, and the FINALISTS on all of them.
 TRIAL, FINALISTS = 96, 2
-SOLVERS = {"DPM-Solver++": DPMSolverMultistepScheduler, "UniPC": UniPCMultistepScheduler}
+SOLVERS = {
+    "DPM-Solver++": DPMSolverMultistepScheduler,
+    "UniPC": UniPCMultistepScheduler,
+}
 SPACINGS = {
     "even in t": {"timestep_spacing": "linspace"},
     "Karras": {"use_karras_sigmas": True},
@@ -54,7 +57,9 @@ class Network:
         if (labels := self.labels(len(x))) is not None:
             feeds["class_labels"] = labels
         answers = [
-            self.session.run(None, {k: v[i : i + BATCH].numpy() for k, v in feeds.items()})[0]
+            self.session.run(
+                None, {k: v[i : i + BATCH].numpy() for k, v in feeds.items()}
+            )[0]
             for i in range(0, len(x), BATCH)
         ]
         return torch.from_numpy(np.concatenate(answers))
@@ -76,7 +81,9 @@ class Network:
         return torch.load(path)
 
     def at_timesteps(self, timesteps: list[int], x: Tensor, order: int = 2) -> Tensor:
-        scheduler = DPMSolverMultistepScheduler.from_config(self.config, solver_order=order)
+        scheduler = DPMSolverMultistepScheduler.from_config(
+            self.config, solver_order=order
+        )
         scheduler.set_timesteps(timesteps=timesteps)
         return self.solve(scheduler, x)
 
@@ -91,7 +98,9 @@ class Network:
 
     def peer(self, setting: tuple[str, int, str], calls: int, x: Tensor) -> Tensor:
         solver, order, spacing = setting
-        scheduler = SOLVERS[solver].from_config(self.config, solver_order=order, **SPACINGS[spacing])
+        scheduler = SOLVERS[solver].from_config(
+            self.config, solver_order=order, **SPACINGS[spacing]
+        )
         scheduler.set_timesteps(calls)
         # Without this, diffusers loses its place where two levels share a timestep.
         scheduler.set_begin_index(0)
@@ -104,15 +113,24 @@ class Network:
             samples = self.peer(setting, calls, noise[:TRIAL]).nan_to_num()
             return frechet(samples.flatten(1), fine[:TRIAL].flatten(1))
 
-        settings = [(s, order, spacing) for s in SOLVERS for order in (2, 3) for spacing in SPACINGS]
+        settings = [
+            (s, order, spacing)
+            for s in SOLVERS
+            for order in (2, 3)
+            for spacing in SPACINGS
+        ]
         if self.count < TRIAL:
             finalists = [("DPM-Solver++", 2, "even in t"), ("UniPC", 2, "Karras")]
         else:
             finalists = sorted(settings, key=trial)[:FINALISTS]
-        return {"{}, order {}, {}".format(*s): self.peer(s, calls, noise) for s in finalists}
+        return {
+            "{}, order {}, {}".format(*s): self.peer(s, calls, noise) for s in finalists
+        }
 
 
-def candidates(network: Network, schedule: dict[str, Any]) -> list[tuple[str, int, Tensor]]:
+def candidates(
+    network: Network, schedule: dict[str, Any]
+) -> list[tuple[str, int, Tensor]]:
     """The samples of Tubular's plans, and of its timesteps in diffusers' own solver."""
     found = []
     for calls in (4, 7):
@@ -122,7 +140,9 @@ def candidates(network: Network, schedule: dict[str, Any]) -> list[tuple[str, in
     for listed in schedule["diffusers"]:
         if listed["calls"] == PEER_CALLS[0]:
             samples = network.at_timesteps(listed["timesteps"], network.noise())
-            found.append(("DPM-Solver++ at Tubular's timesteps", listed["calls"], samples))
+            found.append(
+                ("DPM-Solver++ at Tubular's timesteps", listed["calls"], samples)
+            )
     return found
 
 
@@ -160,7 +180,9 @@ def main() -> None:
         paired += [(name, calls, samples) for name, samples in peers.items()]
     if len(sys.argv) > 3:
         paired += candidates(network, json.loads(Path(sys.argv[3]).read_text()))
-    measure = distances(network, Path(sys.argv[4])) if len(sys.argv) > 4 else lambda _: {}
+    measure = (
+        distances(network, Path(sys.argv[4])) if len(sys.argv) > 4 else lambda _: {}
+    )
     radius = fine.var(0).sum().sqrt()
     rows = []
     for name, calls, samples in paired:
@@ -169,7 +191,9 @@ def main() -> None:
     for path in map(Path, sys.argv[5:]):
         drawn = torch.from_numpy(np.load(path)).float().view(-1, *network.shape)
         name = "`tubular sample`, from its own noise"
-        rows.append({"name": name, "calls": int(path.stem), **measure(drawn), "paired": None})
+        rows.append(
+            {"name": name, "calls": int(path.stem), **measure(drawn), "paired": None}
+        )
     print(json.dumps({"rows": rows}))
 
 
