@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -26,7 +27,10 @@ func TestDimensionOfAModel(t *testing.T) {
 		t.Fatalf("%d points at scale %g gave %q", given.PointsUsed, given.RowScale, lines)
 	}
 	for i, line := range lines[1:] {
-		if aboutTwo := strings.HasPrefix(line, "1.9") || strings.HasPrefix(line, "2.0"); aboutTwo == (i == 1) {
+		var local, stderr float64
+		_, err := fmt.Sscanf(line, "%g,%g", &local, &stderr)
+		aboutTwo := err == nil && math.Abs(local-2) < 0.1+3*stderr && stderr < 0.2
+		if aboutTwo == (i == 1) {
 			t.Errorf("row %d is %s", i+1, line)
 		}
 	}
