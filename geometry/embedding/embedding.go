@@ -140,12 +140,16 @@ func landmarksFor(nodes, dim int) int {
 // Needs is roughly the seconds of one core, apart from finding shortest paths, and the bytes that Embed takes.
 func Needs(points, dim int) (seconds float64, bytes int64) {
 	// A visit to a pair costs as much as overhead further coordinates would. The search makes about searchVisits.
-	const perCoordinate, overhead, searchVisits = 1.5e-9, 12, 7e7
+	const perCoordinate, overhead, searchVisits, nearVisits = 1.5e-9, 12, 7e7, 90
 	// Beside its distances from the landmarks, a point has coordinates in every vector of a fit, and lists of neighbours.
 	const vectors, perPoint = 2*history + 16, 120
 	landmarks := landmarksFor(points, dim)
 	count := pairs{nodes: points, landmarks: landmarks}.count()
 	visits := searchVisits*square(float64(raceSize(dim))/raceNodes) + float64(count)*float64(stepsOf(polishFor(count)))
+	// A pair of neighbours is gathered from afar, and costs as much as several with a landmark.
+	if landmarks < points {
+		visits *= 1 + nearVisits/float64(landmarks)
+	}
 	return perCoordinate * float64(dim+overhead) * visits, 8 * int64(points) * int64(landmarks+vectors*dim+perPoint)
 }
 
