@@ -1,8 +1,8 @@
 """Intrinsic dimension by scikit-dimension and DADApy.
 
-    dimension.py manifolds FOLDER      writes the 24 benchmark manifolds, and prints their dimensions
-    dimension.py embeddings FILE N D   writes N unit vectors of D columns, from a manifold of dimension 30
-    dimension.py ESTIMATOR FILE...     prints each .npy file's estimate, or null, and its CPU seconds
+dimension.py manifolds FOLDER      writes the 24 benchmark manifolds, and prints their dimensions
+dimension.py embeddings FILE N D   writes N unit vectors of D columns, from a manifold of dimension 30
+dimension.py ESTIMATOR FILE...     prints each .npy file's estimate, or null, and its CPU seconds
 """
 
 import contextlib
@@ -25,7 +25,10 @@ def write_manifolds(folder: Path) -> dict[str, int]:
     benchmark = skdim.datasets.BenchmarkManifolds(random_state=SEED)
     for name, points in benchmark.generate(n=POINTS).items():
         np.save(folder / f"{name}.npy", np.ascontiguousarray(points))
-    return {name: int(dimension) for name, dimension in benchmark.truth["Intrinsic Dimension"].items()}
+    return {
+        name: int(dimension)
+        for name, dimension in benchmark.truth["Intrinsic Dimension"].items()
+    }
 
 
 def write_embeddings(path: str, rows: int, columns: int) -> None:
@@ -36,9 +39,13 @@ def write_embeddings(path: str, rows: int, columns: int) -> None:
     second = random.standard_normal((hidden, columns), np.float32)
     embeddings = np.lib.format.open_memmap(path, "w+", np.float32, (rows, columns))
     for start in range(0, rows, batch):
-        latent = random.standard_normal((min(batch, rows - start), dimension), np.float32)
+        latent = random.standard_normal(
+            (min(batch, rows - start), dimension), np.float32
+        )
         vectors = np.tanh(latent @ first + shift) @ second
-        embeddings[start : start + batch] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        embeddings[start : start + batch] = vectors / np.linalg.norm(
+            vectors, axis=1, keepdims=True
+        )
     embeddings.flush()
 
 
@@ -49,7 +56,9 @@ def dadapy_estimator(name: str) -> Callable[[Any], float]:
         if name == "2NN":
             return float(IdEstimation(points, maxk=2).compute_id_2NN()[0])
         # Gride gives a curve, whose finest scale is 2NN again. This is its next one.
-        return float(IdEstimation(points, maxk=64).return_id_scaling_gride(range_max=64)[0][1])
+        return float(
+            IdEstimation(points, maxk=64).return_id_scaling_gride(range_max=64)[0][1]
+        )
 
     return estimate
 
