@@ -169,10 +169,10 @@ func (s *Surface) cover(ctx context.Context, total float64) error {
 	}
 	for i, p := range patches {
 		share := places.counts[i] / total
-		switch {
-		case failures[i] == tooFew:
+		switch failures[i] {
+		case tooFew:
 			s.Sparse += share
-		case failures[i] == noPlane:
+		case noPlane:
 			s.Shapeless += share
 		default:
 			p.Share, s.Patches = share, append(s.Patches, p)
