@@ -135,11 +135,7 @@ func printTraining(ctx context.Context, device *trainer.Device) error {
 	if err != nil {
 		return err
 	}
-	ours, err := race.run(raceSteps)
-	if err != nil {
-		return err
-	}
-	theirs, err := race.runPeer()
+	ours, theirs, err := race.pace()
 	if err != nil {
 		return err
 	}

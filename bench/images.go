@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/models"
@@ -38,7 +39,7 @@ var (
 	hypersphere  = recipe{"s10", 4000, pipeline.Latent{Preset: "svae", Manifold: "s10"}}
 	smallMixed   = recipe{"mixed6", 4000, pipeline.Latent{Preset: "mvae", Manifold: smallProduct}}
 	defaultMixed = recipe{"default", 4000, pipeline.Latent{Preset: "mvae"}}
-	// largeMixed is the ready-trained model mnist, and fashionSphere is fashion.
+	// largeMixed is the autoencoder of the ready-trained model mnist, and fashionSphere that of fashion.
 	largeMixed    = recipe{"mixed32", 4000, pipeline.Latent{Preset: "mvae", Manifold: largeProduct, Curvature: trainer.Learned}}
 	fashionSphere = recipe{"fashion-s20", 4000, pipeline.Latent{Preset: "svae", Manifold: "s20", Likelihood: latent.Squared}}
 )
@@ -78,7 +79,7 @@ func likelihoodTable(lab imageLab) error {
 	return nil
 }
 
-// priorTable compares each ready-trained model's diffusion with its plain prior.
+// priorTable compares each ready-trained autoencoder's plain prior with a diffusion that has no labels.
 func priorTable(lab imageLab) error {
 	printHeader("Model", "Prior", "ELBO, plain", "ELBO, diffusion", "Log-likelihood, plain", "Bound, diffusion", "Fréchet, plain", "Fréchet, diffusion", "Lower by", "Rarest class")
 	for _, row := range []struct {
@@ -100,7 +101,7 @@ func priorTable(lab imageLab) error {
 		}
 		plain, diffusion := judged.Samples[0], judged.Samples[1]
 		printRow(fmt.Sprintf("%s (classifier %s right)", row.name, percent(judged.Accuracy)), model.Prior().Info().Kind, nats(f.ELBO), nats(f.DiffusionELBO)+" ± "+nats(*f.DiffusionELBOError),
-			nats(f.LogLikelihood), nats(f.DiffusionLogLikelihood), plain.Frechet, diffusion.Frechet, percent(1-diffusion.Frechet/plain.Frechet), percent(diffusion.Rarest))
+			nats(f.LogLikelihood), nats(f.DiffusionLogLikelihood), plain.Frechet, diffusion.Frechet, percent(1-diffusion.Frechet/plain.Frechet), percent(slices.Min(diffusion.Shares)))
 	}
 	return nil
 }
@@ -108,7 +109,10 @@ func priorTable(lab imageLab) error {
 // judgement is what a classifier makes of samples from the plain prior, and then from the diffusion.
 type judgement struct {
 	Accuracy float64
-	Samples  []struct{ Frechet, Rarest float64 }
+	Samples  []struct {
+		Frechet float64
+		Shares  []float64
+	}
 }
 
 func (l imageLab) judgeSamples(m models.Model, set imageSet) (judged judgement, err error) {

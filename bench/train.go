@@ -1,168 +1,132 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
+	"flag"
 	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 
-	"github.com/gomlx/gomlx/core/tensors"
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/tubular/tubular/diffusion"
-	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/shape"
 	"github.com/tubular/tubular/trainer"
 )
 
-const (
-	// PyTorch trains for raceSteps from each of raceSeeds seeds.
-	raceSteps, raceSeeds = 400, 3
-	// untimedSteps counts the first of one of our runs, which compiles the graph.
-	untimedSteps = 1
-	raceFinest   = 0.01
-)
-
-// A lap is what runs of one length gave: the median of their seconds, and the mean of their held-out losses.
-type lap struct {
-	Seconds, Loss float64
-	Weights       int
-	steps         int
+// A course is a race, and the steps that PyTorch takes on it in about two minutes, on two cores.
+type course struct {
+	name, shape string
+	steps       int
 }
 
-// benchTrain races the default network and recipe against the same in PyTorch. Both time whole steps
-// but for their warm-up: drawing the batch, both passes, AdamW and the weights' average.
+var courses = []course{{"torus", "torus:R=3,r=1", 27_000}, {"sphere", "sphere:n=20", 11_000}, {"vae", "", 6_500}}
+
+// benchTrain gives the time that we take to reach the held-out loss of PyTorch's two-minute run. A run's loss does
+// not depend on the machine's load, so those of the long runs are kept. The steps are timed anew, side by side.
 func benchTrain(ctx context.Context, args []string) error {
-	device, err := trainer.OpenDevice(append(args, "cpu")[0])
+	flags := flag.NewFlagSet("train", flag.ContinueOnError)
+	deviceName := flags.String("device", "cpu", "where to train: cpu or cuda")
+	seeds := flags.Int("seeds", 3, "the number of long runs of each length")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	device, err := trainer.OpenDevice(*deviceName)
 	if err != nil {
 		return err
 	}
 	defer device.Close()
-	printHeader("Data", "Weights", "Tubular, ms a step", "PyTorch", "Ratio", "Held-out loss", "Tubular, seconds to it", "PyTorch", "Ratio")
-	for _, spec := range []string{"torus:R=3,r=1", "sphere:n=20"} {
-		race, err := newRace(ctx, device, spec)
-		if err != nil {
+	printHeader("Data", "Weights", "Tubular, ms a step", "PyTorch", "Ratio", "PyTorch's steps", "Held-out loss",
+		"Tubular's steps to it", "Tubular, seconds", "PyTorch", "Ratio")
+	for _, c := range courses {
+		if flags.NArg() > 0 && !slices.Contains(flags.Args(), c.name) {
+			continue
+		}
+		if err := c.print(ctx, device, *seeds); err != nil {
 			return err
 		}
-		ours, err := race.run(raceSteps)
-		if err != nil {
-			return err
-		}
-		theirs, err := race.runPeer()
-		if err != nil {
-			return err
-		}
-		if theirs.Weights != ours.Weights {
-			return fmt.Errorf("the peer's network has %d weights, and ours %d", theirs.Weights, ours.Weights)
-		}
-		seconds, err := race.secondsTo(theirs.Loss, ours)
-		if err != nil {
-			return err
-		}
-		printRow(spec, ours.Weights, 1000*ours.Seconds/raceSteps, 1000*theirs.Seconds/raceSteps, theirs.Seconds/ours.Seconds,
-			fmt.Sprintf("%.4g", theirs.Loss), seconds, theirs.Seconds, theirs.Seconds/seconds)
 	}
 	return nil
 }
 
-type race struct {
-	ctx    context.Context
-	device *trainer.Device
-	points cloud.Cloud
-	// timed is judged without its validation, which the peer's time leaves out too.
-	timed, judged trainer.Job
-}
-
-// newRace draws training and held-out points of a shape.
-func newRace(ctx context.Context, device *trainer.Device, spec string) (*race, error) {
-	const trained, heldOut = 50_000, 4096
-	known, err := shape.Parse(spec)
+func (c course) open(ctx context.Context, device *trainer.Device) (*race, error) {
+	if c.shape != "" {
+		return newRace(ctx, device, c.shape)
+	}
+	mnist, err := findMNIST(ctx)
 	if err != nil {
 		return nil, err
 	}
-	all := known.Sample(trained+heldOut, diffusion.Stream(1, 0))
-	points := all.Slice(0, trained)
-	axes, err := points.PrincipalAxes()
+	return newImageRace(ctx, device, mnist.training())
+}
+
+func (c course) print(ctx context.Context, device *trainer.Device, seeds int) error {
+	race, err := c.open(ctx, device)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	network := trainer.NewMLP(points, axes, raceFinest)
-	return &race{ctx, device, points, network.Job(points, cloud.Cloud{}), network.Job(points, all.Slice(trained, all.Len()))}, nil
+	goal, err := meanLoss(c.name+"-pytorch", race.theirs, c.steps, seeds)
+	if err != nil {
+		return err
+	}
+	steps, err := stepsTo(goal, c.steps, func(steps int) (float64, error) { return meanLoss(c.name+"-tubular", race.ours, steps, seeds) })
+	if err != nil {
+		return err
+	}
+	ours, theirs, err := race.pace()
+	if err != nil {
+		return err
+	}
+	ourStep, theirStep := ours.Seconds/raceSteps, theirs.Seconds/raceSteps
+	ourTime, theirTime := ourStep*steps, theirStep*float64(c.steps)
+	printRow(c.name, ours.Weights, 1000*ourStep, 1000*theirStep, theirStep/ourStep, c.steps, fmt.Sprintf("%.5g", goal),
+		steps, ourTime, theirTime, theirTime/ourTime)
+	return nil
 }
 
-func (r *race) run(steps int) (lap, error) {
-	result := lap{steps: steps}
-	var seconds, losses []float64
-	for seed := range uint64(raceSeeds) {
-		last, err := trainer.Train(r.ctx, r.device, r.timed, trainer.Checkpoint{Seed: seed}, trainer.Run{Budget: trainer.Budget{Steps: steps}})
-		if err != nil {
-			return result, err
-		}
-		loss, err := r.judged.ValidationLoss(r.ctx, r.device, last.Best)
-		if err != nil {
-			return result, err
-		}
-		seconds, losses = append(seconds, last.Seconds*float64(steps)/float64(steps-untimedSteps)), append(losses, loss)
-		result.Weights = last.Best.Count()
+// meanLoss is that of a side's runs from the first seeds. Remove the benchmark's folder to train them afresh.
+func meanLoss(name string, run side, steps, seeds int) (mean float64, _ error) {
+	dir, err := workFolder("train")
+	if err != nil {
+		return 0, err
 	}
-	slices.Sort(seconds)
-	result.Seconds, result.Loss = seconds[raceSeeds/2], stat.Mean(losses, nil)
-	return result, nil
-}
-
-// secondsTo interpolates between runs of the two lengths that end either side of a loss. The rate
-// falls over a whole run, so a shorter run is not the start of a longer one.
-func (r *race) secondsTo(loss float64, from lap) (float64, error) {
-	const mostRuns = 4
-	factor := 1.3
-	if from.Loss <= loss {
-		factor = 1 / factor
-	}
-	for range mostRuns {
-		next, err := r.run(int(factor * float64(from.steps)))
+	for seed := range seeds {
+		var kept lap
+		err := remember(filepath.Join(dir, fmt.Sprintf("%s-steps%d-seed%d.json", name, steps, seed)), &kept, func(raw any) (cost, error) {
+			result, err := run(steps, seed)
+			if err == nil {
+				*raw.(*json.RawMessage), err = json.Marshal(result)
+			}
+			return cost{}, err
+		})
 		if err != nil {
 			return 0, err
 		}
-		if share := (loss - from.Loss) / (next.Loss - from.Loss); share >= 0 && share <= 1 {
-			return from.Seconds * math.Pow(next.Seconds/from.Seconds, share), nil
-		}
-		from = next
+		mean += kept.Loss / float64(seeds)
 	}
-	return 0, fmt.Errorf("no run of %d to %d steps ends near the peer's loss, %g; the two recipes must differ", raceSteps, from.steps, loss)
+	return mean, nil
 }
 
-// runPeer gives PyTorch the same points, and the same noised held-out ones as rows of x, σ and the clean point.
-func (r *race) runPeer() (result lap, err error) {
-	dir, err := workFolder("train")
+// stepsTo interpolates, in log steps, between runs of the two lengths that end either side of a loss. The rate
+// falls over a whole run, so a shorter run is not the start of a longer one.
+func stepsTo(goal float64, peerSteps int, lossAfter func(steps int) (float64, error)) (float64, error) {
+	const firstShare, mostRuns = 0.3, 4
+	steps := firstShare * float64(peerSteps)
+	loss, err := lossAfter(int(steps))
 	if err != nil {
-		return result, err
+		return 0, err
 	}
-	heldOut := cloud.Cloud{Dim: 2*r.points.Dim + 1}
-	for _, batch := range r.judged.Validation {
-		heldOut.Coords = append(heldOut.Coords, sideBySide(batch)...)
+	factor := 2.0
+	if loss <= goal {
+		factor = 1 / factor
 	}
-	pointsPath, heldOutPath := filepath.Join(dir, "points.npy"), filepath.Join(dir, "held-out.npy")
-	if err := cmp.Or(writeCloud(pointsPath, r.points), writeCloud(heldOutPath, heldOut)); err != nil {
-		return result, err
-	}
-	_, err = runPeer(r.ctx, &result, "train.py", r.device.Name, pointsPath, heldOutPath, fmt.Sprint(raceFinest), strconv.Itoa(raceSteps), strconv.Itoa(raceSeeds))
-	return result, err
-}
-
-func sideBySide(matrices []*tensors.Tensor) (values []float64) {
-	var parts [][][]float32
-	for _, matrix := range matrices {
-		parts = append(parts, matrix.Value().([][]float32))
-	}
-	for i := range parts[0] {
-		for _, part := range parts {
-			for _, value := range part[i] {
-				values = append(values, float64(value))
-			}
+	for range mostRuns {
+		next, err := lossAfter(int(factor * steps))
+		if err != nil {
+			return 0, err
 		}
+		if share := (goal - loss) / (next - loss); share >= 0 && share <= 1 {
+			return steps * math.Pow(factor, share), nil
+		}
+		steps, loss = factor*steps, next
 	}
-	return values
+	return 0, fmt.Errorf("no run of up to %d halvings or doublings ends near the peer's loss, %g", mostRuns, goal)
 }

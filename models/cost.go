@@ -9,9 +9,12 @@ const (
 	productCost, numberCost Cost = 4e-11, 2e-8
 )
 
+// GridCoder and GridDenoiser name the networks that work on a grid of latents.
+const GridCoder, GridDenoiser = "grid", "grid-denoiser"
+
 // convolutionProducts is about the products that a convolutional network makes for each number of
 // the data, at the speed of dense ones.
-var convolutionProducts = map[string]int{"unet": 16_000, "cnn": 4_000}
+var convolutionProducts = map[string]int{"unet": 16_000, "cnn": 4_000, GridCoder: 2_000, GridDenoiser: 22_000}
 
 // These are the Training.Network of an imported model, without and with convolutions.
 const ImportedNetwork, ImportedConvolutions = "imported", "imported-cnn"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 
 	"github.com/tubular/tubular/diffusion"
@@ -25,12 +26,20 @@ func (l Latent) design(data dataset) (design latent.Autoencoder, err error) {
 		return design, err
 	}
 	isGrey := data.image != nil && data.image.Channels == 1
-	if l.Likelihood == "" && l.Variance == 0 && design.Family != latent.Deterministic && isGrey {
+	if l.Likelihood == "" && l.Variance == 0 && design.Family != latent.Deterministic && isGrey && l.Network != models.GridCoder {
 		design.Likelihood = latent.Bernoulli
 	}
-	if l.Network == "cnn" && data.image == nil {
+	if l.Network != "mlp" && data.image == nil {
 		return design, errors.New("a CNN needs images, and these are rows of numbers; " +
 			"use --network mlp, or give their size with --pixels")
+	}
+	if l.Network != models.GridCoder {
+		return design, nil
+	}
+	design.Grid = new(latent.GridOver(*data.image))
+	if cells := design.Grid.Cells(); l.Preset != "vae" || len(design.Blocks()) > 1 || design.Space.Dim()%cells != 0 {
+		return design, fmt.Errorf("a grid over images of %s has %d cells, and is a vae with the same number of latents in each; "+
+			"use --kind vae, with a --manifold such as e%d", data.image, cells, cells*design.Grid.UsualDepth(data.image.Channels))
 	}
 	return design, nil
 }
@@ -59,12 +68,11 @@ func (l Latent) learnAutoencoder(ctx context.Context, r *run, data dataset) (*tr
 		return nil, err
 	}
 	network := trainer.Autoencoder{Design: design, Curvature: l.Curvature, Convolutional: l.Network == "cnn", Mean: training.Mean()}
-	if r.checkpoint.Earlier == nil {
-		if err := r.fitFirst(ctx, network.Job(training, heldOut), l.Prior != nil); err != nil {
-			return nil, err
-		}
+	network.MostShift = mostShift(design, data.Points.Len())
+	finished, err := r.fitStage(ctx, 0, network.Job(training, heldOut), l.diffuses())
+	if err != nil {
+		return nil, err
 	}
-	finished := firstStage(r.checkpoint)
 	if design, err = network.Trained(finished.Best); err != nil {
 		return nil, err
 	}
@@ -79,16 +87,10 @@ func (l Latent) learnAutoencoder(ctx context.Context, r *run, data dataset) (*tr
 		model.files[file], record.ExportError = contents, max(record.ExportError, difference)
 	}
 	model.manifest, err = r.describe(l.Preset, data, finished, record, coder.Details{Units: columns.Units, Autoencoder: &design})
-	return model, err
-}
-
-// fitFirst trains a first stage, and moves the run on to any other.
-func (r *run) fitFirst(ctx context.Context, job trainer.Job, anotherFollows bool) error {
-	if _, err := r.fit(ctx, job); err != nil || !anotherFollows {
-		return err
+	if design.Space.Dim() > latent.MaxDim {
+		model.manifest.Format = coder.WideFormat
 	}
-	r.startPrior(r.checkpoint)
-	return r.save(r.checkpoint)
+	return model, err
 }
 
 func autoencoderSpecs(network trainer.Autoencoder, design latent.Autoencoder, rows cloud.Cloud) map[string]exporter.Spec {

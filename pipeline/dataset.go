@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/holdout"
 	"github.com/tubular/tubular/geometry/pointfile"
@@ -31,6 +32,8 @@ type dataset struct {
 	shape *shape.Known
 	// image is the size of the rows as pictures, or nil.
 	image *schema.Image
+	// grid is that of latents which lie over an image, or nil.
+	grid *latent.Grid
 	// notes say how the table was read.
 	notes []string
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/diffusion/tube"
 	"github.com/tubular/tubular/exporter"
 	"github.com/tubular/tubular/geometry/cloud"
@@ -14,7 +15,6 @@ import (
 	"github.com/tubular/tubular/geometry/tubemetrics"
 	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/models/flat"
-	"github.com/tubular/tubular/models/onnx"
 	"github.com/tubular/tubular/trainer"
 )
 
@@ -58,7 +58,7 @@ func (f Flat) learn(ctx context.Context, r *run, source dataset) (*trained, erro
 	}
 	denoising := trainer.NewUNet(data.Points.Dim)
 	if f.Network == "mlp" {
-		denoising = trainer.NewMLP(data.Points.Pick(data.Distinct), data.Axes, r.checkpoint.Finest)
+		denoising = trainer.NewCorrector(data.Points.Pick(data.Distinct), data.Axes, r.checkpoint.Finest, trainer.Layout{Grid: source.grid})
 	}
 	weights, err := r.fit(ctx, denoising.Job(training, heldOut))
 	if err != nil {
@@ -74,14 +74,27 @@ func (f Flat) learn(ctx context.Context, r *run, source dataset) (*trained, erro
 	if err != nil {
 		return nil, err
 	}
-	schedule, err := r.calibrate(ctx, network, data)
+	var schedule *tube.Schedule
+	if source.grid != nil {
+		schedule, err = r.distil(ctx, network, data.Points.Dim, 0, r.checkpoint.Step*denoising.BatchSize)
+	} else {
+		schedule, err = r.calibrate(ctx, network, data)
+	}
 	if err != nil {
 		return nil, err
 	}
-	record := models.Training{Network: f.Network, ExportError: difference}
+	record := models.Training{Network: denoiserName(f.Network, source.grid), ExportError: difference}
 	manifest, err := r.describe(flat.Kind, source, r.checkpoint, record, flat.Details{Units: units, Sampler: schedule})
 	manifest.Geometry = geometry
 	return &trained{manifest, map[string][]byte{flat.DenoiserFile: network}}, err
+}
+
+// denoiserName is that of the network that a recipe's becomes, on a grid of latents or on none.
+func denoiserName(network string, grid *latent.Grid) string {
+	if grid != nil && network == "mlp" {
+		return models.GridDenoiser
+	}
+	return network
 }
 
 // networkAxes is the number of principal axes along which the network corrects the data's Gaussian.
@@ -103,6 +116,10 @@ func (r *run) measure(ctx context.Context, source dataset, data *tube.Data, unit
 			Shape: known.String(), Verdict: string(reach.Resolved),
 			Radius: &radius, Dimension: known.IntrinsicDim(),
 		}, nil
+	}
+	if source.grid != nil {
+		// Hundreds of latents, each with its posterior's noise, lie on no thin shape.
+		return nil, nil
 	}
 	limited, stop := r.stage.forMeasuring(ctx)
 	defer stop()
@@ -135,13 +152,4 @@ func denoiserExamples(data tube.Data, finest float64) func(*rand.Rand, int) []cl
 		}
 		return []cloud.Cloud{x, sigma}
 	}
-}
-
-func (r *run) calibrate(ctx context.Context, network []byte, data tube.Data) (*tube.Schedule, error) {
-	session, err := onnx.CPU.NewSession(network, flat.DenoiserSignature(data.Points.Dim))
-	if err != nil {
-		return nil, err
-	}
-	defer session.Close()
-	return tube.CalibrateBy(ctx, r.stage.deadline, flat.NewDenoiser(session, data.Points.Dim), data, r.seed(), r.Progress)
 }

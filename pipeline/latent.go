@@ -7,7 +7,6 @@ import (
 	"maps"
 
 	"github.com/tubular/tubular/diffusion/latent"
-	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/principal"
 	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/shape"
@@ -17,12 +16,19 @@ import (
 	"github.com/tubular/tubular/trainer"
 )
 
-// A prior gets a fifth of the time, or half as many steps again.
-const priorTimeShare, priorStepShare = 0.2, 2
+const (
+	// A prior gets a fifth of the time, and classes another, or half as many steps again.
+	priorTimeShare, priorStepShare = 0.2, 2
+	// A grid's autoencoder learns only the look of a cell, and leaves the rest of the picture to the prior.
+	gridPriorTimeShare = 0.7
+)
 
 var errPrior = errors.New("the prior")
 
 func (l Latent) read(data *dataset) error {
+	if err := l.checkLabels(data.Points.Len()); err != nil {
+		return err
+	}
 	if l.From != nil {
 		columns := l.From.Schema()
 		_, notes, err := columns.Match(data.Table, "the data")
@@ -45,17 +51,15 @@ func (l Latent) learn(ctx context.Context, r *run, data dataset) (model *trained
 	r.halfWeights = true
 	second := r.stage
 	if l.From != nil {
-		kept := l.From.Info()
-		encoder, decoder := kept.File(coder.EncoderFile), kept.File(coder.DecoderFile)
-		model = &trained{kept.Manifest, map[string][]byte{coder.EncoderFile: encoder, coder.DecoderFile: decoder}}
+		model = l.kept()
 	} else {
 		r.stage = r.budget(usualAutoencoderTime)
-		if l.Prior != nil {
-			r.stage, second = r.stage.inTwo(priorTimeShare)
+		if l.diffuses() {
+			r.stage, second = r.stage.inTwo(l.diffusionShare())
 			second.Steps = (second.Steps + 1) / priorStepShare
 		}
 		model, err = l.learnAutoencoder(ctx, r, data)
-		if err != nil || l.Prior == nil {
+		if err != nil || !l.diffuses() {
 			return model, err
 		}
 	}
@@ -63,16 +67,43 @@ func (l Latent) learn(ctx context.Context, r *run, data dataset) (model *trained
 		second = budget{Budget: trainer.Budget{Steps: r.PriorSteps}}
 	}
 	r.stage = second
-	return model, l.addPrior(ctx, r, data, model)
+	return model, l.addDiffusions(ctx, r, data, model)
 }
 
-// addPrior is the second stage: the training of a flat or curved model, on the latents as its data.
-func (l Latent) addPrior(ctx context.Context, r *run, data dataset, model *trained) error {
+// kept is what stays of the model From.
+func (l Latent) kept() *trained {
+	from := l.From.Info()
+	model := &trained{from.Manifest, map[string][]byte{}}
+	for file := range from.Files {
+		isPriors := file != coder.ClassesFile && file != models.CheckpointFile
+		if file == coder.EncoderFile || file == coder.DecoderFile || isPriors && l.KeepPrior {
+			model.files[file] = from.File(file)
+		}
+	}
+	return model
+}
+
+// diffusionShare is the share of the time that follows the autoencoder.
+func (l Latent) diffusionShare() float64 {
+	switch {
+	case l.Network == models.GridCoder:
+		return gridPriorTimeShare
+	case l.Labels != nil:
+		return 2 * priorTimeShare
+	}
+	return priorTimeShare
+}
+
+// addDiffusions trains the later stages on the latents as their data: the classes, and a flat or curved prior.
+func (l Latent) addDiffusions(ctx context.Context, r *run, data dataset, model *trained) error {
 	var details coder.Details
 	if err := model.manifest.ReadDetails(&details); err != nil {
 		return err
 	}
-	details.Prior = nil
+	details.Classes = nil
+	if !l.KeepPrior {
+		details.Prior = nil
+	}
 	if err := model.manifest.SetDetails(details); err != nil {
 		return err
 	}
@@ -81,16 +112,25 @@ func (l Latent) addPrior(ctx context.Context, r *run, data dataset, model *train
 		return err
 	}
 	defer frozen.Close()
-	r.Progress("encoding", 0)
-	points, err := models.DrawLatents(ctx, frozen.(models.Coder), data.Points, r.seed())
+	latents, err := r.encode(ctx, frozen.(models.Coder), data)
 	if err != nil {
 		return err
 	}
-	// Twins are found among the rows, as their latents are drawn apart.
-	if err := r.group(ctx, data, data.Points, true); err != nil {
-		return err
+	if l.Labels != nil {
+		rest, stage := r.stage, len(l.stages())-2
+		if l.Prior != nil {
+			r.stage, rest = r.stage.inTwo(priorBesideClassesShare)
+		}
+		details.Classes, model.files[coder.ClassesFile], err = l.learnClasses(ctx, r, stage, *details.Autoencoder, latents)
+		if err != nil {
+			return fmt.Errorf("the classes: %w", err)
+		}
+		r.stage, model.manifest.Format = rest, max(model.manifest.Format, coder.ClassesFormat)
 	}
-	prior, err := l.learnPrior(ctx, r, *details.Autoencoder, dataset{Table: &pointfile.Table{Points: points}})
+	if l.Prior == nil {
+		return model.manifest.SetDetails(details)
+	}
+	prior, err := l.learnPrior(ctx, r, *details.Autoencoder, latents)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errPrior, err)
 	}

@@ -20,7 +20,7 @@ type Latent struct {
 	// Preset is svae, the default, vae, mvae or ae. It sets the posterior, and the usual Manifold and Prior.
 	Preset   string
 	Manifold string
-	// Network is mlp or cnn.
+	// Network is mlp, cnn, or grid for a vae with latents at each place in an image.
 	Network   string
 	Curvature trainer.Curvature
 	// Radius is that of an svae's sphere: unit, or sqrt for the root of its dimension.
@@ -37,8 +37,13 @@ type Latent struct {
 	// Prior is a Flat or Riemannian recipe, whose space is the latents'. NoPrior leaves the diffusion out.
 	Prior   Recipe
 	NoPrior bool
+	// KeepPrior keeps that of From as well, so that only the classes of the Labels are learned.
+	KeepPrior bool
 	// Ambient is the dimension in which a Flat prior sees the latents, or 0 for the least.
 	Ambient int
+	// Labels, unless nil, has each row's class, and the model then samples the classes that it is given.
+	// LabelNames is nil, or has another word for each class, in the order of schema.SortedLabels.
+	Labels, LabelNames []string
 }
 
 const (
@@ -67,11 +72,14 @@ func UsualPrior(preset string) Recipe { return presets[preset].prior }
 
 func (l Latent) complete() (Recipe, error) {
 	if l.From != nil {
-		l = Latent{Preset: l.From.Info().Kind, From: l.From, Prior: l.Prior, NoPrior: l.NoPrior, Ambient: l.Ambient}
+		l = Latent{
+			Preset: l.From.Info().Kind, From: l.From, Prior: l.Prior, NoPrior: l.NoPrior, Ambient: l.Ambient,
+			Labels: l.Labels, LabelNames: l.LabelNames, KeepPrior: l.KeepPrior,
+		}
 	}
 	for _, err := range []error{
 		choose("kind", &l.Preset, "svae", "vae", "mvae", "ae"),
-		choose("network", &l.Network, "mlp", "cnn"),
+		choose("network", &l.Network, "mlp", "cnn", models.GridCoder),
 		choose("curvature", &l.Curvature, trainer.Fixed, trainer.Learned, trainer.Universal),
 		choose("radius", &l.Radius, "unit", "sqrt"),
 		choose("likelihood", new(l.Likelihood), latent.Bernoulli, latent.Squared),
@@ -93,8 +101,11 @@ func (l Latent) complete() (Recipe, error) {
 }
 
 func (l Latent) withPrior(latents latent.Latent) (_ Recipe, err error) {
-	if l.NoPrior {
-		if l.From != nil {
+	if l.KeepPrior && (l.From == nil || l.Labels == nil) {
+		return nil, errors.New("--prior keep adds classes to a model; name it with --from, and give subfolders or --labels")
+	}
+	if l.NoPrior || l.KeepPrior {
+		if l.From != nil && !l.KeepPrior {
 			return nil, errors.New("--from needs a prior to train; use --prior ddpm or rdm")
 		}
 		l.Prior = nil
@@ -151,12 +162,20 @@ func (l Latent) latents() (found latent.Latent, err error) {
 	return found, err
 }
 
-// stages has a kept autoencoder's prior as the only stage.
-func (l Latent) stages() (first, prior any) {
-	second := []any{fmt.Sprintf("%T", l.Prior), l.Prior, l.Ambient}
-	if l.From != nil {
-		return append(second, l.From.Info().Digest), nil
+// stages are the autoencoder, the classes if there are any, and the prior. A kept autoencoder is no stage,
+// but a part of the next one's settings.
+func (l Latent) stages() (stages []any) {
+	if l.Labels != nil {
+		stages = append(stages, l.Labels)
 	}
-	l.Prior, l.NoPrior, l.Ambient = nil, false, 0
-	return l, second
+	stages = append(stages, []any{fmt.Sprintf("%T", l.Prior), l.Prior, l.Ambient})
+	if l.From != nil {
+		stages[0] = []any{stages[0], l.From.Info().Digest}
+		return stages
+	}
+	l.Prior, l.NoPrior, l.Ambient, l.Labels, l.LabelNames = nil, false, 0, nil, nil
+	return slices.Insert(stages, 0, any(l))
 }
+
+// diffuses reports whether anything is learned of the latents.
+func (l Latent) diffuses() bool { return l.Prior != nil || l.Labels != nil }

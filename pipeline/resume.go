@@ -15,12 +15,9 @@ import (
 	"github.com/tubular/tubular/trainer"
 )
 
-// hashes identify a run: its data and first stage, and the prior that follows an autoencoder.
-type hashes struct{ first, prior string }
-
-// A staged recipe learns a prior after a first stage that does not depend on it.
+// A staged recipe learns several networks in turn. Each stage's settings leave out those of the later ones.
 type staged interface {
-	stages() (first, prior any)
+	stages() []any
 }
 
 // hashOf leaves out fields at zero, so that a recipe which gains a field keeps its runs.
@@ -42,26 +39,39 @@ func hashOf(recipe any, data dataset) (string, error) {
 	return fmt.Sprintf("%x", hash.Sum(nil)), nil
 }
 
-func (r *run) identify(recipe Recipe, data dataset) (err error) {
-	var first, prior any = recipe, nil
-	if two, ok := recipe.(staged); ok {
-		first, prior = two.stages()
+// identify hashes each stage, and the data with the first.
+func (r *run) identify(recipe Recipe, data dataset) error {
+	stages := []any{recipe}
+	if several, ok := recipe.(staged); ok {
+		stages = several.stages()
 	}
-	if r.hashes.first, err = hashOf(first, data); err != nil {
-		return err
+	for _, stage := range stages {
+		hash, err := hashOf(stage, data)
+		if err != nil {
+			return err
+		}
+		r.hashes, data = append(r.hashes, hash), dataset{}
 	}
 	if r.Independent {
-		r.hashes.first += " independent"
+		r.hashes[0] += " independent"
 	}
-	r.hashes.prior, err = hashOf(prior, dataset{})
-	return err
+	return nil
 }
 
-func firstStage(checkpoint *trainer.Checkpoint) *trainer.Checkpoint {
-	if checkpoint.Earlier != nil {
-		return checkpoint.Earlier
+// stagesOf lists a checkpoint's finished stages, and then itself.
+func stagesOf(checkpoint *trainer.Checkpoint) []*trainer.Checkpoint {
+	if checkpoint == nil {
+		return nil
 	}
-	return checkpoint
+	return append(stagesOf(checkpoint.Earlier), checkpoint)
+}
+
+// shared counts the leading stages of a saved run that are this run's too.
+func (r *run) shared(saved []*trainer.Checkpoint) (count int) {
+	for count < min(len(saved), len(r.hashes)) && saved[count].Recipe == r.hashes[count] {
+		count++
+	}
+	return count
 }
 
 // resumeOrStart takes up the folder's checkpoint if it is this run's. An autoencoder is taken up
@@ -71,18 +81,21 @@ func (r *run) resumeOrStart(recipe Recipe, data dataset) error {
 		return err
 	}
 	// A drawn seed is small enough to retype.
-	r.checkpoint = &trainer.Checkpoint{Recipe: r.hashes.first, Seed: uint64(rand.Uint32())}
+	r.checkpoint = &trainer.Checkpoint{Recipe: r.hashes[0], Seed: uint64(rand.Uint32())}
 	if r.Seed != nil {
 		r.checkpoint.Seed = *r.Seed
 	}
 	saved, err := trainer.ReadCheckpoint(r.draft.CheckpointPath())
-	if err == nil && (firstStage(saved).Recipe != r.hashes.first || (r.Seed != nil && saved.Seed != *r.Seed)) {
+	stages := stagesOf(saved)
+	shared := r.shared(stages)
+	if err == nil && (shared == 0 || (r.Seed != nil && saved.Seed != *r.Seed)) {
 		err = fmt.Errorf("%s holds an unfinished run with other data or settings", r.Dir)
 	}
 	switch {
-	case err == nil && saved.Earlier != nil && saved.Recipe != r.hashes.prior:
-		r.startPrior(saved.Earlier)
-		r.Note("keeping the checkpoint's first stage, but not its second, which had other settings")
+	case err == nil && shared < len(stages):
+		r.startAfter(stages[shared-1])
+		r.Note(fmt.Sprintf("keeping the checkpoint's %s stage, but not its %s, which had other settings",
+			ordinals[shared-1], ordinals[shared]))
 	case err == nil:
 		r.checkpoint = saved
 		r.Note("resuming from the checkpoint at " + stepOf(saved))
@@ -92,10 +105,28 @@ func (r *run) resumeOrStart(recipe Recipe, data dataset) error {
 	return nil
 }
 
-// startPrior moves the run on from a finished autoencoder, which needs its optimiser's state no more.
-func (r *run) startPrior(autoencoder *trainer.Checkpoint) {
-	autoencoder.State = nil
-	r.checkpoint = &trainer.Checkpoint{Recipe: r.hashes.prior, Seed: autoencoder.Seed, Earlier: autoencoder}
+var ordinals = []string{"first", "second", "third", "fourth"}
+
+// startAfter moves the run on from a finished stage, which needs its optimiser's state no more.
+func (r *run) startAfter(finished *trainer.Checkpoint) {
+	finished.State = nil
+	r.checkpoint = &trainer.Checkpoint{Seed: finished.Seed, Earlier: finished}
+	if next := len(stagesOf(finished)); next < len(r.hashes) {
+		r.checkpoint.Recipe = r.hashes[next]
+	}
+}
+
+// fitStage trains the stage of that number, from 0, and moves the run on if another follows.
+// It returns the stage's last checkpoint, which a resumed run may have already.
+func (r *run) fitStage(ctx context.Context, stage int, job trainer.Job, anotherFollows bool) (*trainer.Checkpoint, error) {
+	if stages := stagesOf(r.checkpoint); stage < len(stages)-1 {
+		return stages[stage], nil
+	}
+	if _, err := r.fit(ctx, job); err != nil || !anotherFollows {
+		return r.checkpoint, err
+	}
+	r.startAfter(r.checkpoint)
+	return r.checkpoint.Earlier, r.save(r.checkpoint)
 }
 
 func (r *run) save(checkpoint *trainer.Checkpoint) error {
@@ -108,7 +139,7 @@ func (r *run) save(checkpoint *trainer.Checkpoint) error {
 
 func stepOf(checkpoint *trainer.Checkpoint) string {
 	if checkpoint.Earlier != nil {
-		return fmt.Sprintf("step %d of the second stage", checkpoint.Step)
+		return fmt.Sprintf("step %d of the %s stage", checkpoint.Step, ordinals[len(stagesOf(checkpoint))-1])
 	}
 	return fmt.Sprint("step ", checkpoint.Step)
 }
@@ -116,7 +147,7 @@ func stepOf(checkpoint *trainer.Checkpoint) string {
 // explain adds to an error what became of the work so far.
 func (r *run) explain(err error) error {
 	saved, unreadable := trainer.ReadCheckpoint(r.draft.CheckpointPath())
-	kept := unreadable == nil && firstStage(saved).Recipe == r.hashes.first
+	kept := unreadable == nil && r.shared(stagesOf(saved)) > 0
 	switch {
 	case kept && errors.Is(err, context.Canceled):
 		return fmt.Errorf("%w; run the same command to go on from %s", err, stepOf(saved))

@@ -21,7 +21,7 @@ type run struct {
 	stage      budget
 	device     *trainer.Device
 	draft      *models.Draft
-	hashes     hashes
+	hashes     []string
 	checkpoint *trainer.Checkpoint
 	groups     holdout.Groups
 	heldOut    int

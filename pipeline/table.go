@@ -60,8 +60,8 @@ func (t Table) complete() (_ Recipe, err error) {
 	return t, err
 }
 
-func (t Table) stages() (first, second any) {
-	return []any{t.Types, t.BodyColumns}, []any{fmt.Sprintf("%T", t.Body), t.Body}
+func (t Table) stages() []any {
+	return []any{[]any{t.Types, t.BodyColumns}, []any{fmt.Sprintf("%T", t.Body), t.Body}}
 }
 
 func (t Table) read(data *dataset) error {
@@ -183,12 +183,10 @@ func (t Table) learnCells(ctx context.Context, r *run, data dataset, rows cloud.
 		return nil, err
 	}
 	network := trainer.Table{Fitted: fitted, Rows: r.groups.Count}
-	if r.checkpoint.Earlier == nil {
-		if err := r.fitFirst(ctx, network.Job(heldOut), t.Body != nil); err != nil {
-			return nil, err
-		}
+	finished, err := r.fitStage(ctx, 0, network.Job(heldOut), t.Body != nil)
+	if err != nil {
+		return nil, err
 	}
-	finished := firstStage(r.checkpoint)
 	contents, difference, err := exporter.Export(exporter.Spec{
 		Network: network.Network, Weights: finished.Best, Signature: table.Signature(fitted.Encoding),
 		Examples: func(random *rand.Rand, n int) []cloud.Cloud {

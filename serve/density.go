@@ -124,7 +124,7 @@ func (c *call) choice(columns Names, region string, given map[string]any) (choic
 	if err != nil || len(given) == 0 {
 		return choice, asRefusal(err)
 	}
-	if _, err := c.conditional(); err != nil {
+	if _, err := c.giver(); err != nil {
 		return choice, err
 	}
 	choice.Given, err = c.model.Schema().Conditions(given)

@@ -33,13 +33,17 @@ func (n *Names) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, (*[]string)(n))
 }
 
-// conditional is the call's model, for a request that has the field given.
-func (c *call) conditional() (models.Conditional, error) {
-	conditional, err := models.AsConditional(c.model)
+// giver is the call's model, for a request that has the field given.
+func (c *call) giver() (models.Giver, error) {
+	giver, err := models.AsGiver(c.model)
 	if err != nil {
-		return nil, blameClient(err, http.StatusUnprocessableEntity, "not_applicable", "given")
+		return nil, cannotBeGiven(err)
 	}
-	return conditional, nil
+	return giver, nil
+}
+
+func cannotBeGiven(err error) error {
+	return blameClient(err, http.StatusUnprocessableEntity, "not_applicable", "given")
 }
 
 // drawPrice is that of one sample under conditions, which is known only roughly before they are worked out.
@@ -49,7 +53,9 @@ func drawPrice(m models.Model) (price, error) {
 		return price{}, err
 	}
 	each := samplePrice(m, sampler)
-	each.work *= conditionSamples
+	if m.Schema().Classes == 0 {
+		each.work *= conditionSamples
+	}
 	return each, nil
 }
 
@@ -62,7 +68,7 @@ func drawsInMean(m models.Model) models.Cost {
 
 // sampleGiven works the conditions out only once the request has its turn, since that may call the network.
 func sampleGiven(c *call, request *SampleRequest, choice view.Choice) (job, error) {
-	conditional, err := c.conditional()
+	conditional, err := c.giver()
 	if err != nil {
 		return job{}, err
 	}
@@ -108,9 +114,9 @@ func (c *call) readWithGaps(u Upload, columns string, keepText bool) (*pointfile
 }
 
 func logDensityGiven(c *call, request *LogDensityRequest) (job, error) {
-	m, err := c.conditional()
+	m, err := models.AsConditional(c.model)
 	if err != nil {
-		return job{}, err
+		return job{}, cannotBeGiven(err)
 	}
 	if request.Draws != nil {
 		return job{}, invalid("draws", "draws applies to a variational autoencoder's bound; leave it out")

@@ -39,6 +39,8 @@ type Autoencoder struct {
 	Curvature Curvature
 	// Convolutional needs an image.
 	Convolutional bool
+	// MostShift is how many pixels a training image may be moved by, at random.
+	MostShift int
 	// Mean is the data's mean, in model units.
 	Mean []float64
 }
@@ -64,7 +66,7 @@ func (a Autoencoder) encode(scope *model.Scope, x *Node) (centre, logSpread *Nod
 	l, root := newLayout(x.Graph(), a.Design.Latent), scope
 	scope = scope.At("encoder")
 	hidden := a.readData(scope, Sub(x, constant(x.Graph(), a.Mean, 1)))
-	centre = dense(scope.At("centre"), hidden, a.Design.CodeWidth(), 0.5)
+	centre = a.head(scope.At("centre"), hidden, a.Design.CodeWidth(), 0.5)
 	if a.Design.Family != latent.WrappedNormal {
 		centre = l.scale(Rsqrt(AddScalar(l.dot(centre, centre), 1e-12)), centre)
 	} else if a.curves() {
@@ -78,7 +80,7 @@ func (a Autoencoder) encode(scope *model.Scope, x *Node) (centre, logSpread *Nod
 	if a.Design.Family == latent.VonMisesFisher {
 		first -= math.Log(float64(a.Design.Space.Dim())) / 2
 	}
-	return centre, ClipScalar(AddScalar(dense(scope.At("spread"), hidden, a.Design.SpreadWidth(), 0), first), leastLogSpread, mostLogSpread)
+	return centre, ClipScalar(AddScalar(a.head(scope.At("spread"), hidden, a.Design.SpreadWidth(), 0), first), leastLogSpread, mostLogSpread)
 }
 
 // Decoder gives the mean of the data for a code and, under a Bernoulli likelihood, the logits and
@@ -127,20 +129,34 @@ func softplusSum(x *Node) *Node {
 // Job maximises the ELBO of the training data, in nats an image; for a deterministic latent, it
 // minimises the squared error. The held-out data, which may be none, validates it.
 func (a Autoencoder) Job(training, heldOut cloud.Cloud) Job {
+	// Adam moves every weight alike, so a layer's output moves with the number of its inputs.
+	size, rate := AutoencoderBatch, 3e-3*min(1, math.Sqrt(1024/float64(training.Dim)))
+	if a.Design.Grid != nil {
+		size, rate = gridImageBatch, gridRate
+	}
+	draw := func(_ int, random *rand.Rand) []float64 {
+		row := training.At(random.IntN(training.Len()))
+		if a.MostShift == 0 {
+			return row
+		}
+		moved := make([]float64, len(row))
+		a.Design.Image.Shift(moved, row, a.MostShift, random)
+		return moved
+	}
 	job := Job{
-		// Adam moves every weight alike, so a layer's output moves with the number of its inputs.
-		Rate:        annealed(3e-3 * min(1, math.Sqrt(1024/float64(training.Dim)))),
+		Rate:        annealed(rate),
 		Warmup:      autoencoderWarmup,
 		WeightDecay: 0.03,
 		Loss:        a.loss,
 		Halvable:    true,
 		Batch: func(step int, random *rand.Rand) []*tensors.Tensor {
-			return a.batch(AutoencoderBatch, min(1, float64(step+1)/(autoencoderWarmup+1)), func(_ int, own *rand.Rand) []float64 { return training.At(own.IntN(training.Len())) }, random)
+			return a.batch(size, min(1, float64(step+1)/(autoencoderWarmup+1)), draw, random)
 		},
 	}
 	// A few held-out images are each seen several times, under other noise.
-	const batchSize, leastBatches = 512, 2
-	for k := 0; heldOut.Len() > 0 && (k < leastBatches || k*batchSize < heldOut.Len()); k++ {
+	const leastBatches, mostBatches = 2, 8
+	batchSize := 2 * size
+	for k := 0; heldOut.Len() > 0 && k < mostBatches && (k < leastBatches || k*batchSize < heldOut.Len()); k++ {
 		row := func(i int, _ *rand.Rand) []float64 { return heldOut.At((k*batchSize + i) % heldOut.Len()) }
 		job.Validation = append(job.Validation, a.batch(batchSize, 1, row, diffusion.Stream(0, k)))
 	}
@@ -153,7 +169,7 @@ func (a Autoencoder) batch(n int, klWeight float64, row func(i int, random *rand
 	dim := len(a.Mean)
 	x, seed := make([]float32, n*dim), random.Uint64()
 	// The lanes wait for this, so all cores share it.
-	_ = parallel.For(context.Background(), n, 32, func(_, from, to int) {
+	_ = parallel.For(context.Background(), n, min(32, n/2), func(_, from, to int) {
 		observed, own := make([]float64, dim), diffusion.Stream(seed, from)
 		for i := from; i < to; i++ {
 			a.Design.Observe(observed, row(i, own), own)

@@ -3,6 +3,9 @@ package trainer
 import (
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/model"
+
+	"github.com/tubular/tubular/diffusion/latent"
+	"github.com/tubular/tubular/geometry/schema"
 )
 
 // The CNN works on square cells of pixels, and has these channels for each. GoMLX's convolutions are
@@ -22,10 +25,12 @@ func (a Autoencoder) hiddenSize() (width, blocks int) {
 
 // readData takes centred data to the encoder's last hidden layer.
 func (a Autoencoder) readData(scope *model.Scope, x *Node) *Node {
+	if grid := a.Design.Grid; grid != nil {
+		// Pixels differ from their mean by about a quarter.
+		return gridTrunk(scope, MulScalar(toCells(x, *a.Design.Image, grid.Side), 4), nil, encoderBlocks)
+	}
 	if a.Convolutional {
-		height, width, channels := a.Design.Image.Height, a.Design.Image.Width, a.Design.Image.Channels
-		x = padSide(padSide(regroup(x, height, width, channels), 1), 2)
-		x = silu(convolve(scope.At("first"), spaceToDepth(x), cellChannels, 3))
+		x = silu(convolve(scope.At("first"), toCells(x, *a.Design.Image, cellSide), cellChannels, 3))
 		x = silu(convolve(scope.At("second"), x, cellChannels, 1.5))
 		x = silu(convolve(scope.At("third"), x, cellChannels, 1.5))
 		x = regroup(x, x.Shape().Dim(1)*x.Shape().Dim(2)*cellChannels)
@@ -34,43 +39,58 @@ func (a Autoencoder) readData(scope *model.Scope, x *Node) *Node {
 	return silu(residualTrunk(scope, x, width, blocks))
 }
 
+// head takes the encoder's last hidden layer to so many numbers a row.
+func (a Autoencoder) head(scope *model.Scope, hidden *Node, width int, gain float64) *Node {
+	if grid := a.Design.Grid; grid != nil {
+		return offGrid(scope, hidden, *grid, width, gain)
+	}
+	return dense(scope, hidden, width, gain)
+}
+
 // writeData takes a code to a number for each of the data's.
 func (a Autoencoder) writeData(scope *model.Scope, code *Node) *Node {
+	if grid := a.Design.Grid; grid != nil {
+		return fromCells(scope, gridTrunk(scope, onGrid(code, *grid), nil, decoderBlocks), *a.Design.Image, grid.Side, 0.2)
+	}
 	hiddenWidth, blocks := a.hiddenSize()
 	x := silu(residualTrunk(scope, MulScalar(code, 0.5), hiddenWidth, blocks))
 	if !a.Convolutional {
 		return dense(scope.At("output"), x, len(a.Mean), 0)
 	}
-	height, width := a.Design.Image.Height, a.Design.Image.Width
-	rows, columns := (height+cellSide-1)/cellSide, (width+cellSide-1)/cellSide
-	x = regroup(silu(dense(scope.At("map"), x, rows*columns*cellChannels, 1.5)), rows, columns, cellChannels)
+	cells := latent.CellsOf(*a.Design.Image, cellSide)
+	x = regroup(silu(dense(scope.At("map"), x, cells.Cells()*cellChannels, 1.5)), cells.Rows, cells.Columns, cellChannels)
 	x = silu(convolve(scope.At("first"), x, cellChannels, 1.5))
 	x = silu(convolve(scope.At("second"), x, 2*cellChannels, 1.5))
 	// So few weights would be slow to grow from zero, and until then nothing would reach the encoder.
-	x = depthToSpace(dense(scope.At("output"), x, cellSide*cellSide*a.Design.Image.Channels, 1))
-	if height != cellSide*rows || width != cellSide*columns {
-		x = Slice(x, AxisRange(), AxisRange(0, height), AxisRange(0, width))
-	}
-	return regroup(x, len(a.Mean))
+	return fromCells(scope, x, *a.Design.Image, cellSide, 1)
 }
 
-// padSide adds zeros to an axis until cellSide divides its length.
-func padSide(x *Node, axis int) *Node {
+// toCells takes rows of pixels to [batch, rows, columns, the numbers of one square cell].
+func toCells(x *Node, size schema.Image, side int) *Node {
+	x = regroup(x, size.Height, size.Width, size.Channels)
+	x = padSide(padSide(x, 1, side), 2, side)
+	cells, line := latent.CellsOf(size, side), side*size.Channels
+	x = Transpose(regroup(x, cells.Rows, side, cells.Columns, line), 2, 3)
+	return regroup(x, cells.Rows, cells.Columns, side*line)
+}
+
+// fromCells has an output layer paint each cell of hidden [batch, rows, columns, channels], and gives rows of pixels.
+func fromCells(scope *model.Scope, hidden *Node, size schema.Image, side int, gain float64) *Node {
+	cells, line := latent.CellsOf(size, side), side*size.Channels
+	x := dense(scope.At("output"), hidden, side*line, gain)
+	x = Transpose(regroup(x, cells.Rows, cells.Columns, side, line), 2, 3)
+	x = regroup(x, side*cells.Rows, side*cells.Columns, size.Channels)
+	if size.Height != side*cells.Rows || size.Width != side*cells.Columns {
+		x = Slice(x, AxisRange(), AxisRange(0, size.Height), AxisRange(0, size.Width))
+	}
+	return regroup(x, size.Size())
+}
+
+// padSide adds zeros to an axis until side divides its length.
+func padSide(x *Node, axis, side int) *Node {
 	zeros := MulScalar(SliceAxis(x, axis, AxisRange(0, 1)), 0)
-	for x.Shape().Dim(axis)%cellSide != 0 {
+	for x.Shape().Dim(axis)%side != 0 {
 		x = Concatenate([]*Node{x, zeros}, axis)
 	}
 	return x
-}
-
-// spaceToDepth folds each cell of x [batch, height, width, channels] into its channels.
-func spaceToDepth(x *Node) *Node {
-	rows, columns, line := x.Shape().Dim(1)/cellSide, x.Shape().Dim(2)/cellSide, cellSide*x.Shape().Dim(3)
-	return regroup(Transpose(regroup(x, rows, cellSide, columns, line), 2, 3), rows, columns, cellSide*line)
-}
-
-// depthToSpace is the inverse of spaceToDepth.
-func depthToSpace(x *Node) *Node {
-	rows, columns, line := x.Shape().Dim(1), x.Shape().Dim(2), x.Shape().Dim(3)/cellSide
-	return regroup(Transpose(regroup(x, rows, columns, cellSide, line), 2, 3), cellSide*rows, cellSide*columns, line/cellSide)
 }

@@ -34,7 +34,7 @@ type Checkpoint struct {
 	Finest float64
 	// Trials is the effort that went into an rdm model's mixture, which a resumed run must repeat.
 	Trials int
-	// Earlier is the finished first stage of a run that has two. Its Recipe covers that stage alone.
+	// Earlier is the finished stage before this one, or nil. Its Recipe covers that stage alone.
 	Earlier *Checkpoint
 }
 

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/diffusion"
+	"github.com/tubular/tubular/diffusion/latent"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/neighbours"
 )
@@ -36,13 +37,27 @@ type corrector struct {
 	// waves [rank, waveCount] and offsets give the sinusoidal features that carry fine detail.
 	// Noise fades a wave by exp(σ²·fades).
 	waves, offsets, fades []float64
+	Layout
+}
+
+// A Layout is what is known of some points beyond their coordinates. The zero value knows nothing.
+type Layout struct {
+	// Grid, unless nil, says that they are latents on it, so that a convolutional network corrects them.
+	Grid *latent.Grid
+	// Classes, unless 0, counts the classes. The network then takes each row's as a third input, [batch, 1].
+	Classes int
 }
 
 // NewMLP returns the default network and recipe for distinct points with the given principal axes.
 // finest is the lowest noise level that sampling will need.
 func NewMLP(points cloud.Cloud, axes cloud.Axes, finest float64) Denoising {
+	return NewCorrector(points, axes, finest, Layout{})
+}
+
+// NewCorrector is NewMLP for points of which more is known.
+func NewCorrector(points cloud.Cloud, axes cloud.Axes, finest float64, layout Layout) Denoising {
 	unit := axes.Spread[0]
-	c := &corrector{unit: unit, mean: axes.Mean, floor: 2.5 * finest / unit}
+	c := &corrector{unit: unit, mean: axes.Mean, floor: 2.5 * finest / unit, Layout: layout}
 	// Along any thinner axis the Gaussian denoiser gives the mean at every level in use.
 	thinnest := finest / 100
 	if axes.Rest > thinnest {
@@ -57,13 +72,19 @@ func NewMLP(points cloud.Cloud, axes cloud.Axes, finest float64) Denoising {
 	// Waves finer than the gaps between points would only help to learn the points by heart.
 	c.drawWaves(min(highestFrequency, 0.8*unit/spacing(points)))
 	low, high := 0.8*finest, 3*unit
+	// Each core gets half, and GoMLX's fastest products start at 256 × 128 × 128.
+	batchSize, rate := 512, 0.4/float64(c.width())
+	if c.Grid != nil {
+		batchSize, rate = gridLatentBatch, gridRate
+	}
 	return Denoising{
-		Network: c.denoise,
-		// Each core gets half, and GoMLX's fastest products start at 256 × 128 × 128.
-		BatchSize: 512,
+		Network:   c.denoise,
+		BatchSize: batchSize,
+		paired:    true,
+		labelled:  c.Classes > 0,
 		// The loss is about 1 for each of the data's dimensions, and nearly all of it is irreducible.
 		slack: 0.01,
-		rate:  annealed(0.4 / float64(c.width())),
+		rate:  annealed(rate),
 		drawLevel: func(random *rand.Rand) float64 {
 			// Above a few spreads the Gaussian denoiser is nearly exact, and little is left to learn.
 			if random.IntN(20) == 0 {
@@ -133,12 +154,17 @@ func (c *corrector) denoise(scope *model.Scope, inputs []*Node) []*Node {
 
 	// Whitened at low noise; an axis that the noise has drowned fades out.
 	position := Mul(Div(Mul(along, Sqrt(variances)), total), Sqrt(AddScalar(noise, 1)))
-	waves := sine(scope, Add(DotProduct(along, constant(g, c.waves, rank)), constant(g, c.offsets, 1)))
-	// The bound keeps the products clear of subnormal numbers, which are slow.
-	waves = Mul(waves, Exp(MaxScalar(Mul(noise, constant(g, c.fades, 1)), -20)))
-	features := Concatenate([]*Node{position, waves, levelFeatures(sigma)}, 1)
-
-	correction := residualMLP(scope, features, c.width(), 2, rank)
+	context := levelFeatures(sigma)
+	if c.Classes > 0 {
+		context = Concatenate([]*Node{context, classFeatures(inputs[2], c.Classes)}, 1)
+	}
+	var correction *Node
+	if c.Grid != nil {
+		correction = c.convolved(scope, Mul(along, trust), position, context, directions)
+	} else {
+		features := Concatenate([]*Node{position, c.waveFeatures(scope, along, noise), context}, 1)
+		correction = residualMLP(scope, features, c.width(), 2, rank)
+	}
 	correction = Mul(correction, Sqrt(Mul(trust, AddScalar(noise, c.floor*c.floor))))
 	within := Add(Mul(along, trust), correction)
 	denoised := DotProduct(within, directions)
@@ -147,4 +173,24 @@ func (c *corrector) denoise(scope *model.Scope, inputs []*Node) []*Node {
 		denoised = Add(Mul(offset, restTrust), DotProduct(Sub(within, Mul(along, restTrust)), directions))
 	}
 	return []*Node{Add(MulScalar(denoised, c.unit), mean)}
+}
+
+func (c *corrector) waveFeatures(scope *model.Scope, along, noise *Node) *Node {
+	g := along.Graph()
+	waves := sine(scope, Add(DotProduct(along, constant(g, c.waves, len(c.variances))), constant(g, c.offsets, 1)))
+	// The bound keeps the products clear of subnormal numbers, which are slow.
+	return Mul(waves, Exp(MaxScalar(Mul(noise, constant(g, c.fades, 1)), -20)))
+}
+
+// convolved is the correction on a grid. It takes the Gaussian's estimate and the whitened position back from
+// the principal axes to the cells, and brings its answer to the axes again.
+func (c *corrector) convolved(scope *model.Scope, estimate, position, context, directions *Node) *Node {
+	spread := math.Sqrt(floats.Sum(c.variances) / float64(len(c.mean)))
+	features := Concatenate([]*Node{
+		onGrid(DotProduct(MulScalar(estimate, 1/spread), directions), *c.Grid),
+		onGrid(DotProduct(position, directions), *c.Grid),
+	}, 3)
+	context = silu(dense(scope.At("context"), context, gridWidth, 1))
+	hidden := gridTrunk(scope, features, context, denoiserBlocks)
+	return DotProduct(offGrid(scope.At("output"), hidden, *c.Grid, len(c.mean), 0), Transpose(directions, 0, 1))
 }

@@ -58,3 +58,21 @@ func TestCUDATrainsAsTheCPUDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestTrainingNoiseComesInOppositePairsOfTheRightSize(t *testing.T) {
+	points, networks := circleNetworks(t)
+	batch := networks["mlp"].Job(points, cloud.Cloud{}).Batch(0, diffusion.Stream(1, 0))
+	x, sigma, clean := batch[0].Value().([][]float32), batch[1].Value().([][]float32), batch[2].Value().([][]float32)
+	squares := 0.0
+	for i := range x {
+		for j := range x[i] {
+			noise, twin := float64((x[i][j]-clean[i][j])/sigma[i][0]), float64((x[i^1][j]-clean[i][j])/sigma[i][0])
+			if squares += noise * noise; math.Abs(noise+twin) > 1e-3 {
+				t.Fatalf("row %d has the noise %g, and its twin %g", i, noise, twin)
+			}
+		}
+	}
+	if variance := squares / float64(len(x)*points.Dim); math.Abs(variance-1) > 0.15 {
+		t.Errorf("the noise has a variance of %g", variance)
+	}
+}

@@ -29,3 +29,14 @@ func levelFeatures(sigma *Node) *Node {
 	phases := Mul(level, Const(sigma.Graph(), [][]float32{{1, 2}}))
 	return Concatenate([]*Node{level, Sin(phases), Cos(phases)}, 1)
 }
+
+// classFeatures takes classes [batch, 1], numbered from 0, to a feature for each, of which one is not zero.
+func classFeatures(labels *Node, classes int) *Node {
+	// The one feature must hold its own beside some dozens of coordinates.
+	const height = 3
+	numbers := make([]float64, classes)
+	for k := range numbers {
+		numbers[k] = float64(k)
+	}
+	return MulScalar(MaxScalar(OneMinus(Abs(Sub(labels, constant(labels.Graph(), numbers, 1)))), 0), height)
+}

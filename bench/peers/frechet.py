@@ -1,7 +1,7 @@
 """Judges samples by a small CNN classifier, trained here on the training images.
 
 For each file it prints the Fréchet distance to the test images on the classifier's
-64 last features, and the share of the samples that fall in their rarest class.
+64 last features, and the share of the samples that fall in each class.
 
 Usage: frechet.py IDX_FOLDER SAMPLES.npy...
 """
@@ -73,8 +73,8 @@ def main() -> None:
     for path in sys.argv[2:]:
         images = torch.from_numpy(np.load(path)).float().view(-1, 1, 28, 28)
         features, classes = describe(images)
-        rarest = float(classes.bincount(minlength=10).min() / len(classes))
-        samples.append({"frechet": frechet(features, reference), "rarest": rarest})
+        shares = (classes.bincount(minlength=10) / len(classes)).tolist()
+        samples.append({"frechet": frechet(features, reference), "shares": shares})
     accuracy = float((guesses == test_labels).float().mean())
     print(json.dumps({"accuracy": accuracy, "samples": samples}))
 

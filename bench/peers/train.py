@@ -1,13 +1,12 @@
-"""Trains Tubular's default network by its recipe in PyTorch, with fused AdamW.
+"""Trains Tubular's default network in PyTorch, with fused AdamW and independent noise.
 
-It reports the median time and the mean held-out loss over some seeds.
+It reports the time and the held-out loss of one seed.
 
-Usage: train.py DEVICE POINTS HELD_OUT FINEST STEPS SEEDS
+Usage: train.py DEVICE POINTS HELD_OUT FINEST STEPS SEED
 """
 
 import json
 import math
-import statistics
 import sys
 import time
 
@@ -85,6 +84,17 @@ def draw_levels(count: int, low: float, high: float) -> Tensor:
     return torch.where(rare, high * 100**share, low * (high / low) ** share)
 
 
+def learning_rate(peak: float, step: int, steps: int) -> float:
+    done = (step - 1) / steps
+    return peak * min(0.01 + done / 0.02, 1 - done) * min(1, step / (WARMUP + 1))
+
+
+def average_weights(average: list[Tensor], weights: list[Tensor], step: int) -> None:
+    share = min(1, AVERAGE_PERIOD / (AVERAGE_WINDOW * step))
+    with torch.no_grad():
+        torch._foreach_lerp_(average, weights, share)
+
+
 def train(network: Corrector, points: Tensor, finest: float, steps: int) -> float:
     """Leaves the weights' moving average in the network, and returns the seconds."""
     weights: list[Tensor] = list(network.layers.parameters())
@@ -93,18 +103,15 @@ def train(network: Corrector, points: Tensor, finest: float, steps: int) -> floa
     began = time.perf_counter()
     levels = draw_levels(steps * BATCH, 0.8 * finest, 3 * network.unit)
     for step, sigma in enumerate(torch.split(levels, BATCH), 1):
-        done = (step - 1) / steps
-        rate = 0.4 / network.width * min(0.01 + done / 0.02, 1 - done)
-        optimiser.param_groups[0]["lr"] = rate * min(1, step / (WARMUP + 1))
+        rate = learning_rate(0.4 / network.width, step, steps)
+        optimiser.param_groups[0]["lr"] = rate
         clean = points[torch.randint(len(points), (BATCH,))]
         loss = network.loss(clean + sigma * torch.randn_like(clean), sigma, clean)
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         optimiser.step()
         if step % AVERAGE_PERIOD == 0:
-            share = min(1, AVERAGE_PERIOD / (AVERAGE_WINDOW * step))
-            with torch.no_grad():
-                torch._foreach_lerp_(average, weights, share)
+            average_weights(average, weights, step)
             loss.item()
     seconds = time.perf_counter() - began
     for weight, mean in zip(weights, average, strict=True):
@@ -116,18 +123,14 @@ def main() -> None:
     torch.set_default_device(sys.argv[1])
     torch.set_flush_denormal(True)
     points, held_out = (torch.tensor(np.load(path)).float() for path in sys.argv[2:4])
-    finest, steps, seeds = float(sys.argv[4]), int(sys.argv[5]), int(sys.argv[6])
+    finest, steps, seed = float(sys.argv[4]), int(sys.argv[5]), int(sys.argv[6])
     dim = points.shape[1]
     train(Corrector(points, finest), points, finest, 6 * AVERAGE_PERIOD)
-    seconds, losses = [], []
-    for seed in range(seeds):
-        torch.manual_seed(seed)
-        network = Corrector(points, finest)
-        seconds.append(train(network, points, finest, steps))
-        losses.append(network.loss(*torch.split(held_out, [dim, 1, dim], 1)).item())
+    torch.manual_seed(seed)
+    network = Corrector(points, finest)
     result = {
-        "seconds": statistics.median(seconds),
-        "loss": statistics.mean(losses),
+        "seconds": train(network, points, finest, steps),
+        "loss": network.loss(*torch.split(held_out, [dim, 1, dim], 1)).item(),
         "weights": sum(weight.numel() for weight in network.layers.parameters()),
     }
     print(json.dumps(result))

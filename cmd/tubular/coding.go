@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/imagefile"
-	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/models"
@@ -128,27 +126,6 @@ func plotLatents(cmd *cobra.Command, path string, s space.Space, points cloud.Cl
 		notify(cmd, "the plot is in one colour, since there are more than %d labels", plots.MostLabels)
 	}
 	return err
-}
-
-func readLabels(path string, n int) ([]string, error) {
-	file, err := openFile(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	table, err := pointfile.Read(file, pointfile.Options{Columns: []string{"1-"}})
-	if err != nil {
-		return nil, fmt.Errorf("--labels %s: %w", path, withoutPath(err))
-	}
-	if table.Points.Dim != 1 || table.Points.Len() != n {
-		return nil, fmt.Errorf("%s has %d rows of %d numbers; --labels needs one number for each of the %d images",
-			path, table.Points.Len(), table.Points.Dim, n)
-	}
-	labels := make([]string, n)
-	for i, label := range table.Points.Coords {
-		labels[i] = strconv.FormatFloat(label, 'g', -1, 64)
-	}
-	return labels, nil
 }
 
 func decodeCommand() *cobra.Command {

@@ -51,7 +51,7 @@ func (c choiceFlags) parse(model models.Model) (choice view.Choice, err error) {
 	if err != nil || len(c.given) == 0 {
 		return choice, err
 	}
-	if _, err := models.AsConditional(model); err != nil {
+	if _, err := models.AsGiver(model); err != nil {
 		return choice, err
 	}
 	choice.Given, err = model.Schema().ParseConditions(c.given)

@@ -150,7 +150,7 @@ func (o sampleOptions) sampler(ctx context.Context, model models.Model, conditio
 	if len(conditions) == 0 {
 		return model.NewSampler(o.request)
 	}
-	conditional, err := models.AsConditional(model)
+	conditional, err := models.AsGiver(model)
 	if err != nil {
 		return nil, err
 	}

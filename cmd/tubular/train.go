@@ -120,7 +120,7 @@ func (t *trainFlags) check(args []string) error {
 	case !(t.minutes > 0 && t.minutes <= mostMinutes):
 		return fmt.Errorf("--minutes must be above 0 and at most %d", mostMinutes)
 	}
-	for _, flag := range []string{"pixels", "columns", "group", "type"} {
+	for _, flag := range []string{"pixels", "columns", "group", "type", "labels", "label-names"} {
 		if given("shape") && given(flag) {
 			return fmt.Errorf("--%s says how to read a file, and --shape reads none; leave one out", flag)
 		}
@@ -153,6 +153,7 @@ func (t *trainFlags) read(args []string) (*pointfile.Table, error) {
 		return nil, err
 	}
 	images, err := readImages(t.cmd, args[0], t.latent.Pixels)
+	t.folders = images.folders
 	return images.Table, err
 }
 

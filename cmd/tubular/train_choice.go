@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/schema"
+	"github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/pipeline"
 )
 
@@ -47,6 +49,36 @@ func (f *recipeFlags) choose(file *pointfile.Table, args []string) (choice pipel
 	}
 	if !isOpen {
 		choice.Recipe, err = kinds[name].recipe(f, name)
+	}
+	if recipe, isLatent := choice.Recipe.(pipeline.Latent); isLatent && err == nil && file != nil {
+		var note string
+		recipe.Labels, note, err = f.classes(choice.Table.Points.Len())
+		if err != nil {
+			return choice, err
+		}
+		if note != "" {
+			choice.Notes = append(choice.Notes, note)
+		}
+		choice.Recipe = recipe
+		return f.suitImages(choice, recipe)
+	}
+	return choice, err
+}
+
+// suitImages lets the images choose their autoencoder, unless a flag describes one, and sizes a grid.
+func (f *recipeFlags) suitImages(choice pipeline.Choice, recipe pipeline.Latent) (pipeline.Choice, error) {
+	describing := strings.Fields("kind manifold network radius likelihood from ambient objective components")
+	switch {
+	case strings.EqualFold(f.network, models.GridCoder) && recipe.Preset == "vae":
+	case slices.ContainsFunc(describing, f.cmd.Flags().Changed) || strings.EqualFold(f.prior, "rdm"):
+		return choice, nil
+	default:
+		recipe.Network = ""
+	}
+	suited, note, err := pipeline.ForImages(choice.Table, recipe)
+	choice.Recipe = suited
+	if note != "" {
+		choice.Notes = append(choice.Notes, note)
 	}
 	return choice, err
 }

@@ -31,6 +31,9 @@ type recipeFlags struct {
 	types                              []string
 	// isFolder says that the input is image files.
 	isFolder bool
+	// labels names a file of classes, and folders has each image file's subfolder.
+	labels  string
+	folders []string
 }
 
 // A kind is a value of --kind: the flags that it obeys, of those that not all do, and its recipe, which for
@@ -40,7 +43,7 @@ type kind struct {
 	recipe func(f *recipeFlags, name string) (pipeline.Recipe, error)
 }
 
-const latentFlags = "network manifold objective components prior prior-steps pixels from likelihood ambient"
+const latentFlags = "network manifold objective components prior prior-steps pixels from likelihood ambient labels label-names"
 
 var kinds = map[string]kind{
 	"ddpm":  {"network raw", (*recipeFlags).flatRecipe},
@@ -60,20 +63,22 @@ func (f *recipeFlags) add(cmd *cobra.Command) {
 	f.cmd, f.shape = cmd, shapeFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.kind, "kind", "", "the kind of model: "+strings.Join(kindNames(), ", ")+" (default: ddpm for a point cloud, rdm with --manifold or --angles, "+
-		"table for unlike columns, labels, dates or gaps; for images svae, or mvae on other spaces than a sphere)")
+		"table for unlike columns, labels, dates or gaps; vae for photographs, svae for other images, or mvae on other spaces than a sphere)")
 	flags.StringArrayVar(&f.types, "type", nil, "correct what a column is taken for: NAME=number, label, date, dmy, mdy, ymd or skip; repeat it for several")
-	flags.StringVar(&f.network, "network", "mlp", "the network of a ddpm model: mlp, or unet for the paper's 1-D U-Net and its recipe; of an autoencoder: mlp or cnn")
+	flags.StringVar(&f.network, "network", "mlp", "the network of a ddpm model: mlp, or unet for the paper's 1-D U-Net and its recipe; of an autoencoder: mlp, cnn, or grid, which photographs get by default")
 	flags.BoolVar(&f.flat.Raw, "raw", false, "train a ddpm model in the data's own units, neither centred nor scaled")
 	flags.StringVar(&f.curved.Manifold, "manifold", "", "the space of an rdm model or of an autoencoder's latents, such as s2, t7, so3 or e2,h2:-0.25,s2")
 	flags.StringVar((*string)(&f.curved.Angles), "angles", "", "how an rdm model's file writes angles: latlon, degrees or radians (default: the space's own coordinates)")
 	flags.StringVar((*string)(&f.curved.Objective), "objective", "regression", "the loss of an rdm model: regression, or elbo for the paper's CT-ELBO with its divergence")
 	flags.IntVar(&f.curved.Components, "components", 0, "the most components in an rdm model's mixture (default: validation picks, up to 384)")
-	flags.StringVar(&f.prior, "prior", "", "the diffusion on an autoencoder's latents: ddpm, rdm or none (default: ddpm for vae and svae, else rdm)")
+	flags.StringVar(&f.prior, "prior", "", "the diffusion on an autoencoder's latents: ddpm, rdm, none, or with --from and --labels, keep (default: ddpm for vae and svae, else rdm)")
 	flags.StringVar((*string)(&f.latent.Curvature), "curvature", "fixed", "the curvatures of an mvae: fixed, learned, or universal, which starts flat and learns their signs too")
 	flags.StringVar(&f.latent.Radius, "radius", "unit", "the radius of an svae's sphere: unit, or sqrt for the root of its dimension")
 	flags.StringVar((*string)(&f.latent.Likelihood), "likelihood", "", "bernoulli or squared (default: bernoulli for grey images, else squared)")
 	flags.Float64Var(&f.latent.Variance, "variance", 0, "the variance of the squared-error likelihood, in the data's units (default: learned)")
 	flags.StringVar(&f.pixels, "pixels", "", "the images' height and width, such as 28x28 or 32x32x3: files are resized to it, and rows of numbers read as such images")
+	flags.StringVar(&f.labels, "labels", "", "a file with each image's class, for sample --given label=…; none for no classes (default: the subfolders)")
+	flags.StringSliceVar(&f.latent.LabelNames, "label-names", nil, "another word for each label, in the labels' order, such as cat,dog for 0 and 1")
 	flags.StringVar(&f.from, "from", "", "keep this model's encoder and decoder, and train only a new prior")
 }
 
@@ -133,6 +138,8 @@ func (f *recipeFlags) impliedKind(table *pointfile.Table) string {
 	switch {
 	case f.latent.From != nil:
 		return f.latent.From.Info().Kind
+	case images && strings.EqualFold(f.network, models.GridCoder):
+		return "vae"
 	case images && f.curved.Manifold != "" && !isOneSphere(f.curved.Manifold):
 		return "mvae"
 	case images:
@@ -174,14 +181,14 @@ func (f *recipeFlags) curvedRecipe(string) (pipeline.Recipe, error) { return f.c
 func (f *recipeFlags) latentRecipe(preset string) (pipeline.Recipe, error) {
 	recipe, given := f.latent, f.cmd.Flags().Changed
 	recipe.Preset, recipe.Manifold, recipe.Network = preset, f.curved.Manifold, f.network
-	priors := map[string]pipeline.Recipe{"": pipeline.UsualPrior(preset), "ddpm": pipeline.Flat{}, "rdm": f.curved, "none": nil}
+	priors := map[string]pipeline.Recipe{"": pipeline.UsualPrior(preset), "ddpm": pipeline.Flat{}, "rdm": f.curved, "none": nil, "keep": nil}
 	prior, known := priors[strings.ToLower(f.prior)]
 	_, isFlat := prior.(pipeline.Flat)
 	_, isCurved := prior.(pipeline.Riemannian)
 	if isCurved {
 		prior = f.curved
 	}
-	recipe.Prior, recipe.NoPrior = prior, prior == nil
+	recipe.Prior, recipe.NoPrior, recipe.KeepPrior = prior, strings.EqualFold(f.prior, "none"), strings.EqualFold(f.prior, "keep")
 	ownAmbient := given("ambient") && !given("shape")
 	if ownAmbient {
 		// The recipe's 0 is its default, and the flag's is too few.
@@ -189,10 +196,10 @@ func (f *recipeFlags) latentRecipe(preset string) (pipeline.Recipe, error) {
 	}
 	switch {
 	case !known:
-		return nil, fmt.Errorf("there is no prior %q; use one of ddpm, rdm, none", f.prior)
+		return nil, fmt.Errorf("there is no prior %q; use one of ddpm, rdm, none, keep", f.prior)
 	case recipe.From != nil && recipe.From.Info().Kind != preset:
 		return nil, fmt.Errorf("%s is of kind %s; use --kind %[2]s", f.from, recipe.From.Info().Kind)
-	case recipe.NoPrior && (given("from") || given("prior-steps")):
+	case recipe.NoPrior && (given("from") || given("prior-steps") && f.labels == "" && f.folders == nil):
 		return nil, errors.New("--from and --prior-steps need a prior to train; use --prior ddpm or rdm")
 	case !isCurved && (given("objective") || given("components")):
 		return nil, errors.New("--objective and --components apply to --prior rdm; leave them out, or add that")

@@ -19,12 +19,21 @@ import (
 // stopAtCheckpoint is cancelled once a checkpoint of the chosen stage is on disk.
 type stopAtCheckpoint struct {
 	context.Context
-	path    string
-	inPrior bool
+	path string
+	// earlier counts the stages before it.
+	earlier int
 }
 
 func (s stopAtCheckpoint) Err() error {
-	if saved, err := trainer.ReadCheckpoint(s.path); err == nil && saved.Step > 0 && (saved.Earlier != nil) == s.inPrior {
+	saved, err := trainer.ReadCheckpoint(s.path)
+	if err != nil || saved.Step == 0 {
+		return nil
+	}
+	earlier := 0
+	for ; saved.Earlier != nil; saved = saved.Earlier {
+		earlier++
+	}
+	if earlier == s.earlier {
 		return context.Canceled
 	}
 	return nil
@@ -37,9 +46,9 @@ func TestBothStagesResume(t *testing.T) {
 		return []string{"train", data, "--pixels", "8x8", "--kind", "mvae", "--manifold", "e1,s2", "--curvature", "universal", "--steps", "40", "--prior-steps", "40", "--seed", "1", "-o", filepath.Join(out, name)}
 	}
 	runJSON[modelSummary](t, args("unbroken")...)
-	for _, inPrior := range []bool{false, true} {
+	for earlier, inPrior := range []bool{false, true} {
 		var stderr bytes.Buffer
-		ctx := stopAtCheckpoint{t.Context(), filepath.Join(out, "broken", ".unfinished", models.CheckpointFile), inPrior}
+		ctx := stopAtCheckpoint{t.Context(), filepath.Join(out, "broken", ".unfinished", models.CheckpointFile), earlier}
 		if status := run(ctx, args("broken"), nil, &stderr, &stderr); status != 130 || strings.Contains(stderr.String(), "of the second stage") != inPrior {
 			t.Fatalf("status %d: %s", status, &stderr)
 		}
@@ -86,7 +95,7 @@ func TestANewPriorResumesForTheSameAutoencoderUnderAnyPath(t *testing.T) {
 	}
 	train("1")
 	var stderr bytes.Buffer
-	stopping := stopAtCheckpoint{t.Context(), filepath.Join(out, ".unfinished", models.CheckpointFile), false}
+	stopping := stopAtCheckpoint{t.Context(), filepath.Join(out, ".unfinished", models.CheckpointFile), 0}
 	if status := run(stopping, addPrior(source), nil, &stderr, &stderr); status != 130 || os.Rename(source, moved) != nil {
 		t.Fatalf("status %d: %s", status, &stderr)
 	}

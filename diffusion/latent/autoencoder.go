@@ -26,6 +26,8 @@ type Autoencoder struct {
 	Variance float64 `json:"variance,omitempty"`
 	// Image is nil for rows of numbers.
 	Image *schema.Image `json:"image,omitempty"`
+	// Grid is nil unless each part of an image has latents of its own.
+	Grid *Grid `json:"grid,omitempty"`
 }
 
 // Schema is what the design says of its rows.
@@ -65,6 +67,8 @@ func (a Autoencoder) CheckFor(dim int) error {
 	case image != nil && (min(image.Height, image.Width) < 1 || max(image.Height, image.Width) > dim ||
 		image.Channels != 1 && image.Channels != 3 || image.Size() != dim):
 		return errors.New("its image size and dimension disagree")
+	case a.Grid != nil && (image == nil || *a.Grid != GridOver(*image) || a.Space.Dim()%a.Grid.Cells() != 0):
+		return errors.New("its grid fits neither its images nor its latents")
 	}
 	return a.Check()
 }

@@ -31,8 +31,8 @@ const (
 	Deterministic Family = "deterministic"
 )
 
-// MaxDim is the largest dimension of a latent space.
-const MaxDim = 128
+// MaxDim is the largest dimension of a latent space, and MaxFlatDim that of one flat factor, as a Grid has.
+const MaxDim, MaxFlatDim = 128, 1024
 
 // A Latent is a space and a family of posteriors on it.
 type Latent struct {
@@ -44,8 +44,8 @@ type Latent struct {
 func (l Latent) Check() error {
 	parts := l.Space.Parts()
 	switch {
-	case len(parts) == 0 || l.Space.Dim() > MaxDim:
-		return fmt.Errorf("a latent space has from 1 to %d dimensions", MaxDim)
+	case len(parts) == 0 || l.Space.Dim() > MaxFlatDim || l.Space.Dim() > MaxDim && (len(parts) > 1 || !parts[0].Linear()):
+		return fmt.Errorf("a latent space has from 1 to %d dimensions, or up to %d if it is flat", MaxDim, MaxFlatDim)
 	case l.Space.HasRotations():
 		return errors.New("so3 is for data that holds rotations, and no latent space; use s3")
 	case l.Family == VonMisesFisher && (len(parts) > 1 || !parts[0].Spherical()):

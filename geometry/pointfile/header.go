@@ -195,11 +195,13 @@ func hasRepeats(names []string) bool {
 	return len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names)
 }
 
+var errNoNumbers = errors.New("holds no plain numbers")
+
 func (s survey) whyNoRows() error {
 	last := len(s.rows) - 1
 	if last == 0 && s.count(s.rows[0], func(k cellKind) bool { return k == missingCell }) == 0 {
 		return errors.New("the file holds no points, only one line of text")
 	}
-	return fmt.Errorf("line %d, like those above it, holds no plain numbers (%s); write one point on each line, without units",
-		s.sample[last].number, quoted(s.sample[last].text))
+	return fmt.Errorf("line %d, like those above it, %w (%s); write one point on each line, without units",
+		s.sample[last].number, errNoNumbers, quoted(s.sample[last].text))
 }

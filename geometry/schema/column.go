@@ -23,6 +23,8 @@ type Column struct {
 	Type Type `json:"type"`
 	// Labels are the texts of a Label, as the file has them.
 	Labels []string `json:"labels,omitempty"`
+	// Names is nil, or has another word for each label.
+	Names []string `json:"names,omitempty"`
 	// Low and High are bounds that no value passes, such as 0 for a size, or nil.
 	Low  *float64 `json:"low,omitempty"`
 	High *float64 `json:"high,omitempty"`

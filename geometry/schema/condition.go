@@ -16,8 +16,8 @@ import (
 // Column returns what column j holds, which without Types is any number.
 func (s Schema) Column(j int) Column {
 	if j == s.Dimension && s.Classes > 0 {
-		class := Column{Type: Label}
-		for label := range s.Classes {
+		class := Column{Type: Label, Labels: s.ClassLabels, Names: s.ClassNames}
+		for label := len(class.Labels); label < s.Classes; label++ {
 			class.Labels = append(class.Labels, strconv.Itoa(label))
 		}
 		return class

@@ -37,10 +37,14 @@ func labelsOf(table *pointfile.Table, j, most int) []string {
 	if !hasWords {
 		labels = slices.DeleteFunc(labels, pointfile.IsGap)
 	}
-	slices.SortFunc(labels, func(a, b string) int {
-		return cmp.Or(cmp.Compare(labelRank(a), labelRank(b)), strings.Compare(a, b))
-	})
-	return labels
+	return SortedLabels(labels)
+}
+
+// SortedLabels lists each label once: numbers first and in order, and then words.
+func SortedLabels(labels []string) []string {
+	distinct := slices.Compact(slices.Sorted(slices.Values(labels)))
+	slices.SortStableFunc(distinct, func(a, b string) int { return cmp.Compare(labelRank(a), labelRank(b)) })
+	return distinct
 }
 
 func labelRank(label string) float64 {
@@ -94,8 +98,17 @@ func mergeSpellings(table *pointfile.Table, j int, labels []string) (kept, merge
 	return kept, merged
 }
 
+// ListLabels writes the first few labels, each with its name if it has one.
+func (c Column) ListLabels() string {
+	words := slices.Clone(c.Labels)
+	for k, name := range c.Names {
+		words[k] += " (" + name + ")"
+	}
+	return listed(words, mostListed)
+}
+
 func (c Column) unknownLabel(text string) string {
-	return fmt.Sprintf("the model knows no label %.60q; use one of %s", text, listed(c.Labels, mostListed))
+	return fmt.Sprintf("the model knows no label %.60q; use one of %s", text, c.ListLabels())
 }
 
 // findLabel prefers the same text, then the one label that is the same number or has its spelling. It gives −1 for none.
@@ -110,6 +123,9 @@ func (c Column) findLabel(text string) int {
 	index := slices.IndexFunc(c.Labels, alike)
 	if index >= 0 && slices.ContainsFunc(c.Labels[index+1:], alike) {
 		return -1
+	}
+	if index < 0 && c.Names != nil {
+		return Column{Labels: c.Names}.findLabel(text)
 	}
 	return index
 }

@@ -33,6 +33,8 @@ type Schema struct {
 	// Classes counts the values of a network's class input, or is 0. A row does not hold its class, but a
 	// condition may name it as the ClassColumn, which then comes after the last.
 	Classes int
+	// ClassLabels and ClassNames are nil, or have a word for each class. Without labels, the classes are numbered from 0.
+	ClassLabels, ClassNames []string
 }
 
 // ClassColumn is the name under which a condition sets a network's class input.

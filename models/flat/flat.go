@@ -116,8 +116,10 @@ type Summary struct {
 	models.Summary
 	Sampler struct {
 		Calls     int          `json:"calls"`
-		Quality   tube.Quality `json:"quality"`
-		Reference tube.Quality `json:"reference"`
+		Quality   tube.Quality `json:"quality,omitzero"`
+		Reference tube.Quality `json:"reference,omitzero"`
+		// Miss is a tube.Rung's. It stands in for the qualities, which are then zero.
+		Miss float64 `json:"miss,omitempty"`
 	} `json:"sampler"`
 }
 
@@ -129,7 +131,7 @@ func (m *model) Summary() fmt.Stringer {
 		return tube.Quality{SlicedW1: m.own.Scale * q.SlicedW1, OffShape: m.own.Scale * q.OffShape}
 	}
 	summary, schedule := Summary{Summary: m.Summarise()}, m.own.Sampler
-	summary.Sampler.Calls = schedule.Calls
+	summary.Sampler.Calls, summary.Sampler.Miss = schedule.Calls, schedule.Rung(schedule.Calls).Miss
 	summary.Sampler.Quality = inDataUnits(schedule.Rung(schedule.Calls).Quality)
 	summary.Sampler.Reference = inDataUnits(schedule.Reference)
 	return summary
@@ -137,6 +139,12 @@ func (m *model) Summary() fmt.Stringer {
 
 func (s Summary) String() string {
 	from, t := "the nearest point", s.Sampler
+	switch {
+	case t.Miss > 0:
+		return fmt.Sprintf("%ssampler\t%d network calls, within %.1f%% of the fine-grained samples\n", s.Summary, t.Calls, 100*t.Miss)
+	case t.Reference == tube.Quality{}:
+		return fmt.Sprintf("%ssampler\t%d network calls, which there was no time to calibrate\n", s.Summary, t.Calls)
+	}
 	if s.Geometry != nil && s.Geometry.Radius != nil {
 		from = "the shape"
 	}

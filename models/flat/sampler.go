@@ -36,7 +36,7 @@ func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
 	run := func(ctx context.Context, seed uint64, first, n int, observe models.Observer) (cloud.Cloud, error) {
 		streams, plan := diffusion.Streams(seed, first, n), sampler.Plan
 		labels := m.drawLabels(streams)
-		particles, err := drawStart(ctx, sampler, streams, labels)
+		particles, err := DrawStart(ctx, sampler, streams, labels)
 		if err != nil {
 			return particles, err
 		}
@@ -46,7 +46,7 @@ func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
 				return samples, err
 			}
 		}
-		return plan.Run(ctx, NewClassDenoiser(session, m.Dimension, labels), particles, streams, m.watch(plan, observe))
+		return plan.Run(ctx, NewClassDenoiser(session, m.Dimension, labels), particles, streams, Watch(plan, m.own.Scale, observe))
 	}
 	calls := len(sampler.Plan)
 	return &models.Sampler{
@@ -57,8 +57,8 @@ func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
 	}, nil
 }
 
-// drawStart spreads a GPU's large batch over the cores, since one alone would keep the card waiting.
-func drawStart(ctx context.Context, sampler diffusion.Sampler, streams []*rand.Rand, labels []int) (cloud.Cloud, error) {
+// DrawStart spreads a GPU's large batch over the cores, since one alone would keep the card waiting.
+func DrawStart(ctx context.Context, sampler diffusion.Sampler, streams []*rand.Rand, labels []int) (cloud.Cloud, error) {
 	const chunk = 4096
 	// A network with classes has one Gaussian for all, or one for each.
 	if labels != nil && len(sampler.Start) > 1 {
@@ -71,8 +71,8 @@ func drawStart(ctx context.Context, sampler diffusion.Sampler, streams []*rand.R
 	return particles, err
 }
 
-// watch shows an observer the DDPM's own particles, √ᾱ·x.
-func (m *model) watch(plan diffusion.Plan, observe models.Observer) diffusion.Observer {
+// Watch shows an observer the DDPM's own particles, √ᾱ·x, and their level times scale.
+func Watch(plan diffusion.Plan, scale float64, observe models.Observer) diffusion.Observer {
 	if observe == nil {
 		return nil
 	}
@@ -80,7 +80,7 @@ func (m *model) watch(plan diffusion.Plan, observe models.Observer) diffusion.Ob
 		if step == len(plan) {
 			return
 		}
-		observe(step, m.own.Scale*plan[step].Sigma, func() cloud.Cloud {
+		observe(step, scale*plan[step].Sigma, func() cloud.Cloud {
 			particles := x.Clone()
 			floats.Scale(1/math.Hypot(1, plan[step].Sigma), particles.Coords)
 			return particles

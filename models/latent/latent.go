@@ -18,10 +18,13 @@ const (
 	DecoderFile = "decoder.onnx"
 )
 
+// ClassesFormat and WideFormat are the first that have classes, and more than latent.MaxDim latents.
+const ClassesFormat, WideFormat = 2, 2
+
 func init() {
 	// The kinds are the names of the presets that an autoencoder is trained from. They open alike.
 	presets := []string{"vae", "svae", "mvae", "ae"}
-	models.Register(models.Registration{Kinds: presets, Files: []string{EncoderFile, DecoderFile}, Open: open})
+	models.Register(models.Registration{Kinds: presets, Files: []string{EncoderFile, DecoderFile, ClassesFile}, Open: open})
 }
 
 // Details are the kind's own fields of a manifest.
@@ -31,13 +34,16 @@ type Details struct {
 	Autoencoder *latent.Autoencoder `json:"autoencoder"`
 	// Prior is the diffusion on the latents, if there is one, without a format or files of its own.
 	Prior *models.Manifest `json:"prior,omitempty"`
+	// Classes is nil for a model that was trained without labels.
+	Classes *Classes `json:"classes,omitempty"`
 }
 
 type model struct {
 	*models.Folder
-	units  schema.Units
-	design latent.Autoencoder
-	prior  models.Scorer
+	units   schema.Units
+	design  latent.Autoencoder
+	prior   models.Scorer
+	classes *Classes
 }
 
 func open(folder *models.Folder) (models.Model, error) {
@@ -48,7 +54,7 @@ func open(folder *models.Folder) (models.Model, error) {
 	if details.Autoencoder == nil {
 		return nil, errors.New("it lacks its latent space")
 	}
-	m := &model{Folder: folder, units: details.Units, design: *details.Autoencoder}
+	m := &model{Folder: folder, units: details.Units, design: *details.Autoencoder, classes: details.Classes}
 	if err := m.design.CheckFor(m.Dimension); err != nil {
 		return nil, err
 	}
@@ -56,6 +62,11 @@ func open(folder *models.Folder) (models.Model, error) {
 		m.units = schema.Units{}
 	} else if err := m.units.Check(m.Dimension); err != nil {
 		return nil, err
+	}
+	if m.classes != nil {
+		if err := m.classes.check(m.design.CodeWidth()); err != nil {
+			return nil, err
+		}
 	}
 	if details.Prior == nil {
 		return m, nil
@@ -70,6 +81,9 @@ func (m *model) Prior() models.Scorer { return m.prior }
 func (m *model) Schema() schema.Schema {
 	columns := m.design.Schema()
 	columns.Dimension, columns.Columns, columns.Units = m.Dimension, m.Columns, m.units
+	if m.classes != nil {
+		columns.Classes, columns.ClassLabels, columns.ClassNames = len(m.classes.Labels), m.classes.Labels, m.classes.Names
+	}
 	return columns
 }
 
@@ -99,6 +113,9 @@ func (m *model) Networks() map[string]onnx.Signature {
 	if m.prior != nil {
 		maps.Copy(networks, m.prior.Networks())
 	}
+	if m.classes != nil {
+		networks[ClassesFile] = m.classSignature()
+	}
 	return networks
 }
 
@@ -109,11 +126,16 @@ func (m *model) CallCost() models.Cost { return m.NetworkCost(m.Training.Weights
 type Summary struct {
 	models.Summary
 	Autoencoder latent.Autoencoder `json:"autoencoder"`
-	Prior       fmt.Stringer       `json:"prior,omitempty"`
+	// Classes is the column that a condition may name, or nil.
+	Classes *schema.Column `json:"classes,omitempty"`
+	Prior   fmt.Stringer   `json:"prior,omitempty"`
 }
 
 func (m *model) Summary() fmt.Stringer {
 	summary := Summary{Summary: m.Summarise(), Autoencoder: m.design}
+	if m.classes != nil {
+		summary.Classes = new(m.Schema().Column(m.Dimension))
+	}
 	if m.prior != nil {
 		summary.Prior = m.prior.Summary()
 	}
@@ -128,6 +150,9 @@ func (s Summary) String() string {
 		lines.Add("images\t%s", a.Image)
 	}
 	lines.Add("latents\t%s, with a %s posterior and a %s likelihood", a.Space, a.Family, a.Likelihood)
+	if s.Classes != nil {
+		lines.Add("classes\t%s", s.Classes.ListLabels())
+	}
 	if s.Prior != nil {
 		lines.WriteString(s.Prior.String())
 	}

@@ -3,6 +3,7 @@ package latent
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tubular/tubular/diffusion"
@@ -35,15 +36,22 @@ func (m *model) openPrior(manifest models.Manifest) error {
 	return nil
 }
 
-func (m *model) Samplers() []string {
-	if m.prior == nil {
-		return []string{PlainSampler}
+func (m *model) Samplers() (names []string) {
+	if m.prior != nil {
+		names = m.prior.Samplers()
 	}
-	return append(m.prior.Samplers(), PlainSampler)
+	if m.classes != nil && !slices.Contains(names, classSampler) {
+		names = slices.Insert(names, 0, classSampler)
+	}
+	return append(names, PlainSampler)
 }
 
 func (m *model) NewSampler(request models.Request) (*models.Sampler, error) {
-	sampler, err := m.latentSampler(request)
+	return m.decoded(m.latentSampler(request))
+}
+
+// decoded makes a sampler of latent points one of data.
+func (m *model) decoded(sampler *models.Sampler, err error) (*models.Sampler, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +72,10 @@ func (m *model) SampleLatents(ctx context.Context, seed uint64, n int) (cloud.Cl
 
 // latentSampler draws points of the latent space.
 func (m *model) latentSampler(request models.Request) (*models.Sampler, error) {
+	isDefault := request.Sampler == "" && request.Start == 0
+	if m.classes != nil && (isDefault || strings.EqualFold(request.Sampler, classSampler)) {
+		return m.classSampler(request, m.classes.Counts)
+	}
 	if m.prior == nil || strings.EqualFold(request.Sampler, PlainSampler) {
 		return m.plainSampler(request)
 	}
