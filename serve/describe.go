@@ -37,6 +37,9 @@ func (s *Server) describe(m models.Model) ModelInfo {
 		Dimension: columns.Dimension, Columns: columns.Columns, Image: columns.Image, Center: columns.Center, Scale: columns.Scale,
 		Types: columns.Types, Samplers: []SamplerInfo{},
 	}
+	if columns.Classes > 0 {
+		info.Classes = new(columns.Column(columns.Dimension))
+	}
 	if curved := columns.Curved; curved != nil {
 		info.Manifold, info.Angles, info.LongitudeFirst = describeSpace(curved.Space), curved.Angles, curved.LongitudeFirst
 		info.Rotations = curved.Rotations

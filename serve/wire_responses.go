@@ -171,6 +171,7 @@ type ModelInfo struct {
 	Types          []schema.Column      `json:"types,omitempty" doc:"What each column of a table holds. Bounds and steps of times are seconds."`
 	Geometry       *models.Geometry     `json:"geometry,omitempty"`
 	Image          *schema.Image        `json:"image,omitempty"`
+	Classes        *schema.Column       `json:"classes,omitempty" doc:"The values that given takes for label, with their names if they have any."`
 	Center         []float64            `json:"center,omitempty" doc:"With scale, the model's units: data = center + scale·x."`
 	Scale          float64              `json:"scale,omitempty"`
 	Manifold       *Space               `json:"manifold,omitempty"`
