@@ -122,7 +122,7 @@ func SuggestRotations(table *pointfile.Table) string {
 	const position = 3
 	var columns []int
 	for j, role := range table.Roles() {
-		if role == "" && !(table.Points.Dim > 4 && isTimeOfTrack(table, j)) {
+		if role == "" && (table.Points.Dim <= 4 || !isTimeOfTrack(table, j)) {
 			columns = append(columns, j)
 		}
 	}
