@@ -40,7 +40,7 @@ type corrector struct {
 	Layout
 }
 
-// A Layout is what is known of some points beyond their coordinates. The zero value knows nothing.
+// A Layout is what is known of an autoencoder's latents beyond their coordinates. The zero value knows nothing.
 type Layout struct {
 	// Grid, unless nil, says that they are latents on it, so that a convolutional network corrects them.
 	Grid *latent.Grid
@@ -70,8 +70,12 @@ func NewCorrector(points cloud.Cloud, axes cloud.Axes, finest float64, layout La
 		}
 	}
 	// Waves finer than the gaps between points would only help to learn the points by heart.
-	c.drawWaves(min(highestFrequency, 0.8*unit/spacing(points)))
+	gap := spacing(points)
+	c.drawWaves(min(highestFrequency, 0.8*unit/gap))
 	low, high := 0.8*finest, 3*unit
+	// Latents are smooth below a share of their spacing along one axis, and their classes part far above it.
+	const smoothShare, smoothOdds = 0.4, 8
+	coarse := min(max(low, smoothShare*gap/math.Sqrt(float64(points.Dim))), unit/4)
 	// Each core gets half, and GoMLX's fastest products start at 256 × 128 × 128.
 	batchSize, rate := 512, 0.4/float64(c.width())
 	if c.Grid != nil {
@@ -89,6 +93,9 @@ func NewCorrector(points cloud.Cloud, axes cloud.Axes, finest float64, layout La
 			// Above a few spreads the Gaussian denoiser is nearly exact, and little is left to learn.
 			if random.IntN(20) == 0 {
 				return high * math.Pow(100, random.Float64())
+			}
+			if layout != (Layout{}) && random.IntN(smoothOdds) > 0 {
+				return coarse * math.Pow(high/coarse, random.Float64())
 			}
 			return low * math.Pow(high/low, random.Float64())
 		},
