@@ -3,10 +3,12 @@ package main
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tubular/tubular/geometry/cloud"
@@ -24,9 +26,22 @@ type stopAtCheckpoint struct {
 	earlier int
 }
 
+var checkpointVersions sync.Map
+
 func (s stopAtCheckpoint) Err() error {
-	saved, err := trainer.ReadCheckpoint(s.path)
-	if err != nil || saved.Step == 0 {
+	info, err := os.Stat(s.path)
+	if err != nil {
+		return nil
+	}
+	// Fitting asks thousands of times, so each version of the file is decoded once.
+	version := fmt.Sprint(s.path, info.ModTime().UnixNano(), info.Size())
+	known, isKnown := checkpointVersions.Load(version)
+	if !isKnown {
+		known, _ = trainer.ReadCheckpoint(s.path)
+		checkpointVersions.Store(version, known)
+	}
+	saved := known.(*trainer.Checkpoint)
+	if saved == nil || saved.Step == 0 {
 		return nil
 	}
 	earlier := 0
