@@ -33,7 +33,6 @@ func benchmarks() []benchmark {
 		{"sampler-ablation", "what each part of the tube sampler gains", benchAblation},
 		{"jacobian", "the tube and the ridges as predictors of the latest safe start; arguments name model folders", benchJacobian},
 		{"jacobian-dimension", "the dimension that exact and trained denoisers show, by three estimators; arguments name model folders", benchJacobianDimension},
-		{"jacobian-dimension", "the dimension that exact and trained denoisers show, by three estimators", benchJacobianDimension},
 		{"import", "imported networks beside the solvers of diffusers; slow at first, and arguments name parts", benchImport},
 		{"train-soak", "the memory of every kind and network through a run; -minutes sets its budget", benchTrainingSoak},
 		{"train", "a training step, and the time to PyTorch's two-minute loss; slow at first, and arguments name torus, sphere or vae", benchTrain},
