@@ -86,7 +86,7 @@ func (f Flat) learn(ctx context.Context, r *run, source dataset) (*trained, erro
 	record := models.Training{Network: denoiserName(f.Network, source.grid), ExportError: difference}
 	manifest, err := r.describe(flat.Kind, source, r.checkpoint, record, flat.Details{Units: units, Sampler: schedule})
 	manifest.Geometry = geometry
-	return &trained{manifest, map[string][]byte{flat.DenoiserFile: network}}, err
+	return &trained{manifest: manifest, files: map[string][]byte{flat.DenoiserFile: network}}, err
 }
 
 // denoiserName is that of the network that a recipe's becomes, on a grid of latents or on none.

@@ -73,7 +73,7 @@ func (l Latent) learn(ctx context.Context, r *run, data dataset) (model *trained
 // kept is what stays of the model From.
 func (l Latent) kept() *trained {
 	from := l.From.Info()
-	model := &trained{from.Manifest, map[string][]byte{}}
+	model := &trained{manifest: from.Manifest, files: map[string][]byte{}}
 	for file := range from.Files {
 		isPriors := file != coder.ClassesFile && file != models.CheckpointFile
 		if file == coder.EncoderFile || file == coder.DecoderFile || isPriors && l.KeepPrior {

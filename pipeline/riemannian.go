@@ -122,23 +122,32 @@ func (c Riemannian) learnPoints(ctx context.Context, r *run, data dataset, units
 	if record.ValidationNLL, record.MixtureNLL, err = e.keepIfBetter(ctx, heldOut); err != nil {
 		return nil, err
 	}
+	model, mixture := &trained{}, fitted.Mixture
+	if model.files, err = r.mixtureFile(mixture); err != nil {
+		return nil, err
+	}
+	model.files[rdm.CorrectionFile] = e.file
 	if c.learnsHeldOut && r.checkpoint.BestStep == 0 {
-		if fitted.Mixture, err = fitted.WithHeldOut(ctx); err != nil {
+		if mixture, err = fitted.WithHeldOut(ctx); err != nil {
+			return nil, err
+		}
+		if model.absorbed, err = r.mixtureFile(mixture); err != nil {
 			return nil, err
 		}
 	}
-	record.Components = len(fitted.Mixture.Components())
-	if r.halfWeights {
-		fitted.Mixture = fitted.Mixture.Shortened()
-	}
-	mixture, err := json.Marshal(fitted.Mixture.Components())
-	if err != nil {
-		return nil, err
-	}
+	record.Components = len(mixture.Components())
 	exported := models.Training{Network: network.Name(), ExportError: e.difference}
-	manifest, err := r.describe(rdm.Kind, data, r.checkpoint, exported, rdm.Details{Riemannian: record})
-	manifest.Format = rdm.FormatOf(fitted.Mixture)
-	return &trained{manifest, map[string][]byte{rdm.MixtureFile: mixture, rdm.CorrectionFile: e.file}}, err
+	model.manifest, err = r.describe(rdm.Kind, data, r.checkpoint, exported, rdm.Details{Riemannian: record})
+	model.manifest.Format = rdm.FormatOf(mixture)
+	return model, err
+}
+
+func (r *run) mixtureFile(mixture *riemann.Mixture) (map[string][]byte, error) {
+	if r.halfWeights {
+		mixture = mixture.Shortened()
+	}
+	contents, err := json.Marshal(mixture.Components())
+	return map[string][]byte{rdm.MixtureFile: contents}, err
 }
 
 // fitMixture takes up to half of a budget of time. A resumed run gets the mixture that it had.

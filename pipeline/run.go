@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"time"
 
@@ -36,6 +37,9 @@ type run struct {
 type trained struct {
 	manifest models.Manifest
 	files    map[string][]byte
+	// absorbed holds files that have learned the held-out rows too. They replace their namesakes
+	// only after the verdict, which those rows would flatter.
+	absorbed map[string][]byte
 }
 
 func (t *trained) open() (models.Model, error) { return models.NewFolder(t.manifest, t.files).Open() }
@@ -132,6 +136,7 @@ func (r *run) describe(
 func (r *run) finish(model *trained) (err error) {
 	r.Progress("writing the model", 0)
 	model.manifest.About = cmp.Or(r.About, model.manifest.About)
+	maps.Copy(model.files, model.absorbed)
 	if model.files[models.CheckpointFile], err = r.checkpoint.Encode(); err != nil {
 		return err
 	}

@@ -112,6 +112,7 @@ func (t Table) learn(ctx context.Context, r *run, data dataset) (*trained, error
 		inner.manifest.Format = 0
 		own.Body, model.manifest.Geometry = &inner.manifest, inner.manifest.Geometry
 		maps.Copy(model.files, inner.files)
+		model.absorbed = inner.absorbed
 	}
 	err = model.manifest.SetDetails(own)
 	return model, err
