@@ -51,8 +51,8 @@ func BodyPoints(m Model, points cloud.Cloud) (cloud.Cloud, error) {
 
 // DiffusionOf returns the model itself, its body or the prior on its latents, and fails where none has a score.
 func DiffusionOf(m Model) (Scorer, error) {
-	if _, isFlat := m.(Flat); isFlat && m.Schema().Classes > 0 {
-		return nil, fmt.Errorf("%s has a score for each of its %d classes, and none for all", m.Info().Name, m.Schema().Classes)
+	if classes := denoisersOf(m); classes > 0 {
+		return nil, fmt.Errorf("%s has a score for each of its %d classes, and none for all", m.Info().Name, classes)
 	}
 	if scorer, ok := BodyOf(m).(Scorer); ok {
 		return scorer, nil

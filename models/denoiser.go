@@ -5,8 +5,8 @@ import "fmt"
 // FlatOf returns the model itself, its body or the prior on its latents, and fails where none has a denoiser.
 // A network with a class input is taken at class 0, unless OneClass has chosen another.
 func FlatOf(m Model) (Flat, error) {
-	if flat, ok := m.(Flat); ok && m.Schema().Classes > 0 {
-		return flat.OfClass(0), nil
+	if denoisersOf(m) > 0 {
+		return m.(Flat).OfClass(0), nil
 	}
 	scorer, _ := DiffusionOf(m)
 	flat, isFlat := scorer.(Flat)
@@ -22,6 +22,14 @@ func FlatOf(m Model) (Flat, error) {
 	return nil, fmt.Errorf("%s is a model of kind %s, and only the kind ddpm has a denoiser", name, kind)
 }
 
+// denoisersOf counts the classes of a network with a class input. An autoencoder's prior knows none of its classes.
+func denoisersOf(m Model) int {
+	if _, isFlat := m.(Flat); !isFlat {
+		return 0
+	}
+	return m.Schema().Classes
+}
+
 type oneClass struct {
 	Flat
 	class int
@@ -30,19 +38,18 @@ type oneClass struct {
 // OneClass sets the class input of a network that has one. class may be nil, unless such a network is to be
 // set beside data, which would then be judged by the denoiser of a class that it need not belong to.
 func OneClass(m Model, class *int, withData bool) (Model, error) {
-	name, classes := m.Info().Name, m.Schema().Classes
-	flat, isFlat := m.(Flat)
+	name, classes := m.Info().Name, denoisersOf(m)
 	switch {
 	case class == nil && classes > 0 && withData:
 		return nil, BadRequest("class", "is needed, since %s has a denoiser for each of %d; give one class's data at a time", name, classes)
 	case class == nil:
 		return m, nil
-	case !isFlat || classes == 0:
+	case classes == 0:
 		return nil, BadRequest("class", "applies to a network with a class input, which %s lacks", name)
 	case *class < 0 || *class >= classes:
 		return nil, BadRequest("class", "must be from 0 to %d", classes-1)
 	}
-	return oneClass{flat.OfClass(*class), *class}, nil
+	return oneClass{m.(Flat).OfClass(*class), *class}, nil
 }
 
 // DenoiserName says what the denoiser of FlatOf the model is of.
@@ -51,7 +58,7 @@ func DenoiserName(m Model) string {
 	if coder, ok := m.(Coder); ok && coder.Prior() != nil {
 		return fmt.Sprintf("the latents of %s, %s in R^%d", name, coder.Design().Space, coder.Prior().Info().Dimension)
 	}
-	if chosen, ok := m.(oneClass); ok || m.Schema().Classes > 0 {
+	if chosen, ok := m.(oneClass); ok || denoisersOf(m) > 0 {
 		return fmt.Sprintf("%s, class %d", name, chosen.class)
 	}
 	return name
