@@ -117,7 +117,7 @@ func TestWideRowsKeepTheSpreadOutsideTheirLeadingAxes(t *testing.T) {
 }
 
 func TestRecipesThatMeanTheSameResumeEachOther(t *testing.T) {
-	identity := func(recipe Recipe) hashes {
+	identity := func(recipe Recipe) []string {
 		var r run
 		err := r.identify(must(recipe.complete()), dataset{Table: &pointfile.Table{Points: ring(5, 1)}})
 		return must(r.hashes, err)
@@ -127,12 +127,12 @@ func TestRecipesThatMeanTheSameResumeEachOther(t *testing.T) {
 		{Riemannian{Angles: "LatLon"}, Riemannian{Manifold: "S2", Angles: space.LatLon, Objective: "regression"}},
 		{Latent{}, Latent{Preset: "svae", Manifold: "s20", Prior: Flat{}, Ambient: 21}},
 	} {
-		if identity(same[0]) != identity(same[1]) {
+		if !slices.Equal(identity(same[0]), identity(same[1])) {
 			t.Errorf("%+v differ", same)
 		}
 	}
 	flat, curved := identity(Latent{}), identity(Latent{Prior: Riemannian{}})
-	if flat.first != curved.first || flat.prior == curved.prior || identity(Flat{}) == identity(Flat{Raw: true}) {
+	if flat[0] != curved[0] || flat[1] == curved[1] || slices.Equal(identity(Flat{}), identity(Flat{Raw: true})) {
 		t.Error("a recipe's stages are told apart wrongly")
 	}
 }
