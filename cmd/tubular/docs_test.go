@@ -25,8 +25,8 @@ var (
 func readManual(t *testing.T) map[string]string {
 	root, pages := os.DirFS(testfiles.Root()), map[string]string{}
 	names, _ := fs.Glob(root, "docs/*.md")
-	figures, _ := fs.Glob(root, "docs/benchmarks/*.md")
-	for _, name := range append(append(names, figures...), "README.md", "CHANGELOG.md") {
+	nested, _ := fs.Glob(root, "docs/*/*.md")
+	for _, name := range slices.Concat(names, nested, []string{"README.md", "CHANGELOG.md"}) {
 		text, err := fs.ReadFile(root, name)
 		if err != nil {
 			t.Fatal(err)
@@ -94,7 +94,7 @@ func TestTheManualNamesRealCommandsAndFlags(t *testing.T) {
 	for _, cmd := range all {
 		sources["the help of "+cmd.Name()] = strings.Split(cmd.Example, "\n")
 	}
-	commandLine := regexp.MustCompile(`(?s)^\s*((?:bin/)?tubular )?([a-z]+\b)?([^#]*)`)
+	commandLine := regexp.MustCompile(`(?s)^\s*((?:\$ |bin/)?tubular )?([a-z]+\b)?([^#]*)`)
 	notOurs := []string{"tubular checkpoint 1", "--data-binary"}
 	for source, lines := range sources {
 		for _, line := range lines {

@@ -22,11 +22,13 @@ func examplesIn(t *testing.T, manual []byte, language, url string) (examples []s
 	return examples
 }
 
-func mustRun(t *testing.T, program, example string) {
+func mustRun(t *testing.T, program, example string) string {
 	t.Helper()
-	if output, err := exec.CommandContext(t.Context(), program, "-c", example).CombinedOutput(); err != nil {
+	output, err := exec.CommandContext(t.Context(), program, "-c", example).CombinedOutput()
+	if err != nil {
 		t.Fatalf("%s\n%v: %.2000s", example, err, output)
 	}
+	return string(output)
 }
 
 func TestTheManualsExamplesRun(t *testing.T) {
