@@ -23,7 +23,7 @@ from torch import Tensor, nn
 SHAPE, SPREAD, SAMPLES = (3, 6, 6), 0.15, 500
 
 
-class Mixture(nn.Module):
+class Mixture(nn.Module):  # type: ignore[misc, unused-ignore]
     """The exact network of six Gaussians, under a scheduler."""
 
     means: Tensor

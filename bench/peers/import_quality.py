@@ -29,7 +29,7 @@ SOLVERS = {
     "DPM-Solver++": DPMSolverMultistepScheduler,
     "UniPC": UniPCMultistepScheduler,
 }
-SPACINGS = {
+SPACINGS: dict[str, dict[str, Any]] = {
     "even in t": {"timestep_spacing": "linspace"},
     "Karras": {"use_karras_sigmas": True},
     "even in log σ": {"use_exponential_sigmas": True},

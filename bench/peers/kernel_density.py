@@ -83,7 +83,7 @@ class Estimate:
 
 def shape(squares: Squares, freedom: float) -> Squares:
     if not math.isinf(freedom):
-        squares = (freedom + 2) * np.log(1 + squares / freedom)
+        squares = np.float32(freedom + 2) * np.log1p(squares / np.float32(freedom))
     return np.asarray(np.exp(np.minimum(squares, 120) / -2), dtype=np.float32)
 
 

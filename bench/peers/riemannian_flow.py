@@ -32,7 +32,7 @@ def read(path: str) -> Tensor:
     )
 
 
-class Velocity(nn.Module):
+class Velocity(nn.Module):  # type: ignore[misc, unused-ignore]
     """An MLP on sinusoids of the point and the time, which learns far sooner than a plain one.
 
     On the sphere it is tangent and constant along rays, so its divergence in space is the sphere's.

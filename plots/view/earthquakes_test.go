@@ -34,7 +34,7 @@ func TestTheEarthquakeMapsFollowTheExactLikelihood(t *testing.T) {
 		for i := range each {
 			cells[i], cells[each+i] = random.IntN(len(masses)), kernel.Pick(masses, random)
 		}
-		blurred := whole.Blurred(math.Pow(d.Blur*degree, 2))
+		blurred := whole.Blurred(d.Blur * degree * d.Blur * degree)
 		var means, worst [2]float64
 		for i, want := range must(blurred.LogLikelihood(t.Context(), d.Points.Pick(cells), riemann.Tolerance, nil)) {
 			miss := math.Abs(d.Values[cells[i]] - want)

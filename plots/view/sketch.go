@@ -83,7 +83,8 @@ func (v View) sketchOf(
 	ctx context.Context, model riemann.Model, rows int, blur float64, progress func(string, float64),
 ) (*Density, error) {
 	d := v.newDensity(v.Grid(rows, v.columns(rows), model.Chart.Space.Width()))
-	logDensity, err := model.SketchLogLikelihood(ctx, d.Points, math.Pow(blur*degree, 2), progress)
+	width := blur * degree
+	logDensity, err := model.SketchLogLikelihood(ctx, d.Points, width*width, progress)
 	if err != nil {
 		return nil, err
 	}
