@@ -6,7 +6,8 @@ usage='usage: ./build.sh                   build bin/tubular
        ./build.sh run [ARGS]        build, then run it (default: serve)
        ./build.sh test              all checks and tests
        ./build.sh bench [NAME ...]  benchmarks beside their peers
-       ./build.sh dist              dist/: a release archive, and the site as static files'
+       ./build.sh dist              dist/: a release archive, the Python wheel, and the site as static files
+       ./build.sh version           the version that a build would have'
 
 onnxruntime_version=1.31.1
 onnxruntime_sha256=d7a3de2b1bba92614abc74af909cc0ba4f4dd5347735418794edeb58cfef2d22
@@ -170,6 +171,13 @@ Freetype-Go is used under the FreeType License: this program is based in part on
 END
 }
 
+# wheel STAGE packs the program, its library and the licences of that folder with the Python package.
+wheel() {
+  local stage=$root/$1
+  conda_environment wheel python=3.12 hatchling
+  (cd python && TUBULAR_STAGE=$stage TUBULAR_VERSION=$version "$environment/bin/python" -m hatchling build -t wheel -d "$root/dist" >/dev/null)
+}
+
 dist() {
   local name stage module
   name=tubular-$version-$(go env GOOS)-$(go env GOARCH)
@@ -191,9 +199,10 @@ dist() {
 
   chmod -R u+w,go=rX dist
   tar -C dist --owner=0 --group=0 --numeric-owner -czf "$stage.tar.gz" "$name"
+  wheel "$stage"
   rm -r "$stage"
-  (cd dist && sha256 "$name.tar.gz" >SHA256SUMS)
-  say "made $stage.tar.gz and dist/site/"
+  (cd dist && sha256 "$name.tar.gz" pytubular-*.whl >SHA256SUMS)
+  say "made $stage.tar.gz, $(echo dist/pytubular-*.whl) and dist/site/"
 }
 
 lint_go() {
@@ -214,14 +223,25 @@ lint_scripts() {
   (cd site && { [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --silent --ignore-scripts; } && npm run --silent check)
 }
 
-# Python runs the manual's examples, and lints the benchmarks' peers.
+# Python runs the manual's examples, and lints the package and the benchmarks' peers.
 lint_python() {
-  conda_environment python python=3.12 mypy ruff numpy 'onnxruntime=*=*cpu'
+  conda_environment python python=3.12 mypy ruff numpy 'onnxruntime=*=*cpu' pandas pandas-stubs pytest hatchling pip ipython
   export TUBULAR_PYTHON=$environment/bin/python
-  "$environment/bin/ruff" check --quiet --no-cache bench
-  "$environment/bin/ruff" format --check --quiet --no-cache bench
+  "$environment/bin/ruff" check --quiet --no-cache bench python
+  "$environment/bin/ruff" format --check --quiet --no-cache bench python
   "$environment/bin/mypy" --strict --ignore-missing-imports --cache-dir "$cache/mypy" bench/peers
+  (cd python && "$environment/bin/mypy" --cache-dir "$cache/mypy-package")
 }
+
+# The package is tested as users get it: from the wheel, with its own copy of the program.
+test_wheel() (
+  installed=$(mktemp -d)
+  trap 'rm -r "$installed"' EXIT
+  "$TUBULAR_PYTHON" -m pip install --quiet --no-deps --no-index --root-user-action ignore --target "$installed" dist/pytubular-*.whl
+  unset TUBULAR_PROGRAM TUBULAR_ONNXRUNTIME
+  cd "$installed"
+  PYTHONPATH=$installed "$TUBULAR_PYTHON" -m pytest --quiet -p no:cacheprovider "$root/python/tests"
+)
 
 check() {
   lint_go
@@ -230,6 +250,7 @@ check() {
     lint_python
     dist
     export TUBULAR_DIST=$root/dist
+    test_wheel
   else
     say "micromamba is missing, so Python and the release archive go untested"
   fi
@@ -270,6 +291,9 @@ case ${1:-build} in
   dist)
     prepare
     dist
+    ;;
+  version)
+    describe
     ;;
   *)
     say "$usage"

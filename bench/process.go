@@ -46,6 +46,9 @@ func runProcess(ctx context.Context, result any, program string, args ...string)
 			cmd.Env = append(cmd.Env, variable)
 		}
 	}
+	// Scripts import pytubular from the checkout.
+	root := testfiles.Root()
+	cmd.Env = append(cmd.Env, "PYTHONPATH="+filepath.Join(root, "python"), "TUBULAR_PROGRAM="+filepath.Join(root, "bin", "tubular"))
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)

@@ -33,6 +33,8 @@ type Manifest struct {
 	Training  Training  `json:"training"`
 	// Verdict is how the samples compared with the held-out rows at the end of training, or nil.
 	Verdict *Verdict `json:"verdict,omitempty"`
+	// Frame lets pytubular give samples the names and dtypes of the DataFrame that was learned.
+	Frame []FrameColumn `json:"frame,omitempty"`
 	// Files gives the SHA-256 of every other file of the model.
 	Files map[string]string `json:"files,omitempty"`
 	// Details is an object of the kind's own fields, which stand beside these in the file.

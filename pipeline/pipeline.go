@@ -48,6 +48,8 @@ type Options struct {
 	Device string
 	// About is a line to keep with the model, such as the credit for its data.
 	About string
+	// Frame is what pytubular keeps with the model about its DataFrame.
+	Frame []models.FrameColumn
 	// Independent has only exact twins kept on one side of the validation split, where the table names no groups.
 	Independent bool
 	// Progress is told how far each stage is, and Note what the user should know. Either may be nil.

@@ -136,6 +136,7 @@ func (r *run) describe(
 func (r *run) finish(model *trained) (err error) {
 	r.Progress("writing the model", 0)
 	model.manifest.About = cmp.Or(r.About, model.manifest.About)
+	model.manifest.SetFrame(r.Frame)
 	maps.Copy(model.files, model.absorbed)
 	if model.files[models.CheckpointFile], err = r.checkpoint.Encode(); err != nil {
 		return err

@@ -35,7 +35,7 @@ func (s *Server) describe(m models.Model) ModelInfo {
 	info := ModelInfo{
 		Name: folder.Name, Kind: folder.Kind, About: folder.About, Digest: folder.Digest, Geometry: folder.Geometry,
 		Dimension: columns.Dimension, Columns: columns.Columns, Image: columns.Image, Center: columns.Center, Scale: columns.Scale,
-		Types: columns.Types, Samplers: []SamplerInfo{},
+		Types: columns.Types, Frame: folder.Frame, Samplers: []SamplerInfo{},
 	}
 	if columns.Classes > 0 {
 		info.Classes = new(columns.Column(columns.Dimension))

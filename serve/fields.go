@@ -136,7 +136,10 @@ func (fields fieldList) set(wire reflect.Value, name string, contents []byte) er
 	case *string:
 		*target = string(contents)
 	case *Names:
-		*target = splitNames(string(contents))
+		// A JSON list can hold names that have commas.
+		if json.Unmarshal(contents, (*[]string)(target)) != nil {
+			*target = splitNames(string(contents))
+		}
 	case **float64:
 		// Unlike JSON, people write .5 too.
 		number, err := strconv.ParseFloat(string(bytes.TrimSpace(contents)), 64)

@@ -3,7 +3,9 @@ package serve
 import (
 	"time"
 
+	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/internal/parallel"
+	"github.com/tubular/tubular/models"
 )
 
 // Limits bound what one request, and all of them together, can cost.
@@ -45,4 +47,21 @@ func DefaultLimits() Limits {
 		Uploads:   512 << 20,
 		Wait:      30 * time.Second, Work: 5 * time.Minute, Transfer: time.Minute,
 	}
+}
+
+// OwnerLimits are for a server whose one client is the program that started it. They bound only its memory.
+func OwnerLimits() Limits {
+	const (
+		never      = 366 * 24 * time.Hour
+		mostValues = pointfile.DefaultMaxValues
+	)
+	limits := DefaultLimits()
+	limits.Sizes = Sizes{
+		FileBytes: 8 << 30, Points: mostValues, Columns: pointfile.MaxColumns, Pixels: mostValues, Values: mostValues,
+		Evaluations: 1 << 50, Cost: models.Cost(never.Seconds()),
+	}
+	limits.Measuring.Waiting = limits.Sampling.Waiting
+	limits.Uploads = 2 * limits.FileBytes
+	limits.Wait, limits.Work, limits.Transfer = never, never, never
+	return limits
 }

@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"encoding/json/jsontext"
 	"maps"
 	"path"
 	"reflect"
@@ -21,6 +22,7 @@ func listSchema(items object) object { return object{"type": "array", "items": i
 func ownEncodings() map[reflect.Type]object {
 	return map[reflect.Type]object{
 		reflect.TypeFor[Upload]():         listSchema(listSchema(object{"type": "number"})),
+		reflect.TypeFor[jsontext.Value](): {"nullable": true},
 		reflect.TypeFor[reach.Interval](): {"type": "array", "items": object{"type": "number", "nullable": true}, "minItems": 2, "maxItems": 2},
 		reflect.TypeFor[reach.Limit]():    {"type": "string", "nullable": true},
 	}

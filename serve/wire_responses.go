@@ -169,6 +169,7 @@ type ModelInfo struct {
 	Dimension      int                  `json:"dimension" doc:"The numbers in a sample."`
 	Columns        []string             `json:"columns,omitempty"`
 	Types          []schema.Column      `json:"types,omitempty" doc:"What each column of a table holds. Bounds and steps of times are seconds."`
+	Frame          []models.FrameColumn `json:"frame,omitempty" doc:"For pytubular: the names and dtypes of the DataFrame that was learned."`
 	Geometry       *models.Geometry     `json:"geometry,omitempty"`
 	Image          *schema.Image        `json:"image,omitempty"`
 	Classes        *schema.Column       `json:"classes,omitempty" doc:"The values that given takes for label, with their names if they have any."`

@@ -17,7 +17,7 @@ from typing import Any
 import diffusers
 import onnxruntime
 import torch
-from import_scheduler import PlanScheduler
+from pytubular.scheduler import PlanScheduler
 from torch import Tensor, nn
 
 SHAPE, SPREAD, SAMPLES = (3, 6, 6), 0.15, 500

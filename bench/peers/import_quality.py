@@ -18,7 +18,7 @@ import onnxruntime
 import torch
 from diffusers import DPMSolverMultistepScheduler, UniPCMultistepScheduler
 from frechet import frechet, read_set, train_classifier
-from import_scheduler import PlanScheduler
+from pytubular.scheduler import PlanScheduler
 from torch import Tensor
 from torch.nn.functional import interpolate
 

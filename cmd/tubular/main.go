@@ -20,6 +20,9 @@ import (
 	"github.com/tubular/tubular/internal/memory"
 )
 
+// interruptedStatus is that of a shell's command after Ctrl-C.
+const interruptedStatus = 130
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a tidy stop; a second one kills.
@@ -40,8 +43,14 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.PersistentFlags().Bool("json", false, "print one JSON object on standard output")
 	root.SetFlagErrorFunc(explainFlag)
 	release := func() {}
-	root.PersistentPreRun = func(cmd *cobra.Command, args []string) { release = atomicfile.Protect(readsFile(cmd, args)) }
-	root.AddCommand(commands()...)
+	addAttachedFlag(root)
+	root.PersistentPreRun = func(cmd *cobra.Command, args []string) {
+		release = atomicfile.Protect(readsFile(cmd, args))
+		if isAttached(cmd) {
+			stopWithInput(cmd)
+		}
+	}
+	root.AddCommand(append(commands(), holdCommand())...)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	output := &standardOutput{writer: stdout}
@@ -57,7 +66,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	message := strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1)
 	fmt.Fprintln(stderr, "tubular:", strings.Join(strings.Fields(message), " "))
 	if errors.Is(err, context.Canceled) {
-		return 130
+		return interruptedStatus
 	}
 	return 1
 }

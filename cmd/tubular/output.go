@@ -18,7 +18,10 @@ import (
 // that text writes, with their tab-separated cells aligned.
 func report(cmd *cobra.Command, result any, text func(w io.Writer)) error {
 	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
-		return json.NewEncoder(cmd.OutOrStdout()).Encode(result)
+		err := json.NewEncoder(cmd.OutOrStdout()).Encode(result)
+		if err != nil || !isAttached(cmd) {
+			return err
+		}
 	}
 	aligned := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	text(aligned)

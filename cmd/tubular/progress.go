@@ -32,7 +32,9 @@ type progress struct {
 
 func newProgress(cmd *cobra.Command) *progress {
 	p := &progress{cmd: cmd, due: time.Now().Add(progressPeriod)}
-	if isTerminal(cmd.ErrOrStderr()) {
+	if isAttached(cmd) {
+		p.due = time.Now()
+	} else if isTerminal(cmd.ErrOrStderr()) {
 		p.due = time.Now().Add(progressDelay)
 		p.bar = progressbar.NewOptions(progressTicks,
 			progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetWidth(24),
@@ -66,6 +68,9 @@ func (p *progress) remind() {
 func (p *progress) show() {
 	switch {
 	case time.Now().Before(p.due):
+	case isAttached(p.cmd):
+		p.due = time.Now().Add(attachedPeriod)
+		sendProgress(p.cmd, p.stage, p.done)
 	case p.bar != nil:
 		p.bar.Describe(p.stage)
 		// A full bar would finish for good, and another stage may follow.

@@ -61,7 +61,7 @@ A checkpoint is saved every few seconds. If training is stopped, the same comman
 
 func (t *trainFlags) train(args []string) error {
 	cmd := t.cmd
-	t.options.Began = time.Now()
+	t.options.Began, t.options.Frame = time.Now(), t.frame
 	if err := t.check(args); err != nil {
 		return err
 	}

@@ -112,9 +112,9 @@ func (f *recipeFlags) leavesOpen(kind string, file *pointfile.Table) bool {
 }
 
 func (f *recipeFlags) chooseFromData(kind string, file *pointfile.Table) (pipeline.Choice, error) {
-	hints, err := schema.ParseHints(f.types)
+	hints, err := f.hints(file)
 	if err != nil {
-		return pipeline.Choice{}, fmt.Errorf("--type: %w", err)
+		return pipeline.Choice{}, err
 	}
 	options := pipeline.ChooseOptions{Hints: hints, AsTable: kind == "table"}
 	if f.curved.Manifold != "" || f.curved.Angles != "" {

@@ -34,6 +34,7 @@ type recipeFlags struct {
 	// labels names a file of classes, and folders has each image file's subfolder.
 	labels  string
 	folders []string
+	frame   []models.FrameColumn
 }
 
 // A kind is a value of --kind: the flags that it obeys, of those that not all do, and its recipe, which for
@@ -61,6 +62,7 @@ func kindNames() []string { return slices.Sorted(maps.Keys(kinds)) }
 
 func (f *recipeFlags) add(cmd *cobra.Command) {
 	f.cmd, f.shape = cmd, shapeFlags(cmd)
+	f.addFrameFlag()
 	flags := cmd.Flags()
 	flags.StringVar(&f.kind, "kind", "", "the kind of model: "+strings.Join(kindNames(), ", ")+" (default: ddpm for a point cloud, rdm with --manifold or --angles, "+
 		"table for unlike columns, labels, dates or gaps; vae for photographs, svae for other images, or mvae on other spaces than a sphere)")

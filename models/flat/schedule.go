@@ -14,6 +14,7 @@ type Schedule struct {
 	Prediction foreign.Prediction `json:"prediction_type"`
 	Shape      []int              `json:"shape"`
 	Clip       float64            `json:"clip"`
+	Classes    int                `json:"classes,omitempty"`
 	// Calls is the length of the default plan.
 	Calls     int              `json:"calls"`
 	Diffusers []CustomSchedule `json:"diffusers"`
@@ -54,7 +55,7 @@ func ScheduleOf(of models.Model) *Schedule {
 		return nil
 	}
 	i := m.own.Imported
-	s := &Schedule{Prediction: i.Prediction, Shape: i.Shape, Clip: i.Clip, Calls: m.own.Sampler.Calls}
+	s := &Schedule{Prediction: i.Prediction, Shape: i.Shape, Clip: i.Clip, Classes: m.Schema().Classes, Calls: m.own.Sampler.Calls}
 	for _, levels := range i.Levels {
 		s.Diffusers = append(s.Diffusers, i.customSchedule(levels.Sigmas, levels.Miss))
 	}

@@ -23,7 +23,8 @@ func unpack(t *testing.T) (installed, work string) {
 	if dist == "" {
 		t.Skip("run ./build.sh dist, and set TUBULAR_DIST to the full path of dist/")
 	}
-	sum, name, _ := strings.Cut(strings.TrimSpace(contents(t, filepath.Join(dist, "SHA256SUMS"))), "  ")
+	first, _, _ := strings.Cut(contents(t, filepath.Join(dist, "SHA256SUMS")), "\n")
+	sum, name, _ := strings.Cut(first, "  ")
 	archive := filepath.Join(dist, name)
 	if got := fmt.Sprintf("%x", sha256.Sum256([]byte(contents(t, archive)))); got != sum {
 		t.Fatalf("%s has the checksum %s, not %s", name, got, sum)

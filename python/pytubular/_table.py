@@ -1,0 +1,176 @@
+"""Arrays and DataFrames as files that the program reads."""
+
+import io
+import json
+import os
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+
+from ._column import Column
+from ._errors import TubularError
+from ._labels import bare_text
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+Array: TypeAlias = npt.NDArray[np.float64]
+# What the functions take: a DataFrame, an array, or the path of a file.
+Data: TypeAlias = pd.DataFrame | npt.ArrayLike | Mapping[Any, Any] | AnyPath
+
+_NUMERIC = "fiu"
+
+
+def _names_of(keys: Iterable[Hashable]) -> list[str]:
+    """Gives each column a name of its own that the program keeps as it is."""
+    names: dict[str, None] = {}
+    for key in keys:
+        text = " ".join(map(str, key)) if isinstance(key, tuple) else str(key)
+        name = stem = " ".join("".join(c if c.isprintable() else " " for c in text).split()).lstrip("' ") or "unnamed"
+        repeat = 1
+        while name in names:
+            repeat += 1
+            name = f"{stem} {repeat}"
+        names[name] = None
+    return list(names)
+
+
+def _as_frame_or_array(data: Any) -> pd.DataFrame | np.ndarray[Any, Any]:
+    if hasattr(data, "to_pandas"):
+        data = data.to_pandas()
+    if isinstance(data, pd.DataFrame | pd.Series | Mapping):
+        return pd.DataFrame(data)
+    if isinstance(data, np.ma.MaskedArray):
+        data = np.ma.filled(data.astype(float), np.nan)
+    try:
+        array = np.asarray(data)
+    except ValueError as error:
+        raise TubularError("the rows differ in length; give each the same number of cells") from error
+    if array.ndim == 0:
+        raise TubularError(f"a {type(data).__name__} is no data; give a DataFrame, an array, or the path of a file")
+    return array if array.dtype.kind in _NUMERIC + "bc" else pd.DataFrame(data).infer_objects()
+
+
+def _npy(array: np.ndarray[Any, Any]) -> bytes:
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+class Table:
+    """Data on its way to the program. It has one of a path, an array and a frame. A frame's index is not sent."""
+
+    def __init__(self, data: Data, known: Sequence[Column] = (), as_written: bool = False) -> None:
+        """`known` are a model's columns. A frame that has them all is cut down to them, and written in their way.
+
+        `as_written` leaves every text as it is.
+        """
+        self.path: str | None = None
+        self.array: np.ndarray[Any, Any] | None = None
+        self.frame: pd.DataFrame | None = None
+        self.is_pandas = isinstance(data, pd.DataFrame | pd.Series | Mapping) or hasattr(data, "to_pandas")
+        self._known = known
+        self._as_written = as_written
+        if isinstance(data, str | os.PathLike):
+            self.path = os.fspath(data)
+            return
+        held = _as_frame_or_array(data)
+        if 0 in held.shape:
+            raise TubularError(f"the data is empty: its shape is {held.shape}")
+        if isinstance(held, pd.DataFrame):
+            self.frame = held
+        else:
+            self.array = held
+
+    @cached_property
+    def _is_bare(self) -> bool:
+        """Whether the frame is no more than an array."""
+        if self.frame is None or not self.frame.columns.equals(pd.RangeIndex(self.frame.shape[1])):
+            return False
+        return all(dtype.kind in _NUMERIC for dtype in self.frame.dtypes) and all(c.name.startswith("x") for c in self._known)
+
+    @property
+    def has_names(self) -> bool:
+        return self.array is None and not self._is_bare
+
+    @cached_property
+    def _names(self) -> list[str]:
+        if self.frame is None:
+            return []
+        return [f"x{j + 1}" for j in range(self.frame.shape[1])] if self._is_bare else _names_of(self.frame.columns)
+
+    @cached_property
+    def places(self) -> list[int] | None:
+        """Where the frame has each of the known columns, if it has them all under their own names."""
+        place_of = {name: place for place, name in enumerate(self._names)}
+        if not self._known or self._is_bare or any(column.name not in place_of for column in self._known):
+            return None
+        return [place_of[column.name] for column in self._known]
+
+    @cached_property
+    def parts(self) -> list[tuple[Column, "pd.Series[Any]"]]:
+        """The columns that are sent."""
+        if self.frame is None:
+            return []
+        if self.places is not None:
+            return [(column, self.frame.iloc[:, place]) for column, place in zip(self._known, self.places, strict=True)]
+        pairs = zip(self._names, self.frame.items(), strict=True)
+        if self._as_written:
+            return [(Column(name, key, "written"), series) for name, (key, series) in pairs]
+        return [(Column.of_series(name, key, series), series) for name, (key, series) in pairs]
+
+    def contents(self) -> bytes:
+        if self.array is not None:
+            return _npy(self.array)
+        if self.frame is None:
+            return Path(self.path or "").read_bytes()
+        if self._is_bare:
+            is_uniform = self.frame.dtypes.nunique() == 1 and isinstance(self.frame.dtypes.iloc[0], np.dtype)
+            return _npy(self.frame.to_numpy() if is_uniform else self.frame.to_numpy(float, na_value=np.nan))
+        row = "{" + ",".join(json.dumps(column.name).replace("%", "%%") + ":%s" for column, _ in self.parts) + "}"
+        rows = zip(*(column.write(series) for column, series in self.parts), strict=True)
+        return ("[" + ",\n".join(row % cells for cells in rows) + "]").encode()
+
+    def name_of(self, key: Hashable) -> str:
+        """What the program calls a column. Those of an array count from 0 here, and from 1 there."""
+        if not self.has_names:
+            return str(key + 1) if isinstance(key, int | np.integer) else str(key)
+        keys: list[Hashable] = [] if self.frame is None else list(self.frame.columns)
+        return self._names[keys.index(key)] if key in keys else bare_text(key)
+
+    def names_of(self, keys: Iterable[Hashable] | None) -> list[str] | None:
+        if keys is None:
+            return None
+        return keys.split(",") if isinstance(keys, str) and self.path else [self.name_of(key) for key in listed(keys)]
+
+    @property
+    def rows(self) -> pd.DataFrame | None:
+        """The frame or the array, or None for a file."""
+        return self.frame if self.array is None else pd.DataFrame(self.array.reshape(len(self.array), -1), copy=False)
+
+    def with_gap_rows(self, results: pd.DataFrame, used: Sequence[str]) -> pd.DataFrame:
+        """Gives results an empty row for each that was left out for a gap in the columns that were used."""
+        rows = self.rows
+        if rows is None or len(rows) == len(results):
+            return results
+        if self.has_names:
+            gaps = [column.gaps(series) for column, series in self.parts if column.name in used]
+        else:
+            gaps = [rows.iloc[:, int(number) - 1].isna().to_numpy() for number in used]
+        return results.set_axis(pd.Index(np.flatnonzero(~np.any(gaps, axis=0)))).reindex(range(len(rows)))
+
+    def label(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Gives a result that has a row for each of the table's its index, and its names for the columns."""
+        if self.frame is None:
+            return rows
+        keys = dict(zip(self._names, self.frame.columns, strict=True))
+        rows.columns = pd.Index([keys.get(str(name).lstrip("'"), name) for name in rows.columns], tupleize_cols=False)
+        return rows.set_axis(self.frame.index)
+
+
+def listed(keys: Iterable[Hashable]) -> list[Hashable]:
+    """Takes one name for a list of it."""
+    return [keys] if isinstance(keys, str | int) else list(keys)
