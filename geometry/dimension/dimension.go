@@ -128,5 +128,8 @@ func (c *census) measure(ctx context.Context, m *metric, options Options) (*Resu
 	r := v.result(readings, found)
 	r.addPieces(v.pieces())
 	r.Noise, err = v.noise(ctx, found)
+	if err == nil && hidesInNoise(readings, found, v.rank) {
+		return r.withinSpan(ctx, options)
+	}
 	return r, err
 }

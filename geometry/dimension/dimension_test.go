@@ -169,6 +169,63 @@ func TestEachPieceOfAUnionHasItsOwnDimension(t *testing.T) {
 	}
 }
 
+func TestAPieceThatShowsNoTangentsNearbyIsMeasuredWhole(t *testing.T) {
+	points := draw(2400, 18, torus)
+	for _, x := range points.Head(1200).Rows() {
+		clear(x[2:])
+		floats.AddConst(3, x)
+	}
+	locals, err := measured(t, points).PerRow(t.Context(), Options{})
+	check(t, err)
+	for want, own := range map[float64][]float64{1: locals.Coords[:1200], 9: locals.Coords[1200:]} {
+		if right := floats.Count(func(v float64) bool { return v == want }, own); right < 1100 {
+			t.Errorf("%d of the 1,200 rows of dimension %g are right", right, want)
+		}
+	}
+}
+
+func TestNearCopiesCountOnce(t *testing.T) {
+	points := draw(500, 60, skewedTable)
+	want := measured(t, points)
+	for name, c := range map[string]struct {
+		rows, times int
+		jitter      float64
+	}{
+		"below single precision": {500, 1, 1e-12}, "in the last digits": {300, 1, 1e-7}, "of one row": {1, 200, 1e-7}, "with noise": {500, 4, 0.01},
+	} {
+		copies := draw(c.rows*c.times, points.Dim, bell)
+		for i, x := range copies.Rows() {
+			floats.AddScaledTo(x, points.At(i%c.rows), c.jitter, x)
+		}
+		r := measured(t, cloud.Cloud{Dim: points.Dim, Coords: slices.Concat(points.Coords, copies.Coords)})
+		if math.Abs(float64(r.PointsUsed-500)) > 10 || math.Abs(r.Dimension/want.Dimension-1) > 0.05 {
+			t.Errorf("copies %s: %d points of dimension %g, want 500 of %g", name, r.PointsUsed, r.Dimension, want.Dimension)
+		}
+	}
+	if r := measured(t, draw(3000, 2, sphere)); r.Duplicates > 0 {
+		t.Errorf("%d of a circle's random points were taken for copies", r.Duplicates)
+	}
+}
+
+func TestNoiseInManyColumnsDoesNotFillAShapesSpan(t *testing.T) {
+	for want, shape := range map[float64]func(u, v, w float64) []float64{
+		2: func(u, v, _ float64) []float64 {
+			turn := 1.5 * math.Pi * (1 + 2*u)
+			return []float64{turn * math.Cos(turn), 21 * v, turn * math.Sin(turn)}
+		},
+		3: func(u, v, w float64) []float64 { return []float64{21 * u, 21 * v, 21 * w} },
+	} {
+		points := testshapes.Turn(draw(2500, 3, func(x []float64, random *rand.Rand) {
+			copy(x, shape(random.Float64(), random.Float64(), random.Float64()))
+		}), 100, 1)
+		floats.AddScaled(points.Coords, 0.5, draw(2500, 100, bell).Coords)
+		r := measured(t, points)
+		if r.Dimension != want || r.Span != 100 || r.Noise == nil || math.Abs(*r.Noise-0.5) > 0.05 {
+			t.Errorf("want dimension %g under noise 0.5, and got %+v", want, r)
+		}
+	}
+}
+
 func TestLabelsStayWithTheirRowsPastGaps(t *testing.T) {
 	var text strings.Builder
 	text.WriteString("a,b,c,kind\n1.5,,2,line\n1.5,2.5,3.5,lone\n")
@@ -209,7 +266,7 @@ func TestSearchAgreesWithBruteForce(t *testing.T) {
 				all = append(all, floats.Distance(x, s.held.At(anchor), 2))
 			}
 			slices.Sort(all)
-			for k, found := range near[anchor][level] {
+			for k, found := range near[anchor].levels[level] {
 				if math.Abs(found.Distance-all[k+1]) > 1e-4 {
 					t.Fatalf("anchor %d, level %d: neighbour %d is at %g, not %g", anchor, level, k, found.Distance, all[k+1])
 				}

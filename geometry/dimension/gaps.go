@@ -35,10 +35,12 @@ type gap struct {
 // leastMargin keeps a count's interval from claiming more than that it is this whole number.
 const leastMargin = 0.25
 
-// interval allows for a tangent or two on the wrong side of the gap. From about six dimensions on, the normal
-// of a closed surface can pass for one, and a faint gap may lie a tenth off.
+// From leastBlurred dimensions on, the normal of a closed surface can pass for a tangent.
+const leastBlurred = 6
+
+// interval allows for a tangent or two on the wrong side of the gap. A faint one may lie a tenth off.
 func (g gap) interval() Interval {
-	const leastBlurred, faintError = 6, 0.1
+	const faintError = 0.1
 	dim, margin := float64(g.dim), leastMargin
 	switch {
 	case g.dim < leastBlurred:

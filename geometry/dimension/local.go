@@ -17,8 +17,6 @@ const (
 	localMembers = 128
 	// localWork bounds anchors × columns, which keeps wide data to seconds, though fewestAnchors are always taken.
 	localWork, fewestAnchors = 100_000, 384
-	// So few anchors' estimate is within a factor of localError of their piece's.
-	localError = 1.35
 )
 
 // LocalColumn names the column of PerRow's answers in a file.
@@ -37,21 +35,28 @@ func (r *Result) PerRow(ctx context.Context, options Options) (cloud.Cloud, erro
 	if err != nil {
 		return cloud.Cloud{}, err
 	}
-	dimensions, block := make([]float64, anchors), kernel.NewBlock(s.held.Head(anchors))
+	findings, pooled, block := make([]finding, anchors), make([][]int, anchors), kernel.NewBlock(s.held.Head(anchors))
 	err = parallel.For(ctx, anchors, 8, func(_, from, to int) {
 		for anchor := from; anchor < to; anchor++ {
-			dimensions[anchor] = r.localDimension(v.concludeLocally(v.read(nearestOf(block, s.held.At(anchor)))))
+			pooled[anchor] = nearestOf(block, s.held.At(anchor))
+			findings[anchor] = v.concludeLocally(v.read(pooled[anchor]))
 		}
 	})
 	if err != nil {
 		return cloud.Cloud{}, err
 	}
 	nearest, err := s.nearestAnchors(ctx, anchors, options)
+	if err != nil {
+		return cloud.Cloud{}, err
+	}
+	if err := r.settle(ctx, findings, partsOf(pooled), nearest); err != nil {
+		return cloud.Cloud{}, err
+	}
 	rows := cloud.New(len(s.pointOf), 1)
 	for row, point := range s.pointOf {
-		rows.Coords[row] = dimensions[nearest[point]]
+		rows.Coords[row] = findings[nearest[point]].dimension
 	}
-	return rows, err
+	return rows, nil
 }
 
 // localWidest reaches past the noise, wherever the whole cloud's tangents first show.
@@ -63,15 +68,6 @@ func (r *Result) localWidest() int {
 		}
 	}
 	return widest
-}
-
-// localDimension keeps the whole cloud's exact dimension where a rough local one does not contradict it.
-func (r *Result) localDimension(found finding) float64 {
-	agrees := math.Abs(math.Log(found.dimension/r.Dimension)) < math.Log(localError)
-	if found.method == ByCalibration && r.Method != ByCalibration && agrees {
-		return r.Dimension
-	}
-	return found.dimension
 }
 
 // nearestOf lists the pooledAnchors points of the block that are nearest to x.

@@ -23,7 +23,7 @@ type Result struct {
 	Sphere *float64 `json:"sphere"`
 	// Span is the dimension of the flat space that the points lie in.
 	Span int `json:"span"`
-	// PointsUsed counts the distinct rows, and Duplicates the others.
+	// PointsUsed counts the distinct rows, and Duplicates their exact and near copies.
 	PointsUsed int `json:"points_used"`
 	Duplicates int `json:"duplicates"`
 	// DependentColumns are copies or sums of earlier ones, and NoiseColumns hold nothing but noise.

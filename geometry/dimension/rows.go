@@ -92,6 +92,12 @@ func takeCensus(ctx context.Context, rows Rows) (*census, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.shuffle(firstRows)
+	return c, nil
+}
+
+// shuffle numbers the points at random. pointOf holds places in firstRows until then.
+func (c *census) shuffle(firstRows []int32) {
 	order := rand.New(rand.NewPCG(1, 1)).Perm(len(firstRows))
 	c.rowOf = make([]int32, len(order))
 	for distinct, point := range order {
@@ -100,7 +106,6 @@ func takeCensus(ctx context.Context, rows Rows) (*census, error) {
 	for row, distinct := range c.pointOf {
 		c.pointOf[row] = int32(order[distinct])
 	}
-	return c, nil
 }
 
 // fingerprint hashes a row, and gives its length, which is NaN if a coordinate is not finite.

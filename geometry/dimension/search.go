@@ -71,18 +71,28 @@ func (s *shortlist) finish(size int) []neighbours.Neighbour {
 	return list
 }
 
-// search lists, for each of the first points and at each level, its size nearest among the first n/thinningˡᵉᵛᵉˡ.
-func (s *space) search(ctx context.Context, anchors, levels, size int, progress func(float64)) ([][][]neighbours.Neighbour, error) {
-	lists := make([]shortlist, anchors*levels)
+// surroundings are an anchor's nearest points at each level, among the first n/thinningˡᵉᵛᵉˡ.
+type surroundings struct {
+	levels [][]neighbours.Neighbour
+	// twins counts the points that equal the anchor in single precision, itself included. They are in no list.
+	twins int
+}
+
+// search finds the surroundings of the first points, with size neighbours at each level.
+func (s *space) search(ctx context.Context, anchors, levels, size int, progress func(float64)) ([]surroundings, error) {
+	near, lists := make([]surroundings, anchors), make([]shortlist, anchors*levels)
 	for i := range lists {
 		lists[i].cutoff = math.MaxFloat32
 	}
 	err := s.scan(ctx, anchors, progress, func(_, anchor int, points []int32, squared []float32) {
 		own := lists[anchor*levels:][:levels]
 		for i, point := range points {
+			if squared[i] == 0 {
+				near[anchor].twins++
+				continue
+			}
 			among := int32(s.len())
-			// A distance of 0 is the anchor's own, or that of a twin.
-			for level := 0; level < levels && point < among && squared[i] > 0; level++ {
+			for level := 0; level < levels && point < among; level++ {
 				if squared[i] < own[level].cutoff {
 					own[level].add(point, squared[i], size)
 				}
@@ -90,9 +100,8 @@ func (s *space) search(ctx context.Context, anchors, levels, size int, progress 
 			}
 		}
 	})
-	near := make([][][]neighbours.Neighbour, anchors)
 	for i := range lists {
-		near[i/levels] = append(near[i/levels], lists[i].finish(size))
+		near[i/levels].levels = append(near[i/levels].levels, lists[i].finish(size))
 	}
 	return near, err
 }

@@ -34,12 +34,14 @@ type effort struct {
 	variances int
 	// widest bounds the neighbours.
 	widest int
+	// mergesCopies looks for near copies, and takes each group of them as one point.
+	mergesCopies bool
 }
 
 // wholeCloud fixes the growth to about 1.5%. Long spectra vary little between anchors, and cost most.
 var wholeCloud = effort{
 	anchors: 384, members: 512, angles: 128, widest: math.MaxInt,
-	spectra: 64, variances: 1280,
+	spectra: 64, variances: 1280, mergesCopies: true,
 }
 
 // spectraOf is the number of anchors that get a spectrum of the given size.
@@ -91,13 +93,23 @@ func (s *space) survey(ctx context.Context, e effort, progress func(stage string
 	if err != nil {
 		return nil, err
 	}
+	if e.mergesCopies {
+		merged, err := s.withoutNearCopies(ctx, near)
+		if err != nil {
+			return nil, err
+		}
+		if merged != s {
+			e.mergesCopies = false
+			return merged.survey(ctx, e, progress)
+		}
+	}
 	for i := range v.rungs {
 		progress("looking at each scale", float64(i)/float64(len(v.rungs)))
 		r := &v.rungs[i]
 		r.views = make([]view, anchors)
 		spectra, failures := e.spectraOf(min(r.members, s.held.Dim)), make([]error, anchors)
 		err := parallel.For(ctx, anchors, 1, func(_, anchor, _ int) {
-			list := near[anchor][levels[i]]
+			list := near[anchor].levels[levels[i]]
 			r.views[anchor], failures[anchor] = s.look(list[:min(r.members, len(list))], anchor < e.angles, anchor < spectra)
 		})
 		for _, failure := range append(failures, err) {

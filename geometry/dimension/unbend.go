@@ -51,7 +51,7 @@ func (s *space) unbentGap(ctx context.Context, fine reading, span int) (gap, err
 	spectra, failures := make([][]float64, len(near)), make([]error, len(near))
 	err = parallel.For(ctx, len(near), 1, func(_, i, _ int) {
 		var points cloud.Cloud
-		points, failures[i] = s.gather(near[i][0], members)
+		points, failures[i] = s.gather(near[i].levels[0], members)
 		spectra[i] = unbentSpectrum(ctx, points, count)
 	})
 	if err := errors.Join(append(failures, err)...); err != nil {
