@@ -241,10 +241,7 @@ func (s *Smoothed) At(ctx context.Context, points cloud.Cloud) ([]Local, error) 
 	described := make([]Local, len(patches))
 	err := parallel.For(ctx, len(patches), 64, func(_, from, to int) {
 		for i, p := range patches[from:to] {
-			radius := min(1/p.Curvature, widestRadius)
-			if neck, found := s.surface.NeckAt(p, min(radius, looseBound)); found {
-				radius = neck.Radius
-			}
+			radius := min(s.surface.WidestBall(p, looseBound), widestRadius)
 			described[from+i] = Local{Radius: max(unit*radius, *s.Radius), Curvature: p.Curvature / unit, Dimension: s.Dimension}
 			if p.OnRim {
 				described[from+i].Component = -1

@@ -55,6 +55,25 @@ func TestSmoothingKeepsTheRadiusOfLargeFeatures(t *testing.T) {
 	}
 }
 
+func TestASmoothedLocalRadiusIsThatOfTheWidestBall(t *testing.T) {
+	for noise, tolerance := range map[float64]float64{0: 0.09, 0.005: 0.2} {
+		points := drawn(5000, noise, func(u, _ float64) []float64 { return []float64{2 * math.Cos(u), math.Sin(u)} })
+		locals, err := smoothed(t, points, 0.08, reach.Options{}).At(t.Context(), points)
+		if err != nil {
+			t.Fatal(err)
+		}
+		worst := 0.0
+		for i, x := range points.Rows() {
+			// The ball's centre is where the normal meets the long axis. A row takes the radius of a patch nearby.
+			want := math.Hypot(x[0]/4, x[1])
+			worst = max(worst, math.Abs(locals[i].Radius/want-1))
+		}
+		if worst > tolerance {
+			t.Errorf("under noise %g a local radius is off by %.2f", noise, worst)
+		}
+	}
+}
+
 func TestTheSmoothedShapeDoesNotShrink(t *testing.T) {
 	shape, nearest := smoothed(t, drawn(10000, 0, rippled), 0.2, reach.Options{}).Shape(), make([]float64, 2)
 	for _, query := range drawn(200, 0.2, rippled).Rows() {

@@ -148,14 +148,29 @@ func (s *Surface) NeckAt(p *Patch, limit float64) (neck Neck, found bool) {
 	return neck, true
 }
 
-// Kink is a lower bound on one over the radius, by Federer's formula from a patch to those near it. It is far above
-// their curvatures where sheets meet or cross.
-func (s *Surface) Kink(p *Patch) (tightness float64) {
-	// The patches round a crossing are up to kinkReach scales apart. Each height is lowered by marginErrors of its errors.
+// Kink is a lower bound on one over the radius, from a patch and those near it. It is far above their curvatures where
+// sheets meet or cross.
+func (s *Surface) Kink(p *Patch) float64 {
+	// The patches round a crossing are up to kinkReach scales apart.
 	const kinkReach, marginErrors = 5, 5
+	return s.tightness(p, kinkReach*s.Scale, marginErrors)
+}
+
+// WidestBall is the radius of the widest that touches a patch and holds no other. It looks no further than the limit.
+func (s *Surface) WidestBall(p *Patch, limit float64) float64 {
+	radius := 1 / p.Curvature
+	if neck, found := s.NeckAt(p, min(radius, limit)); found {
+		radius = neck.Radius
+	}
+	// The ball may also meet the shape aslant, where there is no neck.
+	return min(radius, 1/s.tightness(p, 2*min(radius, limit), 1))
+}
+
+// tightness is Federer's formula from a patch to those within reach, with each height lowered by so many of its errors.
+func (s *Surface) tightness(p *Patch, reach, marginErrors float64) (tightness float64) {
 	t := s.projector()
 	defer s.tools.Put(t)
-	for _, n := range t.search.Within(p.Point, kinkReach*s.Scale) {
+	for _, n := range t.search.Within(p.Point, reach) {
 		other := s.Patches[n.Index]
 		if n.Distance < shortestChord*s.Scale || other.OnRim {
 			continue
