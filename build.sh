@@ -102,7 +102,7 @@ prepare() {
   # These packages spend their time in others, so inlining within them would only add to the download.
   local package uninlined=()
   for package in regexp/... fmt reflect time context encoding/... gonum.org/v1/gonum/lapack/... ./wasm/... ./diffusion/phase \
-    ./geometry/{pointfile,implicit,reach,reach/internal/atlas,reach/internal/loop}; do
+    ./geometry/{pointfile,dimension,implicit,reach,reach/internal/atlas,reach/internal/loop}; do
     uninlined+=("-gcflags=$package=-l")
   done
   GOOS=js GOARCH=wasm CGO_ENABLED=0 go build "${uninlined[@]}" -ldflags='-s -w' -o site/static/tubular.wasm ./wasm

@@ -18,6 +18,8 @@ const (
 	leastCurvePoints, mostCurvePoints, usualScales = 8, 1000, 10
 	// With fewer points than this, their own differences outweigh the error of the roughest traces.
 	fewCurvePoints = 200
+	// More than those hardly move the mean, and so get only spareShare of the budget.
+	spareShare = 0.1
 	// A network whose call costs more than this gets the roughest traces for each row too.
 	slowCall Cost = 1e-4
 )
@@ -57,7 +59,9 @@ func NewDimensionReader(m Model, seed uint64, budget Cost, progress func(stage s
 	if budget < fewCurvePoints*r.curvePointCost() {
 		r.curve.Products = jacobian.LeastProducts
 	}
-	r.curvePoints = int(min(max(budget/r.curvePointCost(), leastCurvePoints), mostCurvePoints))
+	afforded := budget / r.curvePointCost()
+	useful := max(fewCurvePoints, spareShare*afforded)
+	r.curvePoints = int(min(max(min(afforded, useful), leastCurvePoints), mostCurvePoints))
 	return r, nil
 }
 

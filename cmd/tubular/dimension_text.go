@@ -16,6 +16,9 @@ func (r dimensionReport) print(w io.Writer) {
 		fmt.Fprintf(w, "sphere\tevery row has length %.3g, so the points lie on a sphere\n", *r.Sphere)
 	}
 	fmt.Fprintf(w, "points\t%d distinct, spanning %d of %d columns\n", r.PointsUsed, r.Span, len(r.Used))
+	if r.Duplicates > 0 {
+		fmt.Fprintf(w, "left out\tas exact or near copies of other rows: %d\n", r.Duplicates)
+	}
 	r.printColumns(w, "copies or sums of others", r.DependentColumns)
 	r.printColumns(w, "nothing but noise", r.NoiseColumns)
 	printScales(w, r.Scales)

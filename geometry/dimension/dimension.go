@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/principal"
 )
 
 // LeastPoints is the fewest distinct points that have a dimension.
@@ -59,12 +60,19 @@ func Measure(ctx context.Context, rows Rows, options Options) (*Result, error) {
 		return nil, err
 	}
 	if r.Noise == nil && len(m.noisy) > 0 {
-		columns := transposed(sample)
+		columns := principal.Transposed(sample)
 		r.Noise = new(medianOf(m.noisy, func(column int) float64 { return stat.StdDev(columns.At(column), nil) }))
 	}
 	if c.length > 0 && !math.IsInf(c.length, 0) && liesRoundOrigin(sample, c.length) {
 		r.Sphere = new(c.length)
 		r.keepBelow(float64(sample.Dim - 1))
+	}
+	// So few points span a space of their own, whatever they lie on. That it is full shows only a lower bound.
+	if r.Span >= r.PointsUsed-1 && r.Span < len(m.columns) && r.Interval[1] >= float64(r.Span) {
+		r.Interval[1], r.Plateau = float64(sample.Dim), nil
+		for i := range r.Scales {
+			r.Scales[i].OnPlateau = false
+		}
 	}
 	return r, nil
 }

@@ -184,6 +184,14 @@ func TestAPieceThatShowsNoTangentsNearbyIsMeasuredWhole(t *testing.T) {
 	}
 }
 
+func TestFewerPointsThanDimensionsGiveOnlyALowerBound(t *testing.T) {
+	for _, n := range []int{12, 30} {
+		if r := measured(t, draw(n, 50, bell)); r.Interval[1] != 50 || r.Plateau != nil {
+			t.Errorf("%d points of dimension 50 gave %v, on the plateau %v", n, r.Interval, r.Plateau)
+		}
+	}
+}
+
 func TestNearCopiesCountOnce(t *testing.T) {
 	points := draw(500, 60, skewedTable)
 	want := measured(t, points)
@@ -223,6 +231,14 @@ func TestNoiseInManyColumnsDoesNotFillAShapesSpan(t *testing.T) {
 		if r.Dimension != want || r.Span != 100 || r.Noise == nil || math.Abs(*r.Noise-0.5) > 0.05 {
 			t.Errorf("want dimension %g under noise 0.5, and got %+v", want, r)
 		}
+	}
+}
+
+func TestTheEdgeOfANoisySolidIsNotItsSurface(t *testing.T) {
+	solid := testshapes.RandomManifold(3021, 2500, 5)
+	solid.AddColumnNoise(0.2, 1)
+	if r := measured(t, solid.Points); r.Dimension != 5 {
+		t.Errorf("%s has dimension 5, and got %g", solid.Name, r.Dimension)
 	}
 }
 

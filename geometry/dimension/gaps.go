@@ -99,11 +99,14 @@ func (r *reading) findTangent(rank int) gap {
 // explains reports whether so many tangents can account for the growth.
 func (r *reading) explains(dim int) bool { return r.growth < mostGrowth*float64(dim)+growthMargin }
 
+// From leastCapped dimensions on, most points of a solid lie near its edge.
+const leastCapped = 5
+
 // beforeThinTangent reports a modest drop with the real gap, or the end of the span, just after it. In many
 // dimensions every point is at the edge of the data, and its neighbours form a cap that is thin in one direction.
 // A solid ball's cap drops by up to e^thinnestCap there, and a sphere's by more.
 func beforeThinTangent(drops []float64, dim, rank int) bool {
-	const leastCapped, thinnestCap, nextShare = 5, 1.1, 0.6
+	const thinnestCap, nextShare = 1.1, 0.6
 	if dim < leastCapped || drops[dim-1] > thinnestCap {
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/principal"
 	"github.com/tubular/tubular/internal/kernel"
 )
 
@@ -20,16 +21,6 @@ func centred(points cloud.Cloud) cloud.Cloud {
 		kernel.Axpy(points.At(i), -1/float64(points.Len()), sum)
 	}
 	return points
-}
-
-func transposed(points cloud.Cloud) cloud.Cloud {
-	turned := cloud.New(points.Dim, points.Len())
-	for i := range points.Len() {
-		for j, v := range points.At(i) {
-			turned.Coords[j*turned.Dim+i] = v
-		}
-	}
-	return turned
 }
 
 // gram holds the dot product of every two points.
@@ -56,7 +47,7 @@ func spectrum(points cloud.Cloud) []float64 {
 	n := points.Len()
 	points = centred(points)
 	if points.Dim < n {
-		points = transposed(points)
+		points = principal.Transposed(points)
 	}
 	var eigen mat.EigenSym
 	if !eigen.Factorize(mat.NewSymDense(points.Len(), gram(points).Coords), false) {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/principal"
 	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/parallel"
 )
@@ -114,7 +115,7 @@ func (m *metric) correlations(ctx context.Context, sample cloud.Cloud) (cloud.Cl
 			floats.Scale(wild/floats.Norm(points.At(i), math.Inf(1)), points.At(i))
 		}
 	}
-	columns := transposed(centred(points))
+	columns := principal.Transposed(centred(points))
 	for _, column := range columns.Rows() {
 		floats.Scale(1/floats.Norm(column, 2), column)
 	}

@@ -2,6 +2,7 @@ package dimension
 
 import (
 	"context"
+	"errors"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/principal"
@@ -28,8 +29,15 @@ func (r *Result) withinSpan(ctx context.Context, options Options) (*Result, erro
 		return nil, err
 	}
 	inner, err := s.along(axes.Directions.Head(dim)).measure(ctx, plainMetric(dim), options)
-	if err != nil || inner.Method != ByTangents {
-		return r, ctx.Err()
+	if errors.Is(err, ErrTooFewPoints) {
+		return r, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	isEdgeOfSolid := dim >= leastCapped && inner.Dimension == r.Dimension-1
+	if inner.Method != ByTangents || isEdgeOfSolid {
+		return r, nil
 	}
 	unit := s.typicalUnit()
 	for i := range inner.Scales {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/principal"
 )
 
 // A column of pure noise, given a unit of its own, would look like one more dimension. Only a shared unit tells
@@ -51,7 +52,7 @@ func (m *metric) noiseColumns(ctx context.Context, sample cloud.Cloud) ([]int, e
 	if len(m.columns) < 3 {
 		return nil, nil
 	}
-	values := transposed(sample)
+	values := principal.Transposed(sample)
 	spreads := make([]float64, sample.Dim)
 	for _, column := range m.columns {
 		floats.Scale(1/m.unit[column], values.At(column))

@@ -84,6 +84,7 @@ func (s *space) search(ctx context.Context, anchors, levels, size int, progress 
 	for i := range lists {
 		lists[i].cutoff = math.MaxFloat32
 	}
+	all := int32(s.len())
 	err := s.scan(ctx, anchors, progress, func(_, anchor int, points []int32, squared []float32) {
 		own := lists[anchor*levels:][:levels]
 		for i, point := range points {
@@ -91,7 +92,7 @@ func (s *space) search(ctx context.Context, anchors, levels, size int, progress 
 				near[anchor].twins++
 				continue
 			}
-			among := int32(s.len())
+			among := all
 			for level := 0; level < levels && point < among; level++ {
 				if squared[i] < own[level].cutoff {
 					own[level].add(point, squared[i], size)

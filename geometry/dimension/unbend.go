@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/principal"
 	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/parallel"
 )
@@ -93,7 +94,7 @@ type unbending struct {
 // unbentSpectrum lists the variances of the first count directions. It overwrites the points, of which there are
 // more than quadraticTerms(count − 1).
 func unbentSpectrum(ctx context.Context, points cloud.Cloud, count int) []float64 {
-	columns := transposed(centred(points))
+	columns := principal.Transposed(centred(points))
 	u := unbending{columns: kernel.NewBlock(columns), points: kernel.NewBlock(points), residual: gram(columns)}
 	u.addTerms([][]float64{slices.Repeat([]float64{1}, points.Len())})
 	variances := make([]float64, count)

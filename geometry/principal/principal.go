@@ -55,7 +55,7 @@ func Leading(ctx context.Context, points cloud.Cloud, count int) (cloud.Axes, er
 	floats.Scale(unit, axes.Spread)
 	axes.Mean = mean
 	axes.Rest = unit * math.Sqrt(max(outside, 0)/float64(points.Len()*(points.Dim-basis.Len())))
-	axes.Directions, err = dots(ctx, axes.Directions, transposed(basis))
+	axes.Directions, err = dots(ctx, axes.Directions, Transposed(basis))
 	return axes, err
 }
 
@@ -80,7 +80,7 @@ func (c centred) axes(ctx context.Context) (cloud.Axes, error) {
 	n, dim := c.points.Len(), c.points.Dim
 	sum := make([]float64, dim*dim)
 	for from := 0; from < n; from += blockRows {
-		columns := transposed(c.offsets(from, from+blockRows))
+		columns := Transposed(c.offsets(from, from+blockRows))
 		products, err := dots(ctx, columns, columns)
 		if err != nil {
 			return cloud.Axes{}, err
@@ -94,7 +94,7 @@ func (c centred) axes(ctx context.Context) (cloud.Axes, error) {
 func (c centred) leadingSubspace(ctx context.Context, count int) (cloud.Cloud, error) {
 	random := rand.New(rand.NewPCG(1, 1))
 	sample := centred{c.points.Subset(searchRows, random), c.mean, c.unit}.offsets(0, searchRows)
-	columns := transposed(sample)
+	columns := Transposed(sample)
 	weights := cloud.New(min(count, sample.Len()), sample.Len())
 	for k := range weights.Coords {
 		weights.Coords[k] = random.NormFloat64()
@@ -150,7 +150,8 @@ func dots(ctx context.Context, a, b cloud.Cloud) (cloud.Cloud, error) {
 	return products, err
 }
 
-func transposed(c cloud.Cloud) cloud.Cloud {
+// Transposed has a point for each coordinate, which lists that coordinate of every point.
+func Transposed(c cloud.Cloud) cloud.Cloud {
 	turned := cloud.New(c.Dim, c.Len())
 	for i := range c.Len() {
 		for j, v := range c.At(i) {

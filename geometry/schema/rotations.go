@@ -153,3 +153,51 @@ func (s Schema) withoutSurplus(table *pointfile.Table) *pointfile.Table {
 	}
 	return table.Pick(body)
 }
+
+// otherRotations returns the columns of a table that has matrices where the schema has quaternions, or the reverse.
+func (s Schema) otherRotations(table *pointfile.Table) (body []int, found bool) {
+	if s.Curved == nil || !s.Curved.Space.HasRotations() || table.HasColumns(s.Columns) {
+		return nil, false
+	}
+	body = rotationBody(table, indices(table.Points.Dim), *s.Curved)
+	return body, len(body) != s.Dimension && len(body) == s.Curved.ForColumns(len(body)).Columns()
+}
+
+// convertRotations leaves a table the columns of its body, with the rotations in the schema's form and under its names.
+// The other columns stay as they are, to be matched as usual.
+func (s Schema) convertRotations(body []int, table *pointfile.Table) (notes []string, err error) {
+	from := table.Pick(body)
+	theirs, err := OnSpace(from, s.Curved.Space, s.Curved.Angles)
+	if err != nil {
+		return nil, err
+	}
+	points, err := theirs.Points(from)
+	if err != nil {
+		return nil, err
+	}
+	var sources, rewritten []int
+	theirSpans := theirs.Curved.Layout().Spans
+	for k, span := range s.Curved.Layout().Spans {
+		for column := span.From; column < span.To; column++ {
+			sources = append(sources, min(theirSpans[k].From+column-span.From, theirSpans[k].To-1))
+			if span.Signed || span.Matrix {
+				rewritten = append(rewritten, column)
+			}
+		}
+	}
+	*table = *from.Pick(sources)
+	if s.Columns == nil {
+		table.Columns = nil
+	}
+	rows := s.Rows(points)
+	for _, column := range rewritten {
+		for i := range rows.Len() {
+			table.Points.At(i)[column] = rows.At(i)[column]
+		}
+		table.Used[column] = (&pointfile.Table{Columns: s.Columns}).Name(column)
+		if table.Columns != nil {
+			table.Columns[column] = s.Columns[column]
+		}
+	}
+	return append(theirs.Notes(from), "converting the rotations to the model's own columns"), nil
+}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/space"
 )
@@ -18,12 +20,15 @@ func trackOf(t *testing.T, header, letters string) *pointfile.Table {
 	for i := range 40 {
 		var cells []string
 		for _, letter := range letters {
+			if letter == 't' {
+				cells = append(cells, fmt.Sprintf("%.4f", 1311868163.87+float64(i)/300))
+				continue
+			}
 			// A robot on a floor only turns about z.
 			sine, cosine := math.Sincos(random.NormFloat64())
 			matrix := space.RotationMatrix([]float64{cosine, 0, 0, sine})
 			for _, value := range map[rune][]float64{
-				't': {1311868163.87 + float64(i)/300}, 'n': {random.NormFloat64()}, 'z': {0},
-				'q': {0, 0, sine, cosine}, 'm': matrix[:],
+				'n': {random.NormFloat64()}, 'z': {0}, 'q': {0, 0, sine, cosine}, 'm': matrix[:],
 			}[letter] {
 				cells = append(cells, fmt.Sprintf("%.4f", value))
 			}
@@ -68,6 +73,37 @@ func TestRotationsAreSuggestedAndTheirColumnsFound(t *testing.T) {
 		}
 		if err != nil || columns.Dimension != c.columns {
 			t.Errorf("%q, %s: took %v, %v", c.header, c.letters, plan.Table.Used, err)
+		}
+	}
+}
+
+func TestMatricesMatchAModelOfQuaternionsAndTheReverse(t *testing.T) {
+	poses, err := space.Parse("e3,so3")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const matrix = "r11,r12,r13,r21,r22,r23,r31,r32,r33"
+	files := [][2]string{{"x,y,z,qx,qy,qz,qw", "nnnq"}, {"", "nnnq"}, {"x,y,z," + matrix, "nnnm"}, {"", "nnnm"}}
+	for _, trained := range files {
+		table := trackOf(t, trained[0], trained[1])
+		columns, err := OnSpace(table, poses, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, _ := columns.Points(table)
+		for _, file := range append(files, [2]string{"time,x,y,z," + matrix, "tnnnm"}, [2]string{"", "tnnnq"}) {
+			got, _, err := columns.Match(trackOf(t, file[0], file[1]), "the file")
+			if err != nil || !floats.EqualApprox(got.Coords, want.Coords, 1e-3) {
+				t.Errorf("%q for a model of %q: the points differ, or %v", file, trained, err)
+			}
+		}
+		if trained[0] == "" {
+			continue
+		}
+		for _, file := range [][2]string{{"a,b,c,qx,qy,qz,qw", "nnnq"}, {"a,b,c," + matrix, "nnnm"}} {
+			if _, _, err := columns.Match(trackOf(t, file[0], file[1]), "the file"); err == nil {
+				t.Errorf("%q was taken for the position of %q", file, trained)
+			}
 		}
 	}
 }

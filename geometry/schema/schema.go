@@ -66,6 +66,13 @@ func (s Schema) Match(table *pointfile.Table, own string) (points cloud.Cloud, n
 		}
 		return table.Points, notes, nil
 	}
+	if other, found := s.otherRotations(table); found {
+		converted, err := s.convertRotations(other, table)
+		if err != nil {
+			return points, nil, fmt.Errorf("%s: %w", own, err)
+		}
+		notes = append(notes, converted...)
+	}
 	*table = *s.withoutSurplus(table)
 	note, err := table.Align(own, s.Dimension, s.Columns, "the model")
 	if note != "" {

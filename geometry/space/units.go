@@ -165,9 +165,6 @@ func (u Units) checkColumns(rows cloud.Cloud) error {
 			cure = "for latitude and longitude use --angles latlon"
 		}
 	}
-	if u.ForColumns(rows.Dim).Columns() == rows.Dim {
-		cure = "write the rotations as the model's own are, all as quaternions or all as matrices"
-	}
 	return &RowError{Problem: fmt.Sprintf("%d columns where %d are needed (%s); %s", rows.Dim, u.Columns(), strings.Join(needs, ", "), cure)}
 }
 
