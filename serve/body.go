@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tubular/tubular/geometry/imagefile"
+	"github.com/tubular/tubular/geometry/pointfile"
 )
 
 // shortBody is the most bytes that are read outside the uploads' budget, and all that a
@@ -89,7 +90,7 @@ func isPacked(file []byte) bool {
 		pixels, err := imagefile.Pixels(file)
 		return err != nil || pixels > smallImage
 	}
-	return bytes.HasPrefix(file, []byte("\x1f\x8b"))
+	return pointfile.IsPacked(file)
 }
 
 // boundary is that of a multipart form, or else empty.

@@ -81,7 +81,7 @@ func (fields fieldList) fillFromBody(wire reflect.Value, c *call) error {
 // isWholeOf reports whether a body is this upload's file. An object is a request, but where the tag
 // allows it, one that does not name the field is a file too, such as the answer to a request for samples.
 func (f field) isWholeOf(body []byte) bool {
-	if !bytes.HasPrefix(body, []byte("{")) || pointfile.StartsAsGeoJSON(body) {
+	if !bytes.HasPrefix(body, []byte("{")) || pointfile.StartsAsGeoJSON(body) || pointfile.IsJSONLines(body) {
 		return true
 	}
 	return f.Tag.Get("body") == "file" && !hasMember(body, f.name)

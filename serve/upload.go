@@ -12,6 +12,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/imagefile"
 	"github.com/tubular/tubular/geometry/pointfile"
+	_ "github.com/tubular/tubular/geometry/pointfile/moreformats" // Uploads may be Parquet, xlsx and the like.
 	"github.com/tubular/tubular/geometry/schema"
 	"github.com/tubular/tubular/geometry/space"
 	"github.com/tubular/tubular/models"

@@ -14,6 +14,7 @@ import (
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/imagefile"
 	"github.com/tubular/tubular/geometry/pointfile"
+	_ "github.com/tubular/tubular/geometry/pointfile/moreformats" // Files may be Parquet, xlsx and the like.
 	"github.com/tubular/tubular/internal/atomicfile"
 	"github.com/tubular/tubular/internal/memory"
 	"github.com/tubular/tubular/plots/figure"

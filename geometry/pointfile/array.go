@@ -72,22 +72,65 @@ func (a array) fields(width int) []field {
 }
 
 var (
-	npyType    = regexp.MustCompile(`'descr':\s*'([<>|=]?)(f[248]|[iu][1248]|b1)'`)
+	npyDescr   = regexp.MustCompile(`'descr':\s*(?:'([^']*)'|(\[.*\]))`)
+	npyNumber  = regexp.MustCompile(`^([<>|=]?)(f[248]|[iu][1248]|b1|B2)$`)
 	npyFortran = regexp.MustCompile(`'fortran_order':\s*(True|False)`)
 	npyShape   = regexp.MustCompile(`'shape':\s*\(((?:\s*\d{1,18}L?\s*(?:,|\b)){0,32})\s*\)`)
 	digitRun   = regexp.MustCompile(`\d+`)
 )
 
+// An ArrayHeader describes an array as NumPy does.
+type ArrayHeader struct {
+	// Type is a dtype such as <f4, or the Python list of a structured one. <B2 stands for bfloat16.
+	Type    string
+	Shape   []int
+	Fortran bool
+}
+
+// array is nil unless the header's type is a real number's.
+func (h ArrayHeader) array() *array {
+	kind := npyNumber.FindStringSubmatch(h.Type)
+	if kind == nil {
+		return nil
+	}
+	a := array{scalar: scalar{kind[2][0], int(kind[2][1] - '0')}, bigEndian: kind[1] == ">", shape: h.Shape, fortran: h.Fortran}
+	if a.kind == 'b' {
+		a.kind = 'u'
+	}
+	return &a
+}
+
+// Decoder returns the function that reads one of the array's numbers, or nil if it holds anything else.
+func (h ArrayHeader) Decoder() func(data []byte) float64 {
+	a := h.array()
+	if a == nil {
+		return nil
+	}
+	return func(data []byte) float64 { return a.decode(data, a.bigEndian) }
+}
+
+// Read reads the numbers that follow the header, up to the end of the input, with the options that a registered reader got.
+func (h ArrayHeader) Read(in io.Reader, format string, options Options) (*Table, error) {
+	a := h.array()
+	switch {
+	case a != nil:
+		return a.read(in, format, options)
+	case strings.HasPrefix(h.Type, "["):
+		return nil, errors.New(elsewhere("structured arrays"))
+	}
+	return nil, errors.New("the array holds neither floats nor integers; save array.astype(float)")
+}
+
 func readNPY(in *bufio.Reader, options Options) (*Table, error) {
-	a, err := readNPYHeader(in)
+	header, err := ReadNPYHeader(in)
 	if err != nil {
 		return nil, err
 	}
-	return a.read(in, "npy", options)
+	return header.Read(in, "npy", options)
 }
 
-// readNPYHeader follows numpy.lib.format, versions 1 to 3.
-func readNPYHeader(in io.Reader) (*array, error) {
+// ReadNPYHeader follows numpy.lib.format, versions 1 to 3.
+func ReadNPYHeader(in io.Reader) (h ArrayHeader, _ error) {
 	damaged := errors.New("the .npy header is damaged; save the array again with numpy.save")
 	var prefix [12]byte
 	_, err := io.ReadFull(in, prefix[:10])
@@ -95,27 +138,21 @@ func readNPYHeader(in io.Reader) (*array, error) {
 		_, err = io.ReadFull(in, prefix[10:])
 	}
 	length := binary.LittleEndian.Uint32(prefix[8:])
-	if err != nil || length > bufferBytes {
-		return nil, damaged
+	if err != nil || length > bufferBytes || string(prefix[:len(npyMagic)]) != npyMagic {
+		return h, damaged
 	}
 	text, err := io.ReadAll(io.LimitReader(in, int64(length)))
 	header := strings.ReplaceAll(string(text), `"`, `'`)
-	kind, fortran, shape := npyType.FindStringSubmatch(header), npyFortran.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
-	if err != nil || fortran == nil || shape == nil {
-		return nil, damaged
+	descr, fortran, shape := npyDescr.FindStringSubmatch(header), npyFortran.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
+	if err != nil || descr == nil || fortran == nil || shape == nil {
+		return h, damaged
 	}
-	if kind == nil {
-		return nil, errors.New("the array holds neither floats nor integers; save array.astype(float)")
-	}
-	a := array{scalar: scalar{kind[2][0], int(kind[2][1] - '0')}, bigEndian: kind[1] == ">", fortran: fortran[1] == "True"}
-	if a.kind == 'b' {
-		a.kind = 'u'
-	}
+	h.Type, h.Fortran = descr[1]+descr[2], fortran[1] == "True"
 	for _, digits := range digitRun.FindAllString(shape[1], -1) {
 		length, _ := strconv.Atoi(digits)
-		a.shape = append(a.shape, length)
+		h.Shape = append(h.Shape, length)
 	}
-	return &a, nil
+	return h, nil
 }
 
 // idxScalars maps the third byte of an IDX file, as MNIST is kept in, to its type.

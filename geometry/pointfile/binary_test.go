@@ -48,6 +48,7 @@ var binaryFiles = map[string]struct {
 }{
 	"float64":          {npy("<f8", "False", "(2, 2)", packed(little, []float64{1, 2, 3, -4})), []float64{1, 2, 3, -4}, 2},
 	"big float32":      {npy(">f4", "False", "(1, 2)", packed(big, []float32{1.5, -2})), []float64{1.5, -2}, 2},
+	"float32":          {npy("<f4", "False", "(1, 2)", packed(little, []float32{1.5, -2})), []float64{1.5, -2}, 2},
 	"float16":          {npy("<f2", "False", "(3,)", packed(little, []uint16{0x3c00, 0xc100, 1})), []float64{1, -2.5, 0x1p-24}, 1},
 	"int16":            {npy("<i2", "False", "(1, 2)", packed(little, []int16{-300, 7})), []float64{-300, 7}, 2},
 	"big int64":        {npy(">i8", "False", "(1L, 2L)", packed(big, []int64{-1 << 40, 7})), []float64{-1 << 40, 7}, 2},
@@ -67,6 +68,19 @@ func TestBinaryFiles(t *testing.T) {
 		for length := range len(file.data) {
 			if _, err := Read(strings.NewReader(file.data[:length]), Options{}); err == nil {
 				t.Errorf("%s: the first %d bytes were taken for a whole file", name, length)
+			}
+		}
+	}
+}
+
+func TestANumberThatIsNotFiniteIsFoundAnywhere(t *testing.T) {
+	for at := range 9 {
+		for _, odd := range []float64{math.NaN(), math.Inf(1), math.Inf(-1), -math.MaxFloat64} {
+			values := make([]float64, 9)
+			values[at] = odd
+			_, err := Read(strings.NewReader(npy("<f8", "False", "(9,)", packed(little, values))), Options{})
+			if isNamed := err != nil && strings.HasPrefix(err.Error(), fmt.Sprint("point ", at+1)); isNamed == (odd == -math.MaxFloat64) {
+				t.Errorf("%v at %d: error %v", odd, at, err)
 			}
 		}
 	}

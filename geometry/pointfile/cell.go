@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 type cellKind int
@@ -23,7 +24,11 @@ const (
 func (k cellKind) isNumber() bool { return k <= decimalCell }
 
 // numberStyle is the way a file writes its numbers.
-type numberStyle struct{ decimalComma bool }
+type numberStyle struct {
+	decimalComma bool
+	// groups says that the file is known to group thousands, so that 1,234 is no slip of the decimal mark.
+	groups bool
+}
 
 func (s numberStyle) mark() byte {
 	if s.decimalComma {
@@ -46,12 +51,23 @@ func (s numberStyle) parse(cell string) (float64, cellKind) {
 	if (cell[0] >= 'A' && cell[0] <= 'z') || strings.ContainsAny(cell, "_xX") {
 		return 0, wordKind(cell)
 	}
+	value, kind := s.parseSpelled(cell)
+	if kind == textCell {
+		if plain := s.ungrouped(cell); plain != cell {
+			return s.parseSpelled(plain)
+		}
+	}
+	return value, kind
+}
+
+// parseSpelled reads the rarer spellings of a number.
+func (s numberStyle) parseSpelled(cell string) (float64, cellKind) {
 	spelled := cell
 	if s.decimalComma {
-		if strings.Contains(cell, ".") {
+		if strings.Contains(spelled, ".") {
 			return 0, textCell
 		}
-		spelled = strings.Replace(cell, ",", ".", 1)
+		spelled = strings.Replace(spelled, ",", ".", 1)
 	}
 	value, err := strconv.ParseFloat(spelled, 64)
 	if err != nil && strings.ContainsAny(spelled, "−D") {
@@ -66,6 +82,23 @@ func (s numberStyle) parse(cell string) (float64, cellKind) {
 		return value, wholeCell
 	}
 	return value, decimalCell
+}
+
+// groupedParts gives the thousands and the decimals of a number whose digits are grouped.
+var groupedParts = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}((?:,\d{3})+|(?:\.\d{3})+|(?:['’ \x{a0}\x{202f}]\d{3})+)([.,]\d+)?$`)
+
+// ungrouped takes the thousands separators out of a number where they can be nothing else, as in -1,989.925 or 1,234,567.
+func (s numberStyle) ungrouped(cell string) string {
+	parts := groupedParts.FindStringSubmatch(cell)
+	if parts == nil || parts[1][0] == s.mark() || parts[2] != "" && parts[2][0] != s.mark() {
+		return cell
+	}
+	// Without decimals, 192.168.100.200 is an address and 555 123 456 a telephone number.
+	if parts[2] == "" && !s.groups && strings.Count(cell, ",") < 2 {
+		return cell
+	}
+	separator, _ := utf8.DecodeRuneInString(parts[1])
+	return strings.ReplaceAll(cell, string(separator), "")
 }
 
 var (
@@ -95,7 +128,7 @@ func IsGap(cell string) bool {
 func (s numberStyle) complaint(cell string) string {
 	const orSkip = ", or pick other columns with --columns"
 	_, kind := s.parse(cell)
-	_, otherKind := numberStyle{!s.decimalComma}.parse(cell)
+	_, otherKind := numberStyle{decimalComma: !s.decimalComma}.parse(cell)
 	switch {
 	case kind == blankCell:
 		return "the cell is empty; fill it or remove the row" + orSkip

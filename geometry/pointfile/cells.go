@@ -42,16 +42,16 @@ func (t *texts) at(row int) string {
 	return t.all.String()[t.ends[row-1]:t.ends[row]]
 }
 
-// note tallies a cell of the latest row, in stored column k, and returns its number, or NaN.
-func (c *collector) note(k int, cell string, value float64, kind cellKind) float64 {
+// note tallies a cell of a row, in stored column k, and returns its number, or NaN.
+func (c *collector) note(row, k int, cell string, value float64, kind cellKind) float64 {
 	tally := &c.tallies[k]
-	tally.add(c.rows-1, cell, value, kind)
+	tally.add(row, cell, value, kind)
 	// Among words, 1.10 is not 1.1.
 	if c.texts != nil && cell != "" && (!kind.isNumber() || tally.texts > 0 || kind == wholeCell && isCode(cell)) {
 		if c.table.Format == "table" {
 			cell = unguardedText(cell)
 		}
-		c.textBytes += c.texts[c.wanted[k]].add(c.rows-1, cell)
+		c.textBytes += c.texts[c.wanted[k]].add(row, cell)
 	}
 	if !kind.isNumber() {
 		return math.NaN()

@@ -24,6 +24,8 @@ type collector struct {
 	// findsCoordinates says that a column may be a label or an index, and reasons which are.
 	findsCoordinates bool
 	reasons          []string
+	// The columns from vectorStart up to vectorEnd, unless that is 0, are the only ones that may be coordinates.
+	vectorStart, vectorEnd int
 	// written is the table's text under Options.KeepText, or nil.
 	written *transcript
 	// blocks hold the rows, so that growing copies nothing.
@@ -35,7 +37,7 @@ type collector struct {
 // with fixed coordinates give, or else every column.
 func newCollector(format string, columns heading, positions []int, options Options) (*collector, error) {
 	if columns.width > MaxColumns {
-		return nil, fmt.Errorf("%w: the limit is %d columns; a point is a row, so transpose the data if it is a column", ErrTooLarge, MaxColumns)
+		return nil, errTooManyColumns
 	}
 	if columns.width < 1 {
 		return nil, errNoPoints
@@ -75,12 +77,23 @@ func (c *collector) leaveOut(part, reason string) {
 }
 
 // admit refuses a number of rows that is past the limits.
-func (c *collector) admit(rows int) error {
-	if rows > c.options.MaxPoints {
-		return fmt.Errorf("%w: the limit is %d points; use a random subset", ErrTooLarge, c.options.MaxPoints)
+func (c *collector) admit(rows int) error { return c.options.Admit(rows, len(c.wanted)) }
+
+// Admit refuses a table that is past the limits of the options that a registered reader got.
+func (o Options) Admit(rows, columns int) error {
+	if columns > MaxColumns {
+		return errTooManyColumns
 	}
-	if rows > c.mostRows {
-		return fmt.Errorf("%w: the limit is %d numbers; use fewer points or columns", ErrTooLarge, c.options.MaxValues)
+	if rows > o.MaxPoints {
+		return fmt.Errorf("%w: the limit is %d points; use a random subset", ErrTooLarge, o.MaxPoints)
+	}
+	return o.AdmitValues(int64(rows) * int64(columns))
+}
+
+// AdmitValues is Admit for a count of numbers.
+func (o Options) AdmitValues(count int64) error {
+	if count > int64(o.MaxValues) {
+		return fmt.Errorf("%w: the limit is %d numbers; use fewer points or columns", ErrTooLarge, o.MaxValues)
 	}
 	return nil
 }
@@ -103,12 +116,21 @@ func (c *collector) newRow(line int) ([]float64, error) {
 	if last < 0 || len(c.blocks[last]) == cap(c.blocks[last]) {
 		// A first block that holds every row saves joining them.
 		room := max(min(c.rows, 1+blockValues/width), min(c.options.expectedRows, c.mostRows, int(c.options.fileBytes/int64(c.width)))-c.rows)
-		c.blocks = append(c.blocks, make([]float64, 0, width*room))
+		c.blocks = append(c.blocks, c.newBlock(width * room)[:0])
 		last++
 	}
 	filled := len(c.blocks[last])
 	c.blocks[last] = c.blocks[last][:filled+width]
 	return c.blocks[last][filled:], nil
+}
+
+// newBlock makes room for numbers. A server's uploads get no huge pages, which its heap would keep.
+func (c *collector) newBlock(values int) []float64 {
+	block := make([]float64, values)
+	if c.options.fileBytes > 0 {
+		askHugePages(bytesOf(block))
+	}
+	return block
 }
 
 // addCells adds a row of text. Cells that are no numbers are judged once their column is whole.
@@ -119,7 +141,7 @@ func (c *collector) addCells(line int, cells []string) error {
 	}
 	for k, column := range c.wanted {
 		value, kind := c.numbers.parse(cells[column])
-		row[k] = c.note(k, cells[column], value, kind)
+		row[k] = c.note(c.rows-1, k, cells[column], value, kind)
 	}
 	if c.groups != nil {
 		cell := cells[c.groups.column]

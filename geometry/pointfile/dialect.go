@@ -90,6 +90,9 @@ func findDialect(sample []line) (dialect, error) {
 			}
 		}
 	}
+	for _, cells := range bestRows {
+		best.groups = best.groups || slices.ContainsFunc(cells, func(cell string) bool { return best.ungrouped(cell) != cell })
+	}
 	if best.decimalComma && best.separator != ';' {
 		return best, checkCommasAreDecimal(sample, bestRows)
 	}

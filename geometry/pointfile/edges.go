@@ -25,7 +25,7 @@ func readEdges(lines *lineReader, sample []line, options Options) (*Table, error
 	if err != nil {
 		return nil, err
 	}
-	c.numbers = d.numberStyle
+	c.numbers, c.table.holdsText = d.numberStyle, true
 	for row := range first {
 		lines.next()
 		if row < titles {

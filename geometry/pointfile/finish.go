@@ -26,7 +26,7 @@ func (o Options) gapRule() gapRule {
 
 // finishFindingCoordinates is finish for tables, whose columns may also be labels or an index.
 func (c *collector) finishFindingCoordinates() (*Table, error) {
-	c.findsCoordinates = len(c.options.Columns) == 0
+	c.findsCoordinates, c.table.holdsText = len(c.options.Columns) == 0, true
 	return c.finish()
 }
 

@@ -17,6 +17,12 @@ type Form struct {
 	Literal bool
 	// Number, unless nil, gives what a format without text holds in place of a number.
 	Number func(value float64) float64
+	// The rest lets a format with types choose one. Count, unless 0, says that the numbers are indices below it.
+	// Layout, unless empty, says that they are seconds from 1970, which Text writes in this layout of package time.
+	// Whole says that they are whole numbers.
+	Count  int
+	Layout string
+	Whole  bool
 }
 
 // IsLiteral reports whether a text is a number, true or false as JSON writes them.
@@ -28,7 +34,7 @@ func IsLiteral(text string) bool {
 // HoldsText reports whether the format of a file's name has a place for labels and dates.
 func HoldsText(name string) bool {
 	extension, _ := splitExtension(name)
-	return extension == ".json" || extension == geoJSONExtension || tableSeparators[extension] != 0
+	return extension == ".json" || extension == geoJSONExtension || tableSeparators[extension] != 0 || layouts[extension].open != nil
 }
 
 var tableSeparators = map[string]byte{".csv": ',', ".tsv": '\t', ".txt": ' ', ".xyz": ' '}
@@ -155,6 +161,7 @@ func (t *Table) copyForm(j int) Form {
 		Text:    func(row float64) string { return t.Text(int(row), j) },
 		Number:  func(row float64) float64 { return t.Points.At(int(row))[j] },
 		Literal: true,
+		Count:   t.Points.Len(),
 	}
 	for i := 0; i < t.Points.Len() && form.Literal; i++ {
 		word := t.Word(i, j)

@@ -26,15 +26,15 @@ type format struct {
 var formats = []format{
 	{isBinary: true, matches: startsWith(npyMagic), read: readNPY, layouts: map[string]layout{".npy": {start: npyLayout}}},
 	{isBinary: true, matches: isIDX, read: readIDX},
-	{isBinary: true, matches: startsWith("PK\x03\x04"), read: refuse("this is a zip archive, such as .xlsx or .npz; save the points as .csv or .npy")},
+	{isBinary: true, matches: needsRegistering, read: refuse(elsewhere("Parquet, .xlsx, .npz and safetensors files"))},
 	{isBinary: true, matches: isGLB, read: readGLB},
-	// Without a byte order mark, a binary PLY file's bytes come through as text unchanged.
 	{matches: startsWith("ply\n", "ply\r\n"), read: readPLY, layouts: map[string]layout{".ply": {start: plyLayout, dim: 3}}},
 	{matches: pcdStart.Match, read: readPCD},
 	{matches: isBinarySTL, read: readBinarySTL},
 	{matches: textSTLStart.Match, read: readTextSTL},
 	{matches: gltfStart.Match, read: readGLTF},
 	{matches: StartsAsGeoJSON, read: readGeoJSON, layouts: map[string]layout{geoJSONExtension: {}}},
+	{matches: printedStart.Match, read: readPrinted},
 	{matches: jsonStart.Match, read: readJSON, layouts: map[string]layout{".json": {start: jsonLayout}}},
 	{matches: hasZeros, read: refuse("this is neither text nor a known binary format; save the points as .csv, .npy or .ply")},
 	{matches: startsWith(""), read: readLines, layouts: map[string]layout{
@@ -62,7 +62,13 @@ func readContent(in *bufio.Reader, options Options) (*Table, error) {
 	if len(start) == 0 {
 		return nil, errors.New("the file is empty")
 	}
-	isDecoded := false
+	// Only a byte order mark starts so high, and without one there is nothing to decode.
+	isDecoded := start[0] < 0xef
+	for _, f := range registered {
+		if f.matches(start) {
+			return f.read(in, options)
+		}
+	}
 	for _, f := range formats {
 		if !f.isBinary && !isDecoded {
 			in, isDecoded = bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), bufferBytes), true
@@ -79,6 +85,29 @@ func startsWith(magics ...string) func([]byte) bool {
 	return func(start []byte) bool {
 		return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) })
 	}
+}
+
+// The first bytes of a zip archive, and those of a Parquet file with the start of a page's header, unlike a heading PAR1.
+const ZipMagic, ParquetMagic = "PK\x03\x04", "PAR1\x15"
+
+// IsPacked reports whether a file's first bytes are those of a compressed format, which may hold far more numbers than bytes.
+func IsPacked(start []byte) bool { return startsWith(gzipMagic, ZipMagic, ParquetMagic)(start) }
+
+// IsSafetensors looks for the length of a header, in eight bytes, and the brace that opens it.
+func IsSafetensors(start []byte) bool {
+	return len(start) > 8 && string(start[4:9]) == "\x00\x00\x00\x00{"
+}
+
+func needsRegistering(start []byte) bool {
+	return startsWith(ZipMagic, ParquetMagic)(start) || IsSafetensors(start)
+}
+
+// elsewhere is the message for what only package moreformats reads.
+func elsewhere(what string) string {
+	if inPage {
+		return "the page does not read " + what + "; run the command, as in tubular radius FILE, or save the points as .csv"
+	}
+	return "to read " + what + ", import the package pointfile/moreformats"
 }
 
 func hasZeros(start []byte) bool { return bytes.Count(start, []byte{0}) > 1 }

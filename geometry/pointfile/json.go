@@ -2,6 +2,7 @@ package pointfile
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json/jsontext"
 	"errors"
 	"fmt"
@@ -13,21 +14,66 @@ import (
 // jsonStart tells JSON from a table whose first heading is in brackets.
 var jsonStart = regexp.MustCompile(`^\s*(\[\s*([-\d\[\]{"]|$)|\{\s*(["}]|$))`)
 
-var errJSONForm = errors.New(`JSON points are an array of rows, as in [[1, 2], [3, 4]] or [{"x": 1, "y": 2}], alone or under "points", "samples" or "data"`)
+// rowsKeys are those under which an object may hold the rows.
+var rowsKeys = []string{"points", "samples", "data", "embeddings"}
+
+var errJSONForm = errors.New(`JSON points are an array of rows, as in [[1, 2], [3, 4]] or [{"x": 1, "y": 2}], ` +
+	`alone or under "points", "samples", "data" or "embeddings", or a row on each line`)
 
 // jsonReader turns each row, an array or an object, into cells.
 type jsonReader struct {
 	*jsontext.Decoder
-	// names holds the first row's keys, and columnOf their places.
-	names    []string
-	columnOf map[string]int
-	cells    []string
+	options Options
+	// c is nil before the first row.
+	c     *collector
+	cells []string
+	// fields are those of the first row, and placeOf says where each one's cells go.
+	fields  []Field
+	placeOf map[string]jsonPlace
 }
 
 func readJSON(in *bufio.Reader, options Options) (*Table, error) {
-	j := jsonReader{Decoder: jsontext.NewDecoder(&tokenLimiter{reader: in})}
-	table, err := j.read(options)
-	return table, explainSyntax(err)
+	start := peekLine(in)
+	j := jsonReader{Decoder: jsontext.NewDecoder(&tokenLimiter{reader: io.MultiReader(bytes.NewReader(start), in)}), options: options}
+	read := j.readDocument
+	if IsJSONLines(start) {
+		read = j.readRows
+	}
+	if err := read(); err != nil {
+		return nil, explainSyntax(err)
+	}
+	if _, err := j.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("more follows the first JSON value; %w", errJSONForm)
+	}
+	if j.c == nil {
+		return nil, errNoPoints
+	}
+	return j.c.finishFindingCoordinates()
+}
+
+// peekLine takes the first line that is not blank and a little more, or as much as a line may hold.
+// A failure to read comes again at the next read.
+func peekLine(in *bufio.Reader) (start []byte) {
+	for isOver := false; !isOver && len(start) < maxLineBytes; {
+		part, err := in.ReadSlice('\n')
+		start = append(start, part...)
+		isOver = err == nil && len(bytes.TrimSpace(part)) > 0 || err != nil && !errors.Is(err, bufio.ErrBufferFull)
+	}
+	more, _ := in.Peek(startBytes)
+	start = append(start, more...)
+	_, _ = in.Discard(len(more))
+	return start
+}
+
+// IsJSONLines reports whether a text's first line is a row in JSON, and another follows with no comma between.
+func IsJSONLines(start []byte) bool {
+	first, rest, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n"))
+	first, rest = bytes.TrimSpace(first), bytes.TrimSpace(rest)
+	if len(first) < 2 || len(rest) == 0 || first[0] != rest[0] {
+		return false
+	}
+	last := first[len(first)-1]
+	return first[0] == '{' && last == '}' || first[0] == '[' && last == ']' && first[1] != '['
 }
 
 func explainSyntax(err error) error {
@@ -37,119 +83,152 @@ func explainSyntax(err error) error {
 	return err
 }
 
-func (j *jsonReader) read(options Options) (*Table, error) {
-	if err := j.enterRows(); err != nil {
-		return nil, err
-	}
-	var c *collector
-	for point := 1; j.PeekKind() != ']'; point++ {
-		err := j.readRow(point)
-		if err == nil && c == nil {
-			c, err = newCollector("json", heading{len(j.cells), j.names}, nil, options)
-		}
-		if err == nil && len(j.cells) != c.width {
-			err = raggedError(fmt.Sprint("point ", point), len(j.cells), c.width)
-		}
-		if err == nil {
-			err = c.addCells(0, j.cells)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	for j.StackDepth() > 0 {
-		if _, err := j.ReadToken(); err != nil {
-			return nil, err
-		}
-	}
-	if _, err := j.ReadToken(); !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("more follows the first JSON value; %w", errJSONForm)
-	}
-	if c == nil {
-		return nil, errNoPoints
-	}
-	return c.finishFindingCoordinates()
-}
-
-// enterRows reads up to and including the bracket that opens the rows.
-func (j *jsonReader) enterRows() error {
-	token, err := j.ReadToken()
-	if err != nil || token.Kind() == '[' {
-		return err
-	}
-	for j.StackDepth() > 0 {
-		if token, err = j.ReadToken(); err != nil {
-			return err
-		}
-		kind, tokens := j.StackIndex(j.StackDepth())
-		isTopKey := j.StackDepth() == 1 && kind == '{' && tokens%2 == 1
-		if isTopKey && slices.Contains([]string{"points", "samples", "data"}, token.String()) && j.PeekKind() == '[' {
-			_, err = j.ReadToken()
-			return err
-		}
-	}
-	return errJSONForm
-}
-
-func (j *jsonReader) readRow(point int) error {
-	opening, err := j.ReadToken()
+func (j *jsonReader) readDocument() error {
+	var frame jsonFrame
+	found, err := j.enterRows(&frame)
 	if err != nil {
 		return err
 	}
-	switch opening.Kind() {
-	case '[':
-		for j.cells = j.cells[:0]; err == nil && j.PeekKind() != ']' && len(j.cells) <= MaxColumns; {
-			j.cells = append(j.cells, "")
-			err = j.readCell(&j.cells[len(j.cells)-1])
-		}
-	case '{':
-		err = j.readMembers(point)
-	default:
-		return errJSONForm
+	if !found {
+		return frame.addTo(j)
 	}
-	if err == nil {
+	for err = j.readRows(); err == nil && j.StackDepth() > 0; {
 		_, err = j.ReadToken()
 	}
 	return err
 }
 
-// readMembers matches keys to the first row's, in any order. A key that is absent leaves a blank.
-func (j *jsonReader) readMembers(point int) error {
-	if point == 1 {
-		j.columnOf = map[string]int{}
+// enterRows reads up to and including the bracket that opens the rows. Until then, the object may be a frame.
+func (j *jsonReader) enterRows(frame *jsonFrame) (found bool, _ error) {
+	token, err := j.ReadToken()
+	if err != nil || token.Kind() == '[' {
+		return true, err
 	}
-	j.cells = slices.Grow(j.cells[:0], len(j.names))[:len(j.names)]
-	clear(j.cells)
-	for j.PeekKind() != '}' && len(j.cells) <= MaxColumns {
+	for j.PeekKind() != '}' {
 		token, err := j.ReadToken()
 		if err != nil {
+			return false, err
+		}
+		key, kind := token.String(), j.PeekKind()
+		frame.isOther = frame.isOther || kind != '{'
+		switch {
+		case kind == '[' && slices.Contains(rowsKeys, key):
+			_, err = j.ReadToken()
+			return true, err
+		case kind == '[' && key == "columns":
+			err = j.readNames()
+		case frame.isOther:
+			err = skipJSON(j.Decoder, j.StackDepth())
+		default:
+			err = frame.readMember(j, key)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	_, err = j.ReadToken()
+	return false, err
+}
+
+// readNames reads the names that come before rows without any, as in pandas' orient="split".
+func (j *jsonReader) readNames() error {
+	depth := j.StackDepth()
+	for {
+		token, err := j.ReadToken()
+		if err != nil || j.StackDepth() == depth {
 			return err
 		}
-		key := token.String()
-		column, known := j.columnOf[key]
-		if !known && point > 1 {
-			return fmt.Errorf("point %d has the key %s, which the first point lacks; give every point the same keys", point, quoted(key))
-		} else if !known {
-			column, j.columnOf[key] = len(j.names), len(j.names)
-			j.names, j.cells = append(j.names, key), append(j.cells, "")
+		if kind := token.Kind(); (kind == '"' || kind == '0') && len(j.fields) <= MaxColumns {
+			j.fields = append(j.fields, Field{Name: token.String(), Width: 1})
 		}
-		if err := j.readCell(&j.cells[column]); err != nil {
+	}
+}
+
+// readRows reads up to a closing bracket or, outside any, to the end.
+func (j *jsonReader) readRows() error {
+	for point := 1; j.PeekKind() != ']'; point++ {
+		err := j.readRow(point)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = j.addRow(point)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (j *jsonReader) readCell(cell *string) error {
-	token, err := j.ReadToken()
+func (j *jsonReader) addRow(point int) (err error) {
+	if j.c == nil {
+		columns := headingOf(j.fields)
+		if columns.width != len(j.cells) {
+			columns, j.fields = heading{width: len(j.cells)}, nil
+		}
+		j.c, err = newCollector("json", columns, nil, j.options)
+		if err != nil {
+			return err
+		}
+		j.c.noteFields(j.fields)
+	}
+	if len(j.cells) != j.c.width {
+		return raggedError(fmt.Sprint("point ", point), len(j.cells), j.c.width)
+	}
+	return j.c.addCells(0, j.cells)
+}
+
+// readRow returns io.EOF only where no row starts.
+func (j *jsonReader) readRow(point int) error {
+	opening, err := j.ReadToken()
 	if err != nil {
 		return err
 	}
-	if kind := token.Kind(); kind == '[' || kind == '{' {
+	switch {
+	case opening.Kind() == '[':
+		var isFlat bool
+		j.cells, isFlat, err = j.appendList(j.cells[:0])
+		if err == nil && !isFlat {
+			return errJSONForm
+		}
+		return err
+	case opening.Kind() != '{':
 		return errJSONForm
+	case point == 1:
+		j.cells, j.fields, j.placeOf = nil, nil, map[string]jsonPlace{}
 	}
-	*cell = token.String()
-	return nil
+	clear(j.cells)
+	return j.readMembers(point, "")
+}
+
+// appendList reads the rest of an array. If that holds arrays or objects, it is not flat, and they are skipped.
+func (j *jsonReader) appendList(cells []string) (_ []string, isFlat bool, _ error) {
+	for depth := j.StackDepth() - 1; len(cells) <= MaxColumns; {
+		token, err := j.ReadToken()
+		if err != nil {
+			return nil, false, err
+		}
+		switch token.Kind() {
+		case ']':
+			return cells, true, nil
+		case '[', '{':
+			return cells, false, skipJSON(j.Decoder, depth)
+		}
+		cells = append(cells, token.String())
+	}
+	return nil, false, errTooManyColumns
+}
+
+// skipJSON reads at least one token, and up to the given depth. The decoder's SkipValue would add its own parser
+// to the page's download.
+func skipJSON(d *jsontext.Decoder, depth int) error {
+	for {
+		_, err := d.ReadToken()
+		if err != nil || d.StackDepth() == depth {
+			return err
+		}
+	}
 }
 
 // tokenLimiter stops a decoder, which holds each token whole, from growing its buffer without end.

@@ -109,15 +109,6 @@ func (p *jsonParser) parse() (jsonValue, error) {
 	return jsonValue{}, nil
 }
 
-// skip is the decoder's SkipValue, which would add its own parser to the page's download.
-func (p *jsonParser) skip() error {
-	for depth := p.StackDepth(); ; {
-		if _, err := p.ReadToken(); err != nil || p.StackDepth() == depth {
-			return err
-		}
-	}
-}
-
 func (p *jsonParser) parseList() (jsonValue, error) {
 	var items []jsonValue
 	for p.PeekKind() != ']' {
@@ -142,7 +133,7 @@ func (p *jsonParser) parseObject() (jsonValue, error) {
 		}
 		member := jsonMember{key: token.String()}
 		if len(members) == mostMembers || p.StackDepth() == 1 && !slices.Contains(p.topKeys, member.key) {
-			err = p.skip()
+			err = skipJSON(p.Decoder, p.StackDepth())
 		} else {
 			member.value, err = p.parse()
 			members = append(members, member)

@@ -3,6 +3,7 @@ package pointfile
 import (
 	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -11,6 +12,8 @@ import (
 // A layout is one way to write points.
 type layout struct {
 	start func(columns []string, rows, dim int) template
+	// open takes the place of start in a registered format.
+	open func(w io.Writer, columns []string, forms []Form, dim int) Encoder
 	// dim is the only dimension that it holds, or 0 for any.
 	dim int
 }

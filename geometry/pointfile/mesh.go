@@ -96,16 +96,20 @@ func surplusError(declared int) error {
 	return fmt.Errorf("the header declares %d points, but the file holds more; correct the count, or save it again", declared)
 }
 
-var objStatements = []string{"v", "vn", "vt", "vp", "f", "l", "p", "o", "g", "s", "mtllib", "usemtl"}
+// objStatements are those of polygons, of free-form curves and surfaces, and of groups and display.
+const objStatements = " v vn vt vp f l p " +
+	"cstype deg bmat step curv curv2 surf parm trim hole scrv sp end con " +
+	"o g s mg mtllib usemtl maplib usemap bevel c_interp d_interp lod shadow_obj trace_obj ctech stech "
 
 // isOBJ tells Wavefront's statements from a table whose first column holds labels.
 func isOBJ(sample []line) bool {
-	hasVertex := false
+	hasVertex, isContinued := false, false
 	for _, l := range sample {
 		cells := split(nil, l.text, ' ')
-		if !slices.Contains(objStatements, cells[0]) {
+		if !isContinued && !strings.Contains(objStatements, " "+cells[0]+" ") {
 			return false
 		}
+		isContinued = strings.HasSuffix(cells[len(cells)-1], `\`)
 		hasVertex = hasVertex || (cells[0] == "v" && len(cells) > 3) || cells[0] == "vn" || cells[0] == "vt"
 	}
 	return hasVertex
@@ -118,6 +122,7 @@ func readOBJ(lines *lineReader, options Options) (*Table, error) {
 		return nil, err
 	}
 	var cells []string
+	hasCurves := false
 	faces := c.newPolygons(firstColumns(3))
 	plain := newPlainRows("v ", dialect{separator: ' ', width: 3})
 	for l, ok := lines.next(); ok; l, ok = lines.next() {
@@ -125,6 +130,7 @@ func readOBJ(lines *lineReader, options Options) (*Table, error) {
 		if cells[0] == "f" && faces.wanted() {
 			faces.addOBJ(l.number, cells[1:], c.rows)
 		}
+		hasCurves = hasCurves || cells[0] == "curv" || cells[0] == "surf"
 		if cells[0] != "v" {
 			continue
 		}
@@ -137,6 +143,9 @@ func readOBJ(lines *lineReader, options Options) (*Table, error) {
 	}
 	if lines.err != nil {
 		return nil, lines.err
+	}
+	if hasCurves {
+		c.leaveOut("the free-form curves and surfaces", "only their control points are read, which need not lie on them")
 	}
 	return c.finishMesh(faces)
 }

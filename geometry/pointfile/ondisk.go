@@ -27,8 +27,9 @@ func OpenArray(file io.ReaderAt, size int64) *Array {
 		return nil
 	}
 	in := io.NewSectionReader(file, 0, size)
-	a, err := readNPYHeader(in)
-	if err != nil || a.fortran || len(a.shape) != 2 || a.shape[0] > DefaultMaxPoints || a.shape[1] > MaxColumns {
+	header, err := ReadNPYHeader(in)
+	a := header.array()
+	if err != nil || a == nil || a.fortran || len(a.shape) != 2 || a.shape[0] > DefaultMaxPoints || a.shape[1] > MaxColumns {
 		return nil
 	}
 	count, width := a.shape[0], a.shape[1]

@@ -38,14 +38,7 @@ func (p *plainRows) addTo(c *collector, lines *lineReader, most int) error {
 		if err != nil {
 			return err
 		}
-		for k, column := range c.wanted {
-			cell := &p.cells[column]
-			if row[k] = cell.value; cell.kind == decimalCell && c.tallies[k].texts == 0 {
-				c.tallies[k].addDecimal(cell.value)
-			} else {
-				row[k] = c.note(k, text[cell.from:cell.to], cell.value, cell.kind)
-			}
-		}
+		p.store(c, row, text)
 		if c.groups != nil {
 			cell := &p.cells[c.groups.column]
 			c.addGroup(text[cell.from:cell.to], cell.value, cell.kind)
@@ -56,14 +49,46 @@ func (p *plainRows) addTo(c *collector, lines *lineReader, most int) error {
 	return nil
 }
 
+// store puts the latest cells into their row. Only those whose text may have to be kept take the collector's long way.
+func (p *plainRows) store(c *collector, row []float64, text string) {
+	cells, tallies, index := p.cells, c.tallies, c.rows-1
+	for k, column := range c.wanted {
+		cell, tally := &cells[column], &tallies[k]
+		row[k] = cell.value
+		switch {
+		case tally.texts == 0 && cell.kind == decimalCell:
+			tally.addDecimal(cell.value)
+		case tally.texts == 0 && cell.kind == wholeCell && (c.texts == nil || !isCode(text[cell.from:cell.to])):
+			tally.addWhole(index, cell.value)
+		default:
+			row[k] = c.note(index, k, text[cell.from:cell.to], cell.value, cell.kind)
+		}
+	}
+}
+
+// scanWholes parses cells from the first on, for as long as they are short whole numbers before a separator, as pixels
+// and counts are. It returns their number, and the place of the separator after the last.
+func (p *plainRows) scanWholes(text string, at int) (count, end int) {
+	cells, separator := p.cells[:len(p.cells)-1], p.separator
+	for end = at; count < len(cells); count++ {
+		digits, after := takeDigits(0, text, at)
+		if after == at || after-at > exactDigits || after >= len(text) || text[after] != separator {
+			break
+		}
+		cells[count] = parsedCell{float64(int64(digits)), wholeCell, at, after}
+		end, at = after, after+1
+	}
+	return count, end
+}
+
 // scan parses the text's first line into cells, and returns its length, or 0 if it is not plain.
 // A plain row starts with a number, so that it is no comment, title or total.
 func (p *plainRows) scan(text string, numbers numberStyle) int {
 	if !strings.HasPrefix(text, p.prefix) {
 		return 0
 	}
-	at := len(p.prefix)
-	for i := range p.cells {
+	wholes, at := p.scanWholes(text, len(p.prefix))
+	for i := wholes; i < len(p.cells); i++ {
 		if i > 0 {
 			if at == len(text) || text[at] != p.separator {
 				return 0

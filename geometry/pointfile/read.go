@@ -1,21 +1,21 @@
 // Package pointfile reads and writes files of points.
 //
 // Read recognises a file by its content, so that a path, standard input and an HTTP body all go
-// the same way. It reads text tables (CSV, TSV, XYZ), JSON, GeoJSON, NumPy's .npy, IDX, PCD and meshes
-// (PLY, OFF, OBJ, STL, glTF), each plain or gzipped. Whatever it leaves out it names in the Table, and
-// whatever it cannot be sure of is an error that names the line.
+// the same way. It reads text tables (CSV, TSV, XYZ), word vectors, JSON, JSON Lines, GeoJSON, NumPy's .npy, IDX,
+// PCD and meshes (PLY, OFF, OBJ, STL, glTF), each plain or gzipped. Package moreformats adds Parquet, xlsx and others.
+// Whatever it leaves out it names in the Table, and whatever it cannot be sure of is an error that names the line.
 // A Writer streams points out in constant memory.
 package pointfile
 
 import (
 	"bufio"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math"
+	"runtime"
 	"sync"
 )
 
@@ -30,13 +30,21 @@ const (
 
 const bufferBytes, aheadBytes = 64 << 10, 256 << 10
 
+const gzipMagic = "\x1f\x8b"
+
+// inPage is true in the browser, whose download is spared what it can do without.
+const inPage = runtime.GOOS == "js"
+
 // ErrTooLarge is wrapped by the error for input that is past a limit.
 var ErrTooLarge = errors.New("the file is too large")
 
 // ErrNoSuchColumn is wrapped by the error for an entry of Options.Columns that the file lacks.
 var ErrNoSuchColumn = errors.New("there is no column")
 
-var errNoPoints = errors.New("the file holds no points")
+var (
+	errNoPoints       = errors.New("the file holds no points")
+	errTooManyColumns = fmt.Errorf("%w: the limit is %d columns; a point is a row, so transpose the data if it is a column", ErrTooLarge, MaxColumns)
+)
 
 // Options steer Read. The zero value finds the coordinates by itself, under the default limits.
 type Options struct {
@@ -68,6 +76,8 @@ type Options struct {
 	// fileBytes is the size of a file on disk, and expectedRows a guess from it. Either may be 0.
 	fileBytes    int64
 	expectedRows int
+	// seekable is the file, or nil if that is a stream or gzipped.
+	seekable *io.SectionReader
 }
 
 // Read reads one file of points. Without Options.Cells, every coordinate is finite. There is at
@@ -81,6 +91,7 @@ func Read(r io.Reader, options Options) (*Table, error) {
 			options.fileBytes = min(info.Size(), options.MaxBytes)
 		}
 	}
+	options.seekable = restOf(r)
 	source := &limitedReader{reader: r, limit: options.MaxBytes}
 	table, err := decompressAndRead(source, options)
 	// A parser that was cut short may blame the content for it.
@@ -92,11 +103,12 @@ func Read(r io.Reader, options Options) (*Table, error) {
 
 func decompressAndRead(source io.Reader, options Options) (*Table, error) {
 	in := bufio.NewReaderSize(source, bufferBytes)
-	if magic, _ := in.Peek(2); string(magic) != "\x1f\x8b" {
+	if magic, _ := in.Peek(2); string(magic) != gzipMagic {
 		return readContent(in, options)
 	}
 	const damaged = "the gzip data is damaged or cut short (%w); copy the file again"
-	unzipper, err := gzip.NewReader(in)
+	options.seekable = nil
+	unzipper, err := newUnzipper(in)
 	if err != nil {
 		return nil, fmt.Errorf(damaged, err)
 	}
@@ -136,6 +148,10 @@ func readAhead(r io.Reader) (_ io.Reader, stop func()) {
 // readLines reads the formats that only their first lines tell apart.
 func readLines(text *bufio.Reader, options Options) (*Table, error) {
 	lines := newLineReader(text)
+	start, _ := text.Peek(bufferBytes)
+	if vectors, found := findWordVectors(string(start)); found && !options.Edges {
+		return vectors.read(lines, options)
+	}
 	if options.KeepText {
 		lines.copy = &transcript{}
 	}
@@ -178,10 +194,14 @@ func (l *limitedReader) Read(p []byte) (int, error) {
 	}
 	n, err := l.reader.Read(p)
 	if l.read += int64(n); l.read > l.limit {
-		err = fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, l.limit)
+		err = tooManyBytes(l.limit)
 	}
 	if !errors.Is(err, io.EOF) {
 		l.failure = err
 	}
 	return n, err
+}
+
+func tooManyBytes(limit int64) error {
+	return fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, limit)
 }

@@ -31,13 +31,7 @@ func (t *tally) add(row int, cell string, value float64, kind cellKind) {
 		t.addDecimal(value)
 		return
 	case wholeCell:
-		t.wholes++
-		if row == 0 {
-			t.start = value
-		}
-		if value == t.start+float64(row) {
-			t.counted++
-		}
+		t.addWhole(row, value)
 		return
 	case textCell:
 		t.texts++
@@ -54,6 +48,16 @@ func (t *tally) add(row int, cell string, value float64, kind cellKind) {
 	}
 }
 
+func (t *tally) addWhole(row int, value float64) {
+	t.wholes++
+	if row == 0 {
+		t.start = value
+	}
+	if value == t.start+float64(row) {
+		t.counted++
+	}
+}
+
 func (t *tally) addDecimal(value float64) {
 	t.decimals++
 	t.fractional = t.fractional || value != math.Trunc(value)
@@ -61,7 +65,7 @@ func (t *tally) addDecimal(value float64) {
 
 var (
 	// indexName matches what pandas and R call an index that was saved and read again.
-	indexName     = regexp.MustCompile(`(?i)^(unnamed: \d+(\.\d+)?|\.\.\.1|row\.?names?)$`)
+	indexName     = regexp.MustCompile(`(?i)^(unnamed: \d+(\.\d+)?|\.\.\.1|row\.?names?|__index_level_\d+__)$`)
 	identityName  = regexp.MustCompile(`(?i)^(.*[ _])?(id|idx|index)$`)
 	labelName     = regexp.MustCompile(`(?i)^((.*[ _])?(labels?|class|clusters?)|category|target|group|component)$`)
 	attributeName = regexp.MustCompile(`(?i)^(n[xyz]|normal_?[xyz]|[rgb]|red|green|blue|alpha|intensity|confidence)$`)
@@ -76,6 +80,7 @@ const (
 	NamedLabel    = "a label"
 	FewWholes     = "a label: a few whole numbers"
 	Words         = "text"
+	BesideVector  = "beside a vector"
 	Attribute     = "a normal or colour"
 	ScanAttribute = "a scan's colour or other attribute"
 )
@@ -92,7 +97,7 @@ func (c *collector) whyNoCoordinate(column int, t tally, hasPosition bool) strin
 	switch {
 	case t.blanks == c.rows:
 		return Empty
-	case column < 2 && NamesEdges(c.names):
+	case column < 2 && NamesEdges(c.names), column >= c.vectorStart && column < c.vectorEnd && t.texts == 0:
 		return ""
 	case column == 0 && c.names != nil && name == "", indexName.MatchString(name):
 		return Index
@@ -102,6 +107,8 @@ func (c *collector) whyNoCoordinate(column int, t tally, hasPosition bool) strin
 		return Index
 	case t.texts > t.wholes && t.decimals*10 <= t.texts && !IsDressedNumber(t.flaw.text):
 		return Words
+	case c.vectorEnd > 0 && (column < c.vectorStart || column >= c.vectorEnd):
+		return BesideVector
 	case hasPosition && attributeName.MatchString(name):
 		return Attribute
 	}

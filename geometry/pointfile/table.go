@@ -34,6 +34,8 @@ type Table struct {
 	whole *Table
 	// origins holds each point's row in the file, or is nil where no row was left out.
 	origins []int
+	// holdsText is false for an array or a mesh.
+	holdsText bool
 	// picked says that Options.Columns chose the coordinates.
 	picked bool
 	// unabridged also has the columns that only their values showed to be no coordinates, or is nil.
@@ -42,7 +44,7 @@ type Table struct {
 
 // Account says which parts of a file became coordinates.
 type Account struct {
-	// Format is table, json, geojson, npy, ply, off, obj, stl, gltf, pcd or idx.
+	// Format is table, json, geojson, npy, ply, off, obj, stl, gltf, pcd, idx, or a registered one such as parquet.
 	Format string `json:"format"`
 	// Used holds each coordinate's name, or its number in the file, from 1, where it has no name.
 	Used    []string   `json:"columns_used"`
@@ -67,6 +69,9 @@ func withLine(runs []run, point, line int) []run {
 	}
 	return append(runs, run{point, line})
 }
+
+// HoldsText reports whether the table is from a file that has a place for labels and dates.
+func (t *Table) HoldsText() bool { return t.holdsText }
 
 // origin is the row of the file that became point i.
 func (t *Table) origin(i int) int {

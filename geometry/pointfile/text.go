@@ -35,7 +35,7 @@ func readTable(lines *lineReader, sample []line, options Options) (*Table, error
 	}
 	marked.account(c)
 	if above.count > 0 && above.count != c.rows {
-		return nil, fmt.Errorf("line %d declares %d points, but the file holds %d; correct or remove that line", sample[0].number, above.count, c.rows)
+		return nil, countError(sample[0].number, above.count, c.rows)
 	}
 	return c.finishFindingCoordinates()
 }
@@ -51,6 +51,10 @@ func surveyTable(sample []line, allowWords bool) (survey, preamble, error) {
 	}
 	if err != nil {
 		return survey{}, preamble{}, err
+	}
+	if isOneColumnOfText(sample, d) {
+		return survey{}, preamble{}, fmt.Errorf("the file is one column of text, such as %s, and %w; points need columns of numbers, "+
+			"and a table at least two columns", quoted(sample[len(sample)-1].text), errNoNumbers)
 	}
 	start := newSurvey(sample, d)
 	above, err := start.findPreamble()
@@ -90,6 +94,10 @@ func addRows(c *collector, lines *lineReader, d dialect) error {
 
 // summaryLabel matches the label of a spreadsheet's last row, whose sums would pass for a point.
 var summaryLabel = regexp.MustCompile(`(?i)^((grand |sub ?)?totals?|sum|mean|average|avg|median|std|stdev|sd):?$`)
+
+func countError(line, declared, held int) error {
+	return fmt.Errorf("line %d declares %d points, but the file holds %d; correct or remove that line", line, declared, held)
+}
 
 func totalsError(line int) error {
 	return fmt.Errorf("line %d holds totals or averages, not a point; remove it", line)

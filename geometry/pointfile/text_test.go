@@ -90,6 +90,21 @@ var sameFourPoints = map[string]struct{ text, columns, leftOut string }{
 	"JSON from the API":       {text: `{"seed": {"data": [1]}, "samples": [` + strings.TrimSuffix(frame("[", "],"), ",\n") + `], "more": [2]}`},
 	"JSON records": {`[{"a":1.5,"b":-2,"c":3.25,"n":"p"}, {"c":6,"b":5.5,"a":4.5,"n":"q"}, {"a":-7.5,"b":8.5,"c":9.5},
 		{"a":0.125,"b":1e3,"c":-2.5,"n":null}]`, "a b c", "column n"},
+	"thousands, quoted":   {"a,b,c\n" + respell(fourRows, "1e3", `"1,000.0"`), "a b c", ""},
+	"thousands, tabs":     {text: respell(fourRows, ",", "\t", "1e3", "1,000.00")},
+	"thousands, German":   {text: respell(fourRows, ",", ";", ".", ",", "1e3", "1.000,0")},
+	"thousands, French":   {text: respell(fourRows, ",", ";", ".", ",", "1e3", "1\u202f000,0")},
+	"printed by NumPy":    {text: "[" + strings.TrimSpace(respell(frame(" [ ", "]"), ",", "  ", "1e3", "1.e+03\n")) + "]\n"},
+	"printed by PyTorch":  {text: "tensor([" + strings.TrimSuffix(frame("[", "],"), ",\n") + "], device='cuda:0', dtype=torch.float64)"},
+	"GloVe":               {respell(frame("w{},", ""), "w0", "the", "w1", `"`, "w2", "#", "w3", ". . .", ",", " "), "", "column 1"},
+	"word2vec":            {"4 3\n" + respell(frame("w{},", ","), "w0", "</s>", "w1", "total", "w2", "1990", "w3", ",", ",", " "), "", "column 1"},
+	"node2vec":            {"4 3\n" + respell(frame("7{},", ""), ",", " "), "", "column 1"},
+	"JSON Lines of lists": {text: frame("[", "]")},
+	"JSON Lines": {`{"at":{"x":1.5,"y":-2},"z":[3.25]}` + "\r\n\n" + `{"z":[6],"at":{"y":5.5,"x":4.5}}` + "\n" +
+		`{"at":{"x":-7.5,"y":8.5},"z":[9.5]}` + "\n" + `{"at":{"x":0.125,"y":1e3},"z":[-2.5]}`, "at.x at.y z_0", ""},
+	"JSON from pandas": {`{"a":{"0":1.5,"1":4.5,"2":-7.5,"7":0.125},"b":{"0":-2,"1":5.5,"2":8.5,"7":1e3},"c":{"0":3.25,"1":6,"2":9.5,"7":-2.5}}`, "a b c", ""},
+	"OBJ with a curve": {respell(frame("v,", ""), ",", " ") + "cstype bspline\ndeg 3\ncurv 0 1 1 2 \\\n3 4\nparm u 0 0 0 0 1 1 1 1\nend\n",
+		"", "the free-form curves and surfaces"},
 	"OFF":          {text: "OFF\n# made by hand\n4 1 0\n" + spaced + "3 0 1 2\n"},
 	"ModelNet OFF": {text: "OFF4 0 0\n" + spaced},
 	"nOFF":         {text: "nOFF\n3\n4 0 0\n" + spaced},
@@ -139,9 +154,24 @@ var faultyFiles = []struct{ text, want string }{
 	{frame("p,", "") + "Grand Total,1,2,3\n", "line 5 holds totals"},
 	{"n,a,b,c\nq,,,\n" + frame("p,", ""), "line 2, column a: the cell is empty"},
 	{"height\n1,5\n2,25\n", "could mark decimals or columns"},
-	{"x;y\n1.234,5;2,5\n3,5;4,5\n", `line 2, column x: "1.234,5" is not a plain number`},
-	{"x;y\n1.234,5;2.345,5\n3.456,5;4.567,5\n", "plain number"},
-	{"x\ty\tz\n1,234.5\t2.5\t1.5\n3,456.5\t4.5\t1.5\n", `line 2, column x: "1,234.5" is not a plain number`},
+	{"x;y\n1.23,5;2,5\n3,5;4,5\n", `line 2, column x: "1.23,5" is not a plain number`},
+	{"x\ty\n1.5\t2.5\n3,456\t4.5\n", `line 3, column x: "3,456" has another decimal mark`},
+	{"species\ncat\nbig bird\n", `one column of text, such as "big bird"`},
+	{"room\nRoom 12\nHall\nRoom 15\n", "one column of text"},
+	{"day\n2024-01-01\n2024-01-05\n", "one column of text"},
+	{"size\n1.5mm\n2.5mm\n", "without units"},
+	{"[[1. 2.]\n ...\n [3. 4.]]", "line 2: the array was printed with ..."},
+	{"[[1. 2.]\n [3.]]", "line 2 has 1 column"},
+	{"[[1. 2.]\n [3. 4.", "brackets do not pair up"},
+	{"[1] 0.5 0.25", "in no row"},
+	{"5 3\n" + respell(frame("w,", ""), ",", " "), "line 1 declares 5 points, but the file holds 4"},
+	{"\" 1.5 2.5\nthe 1.5 2.5 3.5\n", "line 2 has 4 columns"},
+	{`{"v": [1, 2]}` + "\n" + `{"v": [3]}`, `point 2: "v" has another length`},
+	{`{"v": [1, 2]}` + "\n" + `{"v": [3, 4]`, "not valid"},
+	{`{"samples": [[1, 2]]}` + "\n" + `{"samples": [[3, 4]]}`, "no points"},
+	{`{"x": {"0": 1, "1": 2}, "y": {"1": 3, "0": 4}}`, "array of rows"},
+	{`{"x": {"0": 1, "1": 2}, "y": {"0": 3}}`, "array of rows"},
+	{`{"data": {"x": [1, 2, 3], "y": [4, 5, 6]}}`, "array of rows"},
 	{"x,y\n1,5,2,5\n3,5,4,5\n", "line 1 names 2 columns, but line 2 has 4"},
 	{"1,234\t2,500\n3,100\t4,000\n", "could mark decimals or thousands"},
 	{"1,5;2,5\n3,5;1.234\n", `line 2, column 2: "1.234" has another decimal mark`},
@@ -167,6 +197,20 @@ var faultyFiles = []struct{ text, want string }{
 	{`[{"x": 1}, {"y": 2}]`, `point 2 has the key "y"`},
 	{"PK\x03\x04", ".xlsx"},
 	{"\x89PNG\r\n\x1a\n\x00\x00\x00\r", "neither text"},
+}
+
+func TestGroupedDigitsAreReadOnlyWhereTheyAreCertain(t *testing.T) {
+	for text, want := range map[string][]float64{
+		"a,b\n\"-1,989.925\",2\n\"1,234\",\"1,234,567\"\n": {-1989.925, 2, 1234, 1234567},
+		"1,989.925\n12.5\n7\n":                             {1989.925, 12.5, 7},
+		"1,989.925\n2,100.5\n":                             {1, 989.925, 2, 100.5},
+		"phone;a\n555 123 456;1,5\n555 654 321;2,5\n":      {1.5, 2.5},
+	} {
+		table, err := Read(strings.NewReader(text), Options{})
+		if err != nil || !slices.Equal(table.Points.Coords, want) {
+			t.Errorf("%q: read %+v, %v", text, table, err)
+		}
+	}
 }
 
 func TestFaultsAreNamed(t *testing.T) {

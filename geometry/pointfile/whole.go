@@ -32,7 +32,7 @@ func (c *collector) withoutWholeLabels(table *Table, kept []int) *Table {
 		}
 	}
 	// A square table may be a matrix of distances, which needs every column, as a list of edges does.
-	if len(whole) == 0 || len(whole) == len(kept) || c.rows == len(kept) || NamesEdges(table.Columns) {
+	if len(whole) == 0 || len(whole) == len(kept) || c.rows == len(kept) || NamesEdges(table.Columns) || c.vectorEnd > 0 {
 		return table
 	}
 	dropped, reason := table.scanAttributes(whole), ScanAttribute

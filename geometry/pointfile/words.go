@@ -3,6 +3,7 @@ package pointfile
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // findWordsDialect finds the separator of a table whose first rows hold no number at all. best is the dialect
@@ -27,6 +28,31 @@ func findWordsDialect(sample []line, best dialect) (_ dialect, found bool) {
 		}
 	}
 	return dialect{}, false
+}
+
+// isOneColumnOfText reports whether the lines are words or phrases, with no separator but spaces. Those
+// cut Room 12 and Hall into rows of no one width.
+func isOneColumnOfText(sample []line, d dialect) bool {
+	if len(sample) < 2 {
+		return false
+	}
+	full := 0
+	for _, l := range sample {
+		cells := split(nil, l.text, ' ')
+		if len(cells) > 1 && strings.Contains(l.text, "\t") || len(split(nil, l.text, ',')) > 1 || strings.ContainsAny(l.text, ";|") {
+			return false
+		}
+		for i, cell := range cells {
+			_, kind := d.parse(cell)
+			if kind == decimalCell || i == 0 && kind.isNumber() || IsDressedNumber(cell) {
+				return false
+			}
+			if kind == wholeCell && len(cells) == d.width && (i == len(cells)-1) {
+				full++
+			}
+		}
+	}
+	return full == 0 || d.width == 2 && full < len(sample)-1
 }
 
 // headerOfWords takes the first full row of a table of words for its header, unless most of its

@@ -1,12 +1,10 @@
 package pointfile
 
 import (
-	"compress/gzip"
 	"fmt"
 	"io"
 	"maps"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -20,6 +18,8 @@ type Writer struct {
 	zipper   io.WriteCloser
 	template template
 	buffer   []byte
+	// encoder, unless nil, writes in place of the template.
+	encoder Encoder
 
 	written, rows, dim int
 }
@@ -32,7 +32,7 @@ func CheckName(name string, dim int) error {
 	if !known {
 		return fmt.Errorf("%s does not end in a known format; use one of %s, with .gz to compress", name, strings.Join(slices.Sorted(maps.Keys(layouts)), ", "))
 	}
-	if zipped && !writesGzip {
+	if zipped && inPage {
 		return fmt.Errorf("%s: the page does not compress files; leave out .gz", name)
 	}
 	if layout.dim != 0 && dim != 0 && dim != layout.dim {
@@ -40,9 +40,6 @@ func CheckName(name string, dim int) error {
 	}
 	return nil
 }
-
-// writesGzip is false in the browser, whose download is spared the compressor.
-const writesGzip = runtime.GOOS != "js"
 
 func splitExtension(name string) (extension string, zipped bool) {
 	name, zipped = strings.CutSuffix(strings.ToLower(name), ".gz")
@@ -62,7 +59,7 @@ func Write(w io.Writer, name string, columns []string, points cloud.Cloud) error
 }
 
 // NewWriter starts a file of rows points in R^dim, in the format of name's extension. columns is
-// nil or names each coordinate; only the text tables have a place for names.
+// nil or names each coordinate; only the tables have a place for names.
 func NewWriter(w io.Writer, name string, columns []string, rows, dim int) (*Writer, error) {
 	return NewFormWriter(w, name, columns, nil, rows, dim)
 }
@@ -77,6 +74,11 @@ func NewFormWriter(w io.Writer, name string, columns []string, forms []Form, row
 		return nil, fmt.Errorf("cannot write %d points of dimension %d under %d column names", rows, dim, len(columns))
 	}
 	extension, zipped := splitExtension(name)
+	if open := layouts[extension].open; open != nil && !inPage {
+		writer := newWriter(w, zipped)
+		writer.encoder, writer.rows, writer.dim = open(writer.out, columns, forms, dim), rows, dim
+		return writer, nil
+	}
 	chosen, err := templateFor(extension, columns, forms, rows, dim)
 	if err != nil {
 		return nil, err
@@ -100,9 +102,8 @@ func templateFor(extension string, columns []string, forms []Form, rows, dim int
 
 func newWriter(w io.Writer, zipped bool) *Writer {
 	writer := &Writer{out: w, buffer: make([]byte, 0, 2*bufferBytes)}
-	if zipped && writesGzip {
-		// Digits hardly repeat, so searching for matches costs time and saves nothing.
-		writer.zipper, _ = gzip.NewWriterLevel(w, gzip.HuffmanOnly)
+	if zipped && !inPage {
+		writer.zipper = newZipper(w)
 		writer.out = writer.zipper
 	}
 	return writer
@@ -112,6 +113,10 @@ func newWriter(w io.Writer, zipped bool) *Writer {
 func (w *Writer) Write(points cloud.Cloud) error {
 	if points.Len() > 0 && (points.Dim != w.dim || w.written+points.Len() > w.rows) {
 		return fmt.Errorf("%d more points of dimension %d do not fit a file of %d of dimension %d", points.Len(), points.Dim, w.rows, w.dim)
+	}
+	if w.encoder != nil {
+		w.written += points.Len()
+		return w.encoder.Write(points)
 	}
 	for i := range points.Len() {
 		w.buffer = w.template.appendPoint(w.buffer, w.written, points.At(i))
@@ -129,6 +134,11 @@ func (w *Writer) Write(points cloud.Cloud) error {
 func (w *Writer) Close() error {
 	if w.written != w.rows {
 		return fmt.Errorf("only %d of %d points were written", w.written, w.rows)
+	}
+	if w.encoder != nil {
+		if err := w.encoder.Close(); err != nil {
+			return err
+		}
 	}
 	w.buffer = append(w.buffer, w.template.footer...)
 	if err := w.flush(); err != nil || w.zipper == nil {

@@ -76,7 +76,7 @@ func (c Column) labelValues() []float64 {
 func (s Schema) Forms() []pointfile.Form {
 	var forms []pointfile.Form
 	for _, c := range s.Types {
-		var form pointfile.Form
+		form := pointfile.Form{Count: len(c.Labels), Layout: c.Layout, Whole: c.Step >= 1 && c.Step == math.Trunc(c.Step)}
 		if c.Type != Number {
 			form.Text = c.Format
 		}

@@ -85,7 +85,7 @@ func indices(n int) []int {
 // code turns a table's cells into the numbers of the columns, in place.
 func code(table *pointfile.Table, types []Column) (err error) {
 	// A format without text holds what Schema.Forms gives it.
-	hasText := table.Format == "table" || table.Format == "json"
+	hasText := table.HoldsText()
 	for j, c := range types {
 		switch {
 		case c.Type == Label && (hasText || c.labelValues() != nil):

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package pointfile
+
+func askHugePages([]byte) {}
