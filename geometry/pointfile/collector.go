@@ -124,15 +124,6 @@ func (c *collector) newRow(line int) ([]float64, error) {
 	return c.blocks[last][filled:], nil
 }
 
-// newBlock makes room for numbers. A server's uploads get no huge pages, which its heap would keep.
-func (c *collector) newBlock(values int) []float64 {
-	block := make([]float64, values)
-	if c.options.fileBytes > 0 {
-		askHugePages(bytesOf(block))
-	}
-	return block
-}
-
 // addCells adds a row of text. Cells that are no numbers are judged once their column is whole.
 func (c *collector) addCells(line int, cells []string) error {
 	row, err := c.newRow(line)

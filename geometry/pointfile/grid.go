@@ -1,6 +1,7 @@
 package pointfile
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -19,7 +20,11 @@ type Grid struct {
 
 // NewGrid makes room for a table, unless it is past the limits.
 func NewGrid(format string, fields []Field, rows int, options Options) (*Grid, error) {
-	c, err := newCollector(format, headingOf(fields), nil, options)
+	columns := headingOf(fields)
+	if columns.width == 0 && len(fields) > 0 && fields[0].Reason != "" {
+		return nil, fmt.Errorf("%w: column %s is left out (%s); save columns or lists of numbers", errNoPoints, quoted(fields[0].Name), printable(fields[0].Reason))
+	}
+	c, err := newCollector(format, columns, nil, options)
 	if err != nil {
 		return nil, err
 	}

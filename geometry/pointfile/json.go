@@ -18,7 +18,7 @@ var jsonStart = regexp.MustCompile(`^\s*(\[\s*([-\d\[\]{"]|$)|\{\s*(["}]|$))`)
 var rowsKeys = []string{"points", "samples", "data", "embeddings"}
 
 var errJSONForm = errors.New(`JSON points are an array of rows, as in [[1, 2], [3, 4]] or [{"x": 1, "y": 2}], ` +
-	`alone or under "points", "samples", "data" or "embeddings", or a row on each line`)
+	`alone or under "points", "samples", "data" or "embeddings"; the command tubular also reads JSON Lines, embeddings and pandas' to_json`)
 
 // jsonReader turns each row, an array or an object, into cells.
 type jsonReader struct {
@@ -33,12 +33,16 @@ type jsonReader struct {
 }
 
 func readJSON(in *bufio.Reader, options Options) (*Table, error) {
-	start := peekLine(in)
-	j := jsonReader{Decoder: jsontext.NewDecoder(&tokenLimiter{reader: io.MultiReader(bytes.NewReader(start), in)}), options: options}
-	read := j.readDocument
-	if IsJSONLines(start) {
-		read = j.readRows
+	j := jsonReader{options: options}
+	source, read := io.Reader(in), j.readDocument
+	if !inPage {
+		start := peekLine(in)
+		source = io.MultiReader(bytes.NewReader(start), in)
+		if IsJSONLines(start) {
+			read = j.readRows
+		}
 	}
+	j.Decoder = jsontext.NewDecoder(&tokenLimiter{reader: source})
 	if err := read(); err != nil {
 		return nil, explainSyntax(err)
 	}
@@ -67,8 +71,9 @@ func peekLine(in *bufio.Reader) (start []byte) {
 
 // IsJSONLines reports whether a text's first line is a row in JSON, and another follows with no comma between.
 func IsJSONLines(start []byte) bool {
-	first, rest, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n"))
-	first, rest = bytes.TrimSpace(first), bytes.TrimSpace(rest)
+	start = bytes.TrimSpace(start)
+	end := max(0, bytes.IndexAny(start, "\r\n"))
+	first, rest := bytes.TrimSpace(start[:end]), bytes.TrimSpace(start[end:])
 	if len(first) < 2 || len(rest) == 0 || first[0] != rest[0] {
 		return false
 	}
@@ -89,7 +94,10 @@ func (j *jsonReader) readDocument() error {
 	if err != nil {
 		return err
 	}
-	if !found {
+	if !found && inPage {
+		return errJSONForm
+	}
+	if !found && !inPage {
 		return frame.addTo(j)
 	}
 	for err = j.readRows(); err == nil && j.StackDepth() > 0; {
@@ -115,12 +123,12 @@ func (j *jsonReader) enterRows(frame *jsonFrame) (found bool, _ error) {
 		case kind == '[' && slices.Contains(rowsKeys, key):
 			_, err = j.ReadToken()
 			return true, err
-		case kind == '[' && key == "columns":
+		case !inPage && kind == '[' && key == "columns":
 			err = j.readNames()
-		case frame.isOther:
-			err = skipJSON(j.Decoder, j.StackDepth())
-		default:
+		case !inPage && !frame.isOther:
 			err = frame.readMember(j, key)
+		default:
+			err = skipJSON(j.Decoder, j.StackDepth())
 		}
 		if err != nil {
 			return false, err
@@ -171,7 +179,9 @@ func (j *jsonReader) addRow(point int) (err error) {
 		if err != nil {
 			return err
 		}
-		j.c.noteFields(j.fields)
+		if !inPage {
+			j.c.noteFields(j.fields)
+		}
 	}
 	if len(j.cells) != j.c.width {
 		return raggedError(fmt.Sprint("point ", point), len(j.cells), j.c.width)

@@ -20,15 +20,17 @@ func (j *jsonReader) readMembers(point int, prefix string) error {
 			return err
 		}
 		key := prefix + token.String()
-		if len(key) > mostKeyBytes {
+		if !inPage && len(key) > mostKeyBytes {
 			return fmt.Errorf("%w: the key %s is longer than %d bytes", ErrTooLarge, quoted(key), mostKeyBytes)
 		}
 		token, err = j.ReadToken()
 		switch {
 		case err != nil:
-		case token.Kind() == '{':
+		case inPage && (token.Kind() == '{' || token.Kind() == '['):
+			return errJSONForm
+		case !inPage && token.Kind() == '{':
 			err = j.readMembers(point, key+".")
-		case token.Kind() == '[':
+		case !inPage && token.Kind() == '[':
 			err = j.readListMember(point, key)
 		default:
 			err = j.setMember(point, key, token.String())
@@ -60,7 +62,6 @@ func (j *jsonReader) setMember(point int, key, cell string) error {
 // readListMember spreads a list of numbers over columns. It leaves out any other list.
 func (j *jsonReader) readListMember(point int, key string) error {
 	width := len(j.cells)
-	opensWithNumber := j.PeekKind() == '0' || j.PeekKind() == 'n'
 	if place, known := j.placeOf[key]; known && place.width == 0 {
 		return skipJSON(j.Decoder, j.StackDepth()-1)
 	}
@@ -70,7 +71,7 @@ func (j *jsonReader) readListMember(point int, key string) error {
 	switch place := j.placeOf[key]; {
 	case err != nil:
 		return err
-	case point == 1 && isFlat && opensWithNumber:
+	case point == 1 && isFlat && len(list) > 0 && !isText(list[0]):
 		j.cells = append(j.cells, list...)
 		return j.addField(Field{Name: key, Width: len(list), IsList: true})
 	case point == 1:
@@ -81,6 +82,11 @@ func (j *jsonReader) readListMember(point int, key string) error {
 		copy(j.cells[place.first:], list)
 		return nil
 	}
+}
+
+func isText(cell string) bool {
+	_, kind := numberStyle{}.parse(cell)
+	return kind == textCell
 }
 
 // addField notes a member of the first row, whose cells are the last so far.
@@ -94,7 +100,7 @@ func (j *jsonReader) addField(f Field) error {
 }
 
 func (j *jsonReader) unlikeFirst(point int, key string) error {
-	if place, known := j.placeOf[key]; known {
+	if place, known := j.placeOf[key]; known && !inPage {
 		return lengthError(point, key, place.width)
 	}
 	return fmt.Errorf("point %d has the key %s, which the first point lacks; give every point the same keys", point, quoted(key))

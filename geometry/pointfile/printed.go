@@ -2,6 +2,7 @@ package pointfile
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -12,6 +13,9 @@ var printedStart = regexp.MustCompile(`^\s*((array|tensor)\(\[\[|\[[\[ ]*[-\d][^
 
 // readPrinted reads a printed array, or rows that were printed one by one. A row may run over several lines.
 func readPrinted(in *bufio.Reader, options Options) (*Table, error) {
+	if inPage {
+		return nil, errors.New(elsewhere("printed arrays"))
+	}
 	lines := newLineReader(in)
 	var c *collector
 	var cells []string

@@ -5,6 +5,16 @@
 // PCD and meshes (PLY, OFF, OBJ, STL, glTF), each plain or gzipped. Package moreformats adds Parquet, xlsx and others.
 // Whatever it leaves out it names in the Table, and whatever it cannot be sure of is an error that names the line.
 // A Writer streams points out in constant memory.
+//
+// # Adding a format
+//
+// A format is one file, and an entry in the list in formats.go. Its matches tells it by its first bytes. Its read hands
+// the rows to a collector, which applies Options.Columns, the limits and the checks on every value; ply.go shows both
+// text and binary rows. A layout in the entry writes it. A small file in sameFourPoints or binaryFiles tests it, and seeds
+// the fuzz test.
+//
+// The page downloads every reader here that is not kept behind inPage. A format that needs a large library goes into
+// package moreformats, where it calls RegisterReader and fills a Grid.
 package pointfile
 
 import (
@@ -32,7 +42,7 @@ const bufferBytes, aheadBytes = 64 << 10, 256 << 10
 
 const gzipMagic = "\x1f\x8b"
 
-// inPage is true in the browser, whose download is spared what it can do without.
+// inPage is true in the browser, whose download is spared the rarer formats and the faster paths.
 const inPage = runtime.GOOS == "js"
 
 // ErrTooLarge is wrapped by the error for input that is past a limit.
@@ -148,9 +158,11 @@ func readAhead(r io.Reader) (_ io.Reader, stop func()) {
 // readLines reads the formats that only their first lines tell apart.
 func readLines(text *bufio.Reader, options Options) (*Table, error) {
 	lines := newLineReader(text)
-	start, _ := text.Peek(bufferBytes)
-	if vectors, found := findWordVectors(string(start)); found && !options.Edges {
-		return vectors.read(lines, options)
+	if !inPage && !options.Edges {
+		start, _ := text.Peek(bufferBytes)
+		if vectors, found := findWordVectors(string(start)); found {
+			return vectors.read(lines, options)
+		}
 	}
 	if options.KeepText {
 		lines.copy = &transcript{}

@@ -50,7 +50,7 @@ func (r records) addTo(c *collector, in io.Reader) error {
 	}
 	coords, data := c.newBlock(r.count*width), start
 	// Such records are the points as memory holds them, and are read straight into place.
-	isDirect := r.runOf(c.wanted) == scalar{'f', 8} && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+	isDirect := !inPage && r.runOf(c.wanted) == scalar{'f', 8} && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 	if !r.byColumn {
 		in = io.MultiReader(bytes.NewReader(start), in)
 	}
@@ -121,12 +121,12 @@ func allFinite(values []float64) bool {
 
 // decode fills the points from the wanted fields of the data.
 func (r records) decode(points []float64, wanted []int, data []byte) {
-	switch r.runOf(wanted) {
-	case scalar{'f', 4}:
+	switch run := r.runOf(wanted); {
+	case !inPage && run == scalar{'f', 4}:
 		for i := range points {
 			points[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:])))
 		}
-	case scalar{'u', 1}:
+	case !inPage && run == scalar{'u', 1}:
 		for i, value := range data[:len(points)] {
 			points[i] = float64(value)
 		}

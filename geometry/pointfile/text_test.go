@@ -99,6 +99,7 @@ var sameFourPoints = map[string]struct{ text, columns, leftOut string }{
 	"GloVe":               {respell(frame("w{},", ""), "w0", "the", "w1", `"`, "w2", "#", "w3", ". . .", ",", " "), "", "column 1"},
 	"word2vec":            {"4 3\n" + respell(frame("w{},", ","), "w0", "</s>", "w1", "total", "w2", "1990", "w3", ",", ",", " "), "", "column 1"},
 	"node2vec":            {"4 3\n" + respell(frame("7{},", ""), ",", " "), "", "column 1"},
+	"JSON Lines, CR":      {text: respell(frame("[", "]"), "\n", "\r")},
 	"JSON Lines of lists": {text: frame("[", "]")},
 	"JSON Lines": {`{"at":{"x":1.5,"y":-2},"z":[3.25]}` + "\r\n\n" + `{"z":[6],"at":{"y":5.5,"x":4.5}}` + "\n" +
 		`{"at":{"x":-7.5,"y":8.5},"z":[9.5]}` + "\n" + `{"at":{"x":0.125,"y":1e3},"z":[-2.5]}`, "at.x at.y z_0", ""},

@@ -18,6 +18,7 @@ type wordVectors struct {
 
 // findWordVectors tells them from another table with labels by the count line, their length, or the word ".
 func findWordVectors(start string) (v wordVectors, found bool) {
+	start = strings.ReplaceAll(strings.ReplaceAll(start, "\r\n", "\n"), "\r", "\n")
 	first, rest, _ := strings.Cut(start, "\n")
 	countText, dimText, _ := strings.Cut(strings.TrimSpace(first), " ")
 	count, _ := strconv.Atoi(countText)
@@ -26,7 +27,7 @@ func findWordVectors(start string) (v wordVectors, found bool) {
 		v.count = count
 		first, _, _ = strings.Cut(rest, "\n")
 	}
-	cells := strings.Split(strings.TrimRight(first, " \r"), " ")
+	cells := strings.Split(strings.TrimRight(first, " "), " ")
 	v.dim = len(cells) - 1
 	var values []float64
 	decimals := 0

@@ -30,29 +30,25 @@ func findWordsDialect(sample []line, best dialect) (_ dialect, found bool) {
 	return dialect{}, false
 }
 
-// isOneColumnOfText reports whether the lines are words or phrases, with no separator but spaces. Those
-// cut Room 12 and Hall into rows of no one width.
+// isOneColumnOfText reports whether the lines are words or phrases, with no separator but spaces. Where some hold
+// a whole number, as Room 12 does, a line such as Hall must show that it is no column of its own.
 func isOneColumnOfText(sample []line, d dialect) bool {
-	if len(sample) < 2 {
-		return false
-	}
-	full := 0
+	hasNumber, isUneven := false, false
 	for _, l := range sample {
-		cells := split(nil, l.text, ' ')
-		if len(cells) > 1 && strings.Contains(l.text, "\t") || len(split(nil, l.text, ',')) > 1 || strings.ContainsAny(l.text, ";|") {
+		if strings.ContainsAny(l.text, "\t;|") || len(split(nil, l.text, ',')) > 1 {
 			return false
 		}
+		cells := split(nil, l.text, ' ')
+		isUneven = isUneven || hasNumber && len(cells) != d.width
 		for i, cell := range cells {
 			_, kind := d.parse(cell)
-			if kind == decimalCell || i == 0 && kind.isNumber() || IsDressedNumber(cell) {
+			if kind == decimalCell || i == 0 && kind != textCell || IsDressedNumber(cell) {
 				return false
 			}
-			if kind == wholeCell && len(cells) == d.width && (i == len(cells)-1) {
-				full++
-			}
+			hasNumber = hasNumber || kind == wholeCell
 		}
 	}
-	return full == 0 || d.width == 2 && full < len(sample)-1
+	return len(sample) > 1 && (!hasNumber || isUneven && d.width == 2)
 }
 
 // headerOfWords takes the first full row of a table of words for its header, unless most of its

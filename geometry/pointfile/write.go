@@ -114,7 +114,7 @@ func (w *Writer) Write(points cloud.Cloud) error {
 	if points.Len() > 0 && (points.Dim != w.dim || w.written+points.Len() > w.rows) {
 		return fmt.Errorf("%d more points of dimension %d do not fit a file of %d of dimension %d", points.Len(), points.Dim, w.rows, w.dim)
 	}
-	if w.encoder != nil {
+	if !inPage && w.encoder != nil {
 		w.written += points.Len()
 		return w.encoder.Write(points)
 	}
@@ -135,7 +135,7 @@ func (w *Writer) Close() error {
 	if w.written != w.rows {
 		return fmt.Errorf("only %d of %d points were written", w.written, w.rows)
 	}
-	if w.encoder != nil {
+	if !inPage && w.encoder != nil {
 		if err := w.encoder.Close(); err != nil {
 			return err
 		}
