@@ -10,6 +10,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
+	_ "github.com/tubular/tubular/geometry/pointfile/moreformats" // Parquet is timed too.
 )
 
 var fileSizes = []int{10_000, 1_000_000}
@@ -36,11 +37,41 @@ func readRows(o *overview) error {
 			}
 		}
 	}
+	if err := readOtherTables(o, read); err != nil {
+		return err
+	}
 	for _, n := range []int{1000, 60_000} {
 		const unsignedBytes, side = 0x0803, 28
 		header, err := binary.Append(nil, binary.BigEndian, []uint32{unsignedBytes, uint32(n), side, side})
 		path := o.path("images.idx")
 		if err := cmp.Or(err, os.WriteFile(path, append(header, make([]byte, n*side*side)...), 0o666), read("IDX", count(n, "images"), path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readOtherTables times short cells, of which three quarters are 0 as in images of digits, and Parquet, which NumPy does not read.
+func readOtherTables(o *overview, read func(format, input, path string) error) error {
+	const images = 10_000
+	pixels, random := cloud.New(images, 28*28), rand.New(rand.NewPCG(1, 1))
+	for i := range pixels.Coords {
+		pixels.Coords[i] = float64(max(0, random.IntN(1024)-768))
+	}
+	path, err := o.file("pixels.csv", pixels)
+	if err != nil {
+		return err
+	}
+	if err := read(".csv of pixels", count(images, "images"), path); err != nil {
+		return err
+	}
+	for _, n := range fileSizes {
+		path, err := o.file("points.parquet", normalPoints(n, 3))
+		if err != nil {
+			return err
+		}
+		err = o.print(row{feature: "Read .parquet", input: count(n, "points"), library: library(func() error { return only(readCloud(path)) })})
+		if err != nil {
 			return err
 		}
 	}

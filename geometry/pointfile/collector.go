@@ -116,7 +116,7 @@ func (c *collector) newRow(line int) ([]float64, error) {
 	if last < 0 || len(c.blocks[last]) == cap(c.blocks[last]) {
 		// A first block that holds every row saves joining them.
 		room := max(min(c.rows, 1+blockValues/width), min(c.options.expectedRows, c.mostRows, int(c.options.fileBytes/int64(c.width)))-c.rows)
-		c.blocks = append(c.blocks, c.newBlock(width * room)[:0])
+		c.blocks = append(c.blocks, make([]float64, 0, width*room))
 		last++
 	}
 	filled := len(c.blocks[last])

@@ -32,7 +32,7 @@ func NewGrid(format string, fields []Field, rows int, options Options) (*Grid, e
 		return nil, err
 	}
 	c.noteFields(fields)
-	c.rows, c.blocks = rows, [][]float64{c.newBlock(rows * len(c.wanted))}
+	c.rows, c.blocks = rows, [][]float64{make([]float64, rows*len(c.wanted))}
 	places := slices.Repeat([]int{-1}, c.width)
 	for k, column := range c.wanted {
 		places[column] = k

@@ -48,7 +48,7 @@ func (r records) addTo(c *collector, in io.Reader) error {
 	if err != nil || int64(len(start)) < pledge {
 		return cmp.Or(err, cutShortError(r.count, len(start)/r.bytes))
 	}
-	coords, data := c.newBlock(r.count*width), start
+	coords, data := make([]float64, r.count*width), start
 	// Such records are the points as memory holds them, and are read straight into place.
 	isDirect := !inPage && r.runOf(c.wanted) == scalar{'f', 8} && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 	if !r.byColumn {

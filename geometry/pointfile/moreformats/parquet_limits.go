@@ -25,7 +25,6 @@ import (
 
 // checkPages goes through the headers of a column's pages.
 func (r *parquetReader) checkPages(column *parquet.Column) error {
-	var values int64
 	for _, group := range r.Metadata().RowGroups {
 		chunk := &group.Columns[column.Index()].MetaData
 		start, size := chunk.DataPageOffset, chunk.TotalCompressedSize
@@ -37,11 +36,12 @@ func (r *parquetReader) checkPages(column *parquet.Column) error {
 			if err != nil {
 				return damaged(parquetFormat, err)
 			}
-			if err := r.room.spend(uint64(length) + mostUnpacked(&header, chunk.Codec)); err != nil {
+			// A run of equal values takes next to no bytes, but takes time for each.
+			values := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues, 0)
+			if err := r.room.spend(uint64(length) + max(mostUnpacked(&header, chunk.Codec), uint64(values))); err != nil {
 				return err
 			}
-			values += int64(max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, 0))
-			if err := r.options.AdmitValues(max(values, int64(header.DictionaryPageHeader.V.NumValues))); err != nil {
+			if err := r.options.AdmitValues(int64(values)); err != nil {
 				return err
 			}
 			if err := r.checkPrefixes(column, &header, start+length); err != nil {
