@@ -21,7 +21,7 @@ func TestUploadsMayBeParquetOrJSONLines(t *testing.T) {
 	if !isPacked(parquet.Bytes()) {
 		t.Error("a small Parquet file would be read outside the uploads' budget")
 	}
-	s, tight := newServer(t), newServer(t, func(c *Config) { c.Limits.Points = points.Len() - 1 })
+	s, tight := newServer(t, func(*Config) {}), newServer(t, func(c *Config) { c.Limits.Points = points.Len() - 1 })
 	radius := func(body string) string {
 		_, rest, _ := strings.Cut(ask(s, "POST /v1/radius", strings.NewReader(body)).Body.String(), `"radius":`)
 		number, _, _ := strings.Cut(rest, ",")

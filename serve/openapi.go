@@ -160,7 +160,9 @@ func (s schemas) requestBody(r route) object {
 	}
 	content["multipart/form-data"] = object{"schema": object{"type": "object", "properties": parts, "additionalProperties": false}}
 	content["application/octet-stream"] = object{"schema": anyFile}
-	body["description"] = "A body that is a file gives " + first.name + ", whatever its Content-Type: CSV, JSON, JSON Lines, Parquet, xlsx, .npy, .npz, safetensors, PLY, OFF, OBJ, STL, glTF, PCD or IDX, gzipped or not, or where images are taken, a PNG, JPEG or WebP."
+	body["description"] = "A body that is a file gives " + first.name + ", whatever its Content-Type: CSV, JSON, JSON Lines, Parquet, xlsx, " +
+		".npy, .npz, safetensors, PLY, OFF, OBJ, STL, glTF, PCD or IDX, gzipped or not, " +
+		"or where images are taken, a PNG, JPEG or WebP."
 	return body
 }
 

@@ -22,7 +22,8 @@ type Grid struct {
 func NewGrid(format string, fields []Field, rows int, options Options) (*Grid, error) {
 	columns := headingOf(fields)
 	if columns.width == 0 && len(fields) > 0 && fields[0].Reason != "" {
-		return nil, fmt.Errorf("%w: column %s is left out (%s); save columns or lists of numbers", errNoPoints, quoted(fields[0].Name), printable(fields[0].Reason))
+		return nil, fmt.Errorf("%w: column %s is left out (%s); save columns or lists of numbers",
+			errNoPoints, quoted(fields[0].Name), printable(fields[0].Reason))
 	}
 	c, err := newCollector(format, columns, nil, options)
 	if err != nil {

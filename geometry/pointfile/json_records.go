@@ -107,5 +107,6 @@ func (j *jsonReader) unlikeFirst(point int, key string) error {
 }
 
 func lengthError(point int, key string, width int) error {
-	return fmt.Errorf("point %d: %s has another length than the first point's, which is %d; make the lists equally long", point, quoted(key), width)
+	return fmt.Errorf("point %d: %s has another length than the first point's, which is %d; make the lists equally long",
+		point, quoted(key), width)
 }

@@ -38,7 +38,8 @@ func readPrinted(in *bufio.Reader, options Options) (*Table, error) {
 					rowDepth = min(depth, 2)
 				}
 				if depth == 0 || depth < rowDepth || len(cells) > MaxColumns {
-					return nil, fmt.Errorf("line %d: %s is in no row of at most %d numbers; save the array with numpy.save", lines.number, quoted(word), MaxColumns)
+					return nil, fmt.Errorf("line %d: %s is in no row of at most %d numbers; save the array with numpy.save",
+						lines.number, quoted(word), MaxColumns)
 				}
 			}
 			if mark == "[" {

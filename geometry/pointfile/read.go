@@ -53,7 +53,8 @@ var ErrNoSuchColumn = errors.New("there is no column")
 
 var (
 	errNoPoints       = errors.New("the file holds no points")
-	errTooManyColumns = fmt.Errorf("%w: the limit is %d columns; a point is a row, so transpose the data if it is a column", ErrTooLarge, MaxColumns)
+	errTooManyColumns = fmt.Errorf("%w: the limit is %d columns; a point is a row, so transpose the data if it is a column",
+		ErrTooLarge, MaxColumns)
 )
 
 // Options steer Read. The zero value finds the coordinates by itself, under the default limits.

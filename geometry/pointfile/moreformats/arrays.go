@@ -19,7 +19,8 @@ import (
 // mostArrays bounds the headers that are read from one file.
 const mostArrays = 10_000
 
-var errTooManyArrays = fmt.Errorf("%w: the limit is %d arrays; stack them into one, with a row for each point", pointfile.ErrTooLarge, mostArrays)
+var errTooManyArrays = fmt.Errorf("%w: the limit is %d arrays; stack them into one, with a row for each point",
+	pointfile.ErrTooLarge, mostArrays)
 
 // An array is one of a file's, which may hold several.
 type array struct {
@@ -63,7 +64,8 @@ func readNPZ(archive *zip.Reader, options pointfile.Options) (*pointfile.Table, 
 	}
 	if slices.ContainsFunc(arrays, func(a array) bool { return a.name == "format" && len(a.Shape) == 0 }) &&
 		slices.ContainsFunc(arrays, func(a array) bool { return a.name == "shape" }) {
-		return nil, errors.New(`this is a sparse matrix of SciPy; convert it with numpy.save("points.npy", scipy.sparse.load_npz(FILE).toarray())`)
+		return nil, errors.New(`this is a sparse matrix of SciPy; ` +
+			`convert it with numpy.save("points.npy", scipy.sparse.load_npz(FILE).toarray())`)
 	}
 	return readChosen("npz", arrays, options)
 }
@@ -160,7 +162,8 @@ func choose(arrays []array, options pointfile.Options) ([]array, error) {
 		for _, a := range matrices[:min(len(matrices), 10)] {
 			names = append(names, fmt.Sprintf("%.60q of shape %v", a.name, a.Shape))
 		}
-		return nil, fmt.Errorf("%d arrays could be the points, such as %s; pick one by its name with --columns", len(matrices), strings.Join(names, ", "))
+		return nil, fmt.Errorf("%d arrays could be the points, such as %s; pick one by its name with --columns",
+			len(matrices), strings.Join(names, ", "))
 	}
 	main := slices.MaxFunc(arrays, func(a, b array) int { return cmp.Compare(a.Shape[0], b.Shape[0]) })
 	if matrices != nil {

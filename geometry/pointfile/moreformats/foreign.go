@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	torchAdvice = `this is a PyTorch file (.pt); convert it in Python with numpy.save("points.npy", torch.load(FILE).detach().cpu().float().numpy())`
-	hdf5Advice  = `this is an HDF5 file (.h5ad, .h5 or NetCDF); convert it in Python with numpy.save("points.npy", array), ` +
+	torchAdvice = `this is a PyTorch file (.pt); convert it in Python with ` +
+		`numpy.save("points.npy", torch.load(FILE).detach().cpu().float().numpy())`
+	hdf5Advice = `this is an HDF5 file (.h5ad, .h5 or NetCDF); convert it in Python with numpy.save("points.npy", array), ` +
 		`where array is anndata.read_h5ad(FILE).obsm["X_pca"] or h5py.File(FILE)[NAME][:]`
 	pickleAdvice = `this is a Python pickle (.pkl, .joblib or an old .pt), which can run code and so is not read; ` +
 		`load it in Python, and save it with numpy.save or DataFrame.to_parquet`
@@ -41,16 +42,19 @@ var foreignFormats = []struct {
 	{0, "\x80\x04", pickleAdvice},
 	{0, "\x80\x05", pickleAdvice},
 	{0, "ARROW1\x00", withPandas("an Arrow or Feather file", "read_feather(FILE)")},
-	{0, "\xff\xff\xff\xff", `this is an Arrow stream; convert it in Python with pyarrow.ipc.open_stream(FILE).read_pandas().to_parquet("points.parquet")`},
+	{0, "\xff\xff\xff\xff", `this is an Arrow stream; convert it in Python with ` +
+		`pyarrow.ipc.open_stream(FILE).read_pandas().to_parquet("points.parquet")`},
 	{0, "<stata_dta>", withPandas("a Stata file", "read_stata(FILE)")},
 	{0, "$FL2@(#)", withPandas("an SPSS file", "read_spss(FILE)")},
 	{12, "\xc2\xea\x81\x60\xb3\x14\x11\xcf", withPandas("a SAS file", "read_sas(FILE)")},
 	{0, "SQLite format 3\x00", `this is an SQLite database; export a table with sqlite3 -header -csv FILE "select * from TABLE" > points.csv`},
-	{0, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "this is an old Excel workbook (.xls), or one with a password; save it as .xlsx without a password"},
+	{0, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "this is an old Excel workbook (.xls), or one with a password; " +
+		"save it as .xlsx without a password"},
 	{0, "X\n\x00\x00\x00", rAdvice},
 	{0, "RDX2\nX\n", rAdvice},
 	{0, "RDX3\nX\n", rAdvice},
-	{0, "%%MatrixMarket matrix coordinate", `this is a sparse Matrix Market file; convert it in Python with numpy.save("points.npy", scipy.io.mmread(FILE).toarray())`},
+	{0, "%%MatrixMarket matrix coordinate", `this is a sparse Matrix Market file; ` +
+		`convert it in Python with numpy.save("points.npy", scipy.io.mmread(FILE).toarray())`},
 	{0, "LASF", `this is a LAS or LAZ scan; convert it with CloudCompare, or in Python with numpy.save("points.npy", laspy.read(FILE).xyz)`},
 	{0, "ASTM-E57", "this is an E57 scan; save it as PLY with CloudCompare"},
 	{0, "Kaydara FBX", "this is an FBX model; export it as glTF, OBJ or PLY"},

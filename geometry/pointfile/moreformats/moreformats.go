@@ -60,7 +60,7 @@ func readZip(in *bufio.Reader, options pointfile.Options) (*pointfile.Table, err
 }
 
 func damaged(format string, cause error) error {
-	return fmt.Errorf("the %s is damaged or cut short (%.200q); copy or save it again", format, cause)
+	return fmt.Errorf("the %s is damaged or cut short (%.200q); copy or save it again", format, cause.Error())
 }
 
 // A budget is the bytes that a file may still unpack to.

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
@@ -76,7 +77,8 @@ func TestEveryFormatGivesTheTableOfTheCSV(t *testing.T) {
 			}
 			for _, options := range []pointfile.Options{{SkipGaps: true}, {Columns: []string{"visits", "east"}, Group: "species"}} {
 				got, want := mustRead(t, data, options), mustRead(t, clean, options)
-				if !slices.Equal(got.Points.Coords, want.Points.Coords) || !slices.Equal(got.Used, want.Used) || !slices.Equal(got.Groups, want.Groups) {
+				if !slices.Equal(got.Points.Coords, want.Points.Coords) || !slices.Equal(got.Used, want.Used) ||
+					!slices.Equal(got.Groups, want.Groups) {
 					t.Errorf("read %s in groups %v; want %s in %v", got.Summary(), got.Groups, want.Summary(), want.Groups)
 				}
 			}
@@ -115,11 +117,13 @@ func TestWhatIsLeftOutIsNamed(t *testing.T) {
 		{"ragged.parquet", "x", "2 points from columns x"},
 		{"untidy.xlsx", "x", "left out line 1 (text above the table), sheet Old (only the first is read), sheet Sheet"},
 	} {
-		if got := mustRead(t, contents(t, c.name), pointfile.Options{Columns: strings.Fields(c.columns)}).Summary(); !strings.Contains(got, c.want) {
+		got := mustRead(t, contents(t, c.name), pointfile.Options{Columns: strings.Fields(c.columns)}).Summary()
+		if !strings.Contains(got, c.want) {
 			t.Errorf("%s: %s; want %s", c.name, got, c.want)
 		}
 	}
-	if images := mustRead(t, contents(t, "several.npz"), pointfile.Options{Columns: []string{"images"}}); !slices.Equal(images.Shape, []int{3, 4}) {
+	images := mustRead(t, contents(t, "several.npz"), pointfile.Options{Columns: []string{"images"}})
+	if !slices.Equal(images.Shape, []int{3, 4}) {
 		t.Errorf("the images have the shape %v", images.Shape)
 	}
 }
@@ -251,14 +255,16 @@ func TestParquetColumnsHaveTypes(t *testing.T) {
 	labels := func(texts ...string) pointfile.Form {
 		return pointfile.Form{Count: len(texts), Text: func(index float64) string { return texts[int(index)] }}
 	}
-	forms := []pointfile.Form{{}, {Whole: true}, {Layout: "02/01/2006"}, labels("7", "9"), labels("007", "9"), labels("false", "true"), labels("=a", "b")}
+	forms := []pointfile.Form{{}, {Whole: true}, {Layout: "02/01/2006"},
+		labels("7", "9"), labels("007", "9"), labels("false", "true"), labels("=a", "b")}
 	var file bytes.Buffer
 	writer, err := pointfile.NewFormWriter(&file, "a.parquet", strings.Fields("x n day class code flag x"), forms, 2, len(forms))
 	if err != nil {
 		t.Fatal(err)
 	}
 	gaps := slices.Repeat([]float64{math.NaN()}, len(forms))
-	if err := errors.Join(writer.Write(cloud.Cloud{Dim: len(forms), Coords: append([]float64{0.5, 3, 86400, 1, 0, 1, 0}, gaps...)}), writer.Close()); err != nil {
+	rows := cloud.Cloud{Dim: len(forms), Coords: append([]float64{0.5, 3, 86400, 1, 0, 1, 0}, gaps...)}
+	if err := errors.Join(writer.Write(rows), writer.Close()); err != nil {
 		t.Fatal(err)
 	}
 	const want = "x|n|day|class|code|flag|x_7\n0.5|3|1970-01-02|9|007|True|=a\n||||||"
@@ -275,27 +281,57 @@ func TestParquetColumnsHaveTypes(t *testing.T) {
 	}
 }
 
+// checkReadsOrRefuses holds any bytes to a table or a plain error, in little memory.
+func checkReadsOrRefuses(t *testing.T, data []byte) {
+	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(allocated)
+	before := allocated[0].Value.Uint64()
+	table, err := pointfile.Read(io.MultiReader(bytes.NewReader(data)), smallLimits)
+	metrics.Read(allocated)
+	if used := allocated[0].Value.Uint64() - before; used > 100<<20 {
+		t.Errorf("%d bytes were allocated, with the error %v", used, err)
+	}
+	if err != nil && strings.ContainsAny(err.Error(), "\n\x1b") {
+		t.Errorf("the error %q is not one plain line", err)
+	}
+	if err == nil && (table.Points.Len() == 0 || len(table.Used) != table.Points.Dim) {
+		t.Errorf("read %+v", table)
+	}
+}
+
+func wholeFiles(t testing.TB) []string {
+	return slices.Concat(named(t, "table.*"), named(t, "vectors.*"), named(t, "types.*"))
+}
+
+func TestDamagedBytesDoNoHarm(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, name := range wholeFiles(t) {
+		t.Run(name, func(t *testing.T) {
+			whole := contents(t, name)
+			for range 60 {
+				data := bytes.Clone(whole)
+				for range 1 + random.IntN(3) {
+					const telling = "\x00\xff\xff\x7f\n9,[]{}'\""
+					at := random.IntN(len(data))
+					data[at] = [...]byte{byte(random.Uint32()), data[at] + 1, telling[random.IntN(len(telling))]}[random.IntN(3)]
+				}
+				checkReadsOrRefuses(t, data)
+			}
+		})
+	}
+}
+
 func FuzzRead(f *testing.F) {
-	for _, name := range slices.Concat(named(f, "table.*"), named(f, "vectors.*"), named(f, "types.*")) {
+	for _, name := range wholeFiles(f) {
 		f.Add(contents(f, name))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		table, err := pointfile.Read(io.MultiReader(bytes.NewReader(data)), smallLimits)
-		if err != nil {
-			if strings.ContainsAny(err.Error(), "\n\x1b") {
-				t.Errorf("the error %q is not one plain line", err)
-			}
-			return
-		}
-		if table.Points.Len() == 0 || len(table.Used) != table.Points.Dim || spelled(table) == "" {
-			t.Errorf("read %+v", table)
-		}
-	})
+	f.Fuzz(checkReadsOrRefuses)
 }
 
 func Example() {
 	var file bytes.Buffer
-	if err := pointfile.Write(&file, "points.parquet", []string{"x", "y"}, cloud.Cloud{Dim: 2, Coords: []float64{0.5, 1, 2, 3.5, 4, 1}}); err != nil {
+	points := cloud.Cloud{Dim: 2, Coords: []float64{0.5, 1, 2, 3.5, 4, 1}}
+	if err := pointfile.Write(&file, "points.parquet", []string{"x", "y"}, points); err != nil {
 		fmt.Println(err)
 	}
 	table, err := pointfile.Read(&file, pointfile.Options{})

@@ -42,7 +42,8 @@ func readParquet(in *bufio.Reader, options pointfile.Options) (*pointfile.Table,
 		if err != nil {
 			return nil, damaged(parquetFormat, err)
 		}
-		r := parquetReader{File: file, contents: contents, options: options, room: newBudget(options.MaxBytes), buffer: make([]parquet.Value, 1024)}
+		r := parquetReader{File: file, contents: contents, options: options, room: newBudget(options.MaxBytes)}
+		r.buffer = make([]parquet.Value, 1024)
 		return r.read()
 	})
 }

@@ -113,7 +113,9 @@ func typeColumn(form pointfile.Form) typedColumn {
 	case form.Text != nil:
 		return typeTexts(form)
 	case form.Whole:
-		return typedColumn{Node: parquet.Int(64), value: func(value float64) parquet.Value { return parquet.Int64Value(int64(math.Round(value))) }}
+		return typedColumn{Node: parquet.Int(64), value: func(value float64) parquet.Value {
+			return parquet.Int64Value(int64(math.Round(value)))
+		}}
 	}
 	return typedColumn{Node: parquet.Leaf(parquet.DoubleType), value: parquet.DoubleValue}
 }

@@ -25,6 +25,8 @@ const (
 	mostWorkbookBytes = 1 << 30
 	// mostPartBytes bounds the styles and the like, which take many times their size once they are parsed.
 	mostPartBytes = 8 << 20
+	// textsShare keeps the lists of texts and formulas, which are parsed whole too, to a quarter of the limit.
+	textsShare = 4
 	// Number formats of the standard.
 	generalFormat, dateFormat = 0, 14
 )
@@ -68,9 +70,15 @@ func checkParts(archive *zip.Reader, limit int64) error {
 		if err := room.spend(part.UncompressedSize64); err != nil {
 			return err
 		}
-		isParsed := slices.Contains([]string{"styles.xml", "workbook.xml", "theme1.xml"}, path.Base(part.Name)) || path.Ext(part.Name) == ".rels"
-		if isParsed && part.UncompressedSize64 > mostPartBytes {
-			return fmt.Errorf("%w: its %.60q is over %d bytes; save the sheet as .csv", pointfile.ErrTooLarge, part.Name, mostPartBytes)
+		most := limit
+		switch name := strings.ToLower(path.Base(part.Name)); {
+		case name == "sharedstrings.xml", name == "calcchain.xml":
+			most = limit / textsShare
+		case name == "styles.xml", name == "workbook.xml", name == "theme1.xml", path.Ext(name) == ".rels":
+			most = mostPartBytes
+		}
+		if part.UncompressedSize64 > uint64(most) {
+			return fmt.Errorf("%w: its %.60q is over %d bytes; save the sheet as .csv", pointfile.ErrTooLarge, part.Name, most)
 		}
 	}
 	return nil
@@ -188,7 +196,8 @@ func (s *sheet) add(number int, cells, formatted []string) error {
 	// A title and a header are allowed for. The table's own limits are applied once it is read.
 	const spareRows = 100
 	if int64(number-spareRows)*int64(s.width) > int64(s.options.MaxValues) {
-		return fmt.Errorf("%w: the limit is %d cells, empty ones included; delete the rows and columns outside the table", pointfile.ErrTooLarge, s.options.MaxValues)
+		return fmt.Errorf("%w: the limit is %d cells, empty ones included; delete the rows and columns outside the table",
+			pointfile.ErrTooLarge, s.options.MaxValues)
 	}
 	return nil
 }

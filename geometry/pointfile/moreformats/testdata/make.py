@@ -56,7 +56,9 @@ np.savez_compressed("table.npz", **{name: records[name] for name in table})
 vectors = random.integers(-99, 99, (ROWS, 16)).astype("float32") / 64
 np.savetxt("vectors.csv", vectors, delimiter=",", fmt="%.6f")
 labels = np.arange(ROWS) % 3
-notes = pd.DataFrame({"text": list("abcdefghijkl"), "score": random.uniform(size=ROWS), "embedding": list(vectors), "tags": [["p"], []] * 6})
+notes = pd.DataFrame(
+    {"text": list("abcdefghijkl"), "score": random.uniform(size=ROWS), "embedding": list(vectors), "tags": [["p"], []] * 6}
+)
 notes.assign(tokens=[[1], [2, 3]] * 6).set_axis(np.arange(ROWS) ** 2).to_parquet("vectors.list.parquet")
 pq.write_table(pa.table({"embedding": pa.array(list(vectors.astype("float16")), pa.list_(pa.float16(), 16))}), "vectors.half.parquet")
 pd.DataFrame(vectors.astype(float)).to_json("vectors.frame.json")
@@ -94,7 +96,9 @@ long_texts = pa.table({"x": [0.5] * 2000, "text": ["a" * 10_000] * 2000})
 pq.write_table(long_texts, "long_dictionary.parquet", compression="zstd", write_statistics=False)
 pq.write_table(long_texts, "long_pages.parquet", compression="zstd", write_statistics=False, use_dictionary=False)
 prefixes = {"text": "DELTA_BYTE_ARRAY"}
-pq.write_table(long_texts, "long_prefixes.parquet", compression="zstd", write_statistics=False, use_dictionary=False, column_encoding=prefixes)
+pq.write_table(
+    long_texts, "long_prefixes.parquet", compression="zstd", write_statistics=False, use_dictionary=False, column_encoding=prefixes
+)
 
 book = openpyxl.Workbook()
 book.create_sheet("Old", 0).sheet_state = "hidden"
@@ -102,7 +106,12 @@ book["Old"]["A1"] = 5
 sheet = book.create_sheet("Survey")
 book.create_sheet("Notes")["A1"] = "none"
 sheet["B1"] = "Survey of 2024"
-for cells in ([], [None, "x", "share", "start"], [None, 1234.5678, 0.125, datetime.time(9, 30)], [None, -2.5, "#N/A", datetime.time(17, 0)]):
+for cells in (
+    [],
+    [None, "x", "share", "start"],
+    [None, 1234.5678, 0.125, datetime.time(9, 30)],
+    [None, -2.5, "#N/A", datetime.time(17, 0)],
+):
     sheet.append(cells)
 for row in sheet.iter_rows(min_row=4):
     row[1].number_format, row[2].number_format = '#,##0.0 "days"', "0%"
