@@ -133,6 +133,7 @@ func (c *census) measure(ctx context.Context, m *metric, options Options) (*Resu
 	if err != nil {
 		return nil, err
 	}
+	found = found.unlessFleeting(readings, v.rank)
 	r := v.result(readings, found)
 	r.addPieces(v.pieces())
 	r.Noise, err = v.noise(ctx, found)

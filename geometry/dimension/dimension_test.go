@@ -199,7 +199,8 @@ func TestNearCopiesCountOnce(t *testing.T) {
 		rows, times int
 		jitter      float64
 	}{
-		"below single precision": {500, 1, 1e-12}, "in the last digits": {300, 1, 1e-7}, "of one row": {1, 200, 1e-7}, "with noise": {500, 4, 0.01},
+		"below single precision": {500, 1, 1e-12}, "in the last digits": {300, 1, 1e-7},
+		"of one row": {1, 200, 1e-7}, "with noise": {500, 4, 0.01},
 	} {
 		copies := draw(c.rows*c.times, points.Dim, bell)
 		for i, x := range copies.Rows() {
@@ -239,6 +240,18 @@ func TestTheEdgeOfANoisySolidIsNotItsSurface(t *testing.T) {
 	solid.AddColumnNoise(0.2, 1)
 	if r := measured(t, solid.Points); r.Dimension != 5 {
 		t.Errorf("%s has dimension 5, and got %g", solid.Name, r.Dimension)
+	}
+}
+
+func TestAGapAtTheFinestScaleAloneIsNoPlateau(t *testing.T) {
+	// Short, straight tracks lie scattered through a cube.
+	points, ends := draw(1800, 6, cube), draw(120, 12, cube)
+	for i, x := range points.Rows() {
+		track := ends.At(i % ends.Len())
+		floats.AddScaledTo(x, track[:6], 0.4*x[0], track[6:])
+	}
+	if r := measured(t, points); r.Plateau != nil || r.Interval[1]-r.Interval[0] <= 2*leastMargin {
+		t.Errorf("got %g in %v by %s, on the plateau %v", r.Dimension, r.Interval, r.Method, r.Plateau)
 	}
 }
 

@@ -66,6 +66,17 @@ func tangentPlateau(readings []reading) (best finding, ok bool) {
 	return best, ok
 }
 
+// unlessFleeting takes the plateau from a gap that only the finest scale shows, as rounded columns can leave one.
+// Its interval then holds the calibrated one too.
+func (f finding) unlessFleeting(readings []reading, rank int) finding {
+	if f.method != ByTangents || f.last > 1 || len(readings) < plateauScales {
+		return f
+	}
+	rough := calibratedPlateau(readings, rank).interval
+	f.plateau, f.interval = false, Interval{min(f.interval[0], rough[0]), max(f.interval[1], rough[1])}
+	return f
+}
+
 // calibratedPlateau finds the finest run of level estimates, or else takes the finest scales.
 func calibratedPlateau(readings []reading, rank int) finding {
 	deep := 1

@@ -14,9 +14,11 @@ import (
 func hidesInNoise(readings []reading, found finding, rank int) bool {
 	// Without noise, a gap shows by latestMembers for each tangent.
 	const latestMembers = 16
+	// With fewer columns for each tangent, the noise in them hides little, and what looks like it may be real.
+	const fewestColumns = 4
 	dim := int(found.dimension)
 	isLate := readings[found.first].neighbours > latestMembers*dim
-	return found.method == ByTangents && dim > 1 && 2*dim < rank && isLate && endsTheSpan(readings, found, rank)
+	return found.method == ByTangents && dim > 1 && fewestColumns*dim <= rank && isLate && endsTheSpan(readings, found, rank)
 }
 
 // withinSpan measures again along the result's leading axes, which leaves most of the noise out.
@@ -36,7 +38,8 @@ func (r *Result) withinSpan(ctx context.Context, options Options) (*Result, erro
 		return nil, err
 	}
 	isEdgeOfSolid := dim >= leastCapped && inner.Dimension == r.Dimension-1
-	if inner.Method != ByTangents || isEdgeOfSolid {
+	isSteady := inner.Plateau != nil && inner.Plateau[0] < inner.Plateau[1]
+	if inner.Method != ByTangents || !isSteady || isEdgeOfSolid {
 		return r, nil
 	}
 	unit := s.typicalUnit()
