@@ -91,12 +91,17 @@ func TestEndlessAndGiantFilesAreRefusedUnread(t *testing.T) {
 func TestASeedGivesTheSameSamplesInAnyCompany(t *testing.T) {
 	for _, name := range Ready() {
 		model := must(OpenReady(name))
-		sampler := must(model.NewSampler(Request{Steps: 3}))
+		own, other := Request{Steps: 3}, Request{Steps: 2}
+		if model.Schema().Types != nil {
+			// A table takes one call a column.
+			own, other = Request{}, Request{}
+		}
+		sampler := must(model.NewSampler(own))
 		alone := must(sampler.Sample(t.Context(), 7, 300))
 		var group sync.WaitGroup
 		for _, n := range []int{1, 3, 16, 17, 45, 257} {
 			// Other clients are at other noise levels.
-			group.Go(func() { must(must(model.NewSampler(Request{Steps: 2})).Sample(t.Context(), 8, n)) })
+			group.Go(func() { must(must(model.NewSampler(other)).Sample(t.Context(), 8, n)) })
 			group.Go(func() {
 				if !slices.Equal(must(sampler.Sample(t.Context(), 7, n)).Coords, alone.Slice(0, n).Coords) {
 					t.Errorf("%s: %d samples among others are not the first of 300", name, n)

@@ -44,6 +44,7 @@ func (s *Server) describe(m models.Model) ModelInfo {
 		info.Manifold, info.Angles, info.LongitudeFirst = describeSpace(curved.Space), curved.Angles, curved.LongitudeFirst
 		info.Rotations = curved.Rotations
 	}
+	info.Place, info.Turns = describeAngles(view.ColumnsOf(m))
 	_, unmapped := view.SurfaceOf(m)
 	info.Surface = unmapped == nil
 	if coder, ok := m.(models.Coder); ok {
@@ -64,6 +65,18 @@ func (s *Server) describe(m models.Model) ModelInfo {
 		}
 	}
 	return info
+}
+
+func describeAngles(columns view.Columns) (place *Place, turns []Turn) {
+	if longitude, latitude, ok := columns.Place(); ok {
+		place = &Place{longitude, latitude}
+	}
+	for column := range columns.Dimension {
+		if low, high, ok := columns.Turn(column); ok {
+			turns = append(turns, Turn{column, low, high})
+		}
+	}
+	return place, turns
 }
 
 func describeSpace(s space.Space) *Space {

@@ -179,11 +179,26 @@ type ModelInfo struct {
 	Angles         space.Angles         `json:"angles,omitempty" enum:"latlon,degrees,radians"`
 	LongitudeFirst []int                `json:"longitude_first,omitempty" doc:"The columns, from 0, that hold a longitude ahead of its latitude."`
 	Rotations      []space.RotationForm `json:"rotations,omitempty" doc:"How each so3 factor is written: a quaternion's order such as wxyz, a matrix by rows or columns, or quaternion (xyzw) and matrix (by rows) where no names told the order."`
+	Place          *Place               `json:"place,omitempty" doc:"The columns, from 0, of the first place on the Earth, in degrees."`
+	Turns          []Turn               `json:"turns,omitempty" doc:"The columns that are angles and go round."`
 	Latent         *Space               `json:"latent,omitempty"`
 	Prior          string               `json:"prior,omitempty" enum:"ddpm,rdm" doc:"The kind of the diffusion on an autoencoder's latents."`
 	Samplers       []SamplerInfo        `json:"samplers" doc:"The first is the default."`
 	Surface        bool                 `json:"surface,omitempty" doc:"The model, or the coordinates in its table, lie on s2 or t2."`
 	Routes         []string             `json:"routes" doc:"The routes below this address that the model answers."`
+}
+
+// Place names the two columns of a map.
+type Place struct {
+	Longitude int `json:"longitude"`
+	Latitude  int `json:"latitude"`
+}
+
+// Turn is the way in which a column writes its angles.
+type Turn struct {
+	Column int     `json:"column" doc:"From 0."`
+	Low    float64 `json:"low" doc:"With high, one turn: from 0 or from half a turn below it, in degrees or in radians."`
+	High   float64 `json:"high"`
 }
 
 // SamplerInfo describes a sampler at its usual number of steps.

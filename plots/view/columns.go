@@ -77,6 +77,24 @@ func (c Columns) places() (places []place) {
 	return places
 }
 
+// Place gives the columns of the first place on the Earth, if there is one.
+func (c Columns) Place() (longitude, latitude int, ok bool) {
+	places := c.places()
+	if places == nil {
+		return 0, 0, false
+	}
+	return places[0].longitude, places[0].latitude, true
+}
+
+// Turn gives the range in which a column is written, if it is an angle that goes round.
+func (c Columns) Turn(column int) (low, high float64, ok bool) {
+	k := slices.Index(c.curved, column)
+	if k < 0 || !c.layout.Extents[k].Periodic {
+		return 0, 0, false
+	}
+	return c.layout.Extents[k].Low, c.layout.Extents[k].High, true
+}
+
 // IsCurved reports whether any of the columns are angles, places or coordinates of a curved space.
 func (c Columns) IsCurved() bool { return c.curved != nil || c.places() != nil }
 
