@@ -15,6 +15,7 @@ import (
 	"github.com/tubular/tubular/internal/testfiles"
 	. "github.com/tubular/tubular/models"
 	"github.com/tubular/tubular/models/flat"
+	_ "github.com/tubular/tubular/models/kinds"
 	"github.com/tubular/tubular/models/onnx"
 )
 

@@ -17,6 +17,8 @@ import (
 
 const (
 	apiToken = "a-token-for-the-test"
+	// tryAgain need not find its button in sight, since the page may have begun again by itself.
+	tryAgain = `document.querySelector("#generate-own .failure button").click()`
 	// streamStart is a stream's first records: two frames of three, of one point.
 	streamStart = `{"type":"start","seed":1,"sampler":"tube","evaluations":2,"digest":"","n":1,"frames":3}
 {"type":"frame","call":0,"sigma":1,"particles":[[0,0,0]]}
@@ -162,7 +164,7 @@ func cancelsRequests(p page, api *relay) {
 func explainsFailures(p page, api *relay) {
 	refuse := func(status int, body string) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Retry-After", "7")
+			w.Header().Set("Retry-After", "2")
 			http.Error(w, body, status)
 		}
 	}
@@ -173,9 +175,9 @@ func explainsFailures(p page, api *relay) {
 		standIn http.HandlerFunc
 		words   string
 	}{
-		{refuse(http.StatusTooManyRequests, ""), "one visitor may ask for. Try again in 7 seconds"},
+		{refuse(http.StatusTooManyRequests, ""), "one visitor may ask for. It asks for a wait of 2 seconds"},
 		{stream(""), "connection was cut"},
-		{refuse(http.StatusServiceUnavailable, ""), "busy. Try again in 7 seconds"},
+		{refuse(http.StatusServiceUnavailable, ""), "busy. It asks for a wait of 2 seconds"},
 		{stream(`{"type":"fra`), "connection was cut"},
 		{refuse(http.StatusUnprocessableEntity, `{"error":"<b>too many</b>","code":"too_large"}`), "<b>too many</b>"},
 		{stream(`{"type":"error","error":"out of time","code":"timeout"}` + "\n"), "stopped: out of time"},
@@ -183,14 +185,14 @@ func explainsFailures(p page, api *relay) {
 		{func(w http.ResponseWriter, _ *http.Request) { sendStream(w, streamStart); panic(http.ErrAbortHandler) }, "onnection was cut|does not answer"},
 	} {
 		api.answer(failure.standIn)
-		p.press("#generate-own .failure button", kb.Enter)
+		p.value(tryAgain)
 		p.until(`new RegExp("` + failure.words + `").test(document.querySelector("#generate-own .problem").textContent)`)
 		if p.value(`document.querySelector("#generate-own [data-format=csv]").disabled`) != "true" {
 			p.Error("half a result can be saved")
 		}
 	}
 	api.standIn.Store(nil)
-	p.press("#generate-own .failure button", kb.Enter)
+	p.value(tryAgain)
 	p.until(`document.querySelector("#generate-own").dataset.state === "done"`)
 
 	api.answer(refuse(http.StatusUnauthorized, ""))

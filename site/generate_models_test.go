@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"strings"
 
 	"github.com/tubular/tubular/models/onnx"
@@ -28,9 +29,7 @@ func generatesFromUsersModels(d desk) {
 	d.write("line.csv", randomTable("", 1))
 	d.write("shop.csv", shopTable())
 	d.shell(trainUsers)
-	served, err := serve.OpenModels(d.Context(), d.dir, onnx.Device{}, func(err error) { d.Error(err) })
-	d.must(err)
-	d.url = d.host(d.server(func(config *serve.Config) { config.Models = served }))
+	d.url = d.host(d.serverOfFolder())
 
 	d.open("#generate?model=gone&seed=x&start=3&columns=9,9")
 	d.mustHaveResults("own", "geodesic", "curvature")
@@ -48,12 +47,13 @@ func generatesFromUsersModels(d desk) {
 	d.mustHaveResults("own")
 
 	d.chooseModel("shop")
-	d.mustHaveResults("own")
+	d.mustHaveResults("own", "density")
 	d.mustShow("#generate-cards", "A table of 4 columns")
 	if table := d.download("#generate-own [data-format=csv]"); !bytes.Contains(table, []byte("\ntea,2024-")) {
 		d.Errorf("the CSV begins %.80q", table)
 	}
 	d.looksRight("generate-table")
+	takesDates(d)
 
 	d.chooseModel("rows")
 	d.mustHaveResults("own", "geodesic", "curvature")
@@ -67,6 +67,13 @@ func generatesFromUsersModels(d desk) {
 		d.Error("the third column cannot be left out")
 	}
 	d.looksRight("generate-rows")
+}
+
+// serverOfFolder returns the real server, with the models that the desk's folder now holds.
+func (d desk) serverOfFolder() http.Handler {
+	served, err := serve.OpenModels(d.Context(), d.dir, onnx.Device{}, func(err error) { d.Error(err) })
+	d.must(err)
+	return d.server(func(config *serve.Config) { config.Models = served })
 }
 
 // shopTable has a label, a date and two numbers.

@@ -29,7 +29,10 @@ func TestGenerate(t *testing.T) {
 	d.step("learned curvatures", generatesDigits)
 	d.step("a globe", func(d desk) { generatesEarthquakes(d, refine) })
 	d.step("points", generatesDoughnut)
+	d.step("a table under conditions", generatesPenguins)
+	d.step("a class of image", generatesAClass)
 	d.step("users' models", generatesFromUsersModels)
+	d.step("maps and axes", drawsAxes)
 }
 
 // withSlowDensity holds the earthquakes' full grid back until refine is closed. Except for screenshots,

@@ -75,7 +75,7 @@ func (p page) release(host site.Host) fs.FS {
 	p.must(err)
 	release, err := site.Assemble(files, host)
 	p.must(err)
-	return release
+	return site.WithOutlines(release)
 }
 
 // server returns the real server, with the ready-trained models.

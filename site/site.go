@@ -39,7 +39,12 @@ func Files(host Host) fs.FS {
 	if err != nil {
 		panic(err) // Reading embedded files cannot fail.
 	}
-	// The outlines lie outside the release, so that no visitor stores them unasked.
+	return WithOutlines(release)
+}
+
+// WithOutlines adds the maps' coastlines to what Assemble gave.
+// They lie outside the release's folder, so that no visitor stores them unasked.
+func WithOutlines(release fs.FS) fs.FS {
 	outlines, _ := Read(outline.Files())
 	for name, file := range outlines {
 		release.(fstest.MapFS)[path.Join("outlines", name)] = file

@@ -3,22 +3,28 @@
 import { segmented } from "../shell/controls.js";
 import { byId, find, make } from "../shell/page.js";
 import { randomSeed } from "../shell/route.js";
-import { columnNames, drawableColumns, isAngular, isGlobe } from "./coordinates.js";
+import { columnNames, isBareSphere, typeOf } from "./coordinates.js";
+import { GROUP_HUES } from "./picture.js";
 import { settings } from "./settings.js";
+import { viewpoint } from "./viewpoint.js";
 
 const seed = find("#generate-seed", HTMLInputElement);
 const axes = [...byId("generate-columns").querySelectorAll("select")];
-const showSphere = segmented(byId("generate-sphere"), "Show the sphere as", { globe: "Globe", map: "Map" }, (sphere) => settings.set({ sphere }));
+const colours = find("#generate-colour select", HTMLSelectElement);
+const sphere = byId("generate-sphere");
+const showSphere = segmented(sphere, "Show the sphere as", { globe: "Globe", map: "Map" }, (shape) => settings.set({ sphere: shape }));
 
 seed.onchange = () => seed.reportValidity() && settings.set({ seed: seed.valueAsNumber, pair: 0 });
 byId("generate-shuffle").onclick = () => settings.set({ seed: randomSeed(), pair: 0 });
 for (const axis of axes) axis.onchange = () => settings.set({ columns: axes.map(({ value }) => value).filter(Boolean).join(",") });
+colours.onchange = () => settings.set({ colour: colours.value });
+viewpoint.onFrame = () => void (sphere.hidden = !viewpoint.isWorld);
 
 /** @param {ModelInfo[]} models */
 export function offerModels(models) {
   const cards = models.map((model) => {
     const radio = make("input", { type: "radio", name: "generate-model", value: model.name });
-    radio.onchange = () => settings.set({ model: model.name, columns: "", pair: 0 });
+    radio.onchange = () => settings.set({ model: model.name, columns: "", colour: "", given: "", slow: "hidden", pair: 0 });
     return make("label", {}, radio, make("b", {}, model.name), make("span", { className: "hint" }, summary(model)));
   });
   byId("generate-cards").replaceChildren(...cards);
@@ -29,8 +35,9 @@ function summary(model) {
   const { image, dimension } = model;
   if (image) return `${image.width}×${image.height} ${image.channels > 1 ? "colour " : ""}images`;
   if (model.types) return dimension === 1 ? "A table of one column" : `A table of ${dimension} columns`;
-  if (isGlobe(model)) return "Places on a sphere";
-  if (isAngular(model)) return dimension === 1 ? "One angle" : `${dimension} angles`;
+  if (model.place && dimension === 2) return "Places on Earth";
+  if (isBareSphere(model)) return "Points on a sphere";
+  if (model.turns?.length === dimension) return dimension === 1 ? "One angle" : `${dimension} angles`;
   return model.manifold ? "Points on a curved space" : `Points in ${dimension}-D`;
 }
 
@@ -39,39 +46,62 @@ function summary(model) {
  * @param {ModelInfo} model
  */
 export function describeModel(model) {
-  for (const radio of byId("generate-cards").querySelectorAll("input")) radio.checked = radio.value === model.name;
   byId("generate-about").textContent = model.about ?? "";
   byId("generate-models").dataset.shows = model.image ? "images" : "points";
-  byId("generate-sphere").hidden = !isGlobe(model);
-  byId("generate-columns").hidden = Boolean(model.image) || isGlobe(model) || drawableColumns(model).length <= usualAxes(model);
-  const names = byId("generate-columns").hidden ? [] : columnNames(model);
-  const offered = names.length > 0 ? drawableColumns(model) : [];
-  for (const axis of axes) axis.replaceChildren(...offered.map((i) => new Option(names[i], String(i + 1))));
+  const names = model.image || isBareSphere(model) || model.dimension < 3 ? [] : columnNames(model);
+  byId("generate-columns").hidden = names.length === 0;
+  for (const axis of axes) axis.replaceChildren(...names.map((name, i) => new Option(name, String(i + 1))));
   axes[2].add(new Option("none", ""), 0);
+  const groups = colourColumns(model).map((column) => new Option(columnNames(model)[column], String(column + 1)));
+  byId("generate-colour").hidden = groups.length === 0;
+  colours.replaceChildren(new Option("none", "none"), ...groups);
 }
 
 /**
- * The columns to draw, counted from 0: those of the setting if the model has them, and else its first.
+ * How to look at a model: as the settings say, where it has their columns.
  * @param {ModelInfo} model
+ * @returns {Look}
  */
-export function chosenColumns(model) {
-  const asked = settings.values.columns.split(",").map((number) => Number(number) - 1);
-  const drawable = drawableColumns(model);
-  const valid = drawable.length > 1 && [2, 3].includes(asked.length) && asked.every((column) => drawable.includes(column));
-  return valid ? asked : drawable.slice(0, usualAxes(model));
+export function chosenLook(model) {
+  const { columns, colour, sphere } = settings.values;
+  const asked = columns.split(",").map((number) => Number(number) - 1);
+  const isColumn = (/** @type {number} */ column) => Number.isInteger(column) && column >= 0 && column < model.dimension;
+  const valid = model.dimension > 2 && [2, 3].includes(asked.length) && asked.every(isColumn);
+  const groups = colour === "none" ? [] : colourColumns(model);
+  return {
+    columns: valid ? asked : usualColumns(model),
+    colour: groups.find((column) => column === Number(colour) - 1) ?? groups.at(0),
+    flat: sphere === "map",
+  };
 }
 
 /**
- * Angles, and a table's columns in their unlike units, are shown two at a time.
+ * A place comes first, and then a table's numbers. Angles, and a table's columns in their unlike units, are shown two at a time.
  * @param {ModelInfo} model
  */
-function usualAxes(model) {
-  return isAngular(model) || model.types ? 2 : 3;
+function usualColumns(model) {
+  if (model.place) return [model.place.longitude, model.place.latitude];
+  const rank = (/** @type {number} */ column) => ["number", "time", "label"].indexOf(typeOf(model, column).type);
+  const columns = Array.from({ length: model.dimension }, (_, i) => i).sort((a, b) => rank(a) - rank(b));
+  return columns.slice(0, model.turns || model.types ? 2 : 3);
 }
 
-/** @param {number[]} columns */
-export function showChoices(columns) {
+/**
+ * The columns with few enough labels to have a colour each.
+ * @param {ModelInfo} model
+ */
+function colourColumns({ types = [] }) {
+  return types.flatMap(({ labels = [] }, column) => (labels.length > 1 && labels.length <= GROUP_HUES.length ? [column] : []));
+}
+
+/**
+ * @param {ModelInfo} model
+ * @param {Look} look
+ */
+export function showChoices(model, { columns, colour }) {
+  for (const radio of byId("generate-cards").querySelectorAll("input")) radio.checked = radio.value === model.name;
   seed.valueAsNumber = settings.values.seed;
   showSphere(settings.values.sphere);
   axes.forEach((axis, i) => (axis.value = i < columns.length ? String(columns[i] + 1) : ""));
+  colours.value = colour === undefined ? "none" : String(colour + 1);
 }

@@ -1,36 +1,27 @@
-// Which of a model's columns a picture shows, and what they are called.
+// A model's columns as the axes of a picture.
+
+import { timeReader } from "./times.js";
 
 export const DEGREE = Math.PI / 180;
 
+/** The dots of one label are spread over this share of its place on an axis, so that their number shows. */
+const JITTER = 0.6;
+/** The multiples of these fill a square evenly, so that two axes of labels do not spread their dots along a line. */
+const JITTER_STEPS = [0.7548776662, 0.5698402910, 0.4142135624];
+
 /** @param {ModelInfo} model */
-export function columnNames({ columns, dimension }) {
-  return columns ?? Array.from({ length: dimension }, (_, i) => `x${i + 1}`);
+export function columnNames({ columns, types, dimension }) {
+  return columns ?? Array.from({ length: dimension }, (_, i) => `x${types?.[i].source ?? i + 1}`);
 }
 
 /**
- * The columns that can be drawn, counted from 0, with a table's numbers first. Only dates that begin with their year can be read.
- * @param {ModelInfo} model
- */
-export function drawableColumns({ types, dimension }) {
-  const all = Array.from({ length: dimension }, (_, i) => i);
-  if (!types) return all;
-  const numbers = all.filter((i) => types[i].type === "number");
-  const others = all.filter((i) => types[i].type === "label" || types[i].layout?.startsWith("2006"));
-  return [...numbers, ...others];
-}
-
-/**
- * Reads one column of a sample as a number: a label's index, or a date's year.
+ * A column's type. Without a table's types, all are numbers.
  * @param {ModelInfo} model
  * @param {number} column
- * @returns {(sample: number[]) => number}
+ * @returns {ColumnType}
  */
-export function cellReader({ types }, column) {
-  const { type, labels = [] } = types?.[column] ?? { type: "number" };
-  const year = 365.2425 * 86_400_000;
-  if (type === "time") return (sample) => 1970 + (Date.parse(String(sample[column])) || 0) / year;
-  if (type !== "label") return (sample) => sample[column];
-  return ({ [column]: cell }) => (typeof cell === "number" ? cell : labels.indexOf(String(cell)));
+export function typeOf({ types }, column) {
+  return types?.[column] ?? { type: "number" };
 }
 
 /**
@@ -43,35 +34,94 @@ export function sampleRows(model, samples) {
 }
 
 /**
- * Whether a model's samples are places on one ordinary sphere.
+ * Whether a model's samples are points of one ordinary sphere, in its own three coordinates.
  * @param {ModelInfo} model
  */
-export function isGlobe({ manifold }) {
+export function isBareSphere({ manifold, place }) {
   const [factor, ...others] = manifold?.factors ?? [];
-  return factor?.kind === "sphere" && factor.dimension === 2 && others.length === 0;
+  return !place && factor?.kind === "sphere" && factor.dimension === 2 && others.length === 0;
 }
 
 /**
- * Whether all of a model's columns are angles, which wrap round.
+ * Whether these columns are the longitude and the latitude of a place on the Earth, in either order.
  * @param {ModelInfo} model
+ * @param {number[]} columns
  */
-export function isAngular({ manifold, angles }) {
-  const asAngles = (/** @type {Factor} */ { kind, dimension }) =>
-    kind === "torus" || (kind === "sphere" && ((dimension === 1 && angles) || (dimension === 2 && angles === "latlon")));
-  return manifold?.factors.every(asAngles) ?? false;
+export function isPlace({ place }, columns) {
+  return place !== undefined && columns.length === 2 && columns.includes(place.longitude) && columns.includes(place.latitude);
 }
 
 /**
- * Reads a sample of a sphere or of two angles as a place on a map: across and up, in degrees within ±180.
+ * The axes that show some columns. A place has its longitude first, and one column is shown against the samples' numbers.
  * @param {ModelInfo} model
- * @returns {(sample: number[]) => number[]}
+ * @param {number[]} columns
+ * @returns {ColumnAxis[]}
  */
-export function mapReader(model) {
-  const wrap = (/** @type {number} */ angle) => (angle > 180 ? angle - 360 : angle);
-  if (!isGlobe(model)) {
-    const unit = model.angles === "degrees" || model.angles === "latlon" ? 1 : DEGREE;
-    return (angles) => angles.map((angle) => wrap(angle / unit));
+export function axesOf(model, columns) {
+  const halfTurns = { low: -180, high: 180 };
+  if (isBareSphere(model)) {
+    return [
+      { name: "longitude (°)", turn: halfTurns, read: ([x, y]) => Math.atan2(y, x) / DEGREE },
+      { name: "latitude (°)", read: ([x, y, z]) => Math.atan2(z, Math.hypot(x, y)) / DEGREE },
+    ];
   }
-  if (model.angles !== "latlon") return ([x, y, z]) => [Math.atan2(y, x) / DEGREE, Math.atan2(z, Math.hypot(x, y)) / DEGREE];
-  return model.longitude_first?.length ? ([east, north]) => [wrap(east), north] : ([north, east]) => [wrap(east), north];
+  if (model.place && isPlace(model, columns)) {
+    return [{ turn: halfTurns, ...axisOf(model, model.place.longitude, 0) }, axisOf(model, model.place.latitude, 1)];
+  }
+  const axes = columns.map((column, i) => axisOf(model, column, i));
+  return axes.length > 1 ? axes : [...axes, { name: "sample", read: (_, index) => index + 1 }];
+}
+
+/**
+ * @param {ModelInfo} model
+ * @param {number} column
+ * @param {number} position among the picture's axes
+ * @returns {ColumnAxis}
+ */
+function axisOf(model, column, position) {
+  const name = columnNames(model)[column];
+  const { type, labels = [], layout = "" } = typeOf(model, column);
+  if (type === "label") {
+    const indexOf = labelReader(model, column);
+    return { name, labels, read: (sample, i) => indexOf(sample) + JITTER * (((i * JITTER_STEPS[position]) % 1) - 0.5) };
+  }
+  if (type === "time") {
+    const secondsOf = timeReader(layout);
+    return { name, isTime: true, read: (sample) => secondsOf(String(sample[column])) };
+  }
+  const turn = model.turns?.find((angle) => angle.column === column);
+  const inDegrees = turn ? !inRadians(turn) : column === model.place?.latitude || column === model.place?.longitude;
+  const unit = inDegrees && !name.includes("°") ? " (°)" : "";
+  return { name: name + unit, ...(turn && { turn }), read: (sample) => sample[column] };
+}
+
+/** @param {Interval} turn */
+export function inRadians({ low, high }) {
+  return high - low < 360;
+}
+
+/**
+ * Reads the index of a sample's label. Labels that are all numbers or booleans come as those, and not as text.
+ * @param {ModelInfo} model
+ * @param {number} column
+ * @returns {(sample: number[]) => number}
+ */
+export function labelReader(model, column) {
+  const { labels = [] } = typeOf(model, column);
+  const asText = new Map(labels.map((label, i) => [label, i]));
+  const asNumber = new Map(labels.map((label, i) => [Number(label), i]));
+  const asLowerCase = new Map(labels.map((label, i) => [label.toLowerCase(), i]));
+  return ({ [column]: cell }) => asText.get(String(cell)) ?? asNumber.get(cell) ?? asLowerCase.get(String(cell)) ?? 0;
+}
+
+/**
+ * An angle as it is written within half a turn of the middle of a range. Any other value stays as it is.
+ * @param {number} value
+ * @param {Interval | undefined} turn
+ * @param {Interval} range
+ */
+export function turnedInto(value, turn, { low, high }) {
+  if (!turn || (value >= low && value <= high)) return value;
+  const period = turn.high - turn.low;
+  return value - period * Math.round((value - (low + high) / 2) / period);
 }

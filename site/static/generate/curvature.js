@@ -4,9 +4,9 @@ import { colour, font, surface } from "../shell/canvas.js";
 import { byId, find } from "../shell/page.js";
 import { descriptionOrder } from "./orders.js";
 import { drawPatch } from "./patch.js";
-import { signed } from "./plane.js";
 import { fetchJson } from "./request.js";
 import { Result } from "./result.js";
+import { signed } from "./ticks.js";
 import { viewpoint } from "./viewpoint.js";
 
 const TILE = { width: 160, height: 270 };

@@ -25,22 +25,24 @@ byId("generate-pair").onclick = () => settings.set({ pair: randomSeed() });
 /** @type {Result<Geodesic>} */
 const result = new Result(host, {
   load: async (order, signal) => /** @type {Geodesic} */ (await fetchJson(order, signal)),
-  show(answer) {
-    byId("generate-length").textContent = answer ? `${answer.samples.length} even stops along a geodesic of length ${formatLength(answer.distance, 3)}.` : "";
-    redraw();
+  show: redraw,
+  describe(answer) {
+    const length = answer && `${answer.samples.length} even stops along a geodesic of length ${formatLength(answer.distance, 3)}.`;
+    byId("generate-length").textContent = length ?? "";
   },
   name: () => `${viewpoint.model?.name}-geodesic`,
   csv: ({ samples }) => (viewpoint.model ? sampleRows(viewpoint.model, samples) : []),
 });
 
 /**
- * @param {ModelInfo} model
+ * @param {Showing} subject
  * @param {{seed: number, pair: number}} values
  * @param {Promise<unknown>} turn
  */
-export function showGeodesic(model, { seed, pair }, turn) {
-  host.hidden = !model.routes.includes("interpolate");
-  if (!host.hidden) result.want(geodesicOrder(model, pair || seed), turn);
+export function showGeodesic({ model, given }, { seed, pair }, turn) {
+  host.hidden = given.length > 0 || !model.routes.includes("interpolate");
+  if (host.hidden) result.clear();
+  else result.want(geodesicOrder(model, pair || seed), turn);
   return result.settled;
 }
 

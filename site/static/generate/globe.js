@@ -1,22 +1,28 @@
 // A globe in orthographic projection. Places are longitude and latitude, in degrees.
 
 import { colour, font } from "../shell/canvas.js";
+import { multiples, roundGap } from "../shell/drawing.js";
+import { traceLine } from "./coasts.js";
 import { DEGREE } from "./coordinates.js";
 
 const GRATICULE = 30;
+const PIECES = 120;
 
-/** @implements {Projection} */
+/** @implements {Framing} */
 export class Globe {
   opaque = true;
 
   /**
    * @param {Area} area
    * @param {{yaw: number, pitch: number}} turn the longitude that faces the viewer is -yaw, and the latitude is pitch
+   * @param {number} reach the degrees from the middle of the picture to its rim, which are fewer for the cap round a pole
    */
-  constructor({ left, top, width, height }, { yaw, pitch }) {
+  constructor({ left, top, width, height }, { yaw, pitch }, reach = 90) {
     this.x = left + width / 2;
     this.y = top + height / 2;
-    this.radius = 0.47 * Math.min(width, height);
+    this.reach = reach;
+    this.rim = 0.47 * Math.min(width, height);
+    this.radius = this.rim / Math.sin(reach * DEGREE);
     this.yaw = yaw;
     this.sin = Math.sin(pitch);
     this.cos = Math.cos(pitch);
@@ -47,37 +53,32 @@ export class Globe {
 
   outline() {
     const path = new Path2D();
-    path.arc(this.x, this.y, this.radius, 0, 2 * Math.PI);
+    path.arc(this.x, this.y, this.rim, 0, 2 * Math.PI);
     return path;
   }
 
   /** @param {CanvasRenderingContext2D} pen */
   drawGuides(pen) {
     const path = this.outline();
-    for (let longitude = -180; longitude < 180; longitude += GRATICULE) this.#trace(path, (t) => [longitude, 180 * t - 90]);
-    for (let latitude = GRATICULE - 90; latitude < 90; latitude += GRATICULE) this.#trace(path, (t) => [360 * t, latitude]);
+    const isCap = this.reach < 90;
+    const pole = Math.sign(this.sin);
+    const meridians = multiples(GRATICULE - 180, 180, GRATICULE);
+    const parallels = isCap
+      ? multiples(90 - 0.8 * this.reach, 90 - 0.1 * this.reach, roundGap(this.reach / 5)).map((latitude) => pole * latitude)
+      : multiples(GRATICULE - 90, 90 - GRATICULE, GRATICULE);
+    const shares = multiples(0, 1, 1 / PIECES);
+    for (const longitude of meridians) traceLine(path, this, shares.map((share) => [longitude, 180 * share - 90]));
+    for (const latitude of parallels) traceLine(path, this, shares.map((share) => [360 * share, latitude]));
     pen.save();
-    Object.assign(pen, { strokeStyle: colour("faint"), fillStyle: colour("faint"), lineWidth: 0.75, globalAlpha: 0.35, font: font(10) });
+    Object.assign(pen, { strokeStyle: colour("faint"), fillStyle: colour("faint"), lineWidth: 0.75, font: font(10) });
+    const facing = GRATICULE * Math.round(-this.yaw / DEGREE / GRATICULE);
+    const ring = isCap ? pole * (90 - 0.9 * this.reach) : 0;
+    for (const longitude of meridians) this.#label(pen, [longitude, ring], bearing(longitude, "W", "E"));
+    for (const latitude of parallels.filter(Boolean)) this.#label(pen, [facing, latitude], bearing(latitude, "S", "N"));
+    pen.globalAlpha = 0.35;
+    pen.clip(this.outline());
     pen.stroke(path);
-    pen.globalAlpha = 1;
-    const meridian = GRATICULE * Math.round(-this.yaw / DEGREE / GRATICULE);
-    for (let longitude = 180; longitude > -180; longitude -= GRATICULE) this.#label(pen, [longitude, 0], bearing(longitude, "W", "E"));
-    for (const latitude of [-60, -30, 30, 60]) this.#label(pen, [meridian, latitude], bearing(latitude, "S", "N"));
     pen.restore();
-  }
-
-  /**
-   * @param {Path2D} path
-   * @param {(share: number) => number[]} curve
-   */
-  #trace(path, curve) {
-    const pieces = 120;
-    for (let i = 0, seen = false; i <= pieces; i++) {
-      const [x, y, nearness] = this.place(curve(i / pieces));
-      if (seen && nearness >= 0) path.lineTo(x, y);
-      else path.moveTo(x, y);
-      seen = nearness >= 0;
-    }
   }
 
   /**
@@ -87,7 +88,7 @@ export class Globe {
    */
   #label(pen, place, text) {
     const [x, y, nearness] = this.place(place);
-    if (nearness > 0.55) pen.fillText(text, x + 3, y - 4);
+    if (nearness > 0.55 || this.reach < 90) pen.fillText(text, x + 3, y - 4);
   }
 }
 
@@ -97,5 +98,5 @@ export class Globe {
  * @param {string} positive
  */
 function bearing(degrees, negative, positive) {
-  return `${Math.abs(degrees)}°${degrees % 180 === 0 ? "" : degrees < 0 ? negative : positive}`;
+  return `${Number(Math.abs(degrees).toPrecision(10))}°${degrees % 180 === 0 ? "" : degrees < 0 ? negative : positive}`;
 }

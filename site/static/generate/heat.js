@@ -2,7 +2,9 @@
 
 import { colour, font, ramp } from "../shell/canvas.js";
 import { make } from "../shell/page.js";
-import { signed, ticks } from "./plane.js";
+import { DEGREE, inRadians } from "./coordinates.js";
+import { goesRound } from "./framing.js";
+import { ticksOn } from "./ticks.js";
 
 const SHADES = 256;
 /** The share of the scale over which the ramp's faint end fades into the page. */
@@ -30,35 +32,56 @@ function shades() {
 }
 
 /**
- * The grid's value at a place, blended from the four nearest cells. Its columns may go once round.
- * @param {DensityGrid} grid
- * @param {number[]} place
+ * Finds the two cells of an axis between which a value lies, and how far it is from the first to the second.
+ * @param {Extent} extent
+ * @param {DensityGrid["x"]} cells
+ * @returns {(value: number) => [number, number, number]}
  */
-function valueAt({ x: { values: xs }, y: { values: ys }, log_density: cells }, place) {
-  const column = (place[0] - xs[0]) / (xs[1] - xs[0]);
-  const across = (xs[1] - xs[0]) * xs.length > 359 ? column : Math.min(xs.length - 1, Math.max(0, column));
-  const up = Math.min(ys.length - 1, Math.max(0, (place[1] - ys[0]) / (ys[1] - ys[0])));
-  const left = ((Math.floor(across) % xs.length) + xs.length) % xs.length;
-  const right = (left + 1) % xs.length;
-  const share = across - Math.floor(across);
-  const [below, above] = [cells[Math.floor(up)], cells[Math.ceil(up)]];
-  const lower = below[left] + share * (below[right] - below[left]);
-  return lower + (up % 1) * (above[left] + share * (above[right] - above[left]) - lower);
+function cellFinder(extent, { values }) {
+  const unit = extent.turn && inRadians(extent.turn) ? DEGREE : 1;
+  const [count, gap, wraps] = [values.length, values[1] - values[0] || 1, goesRound(extent)];
+  const held = (/** @type {number} */ cell) => (wraps ? ((cell % count) + count) % count : Math.min(count - 1, Math.max(0, cell)));
+  return (value) => {
+    const exact = (value / unit - values[0]) / gap;
+    // Nothing lies between two labels.
+    const cell = extent.labels ? Math.round(exact) : exact;
+    return [held(Math.floor(cell)), held(Math.ceil(cell)), cell - Math.floor(cell)];
+  };
+}
+
+/**
+ * Reads the grid's value at a place, blended from the four nearest cells.
+ * @param {Extent[]} extents
+ * @param {DensityGrid} grid
+ * @returns {(place: number[]) => number}
+ */
+export function gridReader([across, up], { x, y, log_density: cells }) {
+  const [findColumns, findRows] = [cellFinder(across, x), cellFinder(up, y)];
+  return (place) => {
+    const [left, right, rightward] = findColumns(place[0]);
+    const [below, above, upward] = findRows(place[1]);
+    const lower = cells[below][left] + rightward * (cells[below][right] - cells[below][left]);
+    const upper = cells[above][left] + rightward * (cells[above][right] - cells[above][left]);
+    return lower + upward * (upper - lower);
+  };
 }
 
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {Area} area
- * @param {{lift(x: number, y: number): number[], outline(): Path2D}} map
+ * @param {Framing} map
+ * @param {Extent[]} extents
  * @param {DensityGrid} grid
  */
-export function drawHeat(pen, area, map, grid) {
+export function drawHeat(pen, area, map, extents, grid) {
+  if (!map.lift) return;
+  const valueAt = gridReader(extents, grid);
   const step = Math.max(1, Math.sqrt((area.width * area.height) / MOST_PIXELS));
-  const [width, height] = [Math.ceil(area.width / step), Math.ceil(area.height / step)];
+  const [width, height] = [Math.ceil(area.width / step), Math.ceil((area.top + area.height) / step)];
   const [image, palette] = [new ImageData(width, height), shades()];
   const pixels = new Uint32Array(image.data.buffer);
   for (let i = 0; i < pixels.length; i++) {
-    const value = valueAt(grid, map.lift(((i % width) + 0.5) * step, (Math.floor(i / width) + 0.5) * step));
+    const value = valueAt(map.lift(((i % width) + 0.5) * step, (Math.floor(i / width) + 0.5) * step));
     pixels[i] = palette[Math.min(SHADES - 1, Math.max(0, Math.floor((SHADES * (value - grid.low)) / (grid.high - grid.low))))];
   }
   const layer = make("canvas", { width, height });
@@ -81,10 +104,10 @@ export function drawLegend(pen, area, grid, title) {
   drawScale(pen, bar);
   Object.assign(pen, { fillStyle: colour("faint"), strokeStyle: colour("rule"), font: font(11), textAlign: "center" });
   pen.strokeRect(bar.left, bar.top, bar.width, bar.height);
-  pen.fillText(title, area.width / 2, bar.top - 6);
-  for (const value of ticks(grid, 6)) {
+  pen.fillText(title, area.width / 2, bar.top - 6, area.width - 12);
+  for (const { value, text } of ticksOn(grid, 6)) {
     const x = bar.left + (width * (value - grid.low)) / (grid.high - grid.low);
     pen.fillRect(x - 0.5, bar.top + bar.height, 1, 3);
-    pen.fillText(signed(value), x, bar.top + bar.height + 15);
+    pen.fillText(text, x, bar.top + bar.height + 15);
   }
 }

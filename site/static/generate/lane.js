@@ -13,7 +13,15 @@ import { viewpoint } from "./viewpoint.js";
 /** @typedef {Samples & {seconds: number, frames: SampleFrame[]}} Run */
 
 /** @type {Record<string, string | undefined>} */
-const TITLES = { tube: "The tube sampler", ddpm: "DDPM", ode: "The probability flow", plain: "The plain prior", masked: "A column at a time" };
+const TITLES = {
+  tube: "The tube sampler",
+  ddpm: "DDPM",
+  mixture: "The flow from the mixture",
+  ode: "The probability flow",
+  sde: "The SDE",
+  plain: "The plain prior",
+  masked: "A column at a time",
+};
 
 /** @param {number} seconds */
 export function formatTime(seconds) {
@@ -24,7 +32,6 @@ export function formatTime(seconds) {
 export class Lane {
   #host;
   #leads;
-  #onChange;
   #redraw;
   #showPlaying;
   #playback = new Playback(() => this.#showMoment());
@@ -43,7 +50,6 @@ export class Lane {
     host.append(find("#generate-lane", HTMLTemplateElement).content.cloneNode(true));
     this.#host = host;
     this.#leads = leads;
-    this.#onChange = onChange;
     this.#redraw = viewpoint.attach(find("canvas", HTMLCanvasElement, host), (pen, area) => {
       const { moment, length } = this.#playback;
       if (this.#frames.length > 0) drawSamples(pen, area, this.#frames.map(({ particles }) => particles), moment, length);
@@ -52,29 +58,36 @@ export class Lane {
       this.#playback.playing ? this.#playback.seek(Math.round(this.#playback.moment)) : this.#playback.play(),
     );
     this.result = new Result(host, {
-      load: (order, signal) =>
-        this.#load(order, signal).catch((error) => {
-          this.#playback.seek(Infinity);
-          throw error;
-        }),
+      load: (order, signal) => this.#load(order, signal),
       show: (run) => this.#show(run),
+      describe: (run) => {
+        this.#write(".time", run ? formatTime(run.seconds) : "…");
+        onChange();
+      },
       name: () => `${viewpoint.model?.name}-${this.result.answer?.sampler}`,
       csv: ({ samples }) => (viewpoint.model ? sampleRows(viewpoint.model, samples) : []),
     });
   }
 
   /**
-   * @param {ModelInfo} model
+   * @param {Showing} subject
    * @param {SamplerInfo | undefined} sampler none hides the lane
-   * @param {number} seed
+   * @param {{n: number, seed: number}} fields
    * @param {Promise<unknown>} [turn]
    */
-  want(model, sampler, seed, turn) {
+  want({ model, given }, sampler, fields, turn) {
     this.#host.hidden = !sampler;
-    if (!sampler) return;
-    this.#write("h3", TITLES[sampler.name] ?? sampler.name);
-    this.#write(".calls", `${formatCount(sampler.evaluations)} ${sampler.evaluations === 1 ? "call" : "calls"}`);
-    this.result.want(trajectoriesOrder(model, { seed, sampler: sampler.name }), turn);
+    if (!sampler) return this.result.clear();
+    // Under conditions the server chooses the sampler, and says so in its answer.
+    const chosen = given.length > 0 ? undefined : sampler;
+    const order = trajectoriesOrder(model, { ...fields, ...(chosen && { sampler: chosen.name }) }, given);
+    if (this.result.want(order, turn)) this.#name(chosen);
+  }
+
+  /** @param {{name: string, evaluations: number}} [sampler] */
+  #name(sampler) {
+    this.#write("h3", sampler ? (TITLES[sampler.name] ?? sampler.name) : "Under the conditions");
+    this.#write(".calls", sampler ? `${formatCount(sampler.evaluations)} ${sampler.evaluations === 1 ? "call" : "calls"}` : "");
   }
 
   /**
@@ -90,6 +103,7 @@ export class Lane {
       if (record.type === "start") {
         const { seed, sampler, evaluations, digest, columns } = record;
         heading = { seed, sampler, evaluations, digest, columns };
+        this.#name({ name: sampler, evaluations });
         this.#begin(record.frames);
       } else if (record.type === "frame") {
         this.#take(record, heading.evaluations);
@@ -114,7 +128,7 @@ export class Lane {
   #take({ call, sigma, particles }, calls) {
     this.#frames.push({ call, sigma, particles });
     this.result.report("sampling", calls > 0 ? call / calls : 1);
-    if (this.#leads) viewpoint.frame(particles);
+    if (this.#leads) viewpoint.frame(particles, false);
     this.#playback.arrive();
   }
 
@@ -124,11 +138,8 @@ export class Lane {
       this.#frames = [];
       this.#begin(0);
       this.#playback.seek(0);
-    } else if (this.#leads) {
-      viewpoint.faceSamples();
     }
-    this.#write(".time", run ? formatTime(run.seconds) : "…");
-    this.#onChange();
+    if (this.#leads) viewpoint.frame(run?.samples ?? [], run !== undefined);
   }
 
   #showMoment() {

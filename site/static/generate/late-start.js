@@ -26,25 +26,26 @@ const showStart = slider(
 /** @type {Result<Samples>} */
 const result = new Result(host, {
   load: async (order, signal) => /** @type {Samples} */ (await fetchJson(order, signal)),
-  show(answer) {
+  show: redraw,
+  describe(answer) {
     showFacts(byId("generate-late-facts"), {
       "Noise at that step, σ": answer?.start_sigma ? formatLength(answer.start_sigma, 3) : "…",
       "Network calls, by DPM-Solver++": answer ? formatCount(answer.evaluations) : "…",
     });
-    redraw();
   },
   name: () => `${viewpoint.model?.name}-start-${settings.values.start}`,
   csv: ({ samples }) => (viewpoint.model ? sampleRows(viewpoint.model, samples) : []),
 });
 
 /**
- * @param {ModelInfo} model
+ * @param {Showing} subject
  * @param {{seed: number, start: number}} values
  * @param {Promise<unknown>} turn
  */
-export function showLateStart(model, { seed, start }, turn) {
-  host.hidden = !model.samplers.some(({ name, takes_start }) => name === SAMPLER && takes_start);
+export function showLateStart({ model, given }, { seed, start }, turn) {
+  host.hidden = given.length > 0 || !model.samplers.some(({ name, takes_start }) => name === SAMPLER && takes_start);
   showStart(STARTS.indexOf(start));
-  if (!host.hidden) result.want(samplesOrder(model, { seed, sampler: SAMPLER, start }), turn);
+  if (host.hidden) result.clear();
+  else result.want(samplesOrder(model, { seed, sampler: SAMPLER, start }), turn);
   return result.settled;
 }

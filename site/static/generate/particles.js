@@ -36,12 +36,13 @@ function leaps({ leap = Infinity }, from, to) {
  * @param {CanvasRenderingContext2D} pen
  * @param {Omit<Projection, "place">} projection
  * @param {Spot[]} spots
- * @param {{hue: Colour, size: number, strength?: number}} style
+ * @param {{hue: Colour | Colour[], size: number, strength?: number}} style with one hue for all, or one for each
  */
 export function drawDots(pen, { opaque }, spots, { hue, size, strength = 1 }) {
-  pen.fillStyle = colour(hue);
-  for (const [x, y, depth] of spots) {
+  if (typeof hue === "string") pen.fillStyle = colour(hue);
+  for (const [i, [x, y, depth]] of spots.entries()) {
     if (opaque && depth < 0) continue;
+    if (typeof hue !== "string") pen.fillStyle = colour(hue[i]);
     const nearness = Math.min(1, Math.max(-1, depth));
     pen.globalAlpha = strength * (0.62 + 0.36 * nearness);
     pen.beginPath();

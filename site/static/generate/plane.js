@@ -1,32 +1,57 @@
 // Two coordinates on ruled axes.
 
 import { colour, font } from "../shell/canvas.js";
-import { multiples, roundGap } from "../shell/drawing.js";
+import { DEGREE, turnedInto } from "./coordinates.js";
+import { goesRound } from "./framing.js";
+import { ticksOn } from "./ticks.js";
 
 const MARGIN = { left: 58, right: 18, top: 16, bottom: 42 };
+/** Labels on the upright axis take this much more room than numbers. */
+const LABEL_ROOM = 30;
 /** A shape keeps its proportions unless it is this much longer than wide, as with columns of unlike units. */
-const SLIVER = 10;
+export const SLIVER = 10;
 
-/** @implements {Projection} */
+/** @implements {Framing} */
 export class Plane {
   /**
    * @param {Area} area
    * @param {Extent} across
    * @param {Extent} up
-   * @param {"map" | "shape" | "chart"} kind a map wraps round at its edges, a shape is given room round it, and a chart is stretched
+   * @param {number} [aspect] the box's width over its height; by default it fills the area
    */
-  constructor(area, across, up, kind) {
-    const room = [area.width - MARGIN.left - MARGIN.right, area.height - MARGIN.top - MARGIN.bottom];
-    const spans = [across.high - across.low, up.high - up.low];
-    const pixels = Math.min(room[0] / spans[0], room[1] / spans[1]);
-    const proportional = kind === "shape" && Math.max(...spans) < SLIVER * Math.min(...spans);
-    this.width = kind === "map" ? spans[0] * pixels : room[0];
-    this.height = kind === "map" ? spans[1] * pixels : room[1];
-    this.left = area.left + MARGIN.left + (room[0] - this.width) / 2;
+  constructor(area, across, up, aspect) {
+    this.gutter = MARGIN.left + (up.labels || up.isTime ? LABEL_ROOM : 0);
+    const room = [area.width - this.gutter - MARGIN.right, area.height - MARGIN.top - MARGIN.bottom];
+    this.width = aspect ? Math.min(room[0], room[1] * aspect) : room[0];
+    this.height = aspect ? this.width / aspect : room[1];
+    this.left = area.left + this.gutter + (room[0] - this.width) / 2;
     this.top = area.top + MARGIN.top + (room[1] - this.height) / 2;
-    this.across = proportional ? widened(across, room[0] / pixels) : across;
-    this.up = proportional ? widened(up, room[1] / pixels) : up;
-    this.leap = kind === "map" ? Math.min(this.width, this.height) / 2 : Infinity;
+    this.across = across;
+    this.up = up;
+    this.leap = Math.min(halfTurn(across) * this.width, halfTurn(up) * this.height);
+  }
+
+  /**
+   * Longitudes and latitudes, in the proportions that the middle of the map has on the ground.
+   * @param {Area} area
+   * @param {Extent} across
+   * @param {Extent} up
+   */
+  static map(area, across, up) {
+    const parallel = goesRound(across) ? 1 : Math.cos(((up.low + up.high) / 2) * DEGREE);
+    return new Plane(area, across, up, (parallel * (across.high - across.low)) / (up.high - up.low));
+  }
+
+  /**
+   * Two coordinates of one unit, of which one is given room so that the shape keeps its proportions.
+   * @param {Area} area
+   * @param {Extent} across
+   * @param {Extent} up
+   */
+  static shape(area, across, up) {
+    const { width, height } = new Plane(area, across, up);
+    const pixels = Math.min(width / (across.high - across.low), height / (up.high - up.low));
+    return new Plane(area, widened(across, width / pixels), widened(up, height / pixels));
   }
 
   /**
@@ -34,8 +59,7 @@ export class Plane {
    * @returns {[number, number, number]}
    */
   place([x, y]) {
-    const { across, up } = this;
-    return [this.left + (this.width * (x - across.low)) / (across.high - across.low), this.top + (this.height * (up.high - y)) / (up.high - up.low), 0.5];
+    return [this.left + this.width * shareOf(this.across, x), this.top + this.height * (1 - shareOf(this.up, y)), 0.5];
   }
 
   /**
@@ -45,7 +69,10 @@ export class Plane {
    */
   lift(x, y) {
     const { across, up } = this;
-    return [across.low + ((across.high - across.low) * (x - this.left)) / this.width, up.high - ((up.high - up.low) * (y - this.top)) / this.height];
+    return [
+      across.low + ((across.high - across.low) * (x - this.left)) / this.width,
+      up.high - ((up.high - up.low) * (y - this.top)) / this.height,
+    ];
   }
 
   outline() {
@@ -59,50 +86,52 @@ export class Plane {
     const [path, bottom] = [this.outline(), this.top + this.height];
     pen.save();
     Object.assign(pen, { fillStyle: colour("faint"), font: font(11), textAlign: "right", textBaseline: "middle" });
-    for (const value of ticks(this.up, this.height / 45)) {
+    for (const { value, text } of ticksOn(this.up, this.height / (this.up.labels ? 14 : 45))) {
       const y = this.place([0, value])[1];
       path.rect(this.left, y, this.width, 0);
-      pen.fillText(signed(value), this.left - 6, y, MARGIN.left - 26);
+      pen.fillText(text, this.left - 6, y, this.gutter - 26);
     }
     pen.textAlign = "center";
-    for (const value of ticks(this.across, this.width / 60)) {
+    const ticks = ticksOn(this.across, this.width / (this.across.labels ? 36 : 60));
+    for (const { value, text } of ticks) {
       const x = this.place([value, 0])[0];
       path.rect(x, this.top, 0, this.height);
-      pen.fillText(signed(value), x, bottom + 12);
+      pen.fillText(text, x, bottom + 12, this.width / ticks.length);
     }
     pen.fillText(this.across.name, this.left + this.width / 2, bottom + 29, this.width);
     pen.save();
-    pen.translate(this.left - MARGIN.left + 13, this.top + this.height / 2);
+    pen.translate(this.left - this.gutter + 13, this.top + this.height / 2);
     pen.rotate(-Math.PI / 2);
     pen.fillText(this.up.name, 0, 0, this.height);
     pen.restore();
-    Object.assign(pen, { strokeStyle: colour("faint"), lineWidth: 0.75, globalAlpha: 0.3 });
+    Object.assign(pen, { strokeStyle: colour("faint"), lineWidth: 0.6, globalAlpha: 0.2 });
     pen.stroke(path);
     pen.restore();
   }
 }
 
 /**
+ * How far along an extent a value lies, from 0 to 1.
+ * @param {Extent} extent
+ * @param {number} value
+ */
+export function shareOf(extent, value) {
+  return (turnedInto(value, extent.turn, extent) - extent.low) / (extent.high - extent.low);
+}
+
+/**
+ * Half a turn of an angle, as a share of its extent.
+ * @param {Extent} extent
+ */
+function halfTurn({ low, high, turn }) {
+  return turn ? (turn.high - turn.low) / 2 / (high - low) : Infinity;
+}
+
+/**
  * @param {Extent} extent
  * @param {number} span
  */
-function widened({ name, low, high }, span) {
-  return { name, low: (low + high - span) / 2, high: (low + high + span) / 2 };
-}
-
-/**
- * Round values in a range.
- * @param {{low: number, high: number}} range
- * @param {number} most
- */
-export function ticks({ low, high }, most) {
-  return multiples(low, high, roundGap((high - low) / Math.max(most, 2)));
-}
-
-/**
- * Writes a number with a true minus sign.
- * @param {number} value
- */
-export function signed(value, digits = 12) {
-  return String(Number(value.toPrecision(digits))).replace("-", "−");
+function widened(extent, span) {
+  const middle = (extent.low + extent.high) / 2;
+  return { ...extent, low: middle - span / 2, high: middle + span / 2 };
 }

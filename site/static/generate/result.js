@@ -4,12 +4,15 @@ import { tubular } from "../shell/command.js";
 import { commandLine, progressBar, segmented } from "../shell/controls.js";
 import { exportButtons } from "../shell/export.js";
 import { find, make, messageOf } from "../shell/page.js";
-import { askForToken } from "./connection.js";
+import { askForToken, recover } from "./connection.js";
 import { curlLine } from "./orders.js";
-import { NeedsToken } from "./request.js";
+import { NeedsToken, Passing, pause, restLeft } from "./request.js";
+import { reactions } from "./settings.js";
 
 /** The least time between two of a result's requests, however fast a slider moves. */
 const REQUEST_GAP_MS = 250;
+/** A request that fails this often in a row, though the server answers others, is left to the visitor. */
+const MOST_RETRIES = 5;
 
 /** @type {Result<unknown>[]} */
 const results = [];
@@ -29,17 +32,19 @@ export class Result {
   #host;
   #load;
   #show;
+  #describe;
   #progress;
   #showCurl;
   #showTubular;
   #exports = make("div");
   #problem = make("p", { className: "problem", role: "alert" });
-  #retry = make("button", { type: "button", className: "small", onclick: () => this.#start() }, "Try again");
+  #retry = make("button", { type: "button", className: "small", onclick: () => this.#tryAgain() }, "Try again");
   #controller = new AbortController();
   #sentAt = -Infinity;
+  #failures = 0;
   /** @type {Order | undefined} */
   #order;
-  /** @type {Answer | undefined} The last whole answer. */
+  /** @type {Answer | undefined} The last whole answer, whose picture stays until the next has come. */
   answer;
   /** Resolves when the newest request has ended, in whatever way. */
   settled = Promise.resolve();
@@ -49,13 +54,15 @@ export class Result {
    * @param {object} kind
    * @param {(order: Order, signal: AbortSignal) => Promise<Answer>} kind.load
    * @param {(answer: Answer | undefined) => void} kind.show
+   * @param {(current: Answer | undefined) => void} [kind.describe] writes the numbers, which never outlast their settings
    * @param {() => string} kind.name of the exported files
    * @param {(answer: Answer) => Iterable<(string | number | null)[]>} kind.csv
    */
-  constructor(host, { load, show, name, csv }) {
+  constructor(host, { load, show, describe, name, csv }) {
     this.#host = host;
     this.#load = load;
     this.#show = show;
+    this.#describe = describe;
     const [working, programs] = [make("div"), make("div")];
     const [curl, local] = [make("div", { className: "curl" }), make("div", { className: "tubular", hidden: true })];
     segmented(programs, "The command to show", { curl: "curl", tubular: "tubular" }, (program) => {
@@ -76,15 +83,27 @@ export class Result {
     results.push(/** @type {Result<unknown>} */ (this));
   }
 
+  /** The answer, if it is that of the settings in sight. */
+  get current() {
+    return this.#host.dataset.state === "done" ? this.answer : undefined;
+  }
+
   /**
-   * Asks for this order in place of any other, unless it is the one in hand.
+   * Asks for this order in place of any other, unless it is the one in hand, and reports whether it did.
    * @param {Order} order
    * @param {Promise<unknown>} [turn] is waited for first
    */
   want(order, turn) {
-    if (JSON.stringify(order) === JSON.stringify(this.#order)) return;
+    if (JSON.stringify(order) === JSON.stringify(this.#order)) return false;
     this.#order = order;
-    this.#start(turn);
+    this.#controller.abort();
+    this.#controller = new AbortController();
+    this.#showCurl(curlLine(order));
+    this.#showTubular(tubular(...order.command));
+    this.#enter("waiting");
+    this.report(restLeft() > 0 ? "waiting, as the server asked" : "waiting for its turn");
+    this.settled = this.#run(order, this.#controller.signal, turn);
+    return true;
   }
 
   /**
@@ -104,20 +123,17 @@ export class Result {
   clear() {
     this.#controller.abort();
     this.#order = this.answer = undefined;
+    this.#failures = 0;
     delete this.#host.dataset.state;
     this.#show(undefined);
+    this.#describe?.(undefined);
   }
 
-  /** @param {Promise<unknown>} [turn] */
-  #start(turn) {
-    if (!this.#order) return;
-    this.#controller.abort();
-    this.#controller = new AbortController();
-    this.#showCurl(curlLine(this.#order));
-    this.#showTubular(tubular(...this.#order.command));
-    this.#enter("waiting");
-    this.report("waiting for its turn");
-    this.settled = this.#run(this.#order, this.#controller.signal, turn);
+  /** Rendering also asks again for every other result that the server's absence cost. */
+  #tryAgain() {
+    this.#order = undefined;
+    this.#failures = 0;
+    reactions.render();
   }
 
   /**
@@ -128,7 +144,7 @@ export class Result {
   async #run(order, signal, turn) {
     try {
       await turn;
-      await new Promise((resolve) => setTimeout(resolve, this.#sentAt + REQUEST_GAP_MS - performance.now()));
+      await pause(Math.max(this.#sentAt + REQUEST_GAP_MS - performance.now(), restLeft()));
       signal.throwIfAborted();
       this.#sentAt = performance.now();
       this.#host.dataset.state = "working";
@@ -136,6 +152,7 @@ export class Result {
       const answer = await this.#load(order, signal);
       signal.throwIfAborted();
       this.answer = answer;
+      this.#failures = 0;
       this.#show(answer);
       this.#enter("done");
     } catch (error) {
@@ -145,9 +162,37 @@ export class Result {
 
   /** @param {unknown} error */
   #fail(error) {
+    if (error instanceof Passing) {
+      this.#failures++;
+      const retries = this.#failures <= MOST_RETRIES;
+      if (retries) recover(this.#failures);
+      // Those that wait for their turn would only meet the same.
+      const stalled = results.filter((result) => result === this || result.#host.dataset.state === "waiting");
+      for (const result of stalled) result.#stall(retries ? `${error.message} This page will try again.` : error.message);
+      return;
+    }
+    this.#stop(messageOf(error));
+    if (error instanceof NeedsToken) {
+      this.#order = undefined;
+      askForToken();
+    }
+  }
+
+  /**
+   * Fails until the result is next wanted.
+   * @param {string} problem
+   */
+  #stall(problem) {
+    this.#order = undefined;
+    this.#stop(problem);
+  }
+
+  /** @param {string} problem */
+  #stop(problem) {
     this.#controller.abort();
-    this.#enter("failed", messageOf(error));
-    if (error instanceof NeedsToken) askForToken();
+    this.answer = undefined;
+    this.#show(undefined);
+    this.#enter("failed", problem);
   }
 
   /** @param {"waiting" | "done" | "failed"} state */
@@ -156,6 +201,7 @@ export class Result {
     this.#problem.textContent = problem;
     this.#retry.hidden = state !== "failed";
     this.#progress.hide();
+    this.#describe?.(this.current);
     // Until then the picture is not the one that the commands give.
     for (const button of this.#exports.querySelectorAll("button")) button.disabled = state !== "done";
   }

@@ -13,6 +13,12 @@ const schema = {
   pair: integer(0),
   /** The columns in the picture, counted from 1, such as 1,2,5. */
   columns: text(),
+  /** The column of labels that colours the dots, counted from 1, or none. */
+  colour: text(),
+  /** The conditions, as the API's JSON. */
+  given: text("", 20_000),
+  /** Whether a curved model's SDE runs beside its own sampler. */
+  slow: choice(["hidden", "shown"]),
   sphere: choice(["globe", "map"]),
   dots: choice(["shown", "hidden"]),
 };

@@ -1,28 +1,43 @@
 // How the chosen model's points are looked at. All pictures share one viewpoint, so that they turn together and compare.
 
 import { onTurn, surface } from "../shell/canvas.js";
-import { cellReader, columnNames, DEGREE, isAngular, isGlobe, mapReader } from "./coordinates.js";
+import { outlinesIn } from "./coasts.js";
+import { axesOf, columnNames, DEGREE, isBareSphere, isPlace, labelReader, typeOf } from "./coordinates.js";
+import { frameGrid, framePoints, goesRound } from "./framing.js";
 import { Globe } from "./globe.js";
-import { Plane } from "./plane.js";
+import { Plane, SLIVER } from "./plane.js";
 import { Solid } from "./solid.js";
 
-/** The share of the samples, at each end of a coordinate, that may fall outside the picture. */
-const STRAYS = 0.002;
+/** The names of a point cloud's coordinates, which share one unit. */
+const COORDINATE = /^([xyz]|(x|z|dim|pc)_?\d+)$/i;
 
 class Viewpoint {
   /** @type {ModelInfo | undefined} */
   model;
-  /** @type {"images" | "globe" | "plane" | "solid"} */
+  /** @type {"images" | "globe" | "cap" | "plane" | "solid"} */
   kind = "images";
-  /** @type {Table} The samples that the pictures are framed on. */
+  /** @type {Table} The samples that the pictures are framed on, unless there is a density. */
   samples = [];
-  /** @type {(sample: number[], index: number) => number[]} A sample's coordinates in the picture. */
-  read = (sample) => sample;
-  turn = { yaw: 0, pitch: 0 };
-  /** @type {string[]} */
-  #names = [];
   /** @type {Extent[]} */
-  #extents = [];
+  extents = [];
+  /** @type {Outline[]} */
+  outlines = [];
+  /** @type {{name: string, labels: string[], read: (sample: number[]) => number} | undefined} The column that colours the dots. */
+  groups;
+  /** Whether the axes are a longitude and a latitude. */
+  onSphere = false;
+  /** Whether all of that sphere is in the frame. */
+  isWorld = false;
+  turn = { yaw: 0, pitch: 0 };
+  onFrame = () => {};
+  /** @type {ColumnAxis[]} */
+  #axes = [];
+  /** @type {Look} */
+  #look = { columns: [], flat: false };
+  /** @type {DensityGrid | undefined} */
+  #grid;
+  #settled = false;
+  #outlined = "";
   /** @type {Map<HTMLCanvasElement, () => void>} */
   #redraws = new Map();
 
@@ -42,62 +57,120 @@ class Viewpoint {
   }
 
   /**
-   * @param {ModelInfo} model
-   * @param {number[]} columns two or three to show, counted from 0
-   * @param {boolean} flat whether a sphere is shown as a map
+   * A sample's coordinates in the picture.
+   * @param {number[]} sample
+   * @param {number} index
    */
-  look(model, columns, flat) {
-    if (model !== this.model) {
-      this.samples = [];
-      this.turn = isGlobe(model) ? { yaw: -135 * DEGREE, pitch: 15 * DEGREE } : { yaw: 0.5, pitch: 0.75 };
+  read = (sample, index) => this.#axes.map((axis) => axis.read(sample, index));
+
+  /**
+   * @param {ModelInfo} model
+   * @param {Look} look
+   */
+  look(model, look) {
+    const { columns, colour } = look;
+    const onSphere = isBareSphere(model) || isPlace(model, columns);
+    if (model !== this.model) this.samples = [];
+    if (model !== this.model || onSphere !== this.onSphere) {
+      this.turn = onSphere ? { yaw: -135 * DEGREE, pitch: 15 * DEGREE } : { yaw: 0.5, pitch: 0.75 };
     }
+    if (model !== this.model || String(columns) !== String(this.#look.columns)) this.#grid = undefined;
     this.model = model;
-    if (isGlobe(model)) {
-      [this.kind, this.read, this.#names] = [flat ? "plane" : "globe", mapReader(model), ["longitude (°)", "latitude (°)"]];
-    } else if (columns.length < 2) {
-      const [column = 0] = columns;
-      const cell = cellReader(model, column);
-      [this.kind, this.read, this.#names] = ["plane", (sample, index) => [cell(sample), index + 1], [columnNames(model)[column], "sample"]];
-    } else {
-      const names = columnNames(model);
-      this.kind = model.image ? "images" : columns.length === 3 ? "solid" : "plane";
-      const cells = columns.map((column) => cellReader(model, column));
-      this.read = (sample) => cells.map((cell) => cell(sample));
-      this.#names = columns.map((column) => names[column]);
-    }
-    const turnable = this.kind === "globe" || this.kind === "solid";
-    for (const canvas of this.#redraws.keys()) canvas.tabIndex = canvas.classList.toggle("turnable", turnable) ? 0 : -1;
-    this.frame(this.samples);
+    this.onSphere = onSphere;
+    this.#look = look;
+    this.#axes = model.image ? [] : axesOf(model, columns);
+    this.groups = colour === undefined ? undefined : groupsOf(model, colour);
+    this.#frame();
   }
 
-  /** @param {Table} samples */
-  frame(samples) {
+  /**
+   * @param {Table} samples
+   * @param {boolean} settled whether they have come to rest
+   */
+  frame(samples, settled) {
     this.samples = samples;
-    const points = this.kind === "images" ? [] : samples.map(this.read);
-    this.#extents = this.#names.map((name, i) => ({ name, ...range(points.map((point) => point[i])) }));
+    this.#settled = settled;
+    this.#frame();
+    if (settled) this.#faceSamples();
+  }
+
+  /**
+   * Has every picture take the axes of a density, or with none, those of the samples again.
+   * @param {DensityGrid | undefined} grid
+   */
+  frameDensity(grid) {
+    this.#grid = grid;
+    this.#frame();
+  }
+
+  get framedByDensity() {
+    return this.#grid !== undefined;
+  }
+
+  /**
+   * @param {Area} area
+   * @returns {Framing}
+   */
+  project(area) {
+    const [across, up] = this.extents;
+    if (this.kind === "globe") return new Globe(area, this.turn);
+    if (this.kind === "cap") return new Globe(area, { yaw: 0, pitch: Math.sign(up.low) * 90 * DEGREE }, up.high - up.low);
+    if (this.kind === "solid") return new Solid(area, this.extents, this.turn, this.#unlikeUnits());
+    if (this.onSphere) return Plane.map(area, across, up);
+    if (goesRound(across) && goesRound(up)) return new Plane(area, across, up, 1);
+    const isShape = !this.#grid && this.model?.dimension !== 1 && !across.turn && !up.turn && !this.#unlikeUnits();
+    return isShape ? Plane.shape(area, across, up) : new Plane(area, across, up);
+  }
+
+  /** Whether each axis needs a scale of its own. A flat shape whose columns are named as coordinates stays flat. */
+  #unlikeUnits() {
+    const [widest, next, ...rest] = this.extents.map(({ low, high }) => high - low).sort((a, b) => b - a);
+    const named = this.extents.some(({ name }) => !COORDINATE.test(name));
+    return Boolean(this.model?.types) || widest > SLIVER * Math.min(next, ...(named ? rest : []));
+  }
+
+  #frame() {
+    const points = this.samples.map(this.read);
+    this.extents = this.#grid ? frameGrid(this.#axes, this.#grid) : framePoints(this.#axes, points, this.onSphere);
+    this.isWorld = this.onSphere && goesRound(this.extents[0]) && !isCap(this.extents[1]);
+    this.kind = this.#chooseKind();
+    const turnable = this.kind === "globe" || this.kind === "solid";
+    for (const canvas of this.#redraws.keys()) canvas.tabIndex = canvas.classList.toggle("turnable", turnable) ? 0 : -1;
+    void this.#outline();
+    this.onFrame();
+    this.#redraw();
+  }
+
+  #chooseKind() {
+    if (this.extents.length === 0) return "images";
+    if (this.extents.length === 3) return "solid";
+    if (this.isWorld) return this.#look.flat ? "plane" : "globe";
+    return this.onSphere && goesRound(this.extents[0]) ? "cap" : "plane";
+  }
+
+  /** Particles on their way change the frame all the time, so outlines wait until they rest. */
+  async #outline() {
+    const onEarth = this.model !== undefined && isPlace(this.model, this.#look.columns);
+    const framed = this.#grid !== undefined || (this.#settled && this.samples.length > 0);
+    const wanted = onEarth && (framed || this.isWorld) ? String(this.extents.flatMap(({ low, high }) => [low, high])) : "";
+    if (wanted === this.#outlined) return;
+    this.#outlined = wanted;
+    this.outlines = [];
+    const outlines = wanted ? await outlinesIn(this.extents) : [];
+    if (wanted !== this.#outlined) return;
+    this.outlines = outlines;
+    // Where they could not be fetched, the next frame tries again.
+    if (outlines.length === 0) this.#outlined = "";
     this.#redraw();
   }
 
   /** Turns a globe to its samples, if nearly all lie out of sight. */
-  faceSamples() {
+  #faceSamples() {
     if (this.kind !== "globe") return;
     const globe = new Globe({ left: 0, top: 0, width: 1, height: 1 }, this.turn);
     const places = this.samples.map(this.read);
     const hidden = places.filter((place) => globe.place(place)[2] < 0.3);
     if (hidden.length > 0.8 * places.length) this.turn = { yaw: -hidden[0][0] * DEGREE, pitch: hidden[0][1] * DEGREE };
-    this.#redraw();
-  }
-
-  /** @param {Area} area */
-  project(area) {
-    if (this.kind === "globe") return new Globe(area, this.turn);
-    if (this.kind === "solid") return new Solid(area, this.#extents, this.turn);
-    const [model, [across, up]] = [this.model, this.#extents];
-    if (!model || model.dimension === 1 || model.types) return new Plane(area, across, up, "chart");
-    if (!isGlobe(model)) return new Plane(area, across, up, isAngular(model) ? "map" : "shape");
-    // Places in one region get a close-up.
-    if (across.high - across.low < 180) return new Plane(area, across, up, "shape");
-    return new Plane(area, { ...across, low: -180, high: 180 }, { ...up, low: -90, high: 90 }, "map");
   }
 
   #redraw() {
@@ -106,15 +179,19 @@ class Viewpoint {
 }
 
 /**
- * A range that holds nearly all of some values, with a margin. It is never empty.
- * @param {number[]} values
+ * Whether some latitudes reach a pole, and keep to its side of the equator.
+ * @param {Interval} latitudes
  */
-function range(values) {
-  const sorted = Float64Array.from(values).sort();
-  const strays = Math.floor(STRAYS * sorted.length);
-  const [low, high] = [sorted.at(strays) ?? 0, sorted.at(-1 - strays) ?? 0];
-  const margin = Math.max(0.04 * (high - low), 1e-9 * Math.abs(high)) || 1;
-  return { low: low - margin, high: high + margin };
+function isCap({ low, high }) {
+  return low * high > 0 && Math.max(-low, high) > 89.999;
+}
+
+/**
+ * @param {ModelInfo} model
+ * @param {number} column
+ */
+function groupsOf(model, column) {
+  return { name: columnNames(model)[column], labels: typeOf(model, column).labels ?? [], read: labelReader(model, column) };
 }
 
 export const viewpoint = new Viewpoint();

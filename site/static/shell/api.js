@@ -15,13 +15,17 @@ function readAddress(text) {
 
 const declared = readAddress(find("meta[name=tubular-api]", HTMLMetaElement).content);
 const linked = readAddress(new URLSearchParams(location.search).get("api"));
-const ownAddress = declared ?? new URL(".", location.href).href;
+const ownFolder = new URL(".", location.href).href;
+const ownAddress = declared ?? ownFolder;
 
 /** The API's address, with its last slash: ?api= in the page's URL, else the tubular-api meta tag, else the page's own folder. */
 export const apiAddress = linked ?? ownAddress;
 
 /** Whether the page was told of a server. A static copy that was not asks nothing of its host until the visitor says so. */
 export const apiKnown = Boolean(linked ?? declared);
+
+/** Whether the page came from a Tubular server, whose policy lets it talk to no other. */
+export const pageIsServed = declared === ownFolder;
 
 /** Whether a link chose the address, which the visitor should then be shown before giving a token. */
 export const apiFromLink = apiAddress !== ownAddress;
