@@ -140,7 +140,9 @@ func (p page) mustLieOnDensity() {
 		const scene = viewpoint.project({ left: 0, top: 8, width: canvas.width, height: canvas.height - 58 });
 		const spots = viewpoint.samples.map((sample, i) => scene.place(viewpoint.read(sample, i)));
 		const [x, y] = [0, 1].map((axis) => spots.map((spot) => spot[axis]).sort((a, b) => a - b)[spots.length >> 1]);
-		const [red, green, blue] = canvas.getContext("2d").getImageData(x, y, 1, 1).data;
+		const copy = canvas.cloneNode().getContext("2d");
+		copy.drawImage(canvas, 0, 0);
+		const [red, green, blue] = copy.getImageData(x, y, 1, 1).data;
 		return blue > red + 20 ? "strong" : [red, green, blue];
 	}`))
 	if colour != "strong" {

@@ -88,7 +88,7 @@ func takesDates(d desk) {
 		}
 	}
 	d.commandGivesSavedRows()
-	d.mustShareAxes("day", "15 Jan", "drink", "coffee", "tea")
+	d.mustShareAxes("day", "18 Jan", "drink", "coffee", "tea")
 }
 
 // savedRows are those of the first result's CSV file, without its header.

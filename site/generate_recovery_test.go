@@ -54,6 +54,14 @@ func TestGenerateThroughAServersTroubles(t *testing.T) {
 		d.commandsRepeat("density")
 	})
 	d.step("a frozen server", func(d desk) { noticesSilence(d, address, server) })
+	d.step("a slow answer", func(d desk) { waitsForALiveServer(d, address, server) })
+	d.step("a server that comes back", func(d desk) {
+		address.set(dropConnection)
+		d.press("#generate-clear", kb.Enter)
+		d.untilBothSay("does not answer")
+		address.set(server)
+		d.mustRecover()
+	})
 	d.step("Retry-After", func(d desk) { waitsAsAsked(d, address, server) })
 	d.step("the served page without its server", func(d desk) { advisesARestart(d, address, server) })
 }
@@ -71,9 +79,12 @@ func (p page) untilBothSay(words string) {
 }
 
 func noticesSilence(d desk, address *stage, server http.HandlerFunc) {
+	looking := make(chan struct{}, 16)
 	address.set(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "/sample") {
 			sendStream(w, streamStart)
+		} else if r.URL.Path == "/v1/models" {
+			looking <- struct{}{}
 		}
 		freeze(w, r)
 	})
@@ -86,17 +97,35 @@ func noticesSilence(d desk, address *stage, server http.HandlerFunc) {
 	}
 	d.screenshot("generate-frozen")
 
-	// The look for the server that is now under way gets no answer either, and must end too.
-	looking := make(chan struct{}, 1)
-	address.set(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/v1/models" {
-			address.set(server)
-			looking <- struct{}{}
-		}
-		freeze(w, r)
-	})
+	// The page's first look for the server gets no answer either, and must end too.
 	<-looking
+	address.set(server)
 	d.mustRecover()
+}
+
+// waitsForALiveServer holds the density back for four of the page's checks, which is longer than a silence may last.
+func waitsForALiveServer(d desk, address *stage, server http.HandlerFunc) {
+	var grids atomic.Int64
+	checks := make(chan struct{}, 64)
+	address.set(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodHead {
+			checks <- struct{}{}
+		}
+		if strings.HasSuffix(r.URL.Path, "/density-grid") && grids.Add(1) == 1 {
+			for range 4 {
+				select {
+				case <-checks:
+				case <-d.Context().Done():
+				}
+			}
+		}
+		server(w, r)
+	})
+	d.press(`#generate-fields [aria-label="wind to"]`, "0.9"+kb.Enter)
+	d.mustHaveResults("own", "density")
+	if grids.Load() != 1 {
+		d.Errorf("the density was asked for %d times", grids.Load())
+	}
 }
 
 func waitsAsAsked(d desk, address *stage, server http.HandlerFunc) {
@@ -114,9 +143,11 @@ func waitsAsAsked(d desk, address *stage, server http.HandlerFunc) {
 		}
 		server(w, r)
 	})
-	d.press("#generate-clear", kb.Enter)
-	d.until(`document.querySelector("#generate-own").dataset.state !== "done" && performance.getEntriesByType("resource").some((r) => r.responseStatus === 503)`)
-	d.value(tryAgain)
+	d.value(`new Promise((done) => {
+		const problem = document.querySelector("#generate-own .problem");
+		new MutationObserver(() => problem.textContent.includes("busy") && done()).observe(problem, { childList: true });
+		document.getElementById("generate-shuffle").click();
+	}).then(() => ` + tryAgain + `)`)
 	d.mustRecover()
 	address.set(server)
 }

@@ -217,9 +217,11 @@ func (d desk) commandsRepeat(result string) {
 // numbersInJSON returns an answer's samples, a stream's last frame, or a grid's cells as x, y and log-density.
 func (p page) numbersInJSON(content []byte) (numbers []float64) {
 	var answer struct {
-		Samples, Particles [][]float64
-		X, Y               struct{ Values []float64 }
-		LogDensity         [][]float64 `json:"log_density"`
+		// A grid has the number of its samples under that name.
+		Samples    json.RawMessage
+		Particles  [][]float64
+		X, Y       struct{ Values []float64 }
+		LogDensity [][]float64 `json:"log_density"`
 	}
 	for line := range bytes.Lines(content) {
 		p.must(json.Unmarshal(line, &answer))
@@ -229,7 +231,11 @@ func (p page) numbersInJSON(content []byte) (numbers []float64) {
 			numbers = append(numbers, answer.X.Values[i], answer.Y.Values[j], value)
 		}
 	}
-	return slices.Concat(numbers, slices.Concat(answer.Samples...), slices.Concat(answer.Particles...))
+	var samples [][]float64
+	if answer.LogDensity == nil && answer.Samples != nil {
+		p.must(json.Unmarshal(answer.Samples, &samples))
+	}
+	return slices.Concat(numbers, slices.Concat(samples...), slices.Concat(answer.Particles...))
 }
 
 func (p page) numbersInCSV(content []byte) (numbers []float64) {

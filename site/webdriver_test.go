@@ -25,9 +25,10 @@ type object = map[string]any
 type command struct{ name, path string }
 
 var (
-	navigate    = command{"WebDriver:Navigate", "url"}
-	execute     = command{"WebDriver:ExecuteScript", "execute/sync"}
-	setTimeouts = command{"WebDriver:SetTimeouts", "timeouts"}
+	navigate       = command{"WebDriver:Navigate", "url"}
+	execute        = command{"WebDriver:ExecuteScript", "execute/sync"}
+	takeScreenshot = command{"WebDriver:TakeScreenshot", "screenshot"}
+	setTimeouts    = command{"WebDriver:SetTimeouts", "timeouts"}
 )
 
 // A driver sends a command to a browser, and returns the value of its answer.
@@ -149,17 +150,21 @@ func startWebKit(t *testing.T) driver {
 	launch(t, home, environment, "WebKitWebDriver", fmt.Sprint("--port=", free.Listener.Addr().(*net.TCPAddr).Port))
 	var session struct{ SessionID string }
 	eventually(t, func() error {
-		value, err := postCommand(t, free.URL+"/session", object{"capabilities": object{}})
+		value, err := sendCommand(t, free.URL+"/session", object{"capabilities": object{}})
 		return errors.Join(err, json.Unmarshal(value, &session))
 	})
 	return func(c command, parameters object) (json.RawMessage, error) {
-		return postCommand(t, free.URL+"/session/"+session.SessionID+"/"+c.path, parameters)
+		return sendCommand(t, free.URL+"/session/"+session.SessionID+"/"+c.path, parameters)
 	}
 }
 
-func postCommand(t *testing.T, address string, parameters object) (json.RawMessage, error) {
-	body, _ := json.Marshal(parameters)
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, address, bytes.NewReader(body))
+func sendCommand(t *testing.T, address string, parameters object) (json.RawMessage, error) {
+	method, body := http.MethodGet, []byte(nil)
+	if parameters != nil {
+		method = http.MethodPost
+		body, _ = json.Marshal(parameters)
+	}
+	request, err := http.NewRequestWithContext(t.Context(), method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
