@@ -44,7 +44,7 @@ func (s *Server) describe(m models.Model) ModelInfo {
 		info.Manifold, info.Angles, info.LongitudeFirst = describeSpace(curved.Space), curved.Angles, curved.LongitudeFirst
 		info.Rotations = curved.Rotations
 	}
-	info.Place, info.Turns = describeAngles(view.ColumnsOf(m))
+	info.Places, info.Turns = describeAngles(view.ColumnsOf(m))
 	_, unmapped := view.SurfaceOf(m)
 	info.Surface = unmapped == nil
 	if coder, ok := m.(models.Coder); ok {
@@ -67,16 +67,16 @@ func (s *Server) describe(m models.Model) ModelInfo {
 	return info
 }
 
-func describeAngles(columns view.Columns) (place *Place, turns []Turn) {
-	if longitude, latitude, ok := columns.Place(); ok {
-		place = &Place{longitude, latitude}
+func describeAngles(columns view.Columns) (places []Place, turns []Turn) {
+	for _, pair := range columns.Places() {
+		places = append(places, Place{pair[0], pair[1]})
 	}
 	for column := range columns.Dimension {
 		if low, high, ok := columns.Turn(column); ok {
 			turns = append(turns, Turn{column, low, high})
 		}
 	}
-	return place, turns
+	return places, turns
 }
 
 func describeSpace(s space.Space) *Space {

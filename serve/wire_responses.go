@@ -179,7 +179,7 @@ type ModelInfo struct {
 	Angles         space.Angles         `json:"angles,omitempty" enum:"latlon,degrees,radians"`
 	LongitudeFirst []int                `json:"longitude_first,omitempty" doc:"The columns, from 0, that hold a longitude ahead of its latitude."`
 	Rotations      []space.RotationForm `json:"rotations,omitempty" doc:"How each so3 factor is written: a quaternion's order such as wxyz, a matrix by rows or columns, or quaternion (xyzw) and matrix (by rows) where no names told the order."`
-	Place          *Place               `json:"place,omitempty" doc:"The columns, from 0, of the first place on the Earth, in degrees."`
+	Places         []Place              `json:"places,omitempty" doc:"The columns, from 0, of each place on the Earth, in degrees."`
 	Turns          []Turn               `json:"turns,omitempty" doc:"The columns that are angles and go round."`
 	Latent         *Space               `json:"latent,omitempty"`
 	Prior          string               `json:"prior,omitempty" enum:"ddpm,rdm" doc:"The kind of the diffusion on an autoencoder's latents."`

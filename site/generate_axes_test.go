@@ -17,6 +17,7 @@ mixture fiji --angles latlon
 mixture arctic --angles latlon
 mixture bearings --manifold t2 --angles degrees
 mixture turns --manifold t2
+mixture trips --manifold s2,s2 --angles latlon
 mixture unlike --manifold e3`
 
 func drawsAxes(d desk) {
@@ -29,6 +30,7 @@ func drawsAxes(d desk) {
 	d.write("bearings.csv", tableOf("wind,wave", func() []float64 { return []float64{within(0, 360), within(0, 360)} }))
 	d.write("turns.csv", tableOf("phi,psi", func() []float64 { return []float64{math.Mod(near(6.2, 0.2), 2*math.Pi), near(4, 0.2)} }))
 	d.write("unlike.csv", tableOf("price,kg,share", func() []float64 { return []float64{near(2e4, 5e3), near(50, 10), near(0.5, 0.1)} }))
+	d.write("trips.csv", tableOf("a,b,c,d", func() []float64 { return []float64{near(-30, 9), near(20, 9), near(50, 0.1), near(10, 0.1)} }))
 	d.shell(trainAxes)
 	d.url = d.host(d.serverOfFolder())
 	d.prefer("prefers-reduced-motion", "reduce")
@@ -47,6 +49,13 @@ func drawsAxes(d desk) {
 	d.chooseModel("arctic")
 	d.mustHaveResults("own", "density")
 	d.mustShareAxes("80°N", "90°W", "90°E")
+
+	// Every place is a map, with its longitude across.
+	d.value(`location.hash = "#generate?model=trips&columns=3,4"`)
+	d.until(ofViewpoint(`model.name === "trips"`))
+	d.mustHaveResults("own", "density")
+	d.mustShareAxes("d (°)", "10", "c (°)", "50")
+	d.mustLieOnDensity()
 
 	d.chooseModel("bearings")
 	d.mustHaveResults("own", "density")

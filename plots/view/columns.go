@@ -77,13 +77,12 @@ func (c Columns) places() (places []place) {
 	return places
 }
 
-// Place gives the columns of the first place on the Earth, if there is one.
-func (c Columns) Place() (longitude, latitude int, ok bool) {
-	places := c.places()
-	if places == nil {
-		return 0, 0, false
+// Places lists the columns of each place on the Earth: its longitude, and then its latitude.
+func (c Columns) Places() (columns [][2]int) {
+	for _, p := range c.places() {
+		columns = append(columns, [2]int{p.longitude, p.latitude})
 	}
-	return places[0].longitude, places[0].latitude, true
+	return columns
 }
 
 // Turn gives the range in which a column is written, if it is an angle that goes round.

@@ -48,7 +48,7 @@ interface ModelInfo {
   image?: ImageShape;
   manifold?: Space;
   classes?: ColumnType;
-  place?: { longitude: number; latitude: number };
+  places?: { longitude: number; latitude: number }[];
   turns?: ({ column: number } & Interval)[];
   latent?: Space;
   samplers: SamplerInfo[];

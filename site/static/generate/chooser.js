@@ -35,7 +35,7 @@ function summary(model) {
   const { image, dimension } = model;
   if (image) return `${image.width}×${image.height} ${image.channels > 1 ? "colour " : ""}images`;
   if (model.types) return dimension === 1 ? "A table of one column" : `A table of ${dimension} columns`;
-  if (model.place && dimension === 2) return "Places on Earth";
+  if (model.places && dimension === 2) return "Places on Earth";
   if (isBareSphere(model)) return "Points on a sphere";
   if (model.turns?.length === dimension) return dimension === 1 ? "One angle" : `${dimension} angles`;
   return model.manifold ? "Points on a curved space" : `Points in ${dimension}-D`;
@@ -80,7 +80,7 @@ export function chosenLook(model) {
  * @param {ModelInfo} model
  */
 function usualColumns(model) {
-  if (model.place) return [model.place.longitude, model.place.latitude];
+  if (model.places) return [model.places[0].longitude, model.places[0].latitude];
   const rank = (/** @type {number} */ column) => ["number", "time", "label"].indexOf(typeOf(model, column).type);
   const columns = Array.from({ length: model.dimension }, (_, i) => i).sort((a, b) => rank(a) - rank(b));
   return columns.slice(0, model.turns || model.types ? 2 : 3);

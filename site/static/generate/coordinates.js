@@ -7,7 +7,7 @@ export const DEGREE = Math.PI / 180;
 /** The dots of one label are spread over this share of its place on an axis, so that their number shows. */
 const JITTER = 0.6;
 /** The multiples of these fill a square evenly, so that two axes of labels do not spread their dots along a line. */
-const JITTER_STEPS = [0.7548776662, 0.5698402910, 0.4142135624];
+const JITTER_STEPS = [0.7548776662, 0.569840291, 0.4142135624];
 
 /** @param {ModelInfo} model */
 export function columnNames({ columns, types, dimension }) {
@@ -37,18 +37,18 @@ export function sampleRows(model, samples) {
  * Whether a model's samples are points of one ordinary sphere, in its own three coordinates.
  * @param {ModelInfo} model
  */
-export function isBareSphere({ manifold, place }) {
+export function isBareSphere({ manifold, places }) {
   const [factor, ...others] = manifold?.factors ?? [];
-  return !place && factor?.kind === "sphere" && factor.dimension === 2 && others.length === 0;
+  return !places && factor?.kind === "sphere" && factor.dimension === 2 && others.length === 0;
 }
 
 /**
- * Whether these columns are the longitude and the latitude of a place on the Earth, in either order.
+ * The place on the Earth whose longitude and latitude these columns are, in either order.
  * @param {ModelInfo} model
  * @param {number[]} columns
  */
-export function isPlace({ place }, columns) {
-  return place !== undefined && columns.length === 2 && columns.includes(place.longitude) && columns.includes(place.latitude);
+export function placeOf({ places = [] }, columns) {
+  return places.find(({ longitude, latitude }) => columns.length === 2 && columns.includes(longitude) && columns.includes(latitude));
 }
 
 /**
@@ -65,9 +65,8 @@ export function axesOf(model, columns) {
       { name: "latitude (°)", read: ([x, y, z]) => Math.atan2(z, Math.hypot(x, y)) / DEGREE },
     ];
   }
-  if (model.place && isPlace(model, columns)) {
-    return [{ turn: halfTurns, ...axisOf(model, model.place.longitude, 0) }, axisOf(model, model.place.latitude, 1)];
-  }
+  const place = placeOf(model, columns);
+  if (place) return [{ turn: halfTurns, ...axisOf(model, place.longitude, 0) }, axisOf(model, place.latitude, 1)];
   const axes = columns.map((column, i) => axisOf(model, column, i));
   return axes.length > 1 ? axes : [...axes, { name: "sample", read: (_, index) => index + 1 }];
 }
@@ -90,7 +89,7 @@ function axisOf(model, column, position) {
     return { name, isTime: true, read: (sample) => secondsOf(String(sample[column])) };
   }
   const turn = model.turns?.find((angle) => angle.column === column);
-  const inDegrees = turn ? !inRadians(turn) : column === model.place?.latitude || column === model.place?.longitude;
+  const inDegrees = turn ? !inRadians(turn) : model.places?.some(({ longitude, latitude }) => [longitude, latitude].includes(column));
   const unit = inDegrees && !name.includes("°") ? " (°)" : "";
   return { name: name + unit, ...(turn && { turn }), read: (sample) => sample[column] };
 }

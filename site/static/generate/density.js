@@ -52,7 +52,7 @@ const result = new Result(host, {
  * @param {Promise<unknown>} turn
  */
 export function showDensity({ model, columns, given }, values, turn) {
-  const hasDensity = model.routes.includes("density-grid") && Boolean(model.types ?? model.place ?? model.turns ?? model.surface);
+  const hasDensity = model.routes.includes("density-grid") && Boolean(model.types ?? model.places ?? model.turns ?? model.surface);
   const isPair = isBareSphere(model) || (columns.length === 2 && columns[0] !== columns[1]);
   host.hidden = !hasDensity || !isPair || columns.some((column) => fixes(given, column));
   dots.checked = values.dots === "shown";

@@ -16,7 +16,7 @@ import { viewpoint } from "./viewpoint.js";
 const TITLES = {
   tube: "The tube sampler",
   ddpm: "DDPM",
-  mixture: "The flow from the mixture",
+  mixture: "The mixture’s flow",
   ode: "The probability flow",
   sde: "The SDE",
   plain: "The plain prior",

@@ -86,13 +86,13 @@ export class Plane {
     const [path, bottom] = [this.outline(), this.top + this.height];
     pen.save();
     Object.assign(pen, { fillStyle: colour("faint"), font: font(11), textAlign: "right", textBaseline: "middle" });
-    for (const { value, text } of ticksOn(this.up, this.height / (this.up.labels ? 14 : 45))) {
+    for (const { value, text } of ticksOn(this.up, this.height / (this.up.labels ? 14 : 36))) {
       const y = this.place([0, value])[1];
       path.rect(this.left, y, this.width, 0);
       pen.fillText(text, this.left - 6, y, this.gutter - 26);
     }
     pen.textAlign = "center";
-    const ticks = ticksOn(this.across, this.width / (this.across.labels ? 36 : 60));
+    const ticks = ticksOn(this.across, this.width / (this.across.isTime ? 60 : 46));
     for (const { value, text } of ticks) {
       const x = this.place([value, 0])[0];
       path.rect(x, this.top, 0, this.height);

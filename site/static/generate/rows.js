@@ -21,7 +21,8 @@ export function showRows(model, samples) {
     make("tr", {}, ...types.map((type, column) => make("td", { className: classOf(column) }, cellText(type, samples[i]?.[column])))),
   );
   byId("generate-table").replaceChildren(make("thead", {}, make("tr", {}, ...headings)), make("tbody", {}, ...rows));
-  byId("generate-rows-count").textContent = samples.length > 0 ? `The CSV file above has all ${formatCount(samples.length)}.` : "";
+  const drawn = `The model drew these just now. The CSV file above has all ${formatCount(samples.length)}.`;
+  byId("generate-rows-count").textContent = samples.length > 0 ? drawn : "None are drawn yet.";
 }
 
 /**

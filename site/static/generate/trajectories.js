@@ -25,7 +25,7 @@ const RIVAL_ACCOUNTS = {
   plain: "The plain prior skips the diffusion, and so also lands where no data was.",
 };
 
-const GIVEN_ACCOUNT = "These samples meet the conditions above. The model was not trained again for them.";
+const GIVEN_ACCOUNT = "The same model draws under the conditions above, with no more training.";
 
 /** @type {Record<string, string | undefined>} */
 const SLOW_NAMES = { ddpm: "DDPM", sde: "The SDE" };

@@ -2,7 +2,7 @@
 
 import { onTurn, surface } from "../shell/canvas.js";
 import { outlinesIn } from "./coasts.js";
-import { axesOf, columnNames, DEGREE, isBareSphere, isPlace, labelReader, typeOf } from "./coordinates.js";
+import { axesOf, columnNames, DEGREE, isBareSphere, labelReader, placeOf, typeOf } from "./coordinates.js";
 import { frameGrid, framePoints, goesRound } from "./framing.js";
 import { Globe } from "./globe.js";
 import { Plane, SLIVER } from "./plane.js";
@@ -69,7 +69,7 @@ class Viewpoint {
    */
   look(model, look) {
     const { columns, colour } = look;
-    const onSphere = isBareSphere(model) || isPlace(model, columns);
+    const onSphere = isBareSphere(model) || placeOf(model, columns) !== undefined;
     if (model !== this.model) this.samples = [];
     if (model !== this.model || onSphere !== this.onSphere) {
       this.turn = onSphere ? { yaw: -135 * DEGREE, pitch: 15 * DEGREE } : { yaw: 0.5, pitch: 0.75 };
@@ -150,7 +150,7 @@ class Viewpoint {
 
   /** Particles on their way change the frame all the time, so outlines wait until they rest. */
   async #outline() {
-    const onEarth = this.model !== undefined && isPlace(this.model, this.#look.columns);
+    const onEarth = this.model && placeOf(this.model, this.#look.columns);
     const framed = this.#grid !== undefined || (this.#settled && this.samples.length > 0);
     const wanted = onEarth && (framed || this.isWorld) ? String(this.extents.flatMap(({ low, high }) => [low, high])) : "";
     if (wanted === this.#outlined) return;
