@@ -38,7 +38,7 @@ func drawsAxes(d desk) {
 	d.open("#generate?model=fiji")
 	d.mustHaveResults("own", "density")
 	d.until(ofViewpoint("outlines.length > 0"))
-	d.mustShareAxes("lon (°)", "175", "180", "−175", "lat (°)", "−18")
+	d.mustShareAxes("lon (°)", "178", "180", "−178", "lat (°)", "−18")
 	// Viti Levu's south coast passes 18.2°S, 178°E.
 	if d.value(ofViewpoint("outlines.some(({places}) => places.some(([x, y]) => Math.hypot(x - 178, y + 18.2) < 0.1))")) != "true" {
 		d.Error("the map has no coast of Fiji")

@@ -35,7 +35,8 @@ export class Globe {
   place([longitude, latitude]) {
     const [ring, north, east] = [Math.cos(latitude * DEGREE), Math.sin(latitude * DEGREE), longitude * DEGREE + this.yaw];
     const front = ring * Math.cos(east);
-    return [this.x + this.radius * ring * Math.sin(east), this.y - this.radius * (north * this.cos - front * this.sin), north * this.sin + front * this.cos];
+    const [right, up] = [ring * Math.sin(east), north * this.cos - front * this.sin];
+    return [this.x + this.radius * right, this.y - this.radius * up, north * this.sin + front * this.cos];
   }
 
   /**

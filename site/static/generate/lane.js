@@ -116,7 +116,8 @@ export class Lane {
 
   /** @param {number} length */
   #begin(length) {
-    const range = { label: "Progress", min: 0, max: Math.max(1, length - 1), step: 1, format: (/** @type {number} */ i) => this.#describe(i) };
+    const format = (/** @type {number} */ i) => this.#describe(i);
+    const range = { label: "Progress", min: 0, max: Math.max(1, length - 1), step: 1, format };
     this.#showSlider = slider(find(".scrub", HTMLElement, this.#host), range, (frame) => this.#playback.seek(frame));
     this.#playback.begin(length);
   }

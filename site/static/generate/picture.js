@@ -128,7 +128,6 @@ export function drawPath(pen, area, path) {
  * Draws what lies behind the points, and keeps all further drawing inside it.
  * @param {CanvasRenderingContext2D} pen
  * @param {Area} area
- * @returns {Projection}
  */
 function openScene(pen, area) {
   const projection = viewpoint.project(area);
