@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -16,6 +17,9 @@ import (
 type overview struct {
 	ctx context.Context
 	dir string
+	// pythonOnly leaves out the peers and the other interfaces, and smallOnly each feature's larger inputs.
+	pythonOnly, smallOnly bool
+	hasOrders             bool
 }
 
 // A timer does a job once, and says what that took.
@@ -23,8 +27,8 @@ type timer func() (cost, error)
 
 // A row is one feature on one input. An interface that does not offer it has no timer.
 type row struct {
-	feature, input               string
-	library, command, rest, page timer
+	feature, input                       string
+	library, command, python, rest, page timer
 	// peer is nil where no other program does the job. The Go API is then the others' baseline.
 	peer *peer
 }
@@ -40,7 +44,16 @@ type feature struct {
 	rows func(*overview) error
 }
 
-func features() []feature {
+// quickFeatures have no peer here, and take a few minutes in all.
+func quickFeatures() []feature {
+	return []feature{
+		{"dimension", dimensionRows}, {"scale", scaleRows}, {"mesh", meshRows}, {"embed", embedRows}, {"geodesic", geodesicRows},
+		{"table", tableTrainingRows}, {"conditions", conditionRows}, {"impute", imputeRows}, {"evaluate", evaluateRows},
+		{"rotations", rotationRows}, {"maps", mapRows}, {"import", importRows}, {"classes", classRows},
+	}
+}
+
+func peeredFeatures() []feature {
 	return []feature{
 		{"start", startRows}, {"read", readRows}, {"write", writeRows}, {"radius", radiusRows}, {"tube", tubeRows}, {"equation", equationRows},
 		{"distance", distanceRows}, {"curvature", curvatureRows}, {"phase", phaseRows}, {"train", trainingRows}, {"export", exportRows},
@@ -48,30 +61,68 @@ func features() []feature {
 	}
 }
 
-// benchOverview prints the rows of the named features, or of all.
-func benchOverview(ctx context.Context, names []string) error {
-	known := map[string]feature{}
-	for _, f := range features() {
-		known[f.name] = f
+// chooseFeatures takes the names of features, or of their two groups. No name means all.
+func chooseFeatures(names []string) (chosen []feature, _ error) {
+	all := slices.Concat(peeredFeatures(), quickFeatures())
+	if len(names) == 0 {
+		return all, nil
 	}
-	var chosen []feature
+	known := map[string][]feature{"peered": peeredFeatures(), "quick": quickFeatures()}
+	for _, f := range all {
+		known[f.name] = []feature{f}
+	}
 	for _, name := range names {
-		if known[name].rows == nil {
-			return fmt.Errorf("there is no feature %q; choose from %s", name, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+		if known[name] == nil {
+			return nil, fmt.Errorf("there is no feature %q; choose from %s", name, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 		}
-		chosen = append(chosen, known[name])
+		chosen = append(chosen, known[name]...)
 	}
-	if chosen == nil {
-		chosen = features()
+	return chosen, nil
+}
+
+// benchOverview prints the rows of the named features, or of all.
+func benchOverview(ctx context.Context, args []string) error {
+	o := &overview{ctx: ctx}
+	flags := flag.NewFlagSet("overview", flag.ContinueOnError)
+	flags.BoolVar(&o.pythonOnly, "python", false, "time only Python")
+	flags.BoolVar(&o.smallOnly, "small", false, "take only each feature's smallest input")
+	if err := flags.Parse(args); err != nil {
+		return err
 	}
-	dir, err := workFolder("overview")
+	chosen, err := chooseFeatures(flags.Args())
 	if err != nil {
 		return err
 	}
-	printHeader("Feature", "Input", "Peer: its work; its process", "Go API", "Command", "REST", "Browser")
+	o.dir, err = workFolder("overview")
+	if err != nil {
+		return err
+	}
+	printHeader("Feature", "Input", "Peer: its work; its process", "Go API", "Command", "Python", "REST", "Browser")
 	for _, f := range chosen {
-		if err := f.rows(&overview{ctx, dir}); err != nil {
+		if err := f.rows(o); err != nil {
 			return fmt.Errorf("%s: %w", f.name, err)
+		}
+	}
+	return nil
+}
+
+// sizes are those of a feature's inputs, the smallest first.
+func (o *overview) sizes(all ...int) []int {
+	if o.smallOnly {
+		return all[:1]
+	}
+	return all
+}
+
+// printSizes prints a row for a small input and for a large one.
+func (o *overview) printSizes(small, large int, makeRow func(n int) (row, error)) error {
+	for _, n := range o.sizes(small, large) {
+		r, err := makeRow(n)
+		if err != nil {
+			return err
+		}
+		if err := o.print(r); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -80,6 +131,12 @@ func benchOverview(ctx context.Context, names []string) error {
 // print times a row, the peer first.
 func (o *overview) print(r row) error {
 	cells := []any{r.feature, r.input, "none"}
+	if o.pythonOnly {
+		if r.python == nil {
+			return nil
+		}
+		r, cells[2] = row{feature: r.feature, input: r.input, python: r.python}, ""
+	}
 	var whole, inside float64
 	if r.peer != nil {
 		var insides []float64
@@ -94,7 +151,7 @@ func (o *overview) print(r row) error {
 		whole, inside = spent.seconds, slices.Min(insides)
 		cells[2] = fmt.Sprintf("%s: %s; %s", r.peer.name, duration(inside), duration(whole))
 	}
-	for i, measure := range []timer{r.library, r.command, r.rest, r.page} {
+	for i, measure := range []timer{r.library, r.command, r.python, r.rest, r.page} {
 		if measure == nil {
 			cells = append(cells, "")
 			continue
@@ -103,7 +160,7 @@ func (o *overview) print(r row) error {
 		if err != nil {
 			return fmt.Errorf("%s, %s: %w", r.feature, r.input, err)
 		}
-		cells = append(cells, spent.cell([]float64{inside, whole, inside, inside}[i], r.peer != nil))
+		cells = append(cells, spent.cell([]float64{inside, whole, inside, inside, inside}[i], r.peer != nil))
 		if inside == 0 {
 			whole, inside = spent.seconds, spent.seconds
 		}

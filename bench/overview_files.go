@@ -30,7 +30,7 @@ func readRows(o *overview) error {
 			library: library(func() error { return only(readCloud(path)) })})
 	}
 	for _, format := range []string{".csv", ".csv.gz", ".json", ".obj", ".off", ".ply", ".npy"} {
-		for _, n := range fileSizes {
+		for _, n := range o.sizes(fileSizes...) {
 			path, err := o.file("points"+format, normalPoints(n, 3))
 			if err := cmp.Or(err, read(format, count(n, "points"), path)); err != nil {
 				return err
@@ -40,7 +40,7 @@ func readRows(o *overview) error {
 	if err := readOtherTables(o, read); err != nil {
 		return err
 	}
-	for _, n := range []int{1000, 60_000} {
+	for _, n := range o.sizes(1000, 60_000) {
 		const unsignedBytes, side = 0x0803, 28
 		header, err := binary.Append(nil, binary.BigEndian, []uint32{unsignedBytes, uint32(n), side, side})
 		path := o.path("images.idx")
@@ -65,7 +65,7 @@ func readOtherTables(o *overview, read func(format, input, path string) error) e
 	if err := read(".csv of pixels", count(images, "images"), path); err != nil {
 		return err
 	}
-	for _, n := range fileSizes {
+	for _, n := range o.sizes(fileSizes...) {
 		path, err := o.file("points.parquet", normalPoints(n, 3))
 		if err != nil {
 			return err
@@ -80,7 +80,7 @@ func readOtherTables(o *overview, read func(format, input, path string) error) e
 
 func writeRows(o *overview) error {
 	for _, format := range []string{".csv", ".json"} {
-		for _, n := range fileSizes {
+		for _, n := range o.sizes(fileSizes...) {
 			points := normalPoints(n, 3)
 			path, err := o.file("points"+format, points)
 			if err := cmp.Or(err, o.print(row{feature: "Write " + format, input: count(n, "points"), peer: o.script("NumPy", "files.py", "write", path),

@@ -24,7 +24,7 @@ func gourd(n int, noise float64, seed uint64) cloud.Cloud {
 }
 
 func radiusRows(o *overview) error {
-	for _, n := range []int{3000, 100_000} {
+	for _, n := range o.sizes(3000, 100_000) {
 		points := gourd(n, 0, 1)
 		path, err := o.file("cloud.npy", points)
 		if err != nil {
@@ -34,6 +34,7 @@ func radiusRows(o *overview) error {
 			feature: "Radius", input: count(n, "points"), peer: o.script("SciPy", "radius.py", path, 2),
 			library: library(func() error { return only(reach.Measure(o.ctx, points, reach.Options{})) }),
 			command: o.command("radius", path), rest: o.post("/v1/radius", path), page: o.page("measure", path, map[string]any{}, "radius"),
+			python: o.python("radius(data)", array(path)),
 		}); err != nil {
 			return err
 		}
@@ -43,7 +44,7 @@ func radiusRows(o *overview) error {
 
 func tubeRows(o *overview) error {
 	data := gourd(20_000, 0, 1)
-	for _, n := range []int{1000, 100_000} {
+	for _, n := range o.sizes(1000, 100_000) {
 		queries := gourd(n, 0.1, 2)
 		dataPath, err := o.file("cloud.npy", data)
 		queriesPath, queriesErr := o.file("queries.npy", queries)
@@ -60,6 +61,7 @@ func tubeRows(o *overview) error {
 				return only(tubemetrics.OfCloud(measured).Measure(o.ctx, queries, nil))
 			}),
 			command: o.command("tube", dataPath, queriesPath),
+			python:  o.python("tube(data, queries)", array(dataPath), named("queries", queriesPath)),
 			rest:    o.post("/v1/tube", map[string]any{"data": data.Rows(), "queries": queries.Rows()}),
 		}); err != nil {
 			return err
@@ -82,6 +84,7 @@ func equationRows(o *overview) error {
 				return err
 			}),
 			command: o.command("radius", "--equation", surface.equation, fmt.Sprintf("--box=%d:%d", -half, half)),
+			python:  o.python(fmt.Sprintf("radius(equation=%q, box='%d:%d')", surface.equation, -half, half)),
 			page:    o.page("equation", "", map[string]any{"equations": equations, "low": -half, "high": half}, "radius"),
 		}); err != nil {
 			return err
@@ -91,8 +94,12 @@ func equationRows(o *overview) error {
 }
 
 func distanceRows(o *overview) error {
-	for _, n := range []int{1000, 10_000} {
+	for _, n := range o.sizes(1000, 10_000) {
 		paths := [2]string{o.path("a.npy"), o.path("b.npy")}
+		// Given no order, the peer only draws the clouds.
+		if _, err := runPeer(o.ctx, nil, "distance.py", paths[0], paths[1], "like-7", fmt.Sprint(n)); err != nil {
+			return err
+		}
 		best := &peer{"POT or SciPy", func() (whole, inside float64, err error) {
 			var times distanceTimes
 			spent, err := runPeer(o.ctx, &times, "distance.py", paths[0], paths[1], "like-7", fmt.Sprint(n), "1")
@@ -100,6 +107,7 @@ func distanceRows(o *overview) error {
 		}}
 		if err := o.print(row{
 			feature: "Wasserstein distance", input: count(n, "points in R⁷"), peer: best, command: o.command("distance", paths[0], paths[1]),
+			python: o.python("distance(data, other)", array(paths[0]), named("other", paths[1])),
 			library: library(func() error {
 				a, aErr := readCloud(paths[0])
 				b, bErr := readCloud(paths[1])
@@ -113,7 +121,7 @@ func distanceRows(o *overview) error {
 }
 
 func curvatureRows(o *overview) error {
-	for _, n := range []int{3000, 100_000} {
+	for _, n := range o.sizes(3000, 100_000) {
 		points := gourd(n, 0, 1)
 		path, err := o.file("cloud.npy", points)
 		if err != nil {
@@ -121,6 +129,7 @@ func curvatureRows(o *overview) error {
 		}
 		if err := o.print(row{
 			feature: "Sectional curvature", input: count(n, "points"), command: o.command("curvature", path, "--seed", 1),
+			python:  o.python("curvature(data, seed=1)", array(path)),
 			library: library(func() error { return only(sectional.OfCloud(o.ctx, points, 1)) }),
 		}); err != nil {
 			return err
@@ -130,7 +139,8 @@ func curvatureRows(o *overview) error {
 }
 
 func phaseRows(o *overview) error {
-	for _, size := range []struct{ points, particles int }{{3000, 200}, {100_000, 2000}} {
+	for _, k := range o.sizes(0, 1) {
+		size := []struct{ points, particles int }{{3000, 200}, {100_000, 2000}}[k]
 		points := gourd(size.points, 0, 1)
 		path, err := o.file("cloud.npy", points)
 		measured, measureErr := reach.Measure(o.ctx, points, reach.Options{})
@@ -150,6 +160,7 @@ func phaseRows(o *overview) error {
 				return only(phase.Trace(o.ctx, c.Subject, options, func(*phase.Curves) {}, func(phase.Run) {}))
 			}),
 			command: o.command("phase", path, "-n", size.particles, "--starts", "standard", "--seed", 1, "-o", o.path("phase")),
+			python:  o.python(fmt.Sprintf("phase(data, particles=%d, starts=['standard'], seed=1)", size.particles), array(path)),
 			page:    o.page("phase", path, map[string]any{"seed": 1, "particles": size.particles}, "curves"),
 		}); err != nil {
 			return err

@@ -33,7 +33,9 @@ func startRows(o *overview) error {
 	}}
 	serve := func() (cost, error) { return untilReady(func() (*server, error) { return startTubular(o.ctx, "") }) }
 	return cmp.Or(
-		o.print(row{feature: "Start-up", input: "one point of a circle", peer: python, command: o.command("shape", "circle", "-n", 1, "-o", o.path("one.csv")), page: o.page("", "", nil, "")}),
+		o.print(row{feature: "Start-up", input: "one point of a circle", peer: python, command: o.command("shape", "circle", "-n", 1, "-o", o.path("one.csv")),
+			python: o.python("shape('circle', 1)"), page: o.page("", "", nil, "")}),
+		o.print(row{feature: "Load a model", input: "doughnut", python: o.python("load('doughnut')")}),
 		o.print(row{feature: "Start-up of the server", input: "four models", peer: fastAPI, rest: serve}))
 }
 
@@ -76,16 +78,7 @@ func route(m models.Model, name string) string { return "/v1/models/" + m.Info()
 // eachSize prints a row of a model for each size.
 func (o *overview) eachSize(name string, sizes []int, makeRow func(m models.Model, n int) (row, error)) error {
 	return o.withModel(name, func(m models.Model) error {
-		for _, n := range sizes {
-			r, err := makeRow(m, n)
-			if err == nil {
-				err = o.print(r)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+		return o.printSizes(sizes[0], sizes[1], func(n int) (row, error) { return makeRow(m, n) })
 	})
 }
 
@@ -95,6 +88,7 @@ func sampleRows(o *overview) error {
 			feature: fmt.Sprintf("Sample %s (%s)", m.Info().Name, m.Info().Kind), input: count(n, "samples"),
 			library: library(func() error { return only(defaultSamples(o.ctx, m, n)) }),
 			command: o.command("sample", m.Info().Name, "-n", n, "-o", o.path("samples.npy")), rest: o.post(route(m, "sample"), map[string]int{"n": n}),
+			python: o.python(fmt.Sprintf("model.sample(%d)", n), o.model(m)),
 		}
 		if _, err := models.PhaseSubject(m); err == nil {
 			r.peer = o.script("diffusers", "sample.py", readyFolder(m.Info().Name), n, o.dir, 1, "dpmpp-karras")
@@ -110,6 +104,7 @@ func likelihoodRows(o *overview) error {
 		return func(m models.Model, n int) (row, error) {
 			rows, path, err := o.sampleFile(source, n)
 			r := row{feature: feature, input: count(n, "rows"), rest: o.post(route(m, "log-density"), path)}
+			r.python = o.python("model.log_density(data)", o.model(m), array(path))
 			if m.Schema().Curved == nil {
 				r.command, r.peer = o.command("evaluate", o.path(m.Info().Name), path), o.script("onnxruntime", "networks.py", "bound", o.path(m.Info().Name), path)
 			} else if r.command = o.command("evaluate", m.Info().Name, path, "--paths", 0); err == nil {
@@ -137,6 +132,7 @@ func networkRows(o *overview) error {
 		return row{
 			feature: "Encode", input: count(n, "images"), peer: network(m, "encode", path), library: library(func() error { return only(m.(models.Coder).Encode(images)) }),
 			command: o.command("encode", m.Info().Name, path, "-o", o.path("latents.npy")), rest: o.post(route(m, "encode"), path),
+			python: o.python("model.encode(data)", o.model(m), array(path)),
 		}, err
 	}
 	decode := func(m models.Model, n int) (row, error) {
@@ -145,12 +141,14 @@ func networkRows(o *overview) error {
 		return row{
 			feature: "Decode", input: count(n, "latents"), peer: network(m, "decode", path), library: library(func() error { return only(m.(models.Coder).Decode(latents)) }),
 			command: o.command("decode", m.Info().Name, path, "-o", o.path("images.npy")), rest: o.post(route(m, "decode"), path),
+			python: o.python("model.decode(data)", o.model(m), array(path)),
 		}, cmp.Or(err, fileErr)
 	}
 	interpolate := func(m models.Model, n int) (row, error) {
 		return row{
 			feature: "Interpolate", input: count(n, "images"),
 			command: o.command("interpolate", m.Info().Name, "-n", n, "-o", o.path("images.npy")), rest: o.post(route(m, "interpolate"), map[string]int{"n": n}),
+			python: o.python(fmt.Sprintf("model.interpolate(n=%d)", n), o.model(m)),
 		}, nil
 	}
 	score := func(m models.Model, n int) (row, error) {
@@ -158,10 +156,14 @@ func networkRows(o *overview) error {
 		return row{
 			feature: "Score", input: count(n, "points"), peer: network(m, "score", path),
 			library: library(func() error { return only(m.(models.Scorer).Score(points, 0.5)) }), rest: o.post(route(m, "score?sigma=0.5"), path),
+			python: o.python("model.score(data, 0.5)", o.model(m), array(path)),
 		}, err
 	}
 	grid := func(m models.Model, n int) (row, error) {
-		return row{feature: "Density grid", input: count(2*n*n, "cells"), rest: o.post(route(m, "density-grid"), map[string]int{"rows": n})}, nil
+		return row{
+			feature: "Density grid", input: count(2*n*n, "cells"), rest: o.post(route(m, "density-grid"), map[string]int{"rows": n}),
+			python: o.python(fmt.Sprintf("model.density(rows=%d)", n), o.model(m)),
+		}, nil
 	}
 	return cmp.Or(o.eachSize("fashion", []int{100, 10_000}, encode), o.eachSize("fashion", []int{100, 10_000}, decode), o.eachSize("fashion", []int{12, 1000}, interpolate),
 		o.eachSize("doughnut", []int{1000, 100_000}, score), o.eachSize("earthquakes", []int{15, 60}, grid))
@@ -180,6 +182,7 @@ func modelPhaseRows(o *overview) error {
 				return only(c.Analyse(o.ctx))
 			}),
 			command: o.command("phase", m.Info().Name, "-n", n, "--starts", "standard", "--seed", 1, "-o", o.path("phase")),
+			python:  o.python(fmt.Sprintf("model.phase(particles=%d, starts=['standard'], seed=1)", n), o.model(m)),
 			rest:    o.post(route(m, "phase"), map[string]any{"particles": n, "starts": options.Starts, "seed": 1}),
 		}, nil
 	})

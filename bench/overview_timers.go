@@ -51,6 +51,10 @@ func words(args []any) (words []string) {
 // post times a request to a new server, which has the overview's models too. A body is a file's
 // path, or else a value for JSON. Numbers come back as .npy where the route offers that.
 func (o *overview) post(route string, body any) timer {
+	return o.postFor("application/x-npy, application/json;q=0.5", route, body)
+}
+
+func (o *overview) postFor(accept, route string, body any) timer {
 	return func() (spent cost, err error) {
 		var contents []byte
 		if path, isPath := body.(string); isPath {
@@ -67,21 +71,21 @@ func (o *overview) post(route string, body any) timer {
 		}
 		defer func() { err = cmp.Or(err, s.stop()) }()
 		// The connection is open before the clock starts, as a client's is.
-		if err := o.fetch(http.MethodGet, s.URL+"/readyz", nil); err != nil {
+		if err := o.fetch(http.MethodGet, s.URL+"/readyz", accept, nil); err != nil {
 			return cost{}, err
 		}
 		began := time.Now()
-		err = o.fetch(http.MethodPost, s.URL+route, contents)
+		err = o.fetch(http.MethodPost, s.URL+route, accept, contents)
 		return cost{seconds: time.Since(began).Seconds(), megabytes: statusMegabytes(s.cmd.Process.Pid, "VmHWM")}, err
 	}
 }
 
-func (o *overview) fetch(method, url string, body []byte) error {
+func (o *overview) fetch(method, url, accept string, body []byte) error {
 	request, err := http.NewRequestWithContext(o.ctx, method, url, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Accept", "application/x-npy, application/json;q=0.5")
+	request.Header.Set("Accept", accept)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return err

@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/tubular/tubular/exporter"
 	"github.com/tubular/tubular/geometry/cloud"
@@ -19,6 +21,8 @@ type training struct {
 	steps int
 	flags []any
 	peer  *peer
+	// data defines the rows for Python, which skips a training without it.
+	data string
 }
 
 // trainingRow gives the training loop's own time as the Go API's. The command also reads, measures, exports and calibrates.
@@ -30,8 +34,23 @@ func (o *overview) trainingRow(t training, path, input string) error {
 		whole, err = runTubular(o.ctx, &report, words(args)...)
 		return cost{seconds: report.Seconds * float64(t.steps) / float64(t.steps-untimedSteps)}, err
 	}
-	return o.print(row{feature: "Train " + t.name + ", " + count(t.steps, "steps"), input: input, peer: t.peer,
-		library: loop, command: func() (cost, error) { return whole, nil }})
+	r := row{
+		feature: "Train " + t.name + ", " + count(t.steps, "steps"), input: input, peer: t.peer,
+		library: loop, command: func() (cost, error) { return whole, nil },
+	}
+	if t.data != "" {
+		const call = "train(data, %q, steps=%d, seed=1, device='cpu', overwrite=True%s)"
+		r.python = o.python(fmt.Sprintf(call, o.path("trained"), t.steps, keywords(t.flags)), t.data)
+	}
+	return o.print(r)
+}
+
+// keywords writes flags and their values as more arguments in Python.
+func keywords(flags []any) (text string) {
+	for pair := range slices.Chunk(words(flags), 2) {
+		text += fmt.Sprintf(", %s=%q", strings.TrimPrefix(pair[0], "--"), pair[1])
+	}
+	return text
 }
 
 func trainingRows(o *overview) error {
@@ -42,7 +61,7 @@ func flatTrainingRows(o *overview) error {
 	const steps = 2000
 	// The peer wants held-out rows of x, σ and the clean point, for a loss that is not used here.
 	heldOut, err := o.file("held-out.npy", cloud.Cloud{Dim: 7, Coords: slices.Repeat([]float64{1}, 7)})
-	for _, n := range []int{3000, 500_000} {
+	for _, n := range o.sizes(3000, 500_000) {
 		points := gourd(n, 0, 1)
 		path, pathErr := o.file("cloud.npy", points)
 		turned, turnedErr := o.file("turned.npy", testshapes.Turn(points, 16, 1))
@@ -50,8 +69,8 @@ func flatTrainingRows(o *overview) error {
 			return err
 		}
 		if err := cmp.Or(
-			o.trainingRow(training{"ddpm", steps, nil, o.script("PyTorch", "train.py", "cpu", path, heldOut, raceFinest, steps, 1)}, path, count(n, "points")),
-			o.trainingRow(training{"U-Net", steps, []any{"--network", "unet"}, o.script("PyTorch", "unet.py", turned, steps)}, turned, count(n, "points in R¹⁶")),
+			o.trainingRow(training{"ddpm", steps, nil, o.script("PyTorch", "train.py", "cpu", path, heldOut, raceFinest, steps, 1), array(path)}, path, count(n, "points")),
+			o.trainingRow(training{"U-Net", steps, []any{"--network", "unet"}, o.script("PyTorch", "unet.py", turned, steps), ""}, turned, count(n, "points in R¹⁶")),
 		); err != nil {
 			return err
 		}
@@ -60,10 +79,10 @@ func flatTrainingRows(o *overview) error {
 }
 
 func curvedTrainingRows(o *overview) error {
-	for _, n := range []int{1000, 50_000} {
+	for _, n := range o.sizes(1000, 50_000) {
 		_, path, err := o.sampleFile("earthquakes", n)
 		if err == nil {
-			err = o.trainingRow(training{"rdm", 100, []any{"--kind", "rdm", "--angles", "latlon"}, nil}, path, count(n, "places"))
+			err = o.trainingRow(training{"rdm", 100, []any{"--kind", "rdm", "--angles", "latlon"}, nil, array(path)}, path, count(n, "places"))
 		}
 		if err != nil {
 			return err
@@ -76,16 +95,17 @@ func curvedTrainingRows(o *overview) error {
 func imageTrainingRows(o *overview) error {
 	autoencoder := func(kind, manifold, network string, steps int) training {
 		flags := []any{"--pixels", "28x28", "--prior", "none", "--kind", kind, "--manifold", manifold, "--network", network}
-		return training{kind + " " + manifold + " " + network, steps, flags, o.script("PyTorch", "autoencoder.py", "cpu", network, 20, trainer.AutoencoderBatch, steps)}
+		return training{kind + " " + manifold + " " + network, steps, flags, o.script("PyTorch", "autoencoder.py", "cpu", network, 20, trainer.AutoencoderBatch, steps), ""}
 	}
-	for n, trainings := range [][]training{
+	bySize := [][]training{
 		{autoencoder("vae", "e20", "mlp", 300), autoencoder("svae", "s20", "mlp", 300), autoencoder("mvae", "e8,h8,s4", "mlp", 300), autoencoder("ae", "s2", "mlp", 300),
 			autoencoder("vae", "e20", "cnn", 200)},
 		{autoencoder("vae", "e20", "mlp", 1000)},
-	} {
-		images := []int{2000, 60_000}[n]
+	}
+	for k, images := range o.sizes(2000, 60_000) {
 		_, path, err := o.sampleFile("fashion", images)
-		for _, t := range trainings {
+		bySize[k][0].data = array(path)
+		for _, t := range bySize[k] {
 			if err == nil {
 				err = o.trainingRow(t, path, count(images, "images"))
 			}
@@ -103,7 +123,7 @@ func exportRows(o *overview) error {
 		return err
 	}
 	defer device.Close()
-	for _, dim := range []int{3, 120} {
+	for _, dim := range o.sizes(3, 120) {
 		points := normalPoints(1000, dim)
 		path, err := o.file("cloud.npy", points)
 		axes, axesErr := points.PrincipalAxes()
@@ -128,5 +148,8 @@ func exportRows(o *overview) error {
 			return err
 		}
 	}
-	return o.print(row{feature: "Export a folder", input: "fashion", command: o.command("export", "fashion", "--overwrite", "-o", o.path("exported"))})
+	return o.print(row{
+		feature: "Export a folder", input: "fashion", command: o.command("export", "fashion", "--overwrite", "-o", o.path("exported")),
+		python: o.python(fmt.Sprintf("model.export(%q, overwrite=True)", o.path("exported")), "model=load('fashion')"),
+	})
 }

@@ -16,7 +16,7 @@ func benchWASM(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	o := &overview{ctx, dir}
+	o := &overview{ctx: ctx, dir: dir}
 	printHeader("Cloud", "Points", "One native thread, s", "WASM, first file, s", "Ratio", "Second file, s", "Ratio")
 	for _, c := range []struct {
 		spec   string

@@ -41,8 +41,21 @@ type Network struct {
 // Write saves the network in a folder, and returns its path.
 func (n Network) Write(t testing.TB, dir string) string {
 	t.Helper()
+	file, weights, err := n.Files()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, contents := range map[string][]byte{"network.onnx": file, "weights.data": weights} {
+		if err := os.WriteFile(filepath.Join(dir, name), contents, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return filepath.Join(dir, "network.onnx")
+}
+
+// Files gives the ONNX file, and any weights that are outside it.
+func (n Network) Files() (file, weights []byte, err error) {
 	g := n.graph()
-	var weights []byte
 	for _, array := range g.Initializer {
 		if n.External == "" || array.RawData == nil {
 			continue
@@ -53,16 +66,8 @@ func (n Network) Write(t testing.TB, dir string) string {
 		}
 		weights, array.RawData = append(weights, array.RawData...), nil
 	}
-	file, err := proto.Marshal(&protos.ModelProto{IrVersion: 8, OpsetImport: []*protos.OperatorSetIdProto{{Version: 14}}, Graph: g})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, contents := range map[string][]byte{"network.onnx": file, "weights.data": weights} {
-		if err := os.WriteFile(filepath.Join(dir, name), contents, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return filepath.Join(dir, "network.onnx")
+	file, err = proto.Marshal(&protos.ModelProto{IrVersion: 8, OpsetImport: []*protos.OperatorSetIdProto{{Version: 14}}, Graph: g})
+	return file, weights, err
 }
 
 func (n Network) graph() *protos.GraphProto {
