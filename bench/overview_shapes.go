@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"os"
 
@@ -56,17 +55,17 @@ func scaleRows(o *overview) error {
 }
 
 func meshRows(o *overview) error {
-	return o.printSizes(32, 316, func(side int) (row, error) {
-		ring := testshapes.Lathe(side, testshapes.Arc([2]float64{3, 0}, 1, 0, 2*math.Pi, side)...)
+	return o.printSizes(48, 448, func(side int) (row, error) {
+		capsule := testshapes.Capsule(side, 2)
 		path := o.path("mesh.obj")
 		return row{
-			feature: "Radius of a mesh", input: count(len(ring.Faces), "faces"),
-			library: library(func() error { return only(reach.Measure(o.ctx, ring.Points, reach.Options{Faces: ring.Faces})) }),
+			feature: "Radius of a mesh", input: count(len(capsule.Faces), "faces"),
+			library: library(func() error { return only(reach.Measure(o.ctx, capsule.Points, reach.Options{Faces: capsule.Faces})) }),
 			command: o.command("radius", path),
 			python:  o.python(fmt.Sprintf("radius(%q)", path)),
 			rest:    o.post("/v1/radius", path),
 			page:    o.page("measure", path, map[string]any{}, "radius"),
-		}, writeMesh(path, ring)
+		}, writeMesh(path, capsule)
 	})
 }
 
@@ -122,7 +121,7 @@ func geodesicRows(o *overview) error {
 	if err != nil {
 		return err
 	}
-	return o.printSizes(500, 10_000, func(n int) (row, error) {
+	return o.printSizes(500, 3000, func(n int) (row, error) {
 		a, b := unitVectors(n, 3, 1), unitVectors(n, 3, 2)
 		pathA, errA := o.file("a.npy", a)
 		pathB, errB := o.file("b.npy", b)
