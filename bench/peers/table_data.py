@@ -8,6 +8,7 @@ emptied. Rows with gaps and columns of free text are left out, since some peers 
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,7 +44,7 @@ class Table:
         frame = pd.read_csv(folder / "train.csv")
         self.names: list[str] = list(frame.columns)
         self.dates = [name for name in self.names if is_date(frame[name])]
-        self.labels = {
+        self.labels: dict[Any, list[Any]] = {
             name: sorted(cells.unique())
             for name, cells in frame.drop(columns=self.dates).items()
             if cells.dtype == object or cells.nunique() <= MOST_NUMBERED_LABELS
@@ -96,10 +97,10 @@ def load(source: str) -> pd.DataFrame:
     if source == "diabetes":
         from sklearn.datasets import load_diabetes
 
-        return load_diabetes(as_frame=True, scaled=False).frame
+        return pd.DataFrame(load_diabetes(as_frame=True, scaled=False).frame)
     from statsmodels import datasets
 
-    return getattr(datasets, source).load_pandas().data
+    return pd.DataFrame(getattr(datasets, source).load_pandas().data)
 
 
 def main() -> None:

@@ -110,7 +110,7 @@ def fit_sdv(table: Table, synthesizer: str, **options: int) -> Fitted:
     from sdv.metadata import Metadata
 
     frame = pd.DataFrame(table.rows, columns=table.names)
-    few = table.is_label | (frame.nunique() <= SDV_MOST_CATEGORIES)
+    few = (frame.nunique() <= SDV_MOST_CATEGORIES) | table.is_label
     columns = {
         name: {"sdtype": "categorical" if few[name] else "numerical"}
         for name in table.names

@@ -5,14 +5,19 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 )
 
-// Package pytubular runs commands with --attached. Such a command stops when its standard input ends, as it does
+// pytubular runs commands with --attached FOLDER. Such a command stops when its standard input ends, as it does
 // however Python dies. Its progress is lines of JSON, and its report is both the JSON and the text.
 const attachedFlag = "attached"
+
+// scratchPrefix starts the name of that folder, which holds copies of the user's data for the one command.
+const scratchPrefix = "pytubular-"
 
 const (
 	// orphanPatience is the time that a command gets for a tidy stop, once nobody is left to kill it.
@@ -22,22 +27,24 @@ const (
 )
 
 func addAttachedFlag(root *cobra.Command) {
-	root.PersistentFlags().Bool(attachedFlag, false, "run for pytubular")
+	root.PersistentFlags().String(attachedFlag, "", "run for pytubular, with this temporary folder")
 	root.PersistentFlags().Lookup(attachedFlag).Hidden = true
 }
 
 func isAttached(cmd *cobra.Command) bool {
-	attached, _ := cmd.Flags().GetBool(attachedFlag)
-	return attached
+	return cmd.Flags().Changed(attachedFlag)
 }
 
-// stopWithInput ends the command's context when its standard input ends.
+// stopWithInput ends the command's context when its standard input ends, and clears up in Python's place.
 func stopWithInput(cmd *cobra.Command) {
 	ctx, stop := context.WithCancel(cmd.Context())
 	cmd.SetContext(ctx)
-	input := cmd.InOrStdin()
+	input, scratch := cmd.InOrStdin(), cmd.Flag(attachedFlag).Value.String()
 	go func() {
 		_, _ = io.Copy(io.Discard, input)
+		if strings.HasPrefix(filepath.Base(scratch), scratchPrefix) {
+			_ = os.RemoveAll(scratch)
+		}
 		stop()
 		exitSoon()
 	}()

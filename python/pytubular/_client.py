@@ -11,8 +11,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ._errors import TubularError
-from ._table import Table
-from ._values import plain
+from ._table import Pieces, Table
 
 JSON, NPY, CSV, PNG = "application/json", "application/x-npy", "text/csv", "image/png"
 
@@ -35,24 +34,27 @@ class Answer(NamedTuple):
 
 
 def _jsonable(value: Any) -> Any:
-    return list(value) if hasattr(value, "__iter__") else plain(value) if hasattr(value, "item") else str(value)
+    return value.tolist() if hasattr(value, "tolist") else list(value)
 
 
-def _body(fields: Mapping[str, Any]) -> tuple[bytes, str]:
+def _body(fields: Mapping[str, Any]) -> tuple[Pieces, str]:
     """JSON, or a form if a field is a table."""
     given = {name: value for name, value in fields.items() if value is not None}
     if not any(isinstance(value, Table) for value in given.values()):
-        return json.dumps(given, default=_jsonable).encode(), JSON
-    boundary, parts = secrets.token_hex(16), []
+        return [json.dumps(given, default=_jsonable).encode()], JSON
+    boundary = secrets.token_hex(16)
+    pieces: Pieces = []
     for name, value in given.items():
-        if isinstance(value, Table):
-            contents = value.contents()
-        elif name == "columns":
-            contents = ",".join(value).encode()
-        else:
-            contents = (value if isinstance(value, str) else json.dumps(value, default=_jsonable)).encode()
-        parts += [f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'.encode(), contents, b"\r\n"]
-    return b"".join([*parts, f"--{boundary}--\r\n".encode()]), f"multipart/form-data; boundary={boundary}"
+        pieces.append(f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'.encode())
+        pieces += value.contents() if isinstance(value, Table) else [_form_text(name, value).encode()]
+        pieces.append(b"\r\n")
+    return [*pieces, f"--{boundary}--\r\n".encode()], f"multipart/form-data; boundary={boundary}"
+
+
+def _form_text(name: str, value: Any) -> str:
+    if name == "columns":
+        return ",".join(value)
+    return value if isinstance(value, str) else json.dumps(value, default=_jsonable)
 
 
 def _close_all(idle: dict[int, list[http.client.HTTPConnection]]) -> None:
@@ -81,6 +83,7 @@ class Client:
         body, headers = None, {**self._headers, "Accept": accept}
         if fields is not None:
             body, headers["Content-Type"] = _body(fields)
+            headers["Content-Length"] = str(sum(map(len, body)))
         for attempt in range(1, ATTEMPTS + 1):
             answer = self._exchange(f"{self._prefix}/v1/{route}", body, headers, watch)
             wait = answer.headers.get("Retry-After", "")
@@ -92,7 +95,7 @@ class Client:
             raise TubularError(refusal.get("error", f"the server answered with status {answer.status}"), refusal.get("code"))
         return answer
 
-    def _exchange(self, path: str, body: bytes | None, headers: dict[str, str], watch: Callable[[bytes], None] | None) -> Answer:
+    def _exchange(self, path: str, body: Pieces | None, headers: dict[str, str], watch: Callable[[bytes], None] | None) -> Answer:
         idle = self._idle.setdefault(os.getpid(), [])
         while True:
             try:
@@ -116,7 +119,7 @@ class Client:
 
 
 def _send(
-    connection: http.client.HTTPConnection, path: str, body: bytes | None, headers: dict[str, str], watch: Callable[[bytes], None] | None
+    connection: http.client.HTTPConnection, path: str, body: Pieces | None, headers: dict[str, str], watch: Callable[[bytes], None] | None
 ) -> Answer:
     # A server may refuse a long body before it has all come.
     with contextlib.suppress(BrokenPipeError):

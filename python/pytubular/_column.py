@@ -48,7 +48,10 @@ def _kind_of(series: "pd.Series[Any]") -> Kind:
         raise TubularError(f"column {series.name} holds complex numbers; give their real and imaginary parts a column each")
     kind = _KIND_OF_DTYPE.get(series.dtype.kind) or _KIND_OF_OBJECTS.get(pd.api.types.infer_dtype(series), "label")
     if kind == "whole" and (series.dropna().astype(float).abs() >= EXACT).any():
-        return "label"
+        kind = "label"
+    # Such values are identifiers, which the program leaves out.
+    if kind == "label" and len(distinct(series)[1]) > max(MOST_NUMBERED_LABELS, series.count() / 2):
+        return "written"
     if kind == "words":
         texts = series.dropna().unique()
         numbered = sum(1 for text in texts if _STARTS_AS_NUMBER.match(text))

@@ -57,6 +57,7 @@ def train(
             if table.is_pandas or table.has_names and table.parts:
                 options["frame"] = job.path("frame")
                 options["frame"].write_text(json.dumps([column.save(series) for column, series in table.parts]))
+        options["plot"] = job.plot(options.get("plot", False))
         report = job.run("train", arguments, options)
     model = load(output, device=options.get("device") or "auto")
     model.training = report

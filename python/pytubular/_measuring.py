@@ -34,6 +34,14 @@ def labels_option(labels: Any, table: Table) -> str | Table | None:
     return os.fspath(labels) if isinstance(labels, os.PathLike) else table.name_of(labels)
 
 
+def _in_order_of(data: Data, other: Data | None) -> Data:
+    """Names that only count are matched by position in the program, so a frame that has them in another order is sorted here."""
+    if not isinstance(data, pd.DataFrame) or not isinstance(other, pd.DataFrame):
+        return data
+    is_shuffled = data.columns.is_unique and other.columns.is_unique and set(data.columns) == set(other.columns)
+    return data[other.columns] if is_shuffled else data
+
+
 class Measuring(ABC):
     @abstractmethod
     def _ask(self, command: str, tables: Mapping[str, Table], options: Mapping[str, Any], rows: str = "", plot: Plot = False) -> Result:
@@ -78,7 +86,7 @@ class Measuring(ABC):
         self, data: Data | None, queries: Data, *, shape: str | None = None, scale: float | None = None, columns: Columns = None
     ) -> Tube:
         """Finds each query's nearest point on the data's shape, or with None for the data, on a known `shape`."""
-        asked = Table(queries)
+        asked = Table(_in_order_of(queries, data))
         tables = {"queries": asked} if data is None else {"data": Table(data), "queries": asked}
         options = {"shape": shape, "scale": scale, "columns": asked.names_of(columns)}
         result = self._ask("tube", tables, options, ".csv" if asked.has_names else ".npy").to(Tube)
@@ -92,7 +100,7 @@ class Measuring(ABC):
         self, a: Data, b: Data, *, order: int = 1, manifold: str | None = None, angles: str | None = None, columns: Columns = None
     ) -> Distance:
         """Measures the exact Wasserstein distance between two clouds, along a manifold's geodesics if one is named."""
-        tables = {"a": Table(a), "b": Table(b)}
+        tables = {"a": Table(a), "b": Table(_in_order_of(b, a))}
         options = {"order": order, "manifold": manifold, "angles": angles, "columns": tables["a"].names_of(columns)}
         return self._ask("distance", tables, options).to(Distance)
 

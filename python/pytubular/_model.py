@@ -194,9 +194,11 @@ class Model:
             if len(latents) != 2:
                 raise TubularError(f"a geodesic has two ends, and these are {len(latents)} rows")
             fields["from"], fields["to"] = latents.tolist()
-        result = Interpolation(self._ask("interpolate", fields).json())
-        result.samples = self._schema.frame(list(np.transpose(result.fields.pop("samples"))))
-        self._draw(result, plot, "interpolate", fields | {"seed": result.fields.get("seed")})
+        answer = self._ask("interpolate", fields, NPY)
+        fields["seed"] = int(answer.headers["Tubular-Seed"]) if ends is None else None
+        result = Interpolation({"distance": float(answer.headers["Tubular-Distance"]), "seed": fields["seed"]})
+        result.samples = self._schema.frame(self._schema.cells(answer, "samples"))
+        self._draw(result, plot, "interpolate", fields)
         return result
 
     def dimension(self, data: Data | None = None, *, seed: int | None = None, plot: Plot = None, **options: Any) -> Dimension:

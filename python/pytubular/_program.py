@@ -86,7 +86,8 @@ class Job:
         if table.path is not None:
             # The program would take - for its standard input.
             return os.path.join(".", table.path) if table.path == "-" else table.path
-        self.path(name).write_bytes(table.contents())
+        with self.path(name).open("wb") as file:
+            file.writelines(table.contents())
         return str(self.path(name))
 
     def plot(self, plot: Plot) -> Path | None:
@@ -98,7 +99,7 @@ class Job:
     def run(self, command: str, arguments: Sequence[object], options: Mapping[str, Any]) -> Result:
         flags = [flag for name, value in options.items() for flag in self._flags(name, value)]
         with tempfile.TemporaryFile() as printed:
-            notes = self._follow([command, "--attached", "--json", *flags, "--", *map(str, arguments)], printed)
+            notes = self._follow([command, f"--attached={self._folder.name}", "--json", *flags, "--", *map(str, arguments)], printed)
             printed.seek(0)
             result = Result(json.loads(printed.readline()), self._tidy(printed.read()))
         result.notes = notes

@@ -154,5 +154,4 @@ class Density(Result):
 
 class Interpolation(Result):
     samples: pd.DataFrame
-    latents: list[list[float]]
     distance: float

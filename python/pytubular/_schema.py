@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -13,6 +14,8 @@ from ._column import Cells, Column
 from ._errors import TubularError
 from ._program import read_array
 from ._table import Table
+
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def _column(name: str, key: Hashable, found: dict[str, Any], record: dict[str, Any] | None) -> Column:
@@ -102,9 +105,14 @@ class Schema:
 def _fill_series(column: Column, series: "pd.Series[Any]", gaps: np.ndarray[Any, Any], cells: np.ndarray[Any, Any]) -> "pd.Series[Any]":
     own = Column.of_series(column.name, column.key, series)
     is_other_number = {own.kind, column.kind} <= {"real", "whole"} and series.dtype.kind in "fiu"
-    if is_other_number or own.kind == "written" or own.kind == "words" and column.kind not in ("label", "words"):
-        # The model's numbers and dates take the form that this series has.
-        column = dataclasses.replace(own, kind="written") if own.kind == "words" else own
+    is_text, takes_text = own.kind in ("words", "written"), column.kind in ("label", "words")
+    if own.kind in ("time", "date") and column.kind in ("words", "written") and not ISO_DATE.match(cells[0]):
+        raise TubularError(f"the model learned column {column.name} as text, such as {cells[0]}; give it in that form")
+    # The model's numbers and dates take the form that this series has.
+    if is_other_number:
+        column = own
+    elif is_text and not takes_text:
+        column = dataclasses.replace(own, kind="written")
     values = column.read(cells)
     if gaps.all() and not is_other_number:
         return values.set_axis(series.index)

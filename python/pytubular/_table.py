@@ -21,6 +21,9 @@ Array: TypeAlias = npt.NDArray[np.float64]
 # What the functions take: a DataFrame, an array, or the path of a file.
 Data: TypeAlias = pd.DataFrame | npt.ArrayLike | Mapping[Any, Any] | AnyPath
 
+# A file's bytes.
+Pieces: TypeAlias = list[bytes | memoryview]
+
 _NUMERIC = "fiu"
 
 
@@ -54,10 +57,11 @@ def _as_frame_or_array(data: Any) -> pd.DataFrame | np.ndarray[Any, Any]:
     return array if array.dtype.kind in _NUMERIC + "bc" else pd.DataFrame(data).infer_objects()
 
 
-def _npy(array: np.ndarray[Any, Any]) -> bytes:
-    file = io.BytesIO()
-    np.save(file, array)
-    return file.getvalue()
+def _npy(array: np.ndarray[Any, Any]) -> Pieces:
+    """The array's own memory follows the header, uncopied."""
+    array, header = np.ascontiguousarray(array), io.BytesIO()
+    np.lib.format.write_array_header_2_0(header, np.lib.format.header_data_from_array_1_0(array))
+    return [header.getvalue(), array.reshape(-1).view(np.uint8).data]
 
 
 class Table:
@@ -90,7 +94,7 @@ class Table:
         """Whether the frame is no more than an array."""
         if self.frame is None or not self.frame.columns.equals(pd.RangeIndex(self.frame.shape[1])):
             return False
-        return all(dtype.kind in _NUMERIC for dtype in self.frame.dtypes) and all(c.name.startswith("x") for c in self._known)
+        return all(dtype.kind in _NUMERIC for dtype in self.frame.dtypes) and not any(column.name.isdigit() for column in self._known)
 
     @property
     def has_names(self) -> bool:
@@ -105,10 +109,12 @@ class Table:
     @cached_property
     def places(self) -> list[int] | None:
         """Where the frame has each of the known columns, if it has them all under their own names."""
-        place_of = {name: place for place, name in enumerate(self._names)}
-        if not self._known or self._is_bare or any(column.name not in place_of for column in self._known):
+        if self.frame is None or not self._known or self._is_bare:
             return None
-        return [place_of[column.name] for column in self._known]
+        by_name = {name: place for place, name in enumerate(self._names)}
+        by_key: dict[Hashable, int] = {key: place for place, key in enumerate(self.frame.columns)} if self.frame.columns.is_unique else {}
+        places = [by_key.get(column.key, by_name.get(column.name, -1)) for column in self._known]
+        return None if -1 in places else places
 
     @cached_property
     def parts(self) -> list[tuple[Column, "pd.Series[Any]"]]:
@@ -122,17 +128,17 @@ class Table:
             return [(Column(name, key, "written"), series) for name, (key, series) in pairs]
         return [(Column.of_series(name, key, series), series) for name, (key, series) in pairs]
 
-    def contents(self) -> bytes:
+    def contents(self) -> Pieces:
         if self.array is not None:
             return _npy(self.array)
         if self.frame is None:
-            return Path(self.path or "").read_bytes()
+            return [Path(self.path or "").read_bytes()]
         if self._is_bare:
             is_uniform = self.frame.dtypes.nunique() == 1 and isinstance(self.frame.dtypes.iloc[0], np.dtype)
             return _npy(self.frame.to_numpy() if is_uniform else self.frame.to_numpy(float, na_value=np.nan))
         row = "{" + ",".join(json.dumps(column.name).replace("%", "%%") + ":%s" for column, _ in self.parts) + "}"
         rows = zip(*(column.write(series) for column, series in self.parts), strict=True)
-        return ("[" + ",\n".join(row % cells for cells in rows) + "]").encode()
+        return [b"[", ",\n".join(row % cells for cells in rows).encode(), b"]"]
 
     def name_of(self, key: Hashable) -> str:
         """What the program calls a column. Those of an array count from 0 here, and from 1 there."""

@@ -3,6 +3,7 @@
 import datetime
 import json
 import pickle
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,7 @@ def test_samples_have_the_frames_columns_dtypes_and_labels(table, untidy):
 
 def test_the_folder_holds_nothing_of_a_column_that_was_left_out(untidy, tmp_path):
     frame = untidy[["big", 7]].assign(patient=pd.Categorical([f"private-{k}" for k in range(len(untidy))]))
+    frame["visit"] = [uuid.UUID(int=k) for k in range(len(frame))]
     model = pytubular.train(frame, tmp_path / "model", steps=2)
     assert list(model.columns) == ["big", 7]
     assert "private" not in (tmp_path / "model" / "model.json").read_text()
@@ -79,6 +81,11 @@ def test_draws_are_counted_and_an_empty_column_is_predicted(table, untidy):
     assert filled["grade"].dtype == untidy["grade"].dtype
 
 
+def test_a_date_is_never_guessed_from_another_layout(table, untidy):
+    with pytest.raises(pytubular.TubularError, match="as text"):
+        table.impute(untidy.iloc[:2].assign(written=pd.to_datetime(["2024-03-02", None])))
+
+
 def test_rows_are_scored_under_their_index(table, untidy):
     scores = table.log_density(untidy.iloc[:6], given=["count, all", 7])
     assert scores.index.equals(untidy.index[:6])
@@ -117,6 +124,8 @@ def test_a_cloud_keeps_its_names_and_its_width(circle, tmp_path, columns):
     assert list(samples.mean().round(-1)) == [10, 0]
     frame.iloc[0, 0] = np.nan
     assert model.impute(frame).iloc[0, 0] == pytest.approx(10, abs=3)
+    if frame.columns.is_unique:
+        assert model.impute(frame.iloc[:, ::-1]).iloc[0, 1] == pytest.approx(10, abs=3)
 
 
 def test_random_labels_have_texts_of_their_own():

@@ -36,6 +36,7 @@ def test_tube_and_distance(where, circle, frame):
     np.testing.assert_allclose(nearest, [[2, 0, 1, 1], [0, 2, 3, 0]], atol=0.01)
     assert list(where.tube(None, [[3.0, 0]], shape="circle:r=2").table["distance"]) == [1]
     assert where.distance(circle, circle + [3, 4], order=2).distance == pytest.approx(5)
+    assert where.distance(pd.DataFrame(circle), pd.DataFrame(circle)[[1, 0]]).distance == 0
     assert where.distance([[0, 179.0]], [[0, -179.0]], angles="latlon").distance == pytest.approx(np.radians(2))
 
 

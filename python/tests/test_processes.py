@@ -79,6 +79,7 @@ def test_nothing_outlives_a_killed_python(tmp_path):
             python.kill()
     assert len(started) == 2
     wait_until(lambda: not any(map(is_running, started)))
+    assert not list(tmp_path.glob("pytubular-*"))
 
 
 def test_ctrl_c_stops_the_work_and_spares_the_model(tmp_path):
