@@ -19,7 +19,7 @@ from ._table import AnyPath, Array, Data
 def run_phase(job: Job, arguments: Sequence[str], output: AnyPath | None, options: Mapping[str, Any]) -> Result:
     folder = Path(output or job.path("report"))
     result = job.run("phase", arguments, {"output": folder, **options})
-    result.page = (folder / "report.html").read_text(encoding="utf-8")
+    result.page = job.page(folder / "report.html")
     return result
 
 
@@ -97,7 +97,7 @@ class FolderModel(Model):
             options |= {"report": page, "plot": job.plot(options.get("plot", False))}
             result = job.run("evaluate", [self._unchanged_path(), job.file("data", self._table(data))], options)
             if page is not None:
-                result.page = page.read_text(encoding="utf-8")
+                result.page = job.page(page)
         return result
 
     def export(self, folder: AnyPath, *, overwrite: bool = False) -> Result:

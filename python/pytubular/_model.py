@@ -21,6 +21,10 @@ from ._table import AnyPath, Array, Data, Table, listed
 # Conditions by column: a value, a list of labels, or [low, high] with None for an open end.
 Given = Mapping[Any, Any] | None
 
+LOCAL_COLUMNS = ["dimension", "stderr"]
+# A model shows itself by few images, since an imported network may be slow.
+SHOWN_IMAGES = 16
+
 
 class Model:
     """What `load` and `train` return. Threads may share it. `info` describes it, and `training` is the report of its training."""
@@ -53,7 +57,7 @@ class Model:
         markup = f"<pre>{html.escape(repr(self.training or self))}</pre>"
         # A model of one column has no plot.
         with contextlib.suppress(TubularError):
-            markup += self.plot(seed=1).markup()
+            markup += self.plot(SHOWN_IMAGES if "image" in self.info else None, seed=1).markup()
         return markup
 
     def _ask(self, route: str, fields: Mapping[str, Any], accept: str = JSON) -> Answer:
@@ -159,6 +163,8 @@ class Model:
         across, up = (self._schema.axis(result[name]) for name in "xy")
         cells = pd.MultiIndex.from_product([up, across]).swaplevel().to_frame(index=False, allow_duplicates=True)
         result.table = cells.assign(log_density=np.ravel(result["log_density"]))
+        result.text = f"the log-density of {across.name} and {up.name}, on {len(up)}×{len(across)} cells of mass {result.mass:.3g}"
+        result.text += f"; method: {result.method}"
         self._draw(result, plot, "density-grid", fields)
         return result
 
@@ -231,9 +237,6 @@ class Model:
     def export(self, folder: AnyPath, *, overwrite: bool = False) -> Result:
         """Copies the model for deployment, without its checkpoint."""
         raise TubularError("a server does not hand out its models; load the model's folder")
-
-
-LOCAL_COLUMNS = ["dimension", "stderr"]
 
 
 def _as_fields(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -120,6 +120,12 @@ class Job:
         elif value is not None:
             yield f"{flag}={value}"
 
+    def page(self, path: Path) -> str:
+        """Reads a report, from which the name of this folder is taken out."""
+        page = self._tidy(path.read_bytes())
+        path.write_text(page, encoding="utf-8")
+        return page
+
     def _tidy(self, text: bytes) -> str:
         return text.decode(errors="replace").replace(self._folder.name + os.sep, "")
 

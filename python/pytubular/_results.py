@@ -2,6 +2,8 @@
 
 import base64
 import html
+import reprlib
+import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -13,6 +15,8 @@ from ._table import AnyPath
 
 # Whether to draw a result, or the file to draw it in. None draws it in a notebook.
 Plot: TypeAlias = bool | AnyPath | None
+# The most characters of a field that are printed.
+LINE = 100
 
 
 def is_wanted(plot: Plot) -> bool:
@@ -34,7 +38,9 @@ class Picture:
         return self.png
 
     def markup(self) -> str:
-        return f'<img src="data:image/png;base64,{base64.b64encode(self.png).decode()}" alt="A plot" style="max-width:min(100%,900px)">'
+        return (
+            f'<img src="data:image/png;base64,{base64.b64encode(self.png).decode()}" alt="A plot" style="max-width:100%;max-height:480px">'
+        )
 
 
 Kind = TypeVar("Kind", bound="Result")
@@ -77,7 +83,10 @@ class Result:
     def __repr__(self) -> str:
         if self.text:
             return self.text.rstrip()
-        brief = {name: str(value) for name, value in self.fields.items() if not _is_long(value)}
+        brief = {
+            name: textwrap.shorten(reprlib.repr(value) if isinstance(value, list | dict) else str(value), LINE)
+            for name, value in self.fields.items()
+        }
         width = max(map(len, brief), default=0)
         return "\n".join(f"{name:{width}}  {value}" for name, value in brief.items())
 
@@ -98,11 +107,6 @@ def _wrap(value: Any) -> Any:
     if isinstance(value, list) and value and isinstance(value[0], dict):
         return [Result(item) for item in value]
     return value
-
-
-def _is_long(value: Any) -> bool:
-    most_items, most_characters = 8, 200
-    return isinstance(value, list | dict) and (len(value) > most_items or len(str(value)) > most_characters)
 
 
 class Radius(Result):

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +26,9 @@ Data: TypeAlias = pd.DataFrame | npt.ArrayLike | Mapping[Any, Any] | AnyPath
 Pieces: TypeAlias = list[bytes | memoryview]
 
 _NUMERIC = "fiu"
+# The program reads a .npy header of so many bytes, in which a field takes so many beside its name.
+_MOST_HEADER_BYTES, _FIELD_BYTES = 65_000, 13
+_PLAIN_NAME = re.compile(r"[\w .-]+", re.ASCII)
 
 
 def _names_of(keys: Iterable[Hashable]) -> list[str]:
@@ -136,9 +140,23 @@ class Table:
         if self._is_bare:
             is_uniform = self.frame.dtypes.nunique() == 1 and isinstance(self.frame.dtypes.iloc[0], np.dtype)
             return _npy(self.frame.to_numpy() if is_uniform else self.frame.to_numpy(float, na_value=np.nan))
+        if self._fits_records():
+            return _npy(np.rec.fromarrays([series.to_numpy() for _, series in self.parts], [(c.name, s.dtype) for c, s in self.parts]))
         row = "{" + ",".join(json.dumps(column.name).replace("%", "%%") + ":%s" for column, _ in self.parts) + "}"
         rows = zip(*(column.write(series) for column, series in self.parts), strict=True)
         return [b"[", ",\n".join(row % cells for cells in rows).encode(), b"]"]
+
+    def _fits_records(self) -> bool:
+        """Whether a structured array, which is far quicker than JSON, can hold the columns and their names."""
+        if sum(len(column.name) + _FIELD_BYTES for column, _ in self.parts) > _MOST_HEADER_BYTES:
+            return False
+        return all(
+            isinstance(series.dtype, np.dtype)
+            and series.dtype.kind in _NUMERIC
+            and not column.labels
+            and _PLAIN_NAME.fullmatch(column.name)
+            for column, series in self.parts
+        )
 
     def name_of(self, key: Hashable) -> str:
         """What the program calls a column. Those of an array count from 0 here, and from 1 there."""

@@ -14,7 +14,7 @@ def where(request):
 
 @pytest.fixture
 def frame(circle):
-    frame = pd.DataFrame(circle, index=np.arange(len(circle))[::-1] * 2, columns=[5, "north, m"])
+    frame = pd.DataFrame(circle, index=np.arange(len(circle))[::-1] * 2, columns=[5, "north, m"], copy=True)
     frame.insert(0, "side", np.where(circle[:, 0] > 0, "east", "west"))
     return frame
 
