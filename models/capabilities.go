@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -152,6 +153,20 @@ func Reconstruct(
 
 // DrawLatents draws a point from the posterior of each row, as the likelihood sees that row.
 func DrawLatents(ctx context.Context, m Coder, rows cloud.Cloud, seed uint64) (cloud.Cloud, error) {
+	design := m.Design()
+	return pickLatents(ctx, m, rows, seed, func(dst, centre, spread []float64, random *rand.Rand) {
+		design.Posterior(centre, spread)(dst, random)
+	})
+}
+
+// CentralLatents gives the centres of the posteriors that DrawLatents draws from.
+func CentralLatents(ctx context.Context, m Coder, rows cloud.Cloud, seed uint64) (cloud.Cloud, error) {
+	return pickLatents(ctx, m, rows, seed, func(dst, centre, _ []float64, _ *rand.Rand) { copy(dst, centre) })
+}
+
+func pickLatents(
+	ctx context.Context, m Coder, rows cloud.Cloud, seed uint64, pick func(dst, centre, spread []float64, random *rand.Rand),
+) (cloud.Cloud, error) {
 	// No training step has a stream of this number.
 	const latentStream = math.MinInt32 + 2
 	design, random := m.Design(), diffusion.Stream(seed, latentStream)
@@ -162,7 +177,7 @@ func DrawLatents(ctx context.Context, m Coder, rows cloud.Cloud, seed uint64) (c
 			return err
 		}
 		for i := range block.Len() {
-			design.Posterior(posteriors.Centres.At(i), posteriors.Spreads.At(i))(points.At(first+i), random)
+			pick(points.At(first+i), posteriors.Centres.At(i), posteriors.Spreads.At(i), random)
 		}
 		return nil
 	})

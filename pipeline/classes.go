@@ -41,6 +41,16 @@ func (l Latent) checkLabels(rows int) error {
 	return nil
 }
 
+// typicalLatents are those that the classes learn. A posterior's centre decodes to the image's own class more often than
+// a draw from it does. The centres of a few images would be learned by heart, so those keep their draws.
+func (r *run) typicalLatents(ctx context.Context, m models.Coder, data, drawn dataset) (dataset, error) {
+	if data.Points.Len() < enoughImages {
+		return drawn, nil
+	}
+	centres, err := models.CentralLatents(ctx, m, data.Points, r.seed())
+	return dataset{Table: &pointfile.Table{Points: centres}, grid: drawn.grid}, err
+}
+
 // learnClasses trains a denoiser of the latents that is told their class, and gives its details and its file.
 func (l Latent) learnClasses(
 	ctx context.Context, r *run, stage int, design latent.Autoencoder, latents dataset,

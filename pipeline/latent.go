@@ -121,7 +121,11 @@ func (l Latent) addDiffusions(ctx context.Context, r *run, data dataset, model *
 		if l.Prior != nil {
 			r.stage, rest = r.stage.inTwo(priorBesideClassesShare)
 		}
-		details.Classes, model.files[coder.ClassesFile], err = l.learnClasses(ctx, r, stage, *details.Autoencoder, latents)
+		typical, err := r.typicalLatents(ctx, frozen.(models.Coder), data, latents)
+		if err != nil {
+			return err
+		}
+		details.Classes, model.files[coder.ClassesFile], err = l.learnClasses(ctx, r, stage, *details.Autoencoder, typical)
 		if err != nil {
 			return fmt.Errorf("the classes: %w", err)
 		}

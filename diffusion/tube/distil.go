@@ -33,6 +33,8 @@ const (
 var (
 	firstPlans, laterPlans = []int{4, 7}, []int{5, 3, 6, 2, 1, 10}
 	foreignCalls           = []int{10, 7, 4}
+	// These plans are also tried from pure noise. A network's errors at high levels move its samples in ways that no start holds.
+	wholePlans = []int{7, 10}
 )
 
 // A Solver is another program's sampler, which can be told nothing but its levels.
@@ -165,6 +167,9 @@ func (d *distillation) fitAll(ctx context.Context) (err error) {
 	if err := d.fitPlans(ctx, firstPlans, fitting, judging); err != nil {
 		return err
 	}
+	if err := d.fitWholePlans(ctx, fitting, judging); err != nil {
+		return err
+	}
 	if err := d.fitForeign(ctx, d.fromNoise(forFitting), d.fromNoise(forJudging)); err != nil {
 		return err
 	}
@@ -196,8 +201,36 @@ func (d *distillation) fitPlans(ctx context.Context, counts []int, fitting, judg
 		high = d.cellLevel()
 	}
 	rungs, err := d.tune(ctx, families, high, fitting, judging)
-	d.result.Schedule.Rungs = append(d.result.Schedule.Rungs, rungs...)
+	d.keepBest(rungs)
 	return err
+}
+
+// fitWholePlans fits plans that start at the highest level, where those from a late start are not good.
+func (d *distillation) fitWholePlans(ctx context.Context, fitting, judging pilots) error {
+	isGood := func(rung Rung) bool { return rung.Miss <= goodMiss }
+	if d.hasCells() || slices.ContainsFunc(d.result.Schedule.Rungs, isGood) {
+		return nil
+	}
+	var families []family
+	for _, calls := range wholePlans {
+		families = append(families, family{calls: calls, solver: diffusion.DPMSolver, free: true, pinned: true})
+	}
+	rungs, err := d.tune(ctx, families, d.Steps.Top(), fitting, judging)
+	d.keepBest(rungs)
+	return err
+}
+
+// keepBest adds plans to the schedule, which keeps the better of two that have as many calls.
+func (d *distillation) keepBest(rungs []Rung) {
+	schedule := &d.result.Schedule
+	for _, rung := range rungs {
+		rival := slices.IndexFunc(schedule.Rungs, func(r Rung) bool { return len(r.Plan) == len(rung.Plan) })
+		if rival < 0 {
+			schedule.Rungs = append(schedule.Rungs, rung)
+		} else if rung.Miss < schedule.Rungs[rival].Miss {
+			schedule.Rungs[rival] = rung
+		}
+	}
 }
 
 func (d *distillation) fitForeign(ctx context.Context, fitting, judging pilots) error {
