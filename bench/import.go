@@ -42,7 +42,7 @@ func benchImport(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	networks := []importedNetwork{{"clothes", lab.fashion, 50_000, 2000}, {"digits", lab.mnist, 50_000, 2000}, {"cifar", "", 700, 6}}
+	networks := []importedNetwork{{"clothes", lab.fashion, 400_000, 2000}, {"digits", lab.mnist, 400_000, 2000}, {"cifar", "", 700, 6}}
 	for _, network := range networks {
 		if !slices.Contains(parts, network.name) {
 			continue

@@ -47,19 +47,20 @@ type race struct {
 
 // newRace draws training and held-out points of a shape, for the default denoiser.
 func newRace(ctx context.Context, device *trainer.Device, spec string) (*race, error) {
-	const trained = 50_000
+	const trained, heldOutBatches = 50_000, 200
 	known, err := shape.Parse(spec)
 	if err != nil {
 		return nil, err
 	}
-	all := known.Sample(trained+raceHeldOut, diffusion.Stream(1, 0))
+	all := known.Sample(2*trained, diffusion.Stream(1, 0))
 	points := all.Slice(0, trained)
 	axes, err := points.PrincipalAxes()
 	if err != nil {
 		return nil, err
 	}
 	r := &race{ctx: ctx, device: device, script: "train.py"}
-	err = r.enter(trainer.NewMLP(points, axes, raceFinest).Job, points, all.Slice(trained, all.Len()))
+	network := trainer.NewMLP(points, axes, raceFinest)
+	err = r.enter(network.Job(points, cloud.Cloud{}), points, network.PairedBatches(all.Slice(trained, all.Len()), heldOutBatches))
 	r.args = append(r.args, fmt.Sprint(raceFinest))
 	return r, err
 }
@@ -82,12 +83,13 @@ func newImageRace(ctx context.Context, device *trainer.Device, path string) (*ra
 	images := table.Points.Slice(raceHeldOut, table.Points.Len())
 	network := trainer.Autoencoder{Design: design, Curvature: trainer.Fixed, Mean: images.Mean()}
 	r := &race{ctx: ctx, device: device, script: "autoencoder_race.py"}
-	return r, r.enter(network.Job, images, table.Points.Head(raceHeldOut))
+	return r, r.enter(network.Job(images, cloud.Cloud{}), images, network.Job(images, table.Points.Head(raceHeldOut)).Validation)
 }
 
 // enter makes our jobs, and writes for PyTorch the same points and the same held-out batches, noise and all.
-func (r *race) enter(job func(training, heldOut cloud.Cloud) trainer.Job, points, heldOut cloud.Cloud) error {
-	r.timed, r.judged = job(points, cloud.Cloud{}), job(points, heldOut)
+func (r *race) enter(job trainer.Job, points cloud.Cloud, heldOut [][]*tensors.Tensor) error {
+	r.timed, r.judged = job, job
+	r.judged.Validation = heldOut
 	dir, err := workFolder("train")
 	if err != nil {
 		return err

@@ -53,6 +53,15 @@ func (d Denoising) Job(training, heldOut cloud.Cloud) Job {
 	return job
 }
 
+// PairedBatches draws fixed batches of held-out points, each under opposite noise too. Networks whose
+// losses differ by a thousandth can be ranked on them, since the luck of the noise cancels.
+func (d Denoising) PairedBatches(heldOut cloud.Cloud, count int) (batches [][]*tensors.Tensor) {
+	for i := range count {
+		batches = append(batches, d.noised(heldOut, d.BatchSize, true, diffusion.Stream(0, i)))
+	}
+	return batches
+}
+
 // noised draws n points with noise added, their noise levels, the points as they were, and any classes.
 func (d Denoising) noised(points cloud.Cloud, n int, paired bool, random *rand.Rand) []*tensors.Tensor {
 	dim := points.Dim
