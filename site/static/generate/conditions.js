@@ -10,6 +10,8 @@ import { isClock } from "./times.js";
 const MOST_BUTTONS = 12;
 /** The controls of a table or of classes start open, if there are no more than this. */
 const MOST_OPEN = 8;
+const LABEL_HINT = "Choose one label or several.";
+const RANGE_HINT = "A range may be open at one end; for one value, give it at both.";
 
 /**
  * @typedef {object} Control
@@ -43,7 +45,8 @@ export function offerConditions(model) {
   fields.replaceChildren(...groups);
   host.hidden = controls.length === 0;
   host.open = Boolean(model.types ?? model.classes) && controls.length <= MOST_OPEN;
-  byId("generate-range-hint").hidden = controls.every(({ target }) => target.labels);
+  const hints = new Set(controls.map(({ target }) => (target.labels ? LABEL_HINT : RANGE_HINT)));
+  byId("generate-conditions-hint").textContent = [...hints].join(" ");
 }
 
 /** @param {Condition[]} given */

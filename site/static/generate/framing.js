@@ -89,8 +89,8 @@ function mapRound(longitudes, latitudes) {
   const [across, up] = [longitudes, latitudes].map(({ low, high }) => (1 + 2 * MAP_MARGIN) * (high - low));
   const middle = (latitudes.low + latitudes.high) / 2;
   if (across > MOST_CLOSE_UP * 360) {
-    const cap = 90 - Math.abs(middle) + up / 2;
-    if (cap >= 90 * MOST_CLOSE_UP) return world;
+    const cap = Math.max((1 + MAP_MARGIN) * (90 - Math.min(Math.abs(latitudes.low), Math.abs(latitudes.high))), LEAST_MAP);
+    if (cap >= 90 * MOST_CLOSE_UP || latitudes.low * latitudes.high < 0) return world;
     return [world[0], middle > 0 ? { low: 90 - cap, high: 90 } : { low: -90, high: cap - 90 }];
   }
   // Places along one line still get a map of fair proportions.

@@ -55,9 +55,12 @@ function cellFinder(extent, { values }) {
  * @param {DensityGrid} grid
  * @returns {(place: number[]) => number}
  */
-export function gridReader([across, up], { x, y, log_density: cells }) {
+function gridReader([across, up], { x, y, log_density: cells }) {
   const [findColumns, findRows] = [cellFinder(across, x), cellFinder(up, y)];
+  const reach = (up.high - up.low) / y.values.length;
   return (place) => {
+    // A globe may reach far past a grid of a band of latitudes.
+    if (place[1] < up.low - reach || place[1] > up.high + reach) return -Infinity;
     const [left, right, rightward] = findColumns(place[0]);
     const [below, above, upward] = findRows(place[1]);
     const lower = cells[below][left] + rightward * (cells[below][right] - cells[below][left]);
