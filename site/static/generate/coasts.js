@@ -16,7 +16,7 @@ const fetched = new Map();
 
 /**
  * The stretches of coast and border in a map, at a scale that suits it. There are none if they cannot be fetched.
- * @param {Extent[]} extents its longitudes and latitudes
+ * @param {(Interval & {turn?: Interval})[]} extents its longitudes and latitudes
  * @returns {Promise<Outline[]>}
  */
 export async function outlinesIn([across, up]) {

@@ -12,6 +12,8 @@ const MOST_CLOSE_UP = 2 / 3;
 /** The least height of a map, in degrees: about a metre. */
 const LEAST_MAP = 1e-5;
 
+export const WORLD = [{ low: -180, high: 180 }, { low: -90, high: 90 }];
+
 /**
  * Extents that hold nearly all of some points.
  * @param {ColumnAxis[]} axes
@@ -85,18 +87,17 @@ function withRoom({ labels, turn }, { low, high }) {
  * @returns {Interval[]}
  */
 function mapRound(longitudes, latitudes) {
-  const world = [{ low: -180, high: 180 }, { low: -90, high: 90 }];
   const [across, up] = [longitudes, latitudes].map(({ low, high }) => (1 + 2 * MAP_MARGIN) * (high - low));
   const middle = (latitudes.low + latitudes.high) / 2;
   if (across > MOST_CLOSE_UP * 360) {
     const cap = Math.max((1 + MAP_MARGIN) * (90 - Math.min(Math.abs(latitudes.low), Math.abs(latitudes.high))), LEAST_MAP);
-    if (cap >= 90 * MOST_CLOSE_UP || latitudes.low * latitudes.high < 0) return world;
-    return [world[0], middle > 0 ? { low: 90 - cap, high: 90 } : { low: -90, high: cap - 90 }];
+    if (cap >= 90 * MOST_CLOSE_UP || latitudes.low * latitudes.high < 0) return WORLD;
+    return [WORLD[0], middle > 0 ? { low: 90 - cap, high: 90 } : { low: -90, high: cap - 90 }];
   }
   // Places along one line still get a map of fair proportions.
   const parallel = Math.cos(middle * DEGREE);
   const height = Math.max(up, (across * parallel) / 2, LEAST_MAP);
-  if (height > MOST_CLOSE_UP * 180) return world;
+  if (height > MOST_CLOSE_UP * 180) return WORLD;
   const width = Math.min(Math.max(across, height / parallel), MOST_CLOSE_UP * 360);
   const west = (longitudes.low + longitudes.high - width) / 2;
   const south = Math.min(Math.max(middle - height / 2, -90), 90 - height);

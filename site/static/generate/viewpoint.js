@@ -3,7 +3,7 @@
 import { onTurn, surface } from "../shell/canvas.js";
 import { outlinesIn } from "./coasts.js";
 import { axesOf, columnNames, DEGREE, isBareSphere, labelReader, placeOf, typeOf } from "./coordinates.js";
-import { frameGrid, framePoints, goesRound } from "./framing.js";
+import { frameGrid, framePoints, goesRound, WORLD } from "./framing.js";
 import { Globe } from "./globe.js";
 import { Plane, SLIVER } from "./plane.js";
 import { Solid } from "./solid.js";
@@ -152,11 +152,12 @@ class Viewpoint {
   async #outline() {
     const onEarth = this.model && placeOf(this.model, this.#look.columns);
     const framed = this.#grid !== undefined || (this.#settled && this.samples.length > 0);
-    const wanted = onEarth && (framed || this.isWorld) ? String(this.extents.flatMap(({ low, high }) => [low, high])) : "";
+    const shown = this.isWorld ? WORLD : this.extents;
+    const wanted = onEarth && (framed || this.isWorld) ? String(shown.flatMap(({ low, high }) => [low, high])) : "";
     if (wanted === this.#outlined) return;
     this.#outlined = wanted;
     this.outlines = [];
-    const outlines = wanted ? await outlinesIn(this.extents) : [];
+    const outlines = wanted ? await outlinesIn(shown) : [];
     if (wanted !== this.#outlined) return;
     this.outlines = outlines;
     // Where they could not be fetched, the next frame tries again.
