@@ -128,7 +128,11 @@ func (n importedNetwork) measure(ctx context.Context, dir string) error {
 			Miss, Pixels, Features, Paired *float64
 		}
 	}
-	if _, err := runPeer(ctx, &result, "import_quality.py", args...); err != nil {
+	python, err := pinnedPython(ctx, filepath.Dir(dir), "import_requirements.txt")
+	if err != nil {
+		return err
+	}
+	if _, err := runProcess(ctx, &result, python, append([]string{peerScript("import_quality.py")}, args...)...); err != nil {
 		return err
 	}
 	fmt.Printf("\n%s: imported with %d calls, in %.0f CPU seconds; %d samples\n", n.name, n.calls, spent.cpuSeconds, n.samples)

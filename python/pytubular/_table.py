@@ -42,7 +42,9 @@ def _names_of(keys: Iterable[Hashable]) -> list[str]:
             repeat += 1
             name = f"{stem} {repeat}"
         names[name] = None
-    return list(names)
+    # The program takes 0, 1, 2 for no names at all, and calls such columns x1, x2, x3.
+    counts = all(name == str(j) for j, name in enumerate(names))
+    return [f"x{j + 1}" for j in range(len(names))] if counts else list(names)
 
 
 def _as_frame_or_array(data: Any) -> pd.DataFrame | np.ndarray[Any, Any]:
@@ -106,9 +108,7 @@ class Table:
 
     @cached_property
     def _names(self) -> list[str]:
-        if self.frame is None:
-            return []
-        return [f"x{j + 1}" for j in range(self.frame.shape[1])] if self._is_bare else _names_of(self.frame.columns)
+        return [] if self.frame is None else _names_of(self.frame.columns)
 
     @cached_property
     def places(self) -> list[int] | None:

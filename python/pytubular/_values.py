@@ -61,7 +61,11 @@ def save_dtype(dtype: Any) -> Any:
     if isinstance(dtype, pd.CategoricalDtype):
         categories = [save_value(value) for value in dtype.categories]
         return {"categories": categories, "of": save_dtype(dtype.categories.dtype), "ordered": bool(dtype.ordered)}
-    # These two kinds of string both print as "string".
+    if isinstance(dtype, pd.SparseDtype):
+        return str(dtype.subtype)
+    # Three kinds of string print alike.
+    if isinstance(dtype, pd.ArrowDtype) and str(dtype) == "string[pyarrow]":
+        return "utf8[pyarrow]"
     return f"string[{dtype.storage}]" if str(dtype) == "string" else str(dtype)
 
 

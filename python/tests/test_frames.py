@@ -128,6 +128,13 @@ def test_a_cloud_keeps_its_names_and_its_width(circle, tmp_path, columns):
         assert model.impute(frame.iloc[:, ::-1]).iloc[0, 1] == pytest.approx(10, abs=3)
 
 
+def test_a_table_whose_columns_only_count(untidy, tmp_path):
+    frame = untidy[["count, all", "code", "text"]].set_axis([0, 1, 2], axis=1)
+    model = pytubular.train(frame, tmp_path / "model", steps=2)
+    assert_series_equal(model.sample(2, given={1: 107}).dtypes, frame.dtypes)
+    assert model.impute(frame.iloc[:50, ::-1]).notna().all(axis=None)
+
+
 def test_random_labels_have_texts_of_their_own():
     random = np.random.default_rng(1)
     texts = ODD + ["".join(random.choice(list('01.e-" \\\tNAn\ud800'), random.integers(5))) for _ in range(2000)]
