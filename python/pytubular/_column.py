@@ -149,7 +149,7 @@ class Column:
         values = distinct(series)[1]
         if len(values) > MOST_LABELS:
             return False
-        if isinstance(self.dtype, pd.CategoricalDtype) and self.dtype.categories.dtype.kind != "O":
+        if isinstance(self.dtype, pd.CategoricalDtype) and self.dtype.categories.dtype.kind not in "OU":
             return True
         # Texts that mostly differ are identifiers, which the program leaves out.
         repeats = 2 * len(values) <= int(series.count())
@@ -184,7 +184,7 @@ class Column:
 
     def gaps(self, series: "pd.Series[Any]") -> np.ndarray[Any, Any]:
         """The cells that the program fills in."""
-        if series.dtype.kind != "O":
+        if series.dtype.kind not in "OU":
             return series.isna().to_numpy()
         places, values = distinct(series)
         is_gap = [text not in self.labels and bool(GAP.fullmatch(text)) for text in map(self.text, values)]

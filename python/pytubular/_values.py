@@ -62,7 +62,7 @@ def save_dtype(dtype: Any) -> Any:
         categories = [save_value(value) for value in dtype.categories]
         return {"categories": categories, "of": save_dtype(dtype.categories.dtype), "ordered": bool(dtype.ordered)}
     if isinstance(dtype, pd.SparseDtype):
-        return str(dtype.subtype)
+        return str(np.dtype(dtype.type))
     # Three kinds of string print alike.
     if isinstance(dtype, pd.ArrowDtype) and str(dtype) == "string[pyarrow]":
         return "utf8[pyarrow]"
@@ -73,6 +73,6 @@ def load_dtype(saved: Any) -> Any:
     if isinstance(saved, str):
         dtype = pd.api.types.pandas_dtype(saved)
         # Before pandas 3, "str" names NumPy's strings.
-        return np.dtype(object) if dtype.kind == "U" else dtype
+        return np.dtype(object) if isinstance(dtype, np.dtype) and dtype.kind == "U" else dtype
     values = [load_value(value) for value in saved["categories"]]
     return pd.CategoricalDtype(pd.Index(values, dtype=load_dtype(saved["of"]), tupleize_cols=False), saved["ordered"])
