@@ -4,6 +4,7 @@ set -euo pipefail
 
 usage='usage: ./build.sh                   build bin/tubular
        ./build.sh run [ARGS]        build, then run it (default: serve)
+       ./build.sh client            build only the WASM file of the site
        ./build.sh test              all checks and tests
        ./build.sh bench [NAME ...]  benchmarks beside their peers
        ./build.sh dist              dist/: a release archive, the Python wheel, and the site as static files
@@ -94,19 +95,26 @@ fetch_outlines() {
   done
 }
 
+# build_client builds the site's WASM file, which must stay under 2.5 MB gzipped.
+build_client() {
+  # Inlining adds to the download, so only the packages whose own loops take the time get it.
+  local package flags=(-gcflags=all=-l)
+  for package in math/... simd/... gonum.org/v1/gonum/{floats,internal/asm/f64} ./diffusion{,/exact} \
+    ./geometry/{cloud,neighbours,shape,transport,reach/internal/patch}; do
+    flags+=("-gcflags=$package=")
+  done
+  # The kernels' indices follow sizes and never values, and checking them is slow in a browser.
+  flags+=(-gcflags=./internal/kernel=-B)
+  GOOS=js GOARCH=wasm CGO_ENABLED=0 go build "${flags[@]}" -ldflags='-s -w' -o site/static/tubular.wasm ./wasm
+  install -m 644 "$(go env GOROOT)/lib/wasm/wasm_exec.js" site/static/wasm_exec.js
+}
+
 prepare() {
   version=$(describe)
   choose_go
   fetch_onnxruntime
   fetch_outlines
-  # These packages spend their time in others, so inlining within them would only add to the download.
-  local package uninlined=()
-  for package in regexp/... fmt reflect time context encoding/... gonum.org/v1/gonum/lapack/... ./wasm/... ./diffusion/phase \
-    ./geometry/{pointfile,dimension,implicit,reach,reach/internal/atlas,reach/internal/loop}; do
-    uninlined+=("-gcflags=$package=-l")
-  done
-  GOOS=js GOARCH=wasm CGO_ENABLED=0 go build "${uninlined[@]}" -ldflags='-s -w' -o site/static/tubular.wasm ./wasm
-  install -m 644 "$(go env GOROOT)/lib/wasm/wasm_exec.js" site/static/wasm_exec.js
+  build_client
 }
 
 # link FILE [LINKER_FLAG...] builds the program.
@@ -270,6 +278,10 @@ case ${1:-build} in
     (($#)) || set -- serve
     cd "$caller"
     exec "$root/bin/tubular" "$@"
+    ;;
+  client)
+    choose_go
+    build_client
     ;;
   test)
     build

@@ -60,3 +60,15 @@ func variableNumber(name string) (number int, numbered, ok bool) {
 	number, err := strconv.Atoi(strings.TrimPrefix(digits, "_"))
 	return number, true, isX && err == nil
 }
+
+// Variables names the coordinates as the equations do.
+func (s *System) Variables() []string {
+	if !s.numbered {
+		return strings.Split("xyzw"[:s.variables], "")
+	}
+	names := make([]string, s.variables)
+	for j := range names {
+		names[j] = "x" + strconv.Itoa(j+1)
+	}
+	return names
+}

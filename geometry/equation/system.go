@@ -28,7 +28,9 @@ var errTooLarge = errors.New("the equations' derivatives are too large to work w
 // System is a list of equations F(x) = 0. It is an implicit.Bounded, safe for concurrent use.
 type System struct {
 	variables int
-	nodes     []node
+	// numbered says that the variables are written x1, x2 and so on.
+	numbered bool
+	nodes    []node
 	// outputs[k] lists the nodes of the k-th derivatives, which all lie among the first ends[k].
 	outputs [3][]ref
 	ends    [3]int
@@ -52,7 +54,7 @@ func Parse(equations ...string) (*System, error) {
 		}
 		s.outputs[0] = append(s.outputs[0], value)
 	}
-	s.variables = max(p.variables, 2)
+	s.variables, s.numbered = max(p.variables, 2), p.numbered
 	if len(equations) >= s.variables {
 		return nil, fmt.Errorf("%d equations in %d variables leave no curve or surface; give fewer equations than variables",
 			len(equations), s.variables)

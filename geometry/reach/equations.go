@@ -16,7 +16,7 @@ const federerRange = 1e3
 
 // MeasureEquations measures the set on which all the equations hold, within the box whose coordinates run from low
 // to high. See package equation for their syntax. An empty set is an error. The result has no points, and so
-// no Shape, Pieces or PerPoint; sample the zero set instead.
+// no Pieces or PerPoint; sample the zero set instead.
 func MeasureEquations(ctx context.Context, equations []string, low, high float64, options Options) (*Result, *implicit.ZeroSet, error) {
 	system, err := equation.Parse(equations...)
 	if err != nil {
@@ -26,7 +26,9 @@ func MeasureEquations(ctx context.Context, equations []string, low, high float64
 	if err != nil {
 		return nil, nil, err
 	}
-	return judgeZeroSet(set, high-low), set, nil
+	result := judgeZeroSet(set, high-low)
+	result.zeroSet, result.Variables = set, system.Variables()
+	return result, set, nil
 }
 
 func judgeZeroSet(set *implicit.ZeroSet, width float64) *Result {

@@ -34,8 +34,11 @@ func newFit(s *sample) *fit { return &fit{sample: s, index: neighbours.New(s.poi
 // Shape is the shape fitted to the cloud, in the cloud's coordinates. It ends where the points do, unless it is flat.
 // Where the verdict leaves points on no fitted piece, they stand for themselves, unless they are
 // the outliers of a resolved shape. A mesh has its faces wherever no resolved fit follows them.
-// It is nil for a result that did not come from Measure.
+// It is nil for a result that came from neither Measure nor MeasureEquations, and for equations with no regular solution.
 func (r *Result) Shape() shape.Shape {
+	if r.zeroSet != nil {
+		return r.zeroSet.Shape()
+	}
 	if r.fit == nil {
 		return nil
 	}

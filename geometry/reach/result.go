@@ -1,11 +1,11 @@
 package reach
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
 
+	"github.com/tubular/tubular/geometry/implicit"
 	"github.com/tubular/tubular/geometry/mesh"
 )
 
@@ -53,14 +53,6 @@ func (i Interval) MarshalJSON() ([]byte, error) {
 		return fmt.Appendf(nil, "[%v,null]", i.Low), nil
 	}
 	return fmt.Appendf(nil, "[%v,%v]", i.Low, i.High), nil
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (i *Interval) UnmarshalJSON(data []byte) error {
-	ends := [2]float64{0, math.Inf(1)}
-	err := json.Unmarshal(data, &ends)
-	i.Low, i.High = ends[0], ends[1]
-	return err
 }
 
 // Finite returns a pointer to the length, or nil where it is infinite, as Result's fields have it.
@@ -126,7 +118,12 @@ type Result struct {
 	// Smoothed holds the radii of the shape at some scales, finest first, once AddSmoothed has found them.
 	Smoothed []*Smoothed `json:"smoothed,omitempty"`
 
-	fit *fit
+	// Variables names the coordinates of a result of MeasureEquations.
+	Variables []string `json:"-"`
+
+	// A cloud has a fit, and equations have a zeroSet.
+	fit     *fit
+	zeroSet *implicit.ZeroSet
 	// mesh is nil for a cloud. piecesDiffer says that its faces join other pieces than the fit does.
 	mesh         *mesh.Mesh
 	piecesDiffer bool

@@ -1,3 +1,7 @@
+//go:build !js
+
+// The site has no curved spaces, and is spared their download.
+
 package transport
 
 import (
@@ -6,10 +10,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/tubular/tubular/geometry/cloud"
-	"github.com/tubular/tubular/geometry/neighbours"
 	"github.com/tubular/tubular/geometry/space"
 )
 
@@ -53,45 +54,4 @@ func Compare(
 		r.Degrees = new(r.Distance * 180 / math.Pi)
 	}
 	return r, err
-}
-
-// A cost is a distance to the power order.
-type cost struct {
-	order int
-	// geodesic is nil for the straight distance, which has vector kernels.
-	geodesic func(x, y []float64) float64
-}
-
-// between is a geodesic cost.
-func (c cost) between(x, y []float64) float64 {
-	distance := c.geodesic(x, y)
-	if c.order == 1 {
-		return distance
-	}
-	return distance * distance
-}
-
-// fill writes the geodesic costs from x to the points, as far as dst is long.
-func (c cost) fill(dst, x []float64, points cloud.Cloud) {
-	for j := range min(len(dst), points.Len()) {
-		dst[j] = c.between(x, points.At(j))
-	}
-	clear(dst[min(len(dst), points.Len()):])
-}
-
-// nearestAmong returns a function that finds the point of least cost from x.
-func (c cost) nearestAmong(points cloud.Cloud) func(x []float64) (index int, cost float64) {
-	if c.geodesic == nil {
-		searcher := neighbours.New(points).NewSearcher()
-		return func(x []float64) (int, float64) {
-			nearest := searcher.Nearest(x, 1)[0]
-			return nearest.Index, math.Pow(nearest.Distance, float64(c.order))
-		}
-	}
-	costs := make([]float64, points.Len())
-	return func(x []float64) (int, float64) {
-		c.fill(costs, x, points)
-		index := floats.MinIdx(costs)
-		return index, costs[index]
-	}
 }

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing/fstest"
 	"time"
 
@@ -41,31 +40,13 @@ func Start(ctx context.Context, more ...chromedp.ExecAllocatorOption) (tab conte
 	return nil, nil, ErrAbsent
 }
 
-// Source returns what site.Assemble takes: site/static, with a WASM client built as build.sh builds it.
+// Source returns what site.Assemble takes: site/static, with the WASM client that build.sh builds.
 func Source(ctx context.Context) (fstest.MapFS, error) {
-	source, err := site.Read(os.DirFS(filepath.Join(testfiles.Root(), "site", "static")))
-	if err != nil {
-		return nil, err
-	}
-	// The build cache holds packages but no programs, so only a file that stays in place spares the link.
-	client := filepath.Join(testfiles.Root(), "site", "static", "tubular.wasm")
-	build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", client, "./wasm")
-	build.Dir, build.Env = testfiles.Root(), append(os.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0")
+	build := exec.CommandContext(ctx, filepath.Join(testfiles.Root(), "build.sh"), "client")
 	if out, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building the WASM client: %w\n%s", err, out)
 	}
-	root, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
-	if err != nil {
-		return nil, err
-	}
-	for _, path := range []string{client, filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js")} {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		source[filepath.Base(path)] = &fstest.MapFile{Data: content}
-	}
-	return source, nil
+	return site.Read(os.DirFS(filepath.Join(testfiles.Root(), "site", "static")))
 }
 
 // Until waits for a JavaScript condition to hold, in whichever document the tab then shows.
