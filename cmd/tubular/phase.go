@@ -27,6 +27,7 @@ type phaseRun struct {
 	cmd          *cobra.Command
 	shape        *shapeChoice
 	scale        *smoothingScale
+	equation     *equationChoice
 	seed         *uint64
 	output, data string
 	starts       []string
@@ -46,7 +47,7 @@ func phaseCommand() *cobra.Command {
 			"  tubular phase scan.ply --tube 0.05 -o report",
 		Args: argumentCount(0, 1),
 	}
-	run := &phaseRun{cmd: cmd, shape: shapeFlags(cmd), scale: scaleFlag(cmd), seed: seedFlag(cmd)}
+	run := &phaseRun{cmd: cmd, shape: shapeFlags(cmd), scale: scaleFlag(cmd), equation: equationFlags(cmd), seed: seedFlag(cmd)}
 	flags := cmd.Flags()
 	flags.StringVarP(&run.output, "output", "o", "", "the folder to write")
 	flags.StringVar(&run.data, "data", "", "the points that MODEL was trained on (default: its known shape, or else its own samples)")
@@ -77,6 +78,9 @@ func (r *phaseRun) execute(args []string) error {
 	ofModel := known == nil && (r.data != "" || namesModel(args[0]))
 	if *r.scale != 0 && (known != nil || ofModel) {
 		return errScaleNeedsFile
+	}
+	if r.equation.given() && (known != nil || ofModel || *r.scale != 0) {
+		return errors.New("--equation gives its tube to a file of points, and goes with no model, --shape or --scale")
 	}
 	if err := r.checkFlags(ofModel); err != nil {
 		return err
@@ -123,7 +127,19 @@ func (r *phaseRun) useFile(path string) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	r.announceEffort(table.Points.Dim, r.Subject.CallSeconds)
-	return r.UseTubeOf(r.cmd.Context(), table.Points, table.Faces, float64(*r.scale))
+	if !r.equation.given() {
+		return r.UseTubeOf(r.cmd.Context(), table.Points, table.Faces, float64(*r.scale))
+	}
+	measured, err := r.equation.measure(r.cmd)
+	if err != nil {
+		return err
+	}
+	if len(measured.Variables) != table.Points.Dim {
+		return fmt.Errorf("the equation has %d variables and %s has %d coordinates; pick the same ones with --columns",
+			len(measured.Variables), path, table.Points.Dim)
+	}
+	r.UseTube(measured)
+	return nil
 }
 
 func (r *phaseRun) useModel(model models.Model) error {

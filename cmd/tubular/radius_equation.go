@@ -31,6 +31,18 @@ func equationFlags(cmd *cobra.Command) *equationChoice {
 
 func (c *equationChoice) given() bool { return len(c.equations) > 0 || c.box != "" }
 
+// measure searches the box, for the commands that want only the equations' tube.
+func (c *equationChoice) measure(cmd *cobra.Command) (*reach.Result, error) {
+	low, high, err := parseBox(c.box)
+	if err != nil {
+		return nil, err
+	}
+	bar := newProgress(cmd)
+	defer bar.clear()
+	result, _, err := reach.MeasureEquations(cmd.Context(), c.equations, low, high, reach.Options{Progress: bar.update})
+	return result, err
+}
+
 func runEquations(cmd *cobra.Command, args []string, flags radiusFlags) error {
 	c := flags.equation
 	if len(args) > 0 || len(c.equations) == 0 {

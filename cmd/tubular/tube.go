@@ -26,29 +26,32 @@ type tubeReport struct {
 func tubeCommand() *cobra.Command {
 	var spec, output string
 	var scale *smoothingScale
+	var equation *equationChoice
 	cmd := &cobra.Command{
-		Use:   "tube FILE QUERIES | --shape SPEC QUERIES",
+		Use:   "tube FILE QUERIES | --shape SPEC QUERIES | --equation EXPR... --box=LO:HI QUERIES",
 		Short: "Find each query's nearest point on a shape, and the share inside its tube",
 		Long: "Fit a shape to the points of FILE, or take a known one. For each point of QUERIES, find the nearest\n" +
 			"point on the shape and the distance to it. A query is inside the tube if that is below the radius.",
 		Example: "  tubular tube data.csv samples.csv -o nearest.csv\n  tubular tube --shape torus:R=3,r=1 samples.csv",
 		Args:    argumentCount(1, 2),
-		RunE:    func(cmd *cobra.Command, args []string) error { return runTube(cmd, args, spec, output, scale) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runTube(cmd, args, spec, output, scale, equation)
+		},
 	}
 	cmd.Flags().StringVar(&spec, "shape", "", "a known shape in place of FILE: "+shape.Specs)
 	cmd.Flags().StringVarP(&output, "output", "o", "",
 		"write each query's nearest point, its distance, and 1 if it is inside or 0 if not")
-	scale = scaleFlag(cmd)
+	scale, equation = scaleFlag(cmd), equationFlags(cmd)
 	columnsFlag(cmd)
 	return cmd
 }
 
-func runTube(cmd *cobra.Command, args []string, spec, output string, scale *smoothingScale) error {
-	if spec != "" && *scale != 0 {
+func runTube(cmd *cobra.Command, args []string, spec, output string, scale *smoothingScale, equation *equationChoice) error {
+	if (spec != "" || equation.given()) && *scale != 0 {
 		return errScaleNeedsFile
 	}
-	if (len(args) == 2) == (spec != "") {
-		return errors.New("give a file or --shape, and then the queries; usage: " + cmd.UseLine())
+	if (len(args) == 2) == (spec != "" || equation.given()) || spec != "" && equation.given() {
+		return errors.New("give a file or --shape or --equation, and then the queries; usage: " + cmd.UseLine())
 	}
 	if len(args) == 2 && args[0] == standardStream && args[1] == standardStream {
 		return errors.New("standard input can hold the points or the queries, not both; put one in a file")
@@ -62,7 +65,7 @@ func runTube(cmd *cobra.Command, args []string, spec, output string, scale *smoo
 			return err
 		}
 	}
-	tube, err := chooseTube(cmd, args, spec, scale, queries)
+	tube, err := chooseTube(cmd, args, spec, scale, equation, queries)
 	if err != nil {
 		return err
 	}
@@ -87,10 +90,20 @@ func runTube(cmd *cobra.Command, args []string, spec, output string, scale *smoo
 
 // chooseTube also puts the queries' columns in the order of the file's.
 func chooseTube(
-	cmd *cobra.Command, args []string, spec string, scale *smoothingScale, queries *pointfile.Table,
+	cmd *cobra.Command, args []string, spec string, scale *smoothingScale, equation *equationChoice, queries *pointfile.Table,
 ) (none tubemetrics.Tube, _ error) {
 	if spec != "" {
 		return tubemetrics.OfSpec(spec, queries.Points.Dim)
+	}
+	if equation.given() {
+		measured, err := equation.measure(cmd)
+		if err != nil {
+			return none, err
+		}
+		if err := alignColumns(cmd, queries, args[0], len(measured.Variables), measured.Variables, "the equation"); err != nil {
+			return none, err
+		}
+		return tubemetrics.OfEquations(measured)
 	}
 	table, err := readShape(cmd, args[0])
 	if err != nil {

@@ -40,6 +40,15 @@ func OfCloud(measured *reach.Result) Tube {
 	return Tube{Shape: measured.Shape(), Verdict: measured.Verdict, Radius: measured.Radius}
 }
 
+// OfEquations is the tube of a result of reach.MeasureEquations. It fails if that has no shape.
+func OfEquations(measured *reach.Result) (Tube, error) {
+	tube := OfCloud(measured)
+	if tube.Shape == nil {
+		return Tube{}, errors.New("the zero set has no regular point to measure distances from")
+	}
+	return tube, nil
+}
+
 // Smoothed stands in place of a verdict on the data's own shape, which a tube at a scale does not need.
 const Smoothed reach.Verdict = "smoothed"
 
