@@ -2,11 +2,12 @@ package exact
 
 import (
 	"context"
-
-	"gonum.org/v1/gonum/floats"
+	"math"
+	"slices"
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/geometry/neighbours"
 	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/parallel"
 )
@@ -16,9 +17,14 @@ const cachedNumbers, sharedQueries = 1 << 16, 16
 
 // OfCloud returns the kernel denoiser of a cloud that has at least one point: the mean of its
 // points under Gaussian weights. A sampler that runs it ends on those very points.
-// Each answer takes time in proportion to the cloud's size.
+// Each answer takes time in proportion to the number of points that the noise reaches.
 func OfCloud(points cloud.Cloud) diffusion.Denoiser {
-	d := cloudDenoiser{block: kernel.NewBlock(points), origin: points.Mean(), columns: cloud.New(points.Dim, points.Len())}
+	// In a tree's order, each tile holds points that lie together.
+	points = points.Pick(neighbours.New(points).Order())
+	d := cloudDenoiser{
+		block: kernel.NewBlock(points), tiles: boundTiles(points), origin: points.Mean(),
+		columns: cloud.New(points.Dim, points.Len()), ones: slices.Repeat([]float64{1}, points.Len()),
+	}
 	for i := range points.Len() {
 		for j, v := range points.At(i) {
 			d.columns.At(j)[i] = v - d.origin[j]
@@ -29,9 +35,11 @@ func OfCloud(points cloud.Cloud) diffusion.Denoiser {
 
 type cloudDenoiser struct {
 	block  kernel.Block
+	tiles  tileBounds
 	origin []float64
 	// columns holds each coordinate of all the points, less the origin's.
 	columns cloud.Cloud
+	ones    []float64
 }
 
 func (d cloudDenoiser) Dim() int { return len(d.origin) }
@@ -44,26 +52,43 @@ func (d cloudDenoiser) Denoise(dst, x cloud.Cloud, sigma float64) error {
 	if len(d.columns.Coords) > cachedNumbers {
 		together = sharedQueries
 	}
-	n := d.block.Len()
-	stride := kernel.Padded(n)
+	stride := kernel.Padded(d.block.Len())
 	scratch := cloud.New(parallel.Workers(), together*stride)
 	return parallel.For(context.Background(), x.Len(), chunkPoints, func(worker, from, to int) {
 		weights := cloud.Cloud{Dim: stride, Coords: scratch.At(worker)}
-		var totals [sharedQueries]float64
+		search := d.tiles.newSearch()
 		for first := from; first < to; first += together {
 			queries := x.Slice(first, min(first+together, to))
-			d.block.SquaredDistanceRows(weights.Coords, stride, queries)
-			count := queries.Len()
-			for i := range count {
-				row := weights.At(i)[:n]
-				kernel.Decay(row, kernel.Min(row), 1/(2*sigma*sigma))
-				totals[i] = floats.Sum(row)
+			for _, s := range search.inReach(queries, sigma) {
+				d.block.Slice(s.from, s.to).SquaredDistanceRows(weights.Coords[s.from:], stride, queries)
 			}
-			for j, origin := range d.origin {
-				for i := range count {
-					dst.At(first + i)[j] = origin + kernel.Dot(weights.At(i)[:n], d.columns.At(j))/totals[i]
+			for i := range queries.Len() {
+				// A query's answer must not depend on its company.
+				if together > 1 {
+					search.inReach(queries.Slice(i, i+1), sigma)
 				}
+				d.weigh(dst.At(first+i), weights.At(i), search.spans, sigma)
 			}
 		}
 	})
+}
+
+// weigh turns the squared distances within the spans into weights, and sets mean to the points' mean under them.
+func (d cloudDenoiser) weigh(mean, weights []float64, spans []span, sigma float64) {
+	nearest, total := math.Inf(1), 0.0
+	for _, s := range spans {
+		nearest = min(nearest, kernel.Min(weights[s.from:s.to]))
+	}
+	clear(mean)
+	for _, s := range spans {
+		part := weights[s.from:s.to]
+		kernel.Decay(part, nearest, 1/(2*sigma*sigma))
+		total += kernel.Dot(part, d.ones)
+		for j := range mean {
+			mean[j] += kernel.Dot(part, d.columns.At(j)[s.from:])
+		}
+	}
+	for j, origin := range d.origin {
+		mean[j] = origin + mean[j]/total
+	}
 }

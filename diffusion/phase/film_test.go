@@ -4,7 +4,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"sync/atomic"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -48,13 +47,26 @@ func TestTraceAndFilmAgreeWithAnalyse(t *testing.T) {
 	known, options := knownShape(t, "ellipse", 2), Options{Particles: 60, Seed: 5, Starts: []Start{Standard}}
 	whole, err := Analyse(t.Context(), OfShape(known), options)
 	check(t, err)
-	var heard atomic.Int64
-	var early []float64
-	curves, err := Trace(t.Context(), OfShape(known), options, func(c *Curves) { early = c.Tubes[0].Forward }, func(Run) { heard.Add(1) })
+	lead, err := NewTracer(t.Context(), OfShape(known), options)
+	check(t, err)
+	helper, err := NewTracer(t.Context(), OfShape(known), options)
+	check(t, err)
+	_, err = lead.Tubes()
+	check(t, err)
+	var late []Run
+	for _, step := range slices.Backward(lead.Steps()) {
+		run, err := helper.StartLate(step)
+		check(t, err)
+		late = append(late, run)
+	}
+	if _, err := lead.Finish(late[1:]); err == nil {
+		t.Error("the curves were finished with a late start missing")
+	}
+	curves, err := lead.Finish(late)
 	check(t, err)
 	runs := whole.Sweeps[0].Runs
-	if !slices.Equal(early, whole.Tubes[0].Forward) || !reflect.DeepEqual(curves.Sweeps, whole.Sweeps) || int(heard.Load()) != len(runs) {
-		t.Errorf("Trace reported %d runs of %d, or other curves than Analyse", heard.Load(), len(runs))
+	if !slices.Equal(curves.Tubes[0].Forward, whole.Tubes[0].Forward) || !reflect.DeepEqual(curves.Sweeps, whole.Sweeps) {
+		t.Error("two tracers found other curves than Analyse")
 	}
 
 	run, ends := runs[len(runs)/2], cloud.Cloud{Dim: 2}

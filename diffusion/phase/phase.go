@@ -91,8 +91,6 @@ type study struct {
 	axes  cloud.Axes
 	// unused holds the points of the subject's Sample that the axes have not seen.
 	unused cloud.Cloud
-	// onRun, if set, hears each late start as it ends.
-	onRun func(Run)
 }
 
 // A purpose numbers a stream of random numbers. Particles' own streams count up from 0.
@@ -157,25 +155,6 @@ func (s *study) measure(parts ...func(*Result) error) (*Result, error) {
 		}
 	}
 	return result, nil
-}
-
-// Trace finds the same Curves as Analyse, but for the tubes' Reverse, in a fraction of the time.
-// onTubes sees them once they hold the tubes. onRun then hears each late start, from any goroutine.
-func Trace(ctx context.Context, subject Subject, options Options, onTubes func(*Curves), onRun func(Run)) (*Curves, error) {
-	s, err := newStudy(ctx, subject, options)
-	if err != nil {
-		return nil, err
-	}
-	result := s.emptyResult()
-	if err := s.measureForward(result); err != nil {
-		return nil, err
-	}
-	onTubes(&result.Curves)
-	s.onRun = onRun
-	if err := s.measureSweeps(result); err != nil {
-		return nil, err
-	}
-	return &result.Curves, nil
 }
 
 func (s *study) emptyResult() *Result {

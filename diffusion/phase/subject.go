@@ -32,6 +32,8 @@ type Subject struct {
 	Draw func(n int, random *rand.Rand) cloud.Cloud
 	// Sample holds the points that Draw picks from, where they are only a sample of what the denoiser models.
 	Sample cloud.Cloud
+	// Kernel holds the points of a kernel denoiser, in the data's units.
+	Kernel cloud.Cloud
 	// Images says that the coordinates are pixels, which samples keep from 0 to 1.
 	Images bool
 	// RadiusName is what to call a Radius that is not the injectivity radius.
@@ -69,11 +71,18 @@ func OfCloud(points cloud.Cloud, seed uint64) (Subject, error) {
 		return Subject{}, errors.New("all the points are the same; give at least two different ones")
 	}
 	kept := points.Subset(MaxKernelPoints, diffusion.Stream(seed, int(forKernel)))
-	subject := Subject{Center: axes.Mean, Scale: axes.Spread[0], Draw: kept.Resample, Shape: shape.OfPoints(points)}
-	subject.Denoiser = exact.OfCloud(subject.toModel(kept))
-	dim := float64(points.Dim)
-	subject.CallSeconds = numberSeconds*dim + float64(kept.Len())*(kernelPointSeconds+kernelNumberSeconds*dim)
+	subject := OfKernel(kept, axes.Mean, axes.Spread[0])
+	subject.Shape = shape.OfPoints(points)
 	return subject, nil
+}
+
+// OfKernel makes a subject of OfCloud again, without its shape, from its Kernel, Center and Scale.
+func OfKernel(points cloud.Cloud, center []float64, scale float64) Subject {
+	subject := Subject{Kernel: points, Center: center, Scale: scale, Draw: points.Resample}
+	subject.Denoiser = exact.OfCloud(subject.toModel(points))
+	dim := float64(points.Dim)
+	subject.CallSeconds = numberSeconds*dim + float64(points.Len())*(kernelPointSeconds+kernelNumberSeconds*dim)
+	return subject
 }
 
 func (s Subject) toModel(data cloud.Cloud) cloud.Cloud {

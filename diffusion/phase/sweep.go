@@ -37,9 +37,9 @@ type Run struct {
 	Error float64 `json:"w1_error"`
 	// Samples holds the first ShownSamples, in model units, where they are images.
 	Samples cloud.Cloud `json:"-"`
-	// batches holds W1 on each of some independent small batches. Batch k has the same random
+	// Batches holds W1 on each of some independent small batches. Batch k has the same random
 	// numbers in every run.
-	batches []float64
+	Batches []float64 `json:"-"`
 }
 
 // A Sweep holds the late starts from one law, by rising step, and the transitions in their W1,
@@ -65,20 +65,33 @@ func (s *study) measureSweeps(result *Result) error {
 	if err := s.measureFloor(result, pairs); err != nil {
 		return err
 	}
-	steps, reference := s.sweepSteps(result.Table), pairs[0].reference
+	return s.startAllLate(result, pairs[0].reference, nil)
+}
+
+// startAllLate adds the sweeps to a result that has its table and floor. onRun may be nil.
+func (s *study) startAllLate(result *Result, reference cloud.Cloud, onRun func(Run)) error {
+	steps := s.sweepSteps(result.Table)
 	runs := make([]Run, len(s.Starts)*len(steps))
 	err := s.forEach("starting late", len(runs), func(ctx context.Context, k int) (err error) {
 		// The longest runs go first.
 		k = len(runs) - 1 - k
 		runs[k], err = s.startLate(ctx, s.Starts[k/len(steps)], steps[k%len(steps)], reference)
-		runs[k].Error = max(runs[k].Error, result.FloorSpread.W1)
-		if err == nil && s.onRun != nil {
-			s.onRun(runs[k])
+		if err == nil && onRun != nil {
+			onRun(runs[k])
 		}
 		return err
 	})
 	if err != nil {
 		return err
+	}
+	s.concludeSweeps(result, steps, runs)
+	return nil
+}
+
+// concludeSweeps takes the runs of each start in turn, one for each of the steps.
+func (s *study) concludeSweeps(result *Result, steps []int, runs []Run) {
+	for k := range runs {
+		runs[k].Error = max(runs[k].Error, result.FloorSpread.W1)
 	}
 	for k, start := range s.Starts {
 		sweep := Sweep{Start: start, Runs: runs[k*len(steps) : (k+1)*len(steps)]}
@@ -88,7 +101,6 @@ func (s *study) measureSweeps(result *Result) error {
 			row.Distances[start] = sweep.Runs[slices.Index(steps, int(row.Step))].Distance
 		}
 	}
-	return nil
 }
 
 func (s *study) emptyTable(tubes []Tube) []Row {
@@ -162,8 +174,8 @@ func (s *study) startLate(ctx context.Context, start Start, step int, reference 
 	if err != nil {
 		return Run{}, err
 	}
-	run.batches, err = s.batchDistances(ctx, seen, reference)
-	run.Error = batchError(run.batches)
+	run.Batches, err = s.batchDistances(ctx, seen, reference)
+	run.Error = batchError(run.Batches)
 	return run, err
 }
 

@@ -110,9 +110,9 @@ func TestSharedNoiseDoesNotHideALull(t *testing.T) {
 		at := float64(step)
 		run := Run{Level: Level{Step: at}, Distance: Distance{W1: 0.7/(1+math.Exp((at-230)/50)) + 2.5*math.Exp(-at/8)}}
 		for _, shared := range luck {
-			run.batches = append(run.batches, run.W1+shared+0.02*random.NormFloat64())
+			run.Batches = append(run.Batches, run.W1+shared+0.02*random.NormFloat64())
 		}
-		run.Error = batchError(run.batches)
+		run.Error = batchError(run.Batches)
 		runs = append(runs, run)
 	}
 	found := Subject{Scale: 1}.transitions(runs, nil)

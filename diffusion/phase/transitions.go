@@ -51,7 +51,7 @@ func (c curve) significant(s span) bool {
 // their errors would hide the lull between two rises.
 func (c curve) slope(s span) (slope, standardError float64) {
 	height, standardError := c.rise(s)
-	if from, to := c[s.from].batches, c[s.to].batches; from != nil {
+	if from, to := c[s.from].Batches, c[s.to].Batches; from != nil {
 		var differences [errorBatches]float64
 		standardError = max(batchError(floats.SubTo(differences[:], to, from)), standardError/10)
 	}

@@ -33,8 +33,8 @@ type watch struct {
 	// owner is each particle's component's place among the tubes.
 	owner   []int
 	scratch []cloud.Cloud
-	// sigmas holds each step's σ, thetas its θ, and angles its φ, where θ = cos φ.
-	sigmas, thetas, angles []float64
+	// sigmas holds each step's σ, and thetas its θ.
+	sigmas, thetas []float64
 }
 
 func (s *study) newWatch(n int) *watch {
@@ -49,7 +49,6 @@ func (s *study) newWatch(n int) *watch {
 	for step := range s.lastStep() + 1 {
 		w.sigmas = append(w.sigmas, s.sigmaAt(step))
 		w.thetas = append(w.thetas, s.thetaAt(step))
-		w.angles = append(w.angles, math.Atan(s.sigmaAt(step)))
 	}
 	for range parallel.Workers() {
 		w.scratch = append(w.scratch, cloud.New(2, s.clean.Dim))
@@ -88,31 +87,22 @@ func (w *watch) assign(i int, foot, point []float64) {
 
 func (w *watch) counts(i, tube int) bool { return tube < len(w.tubes)-w.pieces || w.owner[i] == tube }
 
-// follow records particle i's whole forward path, cos φ·clean + sin φ·noise. Its speed is at most
-// √(‖clean‖² + ‖noise‖²) for each radian, so the steps until it could next cross an edge are skipped.
+// follow records particle i's whole forward path.
 func (w *watch) follow(worker, i int, clean, noise []float64) {
-	point, foot, angles := w.scratch[worker].At(0), w.scratch[worker].At(1), w.angles
+	point, foot := w.scratch[worker].At(0), w.scratch[worker].At(1)
 	w.toData(point, 1, clean)
 	w.assign(i, foot, point)
-	speed := w.Scale * math.Sqrt(floats.Dot(clean, clean)+floats.Dot(noise, noise))
+	p := newPath(w, clean, noise, point, foot)
 	for k, tube := range w.tubes {
-		outside := w.watchers[i][k].outside
-		for step := 0; step < len(angles) && w.counts(i, k); {
-			floats.AddScaledTo(point, clean, w.sigmas[step], noise)
-			w.toData(point, w.thetas[step], point)
-			beyond := tube.Nearest(foot, point) - tube.Radius
-			safe := angles[step] + math.Abs(beyond)/speed
-			outside[step] = beyond > 0
-			for step++; step < len(angles) && angles[step] < safe; step++ {
-				outside[step] = beyond > 0
-			}
+		if w.counts(i, k) {
+			p.settle(tube, w.watchers[i][k].outside, 0, len(w.sigmas)-1)
 		}
 	}
 }
 
 // shares is the share of tube k's particles that are outside it at each step, and their number.
 func (w *watch) shares(k int) (shares []float64, count float64) {
-	shares = make([]float64, len(w.angles))
+	shares = make([]float64, len(w.sigmas))
 	for i := range w.watchers {
 		if !w.counts(i, k) {
 			continue

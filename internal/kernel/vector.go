@@ -85,8 +85,14 @@ func vectorAxpy(dst []float64, alpha float64, x []float64) {
 
 func vectorLeast(values []float64) float64 {
 	low := simd.LoadFloat64s(values)
-	w := low.Len()
-	for i := w; i+w <= len(values); i += w {
+	other, w, i := low, low.Len(), 0
+	// WASM's minimum is slow to finish, so the four are taken in pairs.
+	for ; i+4*w <= len(values); i += 4 * w {
+		part := values[i : i+4*w]
+		low = low.Min(simd.LoadFloat64s(part).Min(simd.LoadFloat64s(part[w:])))
+		other = other.Min(simd.LoadFloat64s(part[2*w:]).Min(simd.LoadFloat64s(part[3*w:])))
+	}
+	for low = low.Min(other); i+w <= len(values); i += w {
 		low = low.Min(simd.LoadFloat64s(values[i : i+w]))
 	}
 	var lanes [maxLanes]float64
