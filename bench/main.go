@@ -27,6 +27,7 @@ func benchmarks() []benchmark {
 		{"radius-scales", "smoothed radii of rippled, noisy and creased shapes", benchRadiusScales},
 		{"radius-awkward", "intervals and verdicts on random untidy clouds; the arguments may be a count and a first seed", benchRadiusAwkward},
 		{"dimension", "intrinsic dimension, beside scikit-dimension and DADApy; slow at first, and arguments name parts", benchDimension},
+		{"site", "the first radius and the phase curves, as a user of the page waits for them; the arguments may be sizes", benchSite},
 		{"wasm", "the radius in the browser, beside one native thread", benchWASM},
 		{"implicit", "radii of equations, global fits and AEIR, beside closed forms and the paper", benchImplicit},
 		{"sampler", "the tube sampler against diffusers; arguments name data sets", benchSampler},

@@ -98,15 +98,16 @@ func (o *overview) fetch(method, url, accept string, body []byte) error {
 	return err
 }
 
-// timeJob runs a job in the page's own worker, until its first finding of a kind. An empty job starts the worker first.
+// timeJob runs a job in the page's own workers, until its first finding of a kind. An empty job starts the worker first.
 const timeJob = `(async (name, hasFile, options, until, rehearse) => {
 	const { Engine } = await import(new URL("shell/engine.js", location));
-	const engine = new Engine(), file = hasFile ? await (await fetch("input")).blob() : undefined;
+	const { Team } = await import(new URL("shell/team.js", location));
+	const engine = new Engine(), runner = until === "curves" ? new Team(engine) : engine, file = hasFile ? await (await fetch("input")).blob() : undefined;
 	const start = () => engine.run({ name: "sketch", options: { spec: "circle", ambient: 2 } }, {});
 	if (name) await start();
 	if (rehearse) await engine.run({ name, file, options }, {});
 	const began = performance.now();
-	await (name ? new Promise((resolve, reject) => engine.run({ name, file, options }, { [until]: resolve }).catch(reject)) : start());
+	await (name ? new Promise((resolve, reject) => runner.run({ name, file, options }, { [until]: resolve }).catch(reject)) : start());
 	engine.cancel();
 	return (performance.now() - began) / 1000;
 })(...%s)`

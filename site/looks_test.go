@@ -45,6 +45,13 @@ func (p page) screenshot(name string) {
 	}
 }
 
+// keep saves a file beside the screenshots.
+func (p page) keep(name string, content []byte) {
+	if *screenshots != "" {
+		p.must(os.WriteFile(filepath.Join(*screenshots, name), content, 0o666))
+	}
+}
+
 // prefer sets a media feature, such as prefers-reduced-motion, and unsets the others.
 func (p page) prefer(feature, value string) {
 	_, err := chromedp.Call(p.tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: feature, Value: value}}})
@@ -67,7 +74,7 @@ func (p page) looksRight(name string) {
 	p.prefer("prefers-color-scheme", "dark")
 	p.screenshot(name + "-dark")
 	p.prefer("prefers-color-scheme", "light")
-	p.do(chromedp.EmulateViewport(360, 740))
+	p.do(chromedp.EmulateViewport(320, 740))
 	if p.value("document.documentElement.scrollWidth > innerWidth") != "false" {
 		p.Error("the page scrolls sideways on a phone")
 	}

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -21,6 +20,8 @@ import (
 	"github.com/tubular/tubular/internal/browser"
 	"github.com/tubular/tubular/site"
 )
+
+const measured = `!document.getElementById("measure-more").hidden && document.getElementById("working").hidden`
 
 func TestMeasure(t *testing.T) {
 	d := newDesk(openPage(t, "#measure?example=torus&particles=200"))
@@ -148,7 +149,7 @@ func setsOtherPointsBesideTheTube(d desk) {
 	d.enter("queries", "<i>A,B's (mm)\n0,1.25\n0,3\n2.1,0\n")
 	d.until(`document.getElementById("tube-working").hidden`)
 	d.mustShow("#tube-facts", "2 of 3")
-	d.mustShow("#tube-subject", "B's (mm) as b's")
+	d.mustShow("#tube-used", "B's (mm) as b's")
 	const queries = "<i>a,b's\n0,1.25\n0,3\n2.1,0\n"
 	d.enter("queries", queries)
 	d.until(`document.getElementById("tube-working").hidden`)
@@ -191,15 +192,14 @@ func measuresPastedNumbers(d desk) {
 	// The second is too long for the box to show.
 	for _, count := range []int{300, 3000} {
 		numbers := strings.ReplaceAll(string(d.shell(fmt.Sprintf("tubular shape circle:r=%d -n %[1]d --seed 1", count))), ",", "\t")
-		d.value(fmt.Sprintf(`((clipboardData) => {
-			clipboardData.setData("text", %q);
-			document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-		})(new DataTransfer())`, numbers))
+		d.paste("body", numbers)
 		d.do(browser.Idle())
 		d.mustHaveRadius(float64(count), 1e-4)
 		d.write("pasted.txt", d.download("#measure-points"))
 		d.matchesCommand("measure", "")
 	}
+	d.do(chromedp.Click(chromedp.CSS("#paste-form button")), browser.Idle())
+	d.mustHaveRadius(3000, 1e-4)
 	d.do(chromedp.SendKeys(chromedp.CSS("#paste"), "1"))
 	d.mustHaveNoRadius()
 }
@@ -211,8 +211,6 @@ func measuresEquations(d desk) {
 	d.mustHaveRadius(0.5, 1e-6)
 	d.matchesCommand("measure", "")
 	d.matchesTable("equation.csv")
-	d.until(`document.getElementById("tube-working").hidden`)
-	d.matchesCommand("tube", "")
 	for equation, want := range map[string]string{"y^2 = x^3": "Singular", "x^2 + y^2": "Singular", "x^2 + y^2 + 1": "is empty", "x + <b>": "<"} {
 		d.enter("equation", equation)
 		d.mustShow("#measure-view", want)
@@ -222,20 +220,8 @@ func measuresEquations(d desk) {
 
 func measuresADrawing(d desk) {
 	d.pick("measure-source", "draw")
-	var pad struct{ X, Y, Width, Height float64 }
-	d.must(json.Unmarshal([]byte(d.value(`JSON.stringify(document.querySelector("canvas.pad").getBoundingClientRect())`)), &pad))
-	touch := func(kind input.DispatchTouchEventType, points ...*input.TouchPoint) {
-		_, err := chromedp.Call(d.tab, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: append([]*input.TouchPoint{}, points...)})
-		d.must(err)
-	}
 	// An ellipse of half-axes 2 and 1.3 in the pad's units, whose radius is 0.845.
-	kind := input.DispatchTouchEventTypeTouchStart
-	for angle := 0.0; angle < 6.2; angle += 0.1 {
-		touch(kind, &input.TouchPoint{X: math.Round(pad.X + pad.Width*(0.4+0.2*math.Cos(angle))), Y: math.Round(pad.Y + pad.Height/2 + 0.13*pad.Width*math.Sin(angle))})
-		kind = input.DispatchTouchEventTypeTouchMove
-	}
-	touch(input.DispatchTouchEventTypeTouchEnd)
-	d.until(`!document.getElementById("measure-more").hidden`)
+	d.draw(func(turn float64) (x, y float64) { return 2*math.Cos(6.2*turn) - 1, 1.3 * math.Sin(6.2*turn) })
 	d.mustHaveRadius(0.845, 0.08)
 	d.mustShow("#measure-smoothing", "closed and smoothed")
 	d.write("drawing.csv", d.download("#measure-points"))
@@ -250,17 +236,14 @@ func cancels(d desk) {
 	d.do(chromedp.Click(chromedp.CSS("#working button")), browser.Idle())
 	d.mustShow("#measure-again", "Cancelled")
 	d.mustHaveNoRadius()
-	d.value(fmt.Sprintf(`((dataTransfer) => {
-		dataTransfer.items.add(new File([%q], "dropped.csv"));
-		document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-	})(new DataTransfer())`, d.shell("tubular shape circle:r=2 -n 200 --seed 1")))
+	d.drop("body", "dropped.csv", string(d.shell("tubular shape circle:r=2 -n 200 --seed 1")))
 	d.do(browser.Idle())
 	d.mustHaveRadius(2, 1e-4)
 }
 
 func examplesFollowTheLink(d desk) {
 	d.open("#measure?example=ellipse&seed=7")
-	d.until(`!document.getElementById("measure-more").hidden`)
+	d.until(measured)
 	d.mustHaveRadius(0.5, 0.02)
 	d.matchesCommand("measure", "")
 	for example, verdict := range map[string]string{"sparse": "Too sparse", "noisy": "Too noisy", "crossing": "Singular"} {

@@ -7,18 +7,15 @@ import (
 
 	"github.com/tubular/tubular/geometry/dimension"
 	"github.com/tubular/tubular/geometry/pointfile"
+	"github.com/tubular/tubular/wasm/internal/scene"
 )
 
 func init() { jobs["dimension"] = measureDimension }
 
-// measureDimension does the work of `tubular dimension FILE`, and emits its JSON as "dimension". Under the option
-// local it then emits "local", whose array "dimensions" has one for each of the file's rows, or NaN for a row with a gap.
+// measureDimension does the work of `tubular dimension FILE`, and emits its JSON as "dimension".
+// Before that, a table that has classes or columns of unlike units gets a picture of its own, as "overview".
 func measureDimension(r request) error {
-	var options struct {
-		Columns []string
-		Labels  string
-		Local   bool
-	}
+	var options source
 	if err := r.decode(&options); err != nil {
 		return err
 	}
@@ -26,30 +23,26 @@ func measureDimension(r request) error {
 	if err != nil {
 		return err
 	}
-	data, err := dimension.Label(cells, options.Labels)
+	data, err := dimension.Label(cells, "")
 	if err != nil {
 		return err
 	}
-	ctx, progress := context.Background(), dimension.Options{Progress: r.progress()}
-	result, err := data.Measure(ctx, progress)
+	if data.Labels != nil || scene.HasUnlikeColumns(data.Table) {
+		overview, err := scene.NewOverview(data.Table, data.Labels)
+		if err != nil {
+			return err
+		}
+		if err := r.emit("overview", overview); err != nil {
+			return err
+		}
+	}
+	result, err := data.Measure(context.Background(), dimension.Options{Progress: r.progress()})
 	if err != nil {
 		return err
 	}
-	err = r.emit("dimension", struct {
+	return r.emit("dimension", struct {
 		*dimension.Result
 		pointfile.Account
 		LabelColumn string `json:"label_column,omitempty"`
 	}{result, data.Account, data.LabelColumn})
-	if err != nil || !options.Local {
-		return err
-	}
-	locals, err := result.PerRow(ctx, progress)
-	if err != nil {
-		return err
-	}
-	var dimensions []float32
-	for _, local := range data.InFileRows(locals).Coords {
-		dimensions = append(dimensions, float32(local))
-	}
-	return r.emitArrays("local", struct{}{}, map[string][]float32{"dimensions": dimensions})
 }

@@ -9,19 +9,25 @@ package main
 
 import (
 	"fmt"
+	"runtime"
 	"syscall/js"
 	"time"
-	"unsafe"
 
 	"github.com/tubular/tubular/wasm/internal/slimjson"
 )
 
 const progressPeriod = 50 * time.Millisecond
 
+// The browser stops to collect its own garbage each time that the memory grows, and Go does so each time that its heap
+// doubles. A ballast that is never touched, and so takes no real memory, makes both rare.
+const ballastBytes = 12 << 20
+
 // jobs holds what the page can ask for. Each view's file adds its own.
 var jobs = map[string]func(request) error{}
 
 func main() {
+	ballast := make([]byte, ballastBytes)
+	defer runtime.KeepAlive(ballast)
 	js.Global().Set("tubular", map[string]any{
 		"maxBytes": maxBytes,
 		"run": js.FuncOf(func(_ js.Value, args []js.Value) any {
@@ -39,9 +45,7 @@ func run(name string, bytes, options, listener js.Value) error {
 	if !known {
 		return fmt.Errorf("there is no job %q", name)
 	}
-	r := request{file: make([]byte, bytes.Length()), options: options, listener: listener}
-	js.CopyBytesToGo(r.file, bytes)
-	return work(r)
+	return work(request{file: goSlice[byte](bytes), options: options, listener: listener})
 }
 
 // request is one job's input, and its way back to the page.
@@ -54,17 +58,15 @@ type request struct {
 // emit sends a finding to the page.
 func (r request) emit(kind string, value any) error { return r.emitArrays(kind, value, nil) }
 
-// emitArrays sends a finding that is an object, with bulk data as Float32Array fields of it.
-func (r request) emitArrays(kind string, value any, arrays map[string][]float32) error {
+// emitArrays sends a finding that is an object, with typed arrays as further fields of it.
+func (r request) emitArrays(kind string, value any, arrays map[string]js.Value) error {
 	encoded, err := slimjson.Marshal(value)
 	if err != nil {
 		return err
 	}
 	fields := map[string]any{}
-	for name, values := range arrays {
-		bytes := js.Global().Get("Uint8Array").New(4 * len(values))
-		js.CopyBytesToJS(bytes, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values)))
-		fields[name] = js.Global().Get("Float32Array").New(bytes.Get("buffer"))
+	for name, array := range arrays {
+		fields[name] = array
 	}
 	r.listener.Invoke(kind, encoded, fields)
 	return nil

@@ -3,12 +3,7 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/tubular/tubular/geometry/pointfile"
 	"github.com/tubular/tubular/geometry/reach"
@@ -16,170 +11,129 @@ import (
 	"github.com/tubular/tubular/wasm/internal/scene"
 )
 
-// A browser gives WASM 4 GB at most, and a phone far less.
-const (
-	maxBytes  = 200_000_000
-	maxPoints = 1_000_000
-	maxValues = 20_000_000
-)
-
 func init() {
 	jobs["measure"] = measureFile
-	jobs["tube"] = measureQueries
-}
-
-// measured is a file and what was found in it.
-type measured struct {
-	file    []byte
-	columns []string
-	table   *pointfile.Table
-	result  *reach.Result
-}
-
-// latest spares the jobs that follow a measurement from repeating it, unless the worker was ended in between.
-var latest measured
-
-func readPoints(file []byte, columns []string) (*pointfile.Table, error) {
-	return readTable(file, pointfile.Options{Columns: columns, Faces: true}, "radius")
-}
-
-// readTable adds the browser's limits to the options. Past them, it names the command that does the same job.
-func readTable(file []byte, options pointfile.Options, command string) (*pointfile.Table, error) {
-	options.SkipGaps, options.MaxBytes, options.MaxPoints, options.MaxValues = true, maxBytes, maxPoints, maxValues
-	table, err := pointfile.Read(bytes.NewReader(file), options)
-	if errors.Is(err, pointfile.ErrTooLarge) {
-		return nil, fmt.Errorf("%w, or run the command tubular %s, which takes far more", err, command)
-	}
-	return table, err
-}
-
-// measure reads and measures the request's file. onRead, if set, gets the table before the long work.
-func (r request) measure(onRead func(*pointfile.Table) error) (measured, error) {
-	var options struct{ Columns []string }
-	if err := r.decode(&options); err != nil {
-		return measured{}, err
-	}
-	if onRead == nil && latest.result != nil && bytes.Equal(latest.file, r.file) && slices.Equal(latest.columns, options.Columns) {
-		return latest, nil
-	}
-	latest = measured{}
-	table, err := readPoints(r.file, options.Columns)
-	if err == nil && onRead != nil {
-		err = onRead(table)
-	}
-	if err != nil {
-		return measured{}, err
-	}
-	result, err := reach.Measure(context.Background(), table.Points, reach.Options{Progress: r.progress(), Faces: table.Faces})
-	latest = measured{r.file, options.Columns, table, result}
-	return latest, err
+	jobs["equation"] = measureEquations
 }
 
 // measureFile does the work of `tubular radius FILE -o FILE`, and of `tubular tube` for the file's own points.
-// It emits "cloud", "radius", "picture", "csv" and "tube".
+// It emits "cloud", "radius", "scales", "picture", "csv" and "tube".
 func measureFile(r request) error {
-	var view *scene.Scene
-	m, err := r.measure(func(table *pointfile.Table) (err error) {
-		if view, err = scene.New(table.Points); err != nil {
-			return err
-		}
-		return r.emit("cloud", map[string]any{"scene": view, "file": table.Account})
-	})
+	s, err := r.subject()
 	if err != nil {
 		return err
 	}
-	var options struct{ Scale float64 }
-	if err := r.decode(&options); err != nil {
-		return err
-	}
-	err = m.result.AddSmoothed(context.Background(), m.table.Points, options.Scale, reach.Options{Progress: r.progress(), Faces: m.table.Faces})
+	view, err := scene.New(s.table.Points)
 	if err != nil {
 		return err
 	}
-	report := struct {
+	if err := view.AddFaces(s.table.Faces); err != nil {
+		return err
+	}
+	err = r.emit("cloud", map[string]any{"scene": view, "file": s.table.Account, "unlike": scene.HasUnlikeColumns(s.table)})
+	if err != nil {
+		return err
+	}
+	if err := s.measure(r); err != nil {
+		return err
+	}
+	err = r.emit("radius", struct {
 		*reach.Result
 		pointfile.Account
-	}{m.result, m.table.Account}
-	if err := r.emit("radius", report); err != nil {
-		return err
-	}
-	locals, err := m.result.PerPoint(context.Background())
+	}{s.result, s.table.Account})
 	if err != nil {
 		return err
 	}
-	if err := r.emitPicture(view.Shade(func(point int) float64 { return locals[point].Radius }), view.MarkCloud(m.result, locals)); err != nil {
+	smoothed, err := s.emitScales(r)
+	if err != nil {
 		return err
 	}
-	fields := pointfile.Fields{Points: m.table.Points, Axes: m.table.Columns}
-	fields.Names, fields.Values = reach.LocalTable(locals)
-	if err := fields.Write(csvEmitter{r}, ".csv"); err != nil {
-		return err
+	if smoothed != nil && smoothed.Radius != nil {
+		return s.describeSmoothed(r, view, smoothed)
 	}
-	return r.emitTube(tubemetrics.OfCloud(m.result), m.table)
+	return s.describePoints(r, view)
 }
 
-// smoothed is the file's shape at the request's scale, or nil without one.
-func (r request) smoothed(table *pointfile.Table) (*reach.Smoothed, error) {
-	var options struct{ Scale float64 }
-	if err := r.decode(&options); err != nil || options.Scale == 0 {
+// emitScales reports the curve of smoothed radii that data without a radius has, and returns the shape at the request's scale.
+func (s *subject) emitScales(r request) (*reach.Smoothed, error) {
+	if !s.hasCurve {
+		if err := s.result.AddSmoothed(context.Background(), s.table.Points, 0, s.options(r)); err != nil {
+			return nil, err
+		}
+		s.hasCurve = true
+	}
+	smoothed, err := s.atScale(r)
+	if err != nil {
 		return nil, err
 	}
-	return reach.Smooth(context.Background(), table.Points, options.Scale, reach.Options{Progress: r.progress(), Faces: table.Faces})
+	followsScale := smoothed != nil && smoothed.Radius != nil && smoothed.FollowsScale()
+	return smoothed, r.emit("scales", map[string]any{"curve": s.result.Smoothed, "chosen": smoothed, "follows_scale": followsScale})
+}
+
+func (s *subject) describePoints(r request, view *scene.Scene) error {
+	locals, err := s.result.PerPoint(context.Background())
+	if err != nil {
+		return err
+	}
+	var fields pointfile.Fields
+	fields.Names, fields.Values = reach.LocalTable(locals)
+	if err := s.emitLocals(r, view, locals, view.MarkCloud(s.result, locals), fields); err != nil {
+		return err
+	}
+	_, err = r.emitTube(tubemetrics.OfCloud(s.result), s.table)
+	return err
+}
+
+func (s *subject) describeSmoothed(r request, view *scene.Scene, smoothed *reach.Smoothed) error {
+	locals, err := smoothed.At(context.Background(), s.table.Points)
+	if err != nil {
+		return err
+	}
+	var fields pointfile.Fields
+	fields.Names, fields.Values = reach.SmoothedTable(locals)
+	if err := s.emitLocals(r, view, locals, view.MarkSmoothed(smoothed, locals), fields); err != nil {
+		return err
+	}
+	tube, err := tubemetrics.OfSmoothed(smoothed)
+	if err != nil {
+		return err
+	}
+	_, err = r.emitTube(tube, s.table)
+	return err
+}
+
+func (s *subject) emitLocals(r request, view *scene.Scene, locals []reach.Local, marks scene.Marks, fields pointfile.Fields) error {
+	if err := r.emitPicture(view.Shade(func(point int) float64 { return locals[point].Radius }), marks); err != nil {
+		return err
+	}
+	fields.Points, fields.Axes = s.table.Points, s.table.Columns
+	return fields.Write(csvEmitter{r}, ".csv")
 }
 
 func (r request) emitPicture(scale *scene.Scale, marks scene.Marks) error {
 	return r.emit("picture", map[string]any{"scale": scale, "marks": marks})
 }
 
-// measureQueries does the work of `tubular tube FILE QUERIES`, and emits "tube". With no queries it takes the file's points.
-func measureQueries(r request) error {
-	var options struct {
-		Columns []string
-		Queries string
-	}
-	if err := r.decode(&options); err != nil {
-		return err
-	}
-	text := []byte(options.Queries)
-	if len(text) == 0 {
-		text = r.file
-	}
-	queries, err := readPoints(text, options.Columns)
+// measureEquations does the work of `tubular radius --equation`. It emits "radius" and then, unless the
+// zero set has no regular point, "cloud", "picture" and "csv".
+func measureEquations(r request) error {
+	s, err := r.subject()
 	if err != nil {
 		return err
 	}
-	m, err := r.measure(nil)
+	if err := r.emit("radius", s.result); err != nil || s.table.Points.Len() == 0 {
+		return err
+	}
+	view, err := scene.New(s.table.Points)
 	if err != nil {
 		return err
 	}
-	note, err := queries.Align("the pasted table", m.table.Points.Dim, m.table.Columns, "the data")
-	if err != nil {
+	if err := r.emit("cloud", map[string]any{"scene": view}); err != nil {
 		return err
 	}
-	if queries.GapRows > 0 {
-		note = strings.TrimSpace(note + " " + queries.Summary())
-	}
-	if err := r.emit("columns", map[string]string{"note": note}); err != nil {
+	shades := view.Shade(func(point int) float64 { return s.sample.Radii[point] })
+	if err := r.emitPicture(shades, view.MarkZeroSet(s.result, s.set)); err != nil {
 		return err
 	}
-	smoothed, err := r.smoothed(m.table)
-	if err != nil {
-		return err
-	}
-	if smoothed == nil {
-		return r.emitTube(tubemetrics.OfCloud(m.result), queries)
-	}
-	tube, err := tubemetrics.OfSmoothed(smoothed)
-	if err != nil {
-		return err
-	}
-	return r.emitTube(tube, queries)
-}
-
-func (r request) emitTube(tube tubemetrics.Tube, queries *pointfile.Table) error {
-	metrics, err := tube.Measure(context.Background(), queries.Points, r.progress())
-	if err != nil {
-		return err
-	}
-	return r.emit("tube", metrics.Summary)
+	return r.emitCSV(reach.SampleTable(s.sample))
 }

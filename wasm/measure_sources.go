@@ -3,13 +3,9 @@
 package main
 
 import (
-	"context"
-
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/pointfile"
-	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/wasm/internal/preset"
-	"github.com/tubular/tubular/wasm/internal/scene"
 	"github.com/tubular/tubular/wasm/internal/stroke"
 )
 
@@ -18,7 +14,6 @@ import (
 func init() {
 	jobs["preset"] = drawPreset
 	jobs["stroke"] = smoothStroke
-	jobs["equation"] = measureEquations
 }
 
 func drawPreset(r request) error {
@@ -52,40 +47,6 @@ func smoothStroke(r request) error {
 		return err
 	}
 	return r.emitCSV([]string{"x", "y"}, curve.Points)
-}
-
-// measureEquations does the work of `tubular radius --equation`. It emits "radius" and then, unless the
-// zero set has no regular point, "cloud", "picture" and "csv".
-func measureEquations(r request) error {
-	var options struct {
-		Equations []string
-		Low, High float64
-	}
-	if err := r.decode(&options); err != nil {
-		return err
-	}
-	result, set, err := reach.MeasureEquations(context.Background(), options.Equations, options.Low, options.High, reach.Options{Progress: r.progress()})
-	if err != nil {
-		return err
-	}
-	if err := r.emit("radius", result); err != nil {
-		return err
-	}
-	sample, err := set.Sample(context.Background())
-	if err != nil || sample.Points.Len() == 0 {
-		return err
-	}
-	view, err := scene.New(sample.Points)
-	if err != nil {
-		return err
-	}
-	if err := r.emit("cloud", map[string]any{"scene": view}); err != nil {
-		return err
-	}
-	if err := r.emitPicture(view.Shade(func(point int) float64 { return sample.Radii[point] }), view.MarkZeroSet(result, set)); err != nil {
-		return err
-	}
-	return r.emitCSV(reach.SampleTable(sample))
 }
 
 // emitCSV sends a file as a run of "csv" findings, each short enough not to hold the page up.

@@ -9,16 +9,11 @@ import (
 	"syscall/js"
 )
 
-// decode fills the struct that options points to from the job's options, where each field's name
-// starts with a small letter. Fields may be numbers, strings, booleans and slices of those.
+// decode fills the struct that options points to from the job's options. A field goes by its JSON name, or else by
+// its own with a small first letter. Fields may be numbers, strings, booleans, and slices and structs of those.
 func (r request) decode(options any) error {
-	fields := reflect.ValueOf(options).Elem()
-	for i := range fields.NumField() {
-		name := fields.Type().Field(i).Name
-		name = strings.ToLower(name[:1]) + name[1:]
-		if !assign(fields.Field(i), r.options.Get(name)) {
-			return fmt.Errorf("the option %s must be of type %s", name, fields.Field(i).Type())
-		}
+	if !assign(reflect.ValueOf(options).Elem(), r.options) {
+		return fmt.Errorf("the job's options must be of type %T", options)
 	}
 	return nil
 }
@@ -37,14 +32,46 @@ func assign(to reflect.Value, from js.Value) bool {
 	case given == js.TypeNumber && to.CanUint():
 		to.SetUint(uint64(from.Float()))
 	case given == js.TypeObject && to.Kind() == reflect.Slice:
+		return assignSlice(to, from)
+	case given == js.TypeObject && to.Kind() == reflect.Struct:
+		return assignStruct(to, from)
+	default:
+		return false
+	}
+	return true
+}
+
+func assignSlice(to reflect.Value, from js.Value) bool {
+	switch {
+	case to.Type() == reflect.TypeFor[[]byte]() && from.InstanceOf(js.Global().Get("Uint8Array")):
+		to.SetBytes(goSlice[byte](from))
+	case to.Type() == reflect.TypeFor[[]float64]() && from.InstanceOf(js.Global().Get("Float64Array")):
+		to.Set(reflect.ValueOf(goSlice[float64](from)))
+	default:
 		to.Set(reflect.MakeSlice(to.Type(), from.Length(), from.Length()))
 		for i := range to.Len() {
 			if !assign(to.Index(i), from.Index(i)) {
 				return false
 			}
 		}
-	default:
-		return false
+	}
+	return true
+}
+
+func assignStruct(to reflect.Value, from js.Value) bool {
+	for i := range to.NumField() {
+		field := to.Type().Field(i)
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "" {
+			name = strings.ToLower(field.Name[:1]) + field.Name[1:]
+		}
+		value := from
+		if !field.Anonymous {
+			value = from.Get(name)
+		}
+		if !assign(to.Field(i), value) {
+			return false
+		}
 	}
 	return true
 }

@@ -4,10 +4,15 @@ package main
 
 import (
 	"context"
+	"syscall/js"
 
 	"github.com/tubular/tubular/diffusion/phase"
 	"github.com/tubular/tubular/geometry/shape"
+	"github.com/tubular/tubular/wasm/internal/parts"
 )
+
+// A film holds so many values for each particle of each frame.
+const filmValues = 4
 
 // watching holds the options of the Watch view's jobs.
 type watching struct {
@@ -21,26 +26,31 @@ func init() {
 	jobs["sketch"] = onShape(func(r request, known shape.Known, _ watching) error {
 		return r.emit("sketch", struct {
 			shape.Sketch
-			Radius float64 `json:"radius"`
-		}{known.Sketch(), known.Radius()})
+			Radius  float64       `json:"radius"`
+			Parts   [2]parts.Part `json:"parts"`
+			EdgeGap *float64      `json:"edge_gap"`
+		}{known.Sketch(), known.Radius(), parts.Of(known).Parts, parts.EdgeGap(known)})
 	})
 	jobs["film"] = onShape(func(r request, known shape.Known, o watching) error {
 		film, err := phase.Shoot(context.Background(), known, o.Seed, o.Start, o.First, o.Particles)
 		if err != nil {
 			return err
 		}
-		return r.emitArrays("film", film, map[string][]float32{"particles": film.Particles})
+		ends := film.Particles[len(film.Particles)-filmValues*o.Particles:]
+		return r.emitArrays("film", struct {
+			phase.Film
+			Ends [2]int `json:"ends"`
+		}{film, parts.Of(known).Count(ends, filmValues)}, map[string]js.Value{"particles": float32Array(film.Particles)})
 	})
 	jobs["arrows"] = onShape(func(r request, known shape.Known, o watching) error {
 		arrows, err := phase.MapScore(context.Background(), known, o.Reach, o.Spacing)
 		if err != nil {
 			return err
 		}
-		return r.emitArrays("arrows", arrows, map[string][]float32{"places": arrows.Places, "pulls": arrows.Pulls})
+		return r.emitArrays("arrows", arrows, map[string]js.Value{"places": float32Array(arrows.Places), "pulls": float32Array(arrows.Pulls)})
 	})
-	jobs["shapeCurves"] = onShape(func(r request, known shape.Known, o watching) error {
-		return r.emitCurves(phase.OfShape(known), o.Seed, o.Particles)
-	})
+	jobs["shapeCurves"] = onShape(func(r request, known shape.Known, _ watching) error { return r.leadCurves(phase.OfShape(known)) })
+	jobs["joinShape"] = onShape(func(r request, known shape.Known, _ watching) error { return r.joinCurves(phase.OfShape(known)) })
 }
 
 func onShape(work func(request, shape.Known, watching) error) func(request) error {

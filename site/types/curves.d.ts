@@ -35,6 +35,9 @@ interface PhaseCurves {
 }
 
 interface Findings {
+  /** What a helper needs of a cloud. */
+  kernel: { points: Float64Array; center: number[]; spread: number };
+  steps: number[];
   tubes: PhaseCurves;
   run: LateRun;
   curves: PhaseCurves;

@@ -11,6 +11,8 @@ interface Scene {
   variance: number;
   unit: number;
   origin: Position;
+  /** The ends of a mesh's edges, as places among the positions. */
+  wires?: [number, number][];
 }
 
 interface Scale {
@@ -31,6 +33,7 @@ interface Marks {
 interface FileAccount {
   columns_used: string[];
   left_out?: { part: string; reason: string }[];
+  rows_with_gaps?: number;
 }
 
 interface Measurement {
@@ -51,10 +54,47 @@ interface Measurement {
   duplicates: number;
   outliers: number;
   faces?: number;
-  smoothed?: { scale: number; smoothed_radius: number | null; interval: [number, number] | null; reason?: string }[];
+  smoothed?: Smoothed[];
+}
+
+interface Smoothed {
+  scale: number;
+  smoothed_radius: number | null;
+  interval: [number, number] | null;
+  reason?: string;
+  limited_by: Measurement["limited_by"];
+  dimension: number;
+  covered: number;
+}
+
+interface Dimension {
+  dimension: number;
+  interval: [number, number];
+  noise: number | null;
+  method: string;
+  plateau: [number, number] | null;
+  range: [number, number];
+  scales: { scale: number; dimension: number; stderr: number }[];
+  pieces?: number[];
+  sphere: number | null;
+  span: number;
+  points_used: number;
+  classes?: { label: string; rows: number; dimension: number | null; interval: [number, number] | null }[];
+  columns_used: string[];
+  label_column?: string;
+}
+
+/** A picture of a table. */
+interface Overview {
+  scene: Scene;
+  standardised: boolean;
+  classes: string[] | null;
+  members: number[] | null;
 }
 
 interface TubeSummary {
+  radius: number | null;
+  smoothed?: Smoothed;
   queries: number;
   inside: number | null;
   mean_distance: number;
@@ -70,10 +110,14 @@ interface Recipe {
 
 /** What a job can report, by kind. */
 interface Findings {
-  cloud: { scene: Scene; file?: FileAccount };
+  cloud: { scene: Scene; file?: FileAccount; unlike?: boolean };
   radius: Measurement;
   picture: { scale: Scale | null; marks: Marks };
-  columns: { note: string };
+  scales: { curve: Smoothed[] | null; chosen: Smoothed | null; follows_scale: boolean };
+  dimension: Dimension;
+  overview: Overview;
+  /** as names the coordinate that each of the file's columns was taken as. */
+  queries: { file: FileAccount; as: string[]; as_it_stands: boolean };
   tube: TubeSummary;
   csv: { text: string };
   recipe: Recipe;
@@ -88,15 +132,23 @@ interface Subject {
   engine: import("../static/shell/engine.js").Engine;
   file: File;
   columns: string[];
+  /** The scale at which its shape is smoothed, or 0. */
+  scale: number;
   /** The command line that makes the file, if one can. */
   origin?: string;
+  /** Where the file is a sample of a zero set, the tube is that of its equations. */
+  zeroSet?: { equations: string[]; low: number; high: number };
 }
 
 interface Found {
   subject?: Subject;
-  scene?: Scene;
+  cloud?: Findings["cloud"];
+  overview?: Overview;
   result?: Measurement;
-  scale?: Scale | null;
+  /** The shape at the chosen scale. */
+  smoothed?: Smoothed | null;
+  followsScale?: boolean;
+  picture?: Findings["picture"];
   tube?: TubeSummary;
   /** What the command's -o writes. */
   table?: File;

@@ -9,11 +9,23 @@ type Listeners = { [Kind in keyof Findings]?: (value: Findings[Kind]) => void };
 
 interface Job {
   name: string;
-  file?: Blob;
+  file?: Blob | Promise<Blob>;
+  /** A Blob among them reaches Go as bytes. */
   options: object;
 }
 
-type WorkerMessage = { kind: keyof Findings; json: string; arrays: Record<string, Float32Array> } | { kind: "end"; error: string | null };
+type Arrays = Record<string, Float32Array | Float64Array>;
+
+type WorkerMessage =
+  | { kind: keyof Findings; json: string; arrays: Arrays }
+  | { kind: "end"; error: string | null }
+  | { kind: "unavailable" };
+
+/** An Engine or a Team. */
+interface Runner {
+  run(job: Job, listeners: Listeners): Promise<boolean>;
+  cancel(): void;
+}
 
 /** One setting of a view: its default, and how to read it from the URL, where undefined refuses the text. */
 interface Setting<T> {
@@ -31,7 +43,7 @@ interface Axis {
   /** The ends, which by default are round numbers that hold the data. from may exceed to. */
   from?: number;
   to?: number;
-  scale?: "linear" | "root";
+  scale?: "linear" | "root" | "log";
   ticks?: number[];
   format?: (value: number) => string;
 }
@@ -72,7 +84,7 @@ declare class Go {
 /** Set by wasm/main.go. */
 declare const tubular: {
   maxBytes: number;
-  run(job: string, file: Uint8Array, options: object, emit: (kind: keyof Findings, json: string, arrays: Record<string, Float32Array>) => void): string | null;
+  run(job: string, file: Uint8Array, options: object, emit: (kind: keyof Findings, json: string, arrays: Arrays) => void): string | null;
 };
 
 /** What service-worker.js uses of its scope. TypeScript's own types for it cannot be loaded beside the page's. */

@@ -10,6 +10,10 @@ interface Sketch {
   extent: number;
   planar: boolean;
   radius: number;
+  /** Two parts of the shape, with their shares of its length or area. */
+  parts: { name: string; share: number }[];
+  /** The least distance between the ends of two pieces, for a shape with edges. */
+  edge_gap: number | null;
 }
 
 interface Film {
@@ -17,6 +21,8 @@ interface Film {
   noise: number[];
   outside: number[];
   particles: Float32Array;
+  /** How many particles end in each of the sketch's parts. */
+  ends: number[];
 }
 
 interface Arrows {

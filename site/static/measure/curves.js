@@ -1,18 +1,22 @@
 // The part of the view on phase transitions. They take far longer than a radius, so they begin once the page is at rest.
 
 import { commandLine } from "../shell/controls.js";
-import { Curves, describeTransitions } from "../shell/curves.js";
+import { Curves } from "../shell/curves.js";
 import { exportButtons } from "../shell/export.js";
 import { byId } from "../shell/page.js";
-import { commandFor, stemOf } from "./subject.js";
+import { Team } from "../shell/team.js";
+import { commandFor, jobFor, stemOf, tubeFlags } from "./subject.js";
 import { Task } from "./task.js";
 
-const REST_MS = 1000;
+const REST_MS = 500;
 
 const curves = new Curves(byId("phase-curves"));
-const task = new Task("phase-working", "phase-problem", () => {
-  if (offered) offered.due = false;
-  byId("phase-start").focus();
+const task = new Task("phase-working", "phase-problem", {
+  retry: trace,
+  onCancel: () => {
+    if (offered) offered.due = false;
+    byId("phase-start").focus();
+  },
 });
 const showCommand = commandLine(byId("phase-command"));
 /** @type {{subject: Subject, due: boolean, account?: Findings["account"]} | undefined} due until traced or cancelled */
@@ -26,7 +30,7 @@ const holds = new Set();
 export function setSampling(wanted) {
   if (wanted.seed === sampling.seed && wanted.particles === sampling.particles) return;
   sampling = wanted;
-  if (offered) offerCurves(offered.subject);
+  if (offered) offerCurves(offered.subject, true);
 }
 
 export function clearCurves() {
@@ -35,14 +39,23 @@ export function clearCurves() {
   byId("phase-part").hidden = true;
 }
 
-/** @param {Subject} subject */
-export function offerCurves(subject) {
-  offered = { subject, due: true };
+/**
+ * @param {Subject} subject
+ * @param {boolean} unasked whether they begin by themselves
+ */
+export function offerCurves(subject, unasked) {
+  offered = { subject, due: unasked };
   reset();
-  showCommand(commandFor(subject, "phase", "-n", sampling.particles, "--starts", "standard", "--seed", sampling.seed, "-o", "report"));
+  showCommand(command(subject));
   byId("phase-part").hidden = false;
   stop();
-  schedule();
+  if (unasked) schedule();
+}
+
+/** @param {Subject} subject */
+function command(subject) {
+  const { particles, seed } = sampling;
+  return commandFor(subject, "phase", ...tubeFlags(subject), "-n", particles, "--starts", "standard", "--seed", seed, "-o", "report");
 }
 
 /**
@@ -80,13 +93,12 @@ async function trace() {
   if (!mine) return;
   mine.due = true;
   reset();
-  const { engine, file, columns } = mine.subject;
-  const job = { name: "phase", file, options: { columns, ...sampling } };
-  const finished = await task.run(engine, "Starting", job, { ...curves.listeners(), account: (account) => void (mine.account = account) });
+  const listeners = { ...curves.listeners(), account: (/** @type {Findings["account"]} */ account) => void (mine.account = account) };
+  const finished = await task.run(new Team(mine.subject.engine), "Starting", jobFor(mine.subject, "phase", sampling), listeners);
   if (!finished) return;
   mine.due = false;
-  const advice = curves.transitions?.length ? [] : ["More particles resolve smaller ones."];
-  byId("phase-notes").textContent = [describeTransitions(curves.transitions), ...advice, ...(mine.account?.notes ?? [])].join(" ");
+  const advice = curves.transitions?.length ? [] : ["More particles resolve smaller transitions."];
+  byId("phase-notes").textContent = [curves.describe(), ...advice, ...(mine.account?.notes ?? [])].join(" ");
   byId("phase-takeaway").hidden = false;
 }
 
@@ -96,4 +108,5 @@ exportButtons(byId("phase-exports"), {
   json: () => ({ ...offered?.account, subject: offered?.subject.file.name, ...curves.found }),
   csv: () => curves.rows(),
   png: () => curves.canvases,
+  caption: () => (offered ? command(offered.subject) : ""),
 });

@@ -1,10 +1,12 @@
 import { colour, onTurn, surface } from "../shell/canvas.js";
 import { write } from "../shell/drawing.js";
 import { PAD_WIDTH, flatCamera, padCamera, solidCamera } from "./camera.js";
-import { drawKey, drawLegend, drawRuler } from "./key.js";
-import { MARKS, drawDots, drawTube, polygon } from "./layers.js";
+import { drawClasses, drawKey, drawLegend, drawRuler } from "./key.js";
+import { MARKS, byClass, byRadius, drawDots, drawTube, drawWires, polygon } from "./layers.js";
 
 const FIRST_TURN = { yaw: 0.3, pitch: 1.1 };
+/** A table has no shape to see from the side, so it first shows the two axes along which it spreads most. */
+const FACING = { yaw: 0, pitch: Math.PI / 2 };
 /** A shorter press, in the pad's units, is a click and not a drawing. */
 const LEAST_STROKE = 0.2;
 
@@ -16,6 +18,8 @@ export class Figure {
   #scene;
   /** @type {Findings["picture"]} */
   #picture = { scale: null, marks: {} };
+  /** @type {Overview | undefined} */
+  #table;
   #prompt = "";
   #turn = { ...FIRST_TURN };
   /** @type {Position[] | undefined} The stroke on the pad, if it is one. */
@@ -49,33 +53,41 @@ export class Figure {
     this.show(undefined);
   }
 
-  /** @param {Scene | undefined} scene */
-  show(scene) {
+  /**
+   * @param {Scene | undefined} scene
+   * @param {Findings["picture"]} picture
+   */
+  show(scene, picture = { scale: null, marks: {} }) {
     const turnable = scene?.flat === false;
-    this.#scene = scene;
-    this.#turn = { ...FIRST_TURN };
+    if (scene !== this.#scene) this.#turn = { ...FIRST_TURN };
+    [this.#scene, this.#picture, this.#table] = [scene, picture, undefined];
     this.#canvas.tabIndex = turnable ? 0 : -1;
     this.#canvas.classList.toggle("turnable", turnable);
-    this.mark({ scale: null, marks: {} });
+    this.#redraw();
   }
 
-  /** @param {Findings["picture"]} picture */
-  mark(picture) {
-    this.#picture = picture;
-    this.#redraw();
+  /** @param {Overview} table */
+  showTable(table) {
+    const isNew = table !== this.#table;
+    this.show(table.scene);
+    if (isNew) this.#turn = { ...FACING };
+    this.#table = table;
   }
 
   /** @param {{began: () => void, ended: (stroke: Position[]) => void}} drawing */
   #followPen({ began, ended }) {
     const canvas = this.#canvas;
-    /** @type {{pointer: number, stroke: Position[]} | undefined} */
+    /** @type {{pointer: number, pad: DOMRect, stroke: Position[]} | undefined} */
     let press;
     canvas.addEventListener("pointerdown", (event) => {
-      if (this.#stroke && event.isPrimary && event.button === 0) press = { pointer: event.pointerId, stroke: [this.#onPad(event)] };
+      if (!this.#stroke || !event.isPrimary || event.button !== 0) return;
+      // Should the page shift in mid-stroke, the line must not jump with it.
+      const pad = canvas.getBoundingClientRect();
+      press = { pointer: event.pointerId, pad, stroke: [onPad(event, pad)] };
     });
     canvas.addEventListener("pointermove", (event) => {
       if (event.pointerId !== press?.pointer) return;
-      const [[x, y], here] = [press.stroke[0], this.#onPad(event)];
+      const [[x, y], here] = [press.stroke[0], onPad(event, press.pad)];
       press.stroke.push(here);
       if (this.#stroke !== press.stroke && Math.hypot(here[0] - x, here[1] - y) > LEAST_STROKE) {
         began();
@@ -88,15 +100,6 @@ export class Figure {
       if (this.#stroke === press.stroke) ended(press.stroke);
       press = undefined;
     });
-  }
-
-  /**
-   * @param {PointerEvent} event
-   * @returns {Position}
-   */
-  #onPad({ clientX, clientY }) {
-    const { left, top, width, height } = this.#canvas.getBoundingClientRect();
-    return [((clientX - left - width / 2) * PAD_WIDTH) / width, ((top + height / 2 - clientY) * PAD_WIDTH) / width, 0];
   }
 
   /**
@@ -114,13 +117,15 @@ export class Figure {
     const camera = this.#camera(scene, width, height);
     if (marks.spine) drawTube(pen, camera, marks);
     this.#drawStroke(pen, width, height);
-    drawDots(pen, camera, scene, scale);
+    drawWires(pen, camera, scene);
+    drawDots(pen, camera, scene, this.#table?.classes ? byClass(this.#table) : byRadius(scale));
     for (const name of /** @type {const} */ (["circle", "pair", "singular"])) {
       if (marks[name]) MARKS[name](pen, marks[name].map(camera.place));
     }
     drawKey(pen, marks, width);
     if (scale) drawLegend(pen, scale, height);
-    drawRuler(pen, scene.unit / camera.zoom, width, height);
+    if (this.#table?.classes) drawClasses(pen, this.#table.classes, width);
+    if (!this.#table?.standardised) drawRuler(pen, scene.unit / camera.zoom, width, height);
   }
 
   /**
@@ -145,4 +150,13 @@ export class Figure {
     Object.assign(pen, { strokeStyle: colour(this.#scene ? "faint" : "blue"), lineWidth: this.#scene ? 1 : 2.5, lineJoin: "round", lineCap: "round" });
     pen.stroke(polygon(this.#stroke.map(padCamera({ unit: 1, origin: [0, 0, 0] }, width, height).place)));
   }
+}
+
+/**
+ * @param {PointerEvent} event
+ * @param {DOMRect} pad
+ * @returns {Position}
+ */
+function onPad({ clientX, clientY }, { left, top, width, height }) {
+  return [((clientX - left - width / 2) * PAD_WIDTH) / width, ((top + height / 2 - clientY) * PAD_WIDTH) / width, 0];
 }

@@ -1,14 +1,15 @@
 // The picture's key and legend. They are on the canvas, so that a saved picture explains itself.
 
-import { colour, ramp } from "../shell/canvas.js";
-import { roundGap, write } from "../shell/drawing.js";
+import { colour, font, ramp } from "../shell/canvas.js";
+import { addDisc, roundGap, write } from "../shell/drawing.js";
 import { formatLength } from "../shell/page.js";
-import { MARKS, drawTube } from "./layers.js";
+import { MARKS, classColours, drawTube } from "./layers.js";
 
 /** @typedef {CanvasRenderingContext2D} Pen */
 
 const INSET = 14;
 const RAMP_WIDTH = 140;
+const LONGEST_LABEL = 24;
 
 /**
  * Names each mark that the picture has, along its top.
@@ -24,14 +25,47 @@ export function drawKey(pen, marks, width) {
     { shown: marks.pair, label: "Bottleneck", draw: () => MARKS.pair(pen, [[-6, 3, 0], [6, -3, 0]]) },
     { shown: marks.singular, label: "Singular place", draw: () => MARKS.singular(pen, [[0, 0, 0]], 6) },
   ];
-  pen.save();
-  pen.translate(INSET + 8, INSET + 6);
-  for (const { label, draw } of entries.filter(({ shown }) => shown)) {
+  layOut(pen, entries.filter(({ shown }) => shown), width);
+}
+
+/**
+ * Sets marks and their labels in rows along the top.
+ * @param {Pen} pen
+ * @param {{label: string, draw: () => void}[]} entries each draws its mark round the origin
+ * @param {number} width
+ */
+function layOut(pen, entries, width) {
+  let [left, top] = [INSET, INSET + 6];
+  for (const { label, draw } of entries) {
+    pen.save();
+    pen.font = font();
+    const length = 22 + pen.measureText(label).width;
+    if (left > INSET && left + length > width - INSET) [left, top] = [INSET, top + 19];
+    pen.translate(left + 8, top);
     draw();
-    write(pen, label, 15, 0, "left");
-    pen.translate(pen.measureText(label).width + (width < 400 ? 34 : 44), 0);
+    write(pen, label, 14, 0, "left");
+    pen.restore();
+    left += length + 16;
   }
-  pen.restore();
+}
+
+/**
+ * Names a table's classes.
+ * @param {Pen} pen
+ * @param {string[]} classes
+ * @param {number} width
+ */
+export function drawClasses(pen, classes, width) {
+  const dot = new Path2D();
+  addDisc(dot, [2, 0], 4);
+  const entries = classColours(classes.length).map((paint, i) => ({
+    label: classes[i].length > LONGEST_LABEL ? `${classes[i].slice(0, LONGEST_LABEL)}…` : classes[i],
+    draw: () => {
+      pen.fillStyle = paint;
+      pen.fill(dot);
+    },
+  }));
+  layOut(pen, entries, width);
 }
 
 /**

@@ -9,6 +9,8 @@ import { range } from "./camera.js";
 const SHADES = 16;
 const DOT_SLABS = 6;
 const MOST_TUBE_SLABS = 48;
+/** @type {Colour[]} */
+const CLASS_COLOURS = ["blue", "orange", "green", "pink", "sky", "red", "ink"];
 
 /** @param {number} percent of the tube's colour, over the panel */
 function tubeColour(percent) {
@@ -41,26 +43,72 @@ export function drawTube(pen, { place, zoom }, { spine = [], radius = 0 }) {
   }
 }
 
+/** @typedef {{colours: string[], of: (point: number) => number}} Palette the first colours are drawn on top */
+
+/**
+ * @param {Scale | null} scale
+ * @returns {Palette}
+ */
+export function byRadius(scale) {
+  if (!scale) return { colours: [colour("blue")], of: () => 0 };
+  return {
+    colours: [colour("faint"), ...Array.from({ length: SHADES + 1 }, (_, shade) => ramp(shade / SHADES))],
+    of: (point) => (scale.levels[point] < 0 ? 0 : 1 + Math.round(scale.levels[point] * SHADES)),
+  };
+}
+
+/** @param {number} count */
+export function classColours(count) {
+  if (count <= CLASS_COLOURS.length) return CLASS_COLOURS.slice(0, count).map(colour);
+  // Neighbouring hues also differ in lightness.
+  return Array.from({ length: count }, (_, i) => `oklch(${i % 2 ? 0.74 : 0.56} 0.15 ${(360 * i) / count})`);
+}
+
+/**
+ * @param {Overview} table
+ * @returns {Palette}
+ */
+export function byClass({ classes, members }) {
+  return { colours: [colour("faint"), ...classColours(classes?.length ?? 0)], of: (point) => 1 + (members?.[point] ?? -1) };
+}
+
+/**
+ * Draws a mesh's edges. Many are fainter than few, so that they never fill the picture.
+ * @param {Pen} pen
+ * @param {Camera} camera
+ * @param {Scene} scene
+ */
+export function drawWires(pen, { place }, { positions, wires }) {
+  if (!wires) return;
+  const places = positions.map(place);
+  Object.assign(pen, { strokeStyle: colour("faint"), lineWidth: 0.7, globalAlpha: Math.min(0.7, 25 / Math.sqrt(wires.length)) });
+  // One path of them all takes far longer to draw.
+  for (const [from, to] of wires) {
+    pen.beginPath();
+    pen.moveTo(places[from][0], places[from][1]);
+    pen.lineTo(places[to][0], places[to][1]);
+    pen.stroke();
+  }
+  pen.globalAlpha = 1;
+}
+
 /**
  * Draws the points, the far ones smaller and fainter.
  * @param {Pen} pen
  * @param {Camera} camera
  * @param {Scene} scene
- * @param {Scale | null} scale
+ * @param {Palette} palette
  */
-export function drawDots(pen, { place, zoom }, { positions, flat }, scale) {
+export function drawDots(pen, { place, zoom }, { positions, flat }, { colours, of }) {
   const size = Math.min(3.5, Math.max(1, (0.22 * zoom) / Math.sqrt(positions.length) + 0.5));
-  const colours = scale ? [colour("faint"), ...Array.from({ length: SHADES + 1 }, (_, shade) => ramp(shade / SHADES))] : [colour("blue")];
   const slabs = Array.from({ length: DOT_SLABS + 1 }, () => colours.map(() => /** @type {Position[]} */ ([])));
   positions.map(place).forEach((dot, point) => {
     const nearness = flat ? 1 : Math.min(Math.max((dot[2] / zoom + 1) / 2, 0), 1);
-    const level = scale?.levels[point] ?? -1;
-    slabs[Math.round(nearness * DOT_SLABS)][level < 0 ? 0 : 1 + Math.round(level * SHADES)].push(dot);
+    slabs[Math.round(nearness * DOT_SLABS)][of(point)].push(dot);
   });
   slabs.forEach((slab, index) => {
     const nearness = index / DOT_SLABS;
     pen.globalAlpha = Math.min(0.3 + 0.9 * nearness, 1);
-    // The tightest points go on top.
     for (let shade = colours.length - 1; shade >= 0; shade--) {
       pen.fillStyle = colours[shade];
       for (const [x, y] of slab[shade]) {

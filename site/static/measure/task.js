@@ -1,39 +1,55 @@
-import { progressBar } from "../shell/controls.js";
-import { byId, messageOf } from "../shell/page.js";
+import { progressBar, showProblem } from "../shell/controls.js";
+import { byId } from "../shell/page.js";
+
+/**
+ * @typedef {object} Reactions
+ * @property {() => void} retry
+ * @property {() => void} [onCancel]
+ * @property {(message: string) => string} [reword] turns the command's advice into the page's
+ */
+
+/** @param {string} message */
+function nameTheField(message) {
+  return message.replace("with --columns", "under “Other columns”");
+}
 
 /** A place on the page where jobs show their progress, can be cancelled, and say what went wrong. */
 export class Task {
   #bar;
   #problem;
-  /** @type {{engine: import("../shell/engine.js").Engine} | undefined} */
+  #reactions;
+  /** @type {{runner: Runner} | undefined} */
   #running;
 
   /**
    * @param {string} bar the id of an empty element
    * @param {string} problem the id of an alert
-   * @param {() => void} [onCancel]
+   * @param {Reactions} reactions
    */
-  constructor(bar, problem, onCancel) {
+  constructor(bar, problem, reactions) {
     this.#problem = byId(problem);
+    this.#reactions = reactions;
     this.#bar = progressBar(byId(bar), () => {
       this.stop();
-      onCancel?.();
+      reactions.onCancel?.();
     });
   }
 
   /**
-   * @param {import("../shell/engine.js").Engine} engine
+   * @param {Runner} runner
    * @param {string} stage what to show until the job reports its own
    * @param {Job} job
    * @param {Listeners} listeners
    * @returns {Promise<boolean>} whether the job ran to its end
    */
-  async run(engine, stage, job, listeners) {
+  async run(runner, stage, job, listeners) {
     this.stop();
-    const running = (this.#running = { engine });
+    const running = { runner };
+    this.#running = running;
     this.show(stage);
-    const finished = await engine.run(job, { progress: this.#bar.show, ...listeners }).catch((error) => {
-      if (this.#running === running) this.#problem.textContent = messageOf(error).replace("with --columns", "under “Other columns”");
+    const finished = await runner.run(job, { progress: this.#bar.show, ...listeners }).catch((error) => {
+      const { retry, reword = nameTheField } = this.#reactions;
+      if (this.#running === running) showProblem(this.#problem, error, retry, reword);
       return false;
     });
     if (this.#running !== running) return false;
@@ -52,7 +68,7 @@ export class Task {
   }
 
   stop() {
-    this.#running?.engine.cancel();
+    this.#running?.runner.cancel();
     this.#running = undefined;
     this.#bar.hide();
     this.#problem.textContent = "";

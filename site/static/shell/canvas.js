@@ -1,5 +1,7 @@
 // What all drawing shares: the page's colours and type, and a canvas that keeps itself sharp.
 
+import { mayScroll } from "./touch.js";
+
 const darkness = matchMedia("(prefers-color-scheme: dark)");
 /** @type {Map<string, string>} */
 const tokens = new Map();
@@ -76,9 +78,10 @@ const KEY_MOVES = { ArrowLeft: [-15, 0], ArrowRight: [15, 0], ArrowUp: [0, -15],
  */
 export function onTurn(canvas, turn) {
   let last = { clientX: 0, clientY: 0 };
+  const scrolling = mayScroll(canvas);
   canvas.addEventListener("pointerdown", (event) => canvas.setPointerCapture((last = event).pointerId));
   canvas.addEventListener("pointermove", (event) => {
-    if (!canvas.hasPointerCapture(event.pointerId)) return;
+    if (!canvas.hasPointerCapture(event.pointerId) || scrolling()) return;
     turn((event.clientX - last.clientX) * RADIANS_A_PIXEL, (event.clientY - last.clientY) * RADIANS_A_PIXEL);
     last = event;
   });

@@ -1,9 +1,10 @@
 import { colour, font, surface } from "./canvas.js";
 import { multiples, roundGap } from "./drawing.js";
+import { mayScroll } from "./touch.js";
 
 const MARGIN = { left: 40, right: 14, top: 44, bottom: 36 };
 /** @type {Record<NonNullable<Axis["scale"]>, ((value: number) => number)[]>} each with its inverse */
-const SCALES = { linear: [Number, Number], root: [Math.sqrt, (root) => root ** 2] };
+const SCALES = { linear: [Number, Number], root: [Math.sqrt, (root) => root ** 2], log: [Math.log, Math.exp] };
 
 /** @typedef {{place: (value: number) => number, valueAt: (pixel: number) => number, ticks: number[], format: (value: number) => string}} Ruler */
 
@@ -25,13 +26,12 @@ export class Chart {
     this.#redraw = surface(canvas, (pen, width, height) => this.#draw(pen, width, height));
     if (!onScrub) return;
     canvas.classList.add("scrubbable");
-    const scrub = (/** @type {PointerEvent} */ event) => {
-      if (this.#across && canvas.hasPointerCapture(event.pointerId)) onScrub(this.#across.valueAt(event.offsetX));
-    };
-    canvas.addEventListener("pointermove", scrub);
+    const scrub = (/** @type {PointerEvent} */ event) => this.#across && onScrub(this.#across.valueAt(event.offsetX));
+    const scrolling = mayScroll(canvas, scrub);
+    canvas.addEventListener("pointermove", (event) => canvas.hasPointerCapture(event.pointerId) && !scrolling() && scrub(event));
     canvas.addEventListener("pointerdown", (event) => {
       canvas.setPointerCapture(event.pointerId);
-      scrub(event);
+      if (!scrolling()) scrub(event);
     });
   }
 
@@ -69,6 +69,21 @@ export class Chart {
     if (this.#cursor !== undefined) pen.fillRect(across.place(this.#cursor) - 0.75, box.top - 4, 1.5, box.height + 8);
     markers.forEach((marker, row) => labelMarker(pen, box, across.place(marker.x), marker, row));
   }
+}
+
+/**
+ * A logarithmic axis that holds some positive values, with round ticks.
+ * @param {string} label
+ * @param {number[]} values
+ * @returns {Axis}
+ */
+export function logAxis(label, values) {
+  const [from, to] = [Math.min(...values) / 1.1, Math.max(...values) * 1.1];
+  const powers = multiples(Math.floor(Math.log10(from)), Math.log10(to), 1).map((exponent) => 10 ** exponent);
+  const within = (/** @type {number[]} */ factors) =>
+    powers.flatMap((power) => factors.map((factor) => factor * power)).filter((tick) => tick >= from && tick <= to);
+  const choices = [within([1]), within([1, 2, 5]), multiples(from, to, roundGap((to - from) / 5))];
+  return { label, from, to, scale: "log", ticks: choices.find((ticks) => ticks.length >= 3) ?? choices[2] };
 }
 
 /**

@@ -1,6 +1,8 @@
 // Controls that the views share. Each fills an empty element of the view's markup.
 
-import { make } from "./page.js";
+import { Unavailable } from "./engine.js";
+import { make, messageOf } from "./page.js";
+import { mayScroll } from "./touch.js";
 
 /**
  * A labelled slider that shows its value.
@@ -14,15 +16,26 @@ export function slider(host, { label, min, max, step, format = String }, onInput
   const shown = make("span", { className: "value", ariaHidden: "true" });
   const name = make("span", {}, label);
   host.replaceChildren(make("label", { className: "slider" }, name, shown, input));
+  let current = min;
+  /** @type {number | undefined} The value under a finger that may only be scrolling. */
+  let touched;
   const show = (/** @type {number} */ value, /** @type {string | undefined} */ newLabel = undefined) => {
+    current = value;
     if (newLabel) name.textContent = newLabel;
     input.valueAsNumber = value;
     input.ariaValueText = shown.textContent = format(value);
     input.style.setProperty("--filled", `${(100 * (value - min)) / (max - min)}%`);
   };
+  const take = (/** @type {number} */ value) => {
+    show(value);
+    onInput(value);
+  };
+  const scrolling = mayScroll(input, () => touched !== undefined && take(touched));
+  input.addEventListener("pointerdown", () => (touched = undefined));
   input.addEventListener("input", () => {
-    show(input.valueAsNumber);
-    onInput(input.valueAsNumber);
+    if (!scrolling()) return take(input.valueAsNumber);
+    touched = input.valueAsNumber;
+    show(current);
   });
   return show;
 }
@@ -87,6 +100,19 @@ export function progressBar(host, onCancel) {
       else bar.value = done;
     },
   };
+}
+
+/**
+ * Says what went wrong, with a button where another try may mend it.
+ * @param {HTMLElement} host
+ * @param {unknown} error
+ * @param {() => void} retry
+ * @param {(message: string) => string} reword
+ */
+export function showProblem(host, error, retry, reword = String) {
+  host.replaceChildren(reword(messageOf(error)));
+  if (!(error instanceof Unavailable)) return;
+  host.append(". ", make("button", { type: "button", className: "small", onclick: () => retry() }, "Try again"));
 }
 
 /**

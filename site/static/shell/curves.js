@@ -1,7 +1,9 @@
 import { Chart } from "./chart.js";
-import { formatLength, make } from "./page.js";
+import { formatCount, formatLength, make } from "./page.js";
 
 export const LAST_STEP = 1000;
+/** An error that grows by this factor is plain to see in the chart, so the words must account for it. */
+const NOTICEABLE = 1.25;
 
 /** @type {Axis} */
 const STEPS = { label: "step, from noise to data", from: LAST_STEP, to: 0, scale: "root", ticks: [1000, 600, 300, 100, 20, 0], format: String };
@@ -28,7 +30,7 @@ export class Curves {
   }
 
   /**
-   * The listeners for a job that calls emitCurves.
+   * The listeners for a job that a Team runs.
    * @param {() => void} [onNews] is called after each finding
    * @returns {Listeners}
    */
@@ -39,7 +41,7 @@ export class Curves {
       onNews?.();
     };
     return {
-      tubes: (found) => take(found, []),
+      tubes: (found) => take(found, this.runs),
       run: (run) => take(this.found, [...this.runs, run].sort((a, b) => a.step - b.step)),
       curves: (found) => take(found, found.sweeps?.[0].runs ?? []),
     };
@@ -48,6 +50,17 @@ export class Curves {
   /** undefined until the late starts have ended. */
   get transitions() {
     return this.found?.sweeps?.[0].transitions;
+  }
+
+  /** Says what the late starts show, once they have ended. */
+  describe() {
+    if (!this.transitions) return "";
+    if (this.transitions.length > 0) return this.transitions.map(describeTransition).join(" ");
+    const [whole, worst] = [this.runs[this.runs.length - 1].w1, Math.max(...this.runs.map((run) => run.w1))];
+    const particles = `${formatCount(this.found?.particles ?? 0)} particles`;
+    if (worst < NOTICEABLE * whole) return `No transition shows with ${particles}, though there may be one too small to be sure of.`;
+    return `A late start takes the error from ${formatLength(whole, 2)} to as much as ${formatLength(worst, 2)}.`
+      + ` With ${particles} that rise is too small to be sure of, so there may be a transition.`;
   }
 
   clear() {
@@ -82,14 +95,13 @@ export class Curves {
     this.#charts[1].show(distanceChart(this.runs, this.transitions, this.found?.floor.w1));
     const steepest = tube?.inflection ? ` It falls fastest at step ${tube.inflection.step}.` : "";
     this.canvases[0].ariaLabel = `Chart of the share of particles outside the tube, by step.${steepest}`;
-    this.canvases[1].ariaLabel = `Chart of the distance from the data after a late start, by step. ${describeTransitions(this.transitions)}`;
+    this.canvases[1].ariaLabel = `Chart of the distance from the data after a late start, by step. ${this.describe()}`;
   }
 }
 
-/** @param {Transition[] | undefined} transitions */
-export function describeTransitions(transitions) {
-  if (transitions?.length === 0) return "No transition stands out from the sampling error.";
-  return (transitions ?? []).map(({ onset, end }) => `A transition runs from step ${onset.step} (σ = ${formatLength(onset.sigma, 2)}) to step ${end.step}.`).join(" ");
+/** @param {Transition} transition */
+function describeTransition({ onset, end }) {
+  return `A transition runs from step ${onset.step} (σ = ${formatLength(onset.sigma, 2)}) to step ${end.step}.`;
 }
 
 /**
@@ -115,7 +127,7 @@ function shareChart(tube, beside) {
  */
 function distanceChart(runs, transitions, floor) {
   /** @type {Series[]} */
-  const series = [{ label: "W1 to the data", x: runs.map((run) => run.step), y: runs.map((run) => run.w1), error: runs.map((run) => run.w1_error), colour: "ink", dots: true }];
+  const series = [{ label: "distance to the data, W1", x: runs.map((run) => run.step), y: runs.map((run) => run.w1), error: runs.map((run) => run.w1_error), colour: "ink", dots: true }];
   if (floor) series.push({ label: "a perfect sampler", x: [0, LAST_STEP], y: [floor, floor], colour: "faint", dashed: true });
   // Sampling error alone should not fill the chart, as if it were a rise.
   const least = 4 * (runs.at(-1)?.w1 ?? 0.25);

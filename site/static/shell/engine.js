@@ -1,9 +1,14 @@
-const UNAVAILABLE = "the WASM client could not be loaded; reload the page, or build the site with ./build.sh";
+/** The failure to get the WASM client or its worker, which another try may mend. */
+export class Unavailable extends Error {
+  constructor() {
+    super("part of this page did not download; check your connection");
+  }
+}
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let compiled;
 
-/** Downloads and compiles the client, once for all workers. */
+/** Downloads and compiles the client. */
 async function compile() {
   const response = await fetch(new URL("../tubular.wasm", import.meta.url));
   if (!response.ok) throw new Error(response.statusText);
@@ -12,22 +17,40 @@ async function compile() {
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
+/** All workers share one client, and so whatever code the browser has optimised in any of them. A failure is not kept. */
+function client() {
+  compiled ??= compile().catch(() => {
+    compiled = undefined;
+    throw new Unavailable();
+  });
+  return compiled;
+}
+
 /** Runs one job at a time in a worker. */
 export class Engine {
   /** @type {Worker | undefined} */
   #worker;
   /** @type {Promise<void>} */
   #started = Promise.resolve();
-  /** @type {((finished: boolean) => void) | undefined} */
-  #settle;
+  /** @type {{listeners: Listeners, resolve: (finished: boolean) => void, reject: (error: Error) => void} | undefined} */
+  #running;
 
   /** Starts the worker ahead of its first job. */
   warm() {
     if (this.#worker) return this.#worker;
-    const worker = (this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" }));
-    worker.onerror = () => this.#worker === worker && this.#stop();
-    this.#started = (compiled ??= compile()).then((client) => worker.postMessage(client));
-    this.#started.catch(() => (compiled = undefined));
+    const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    const fail = () => {
+      if (this.#worker !== worker) return;
+      this.#running?.reject(new Unavailable());
+      this.close();
+    };
+    worker.onerror = fail;
+    worker.onmessage = (/** @type {MessageEvent<WorkerMessage>} */ { data }) => {
+      if (data.kind === "unavailable") fail();
+      else if (this.#worker === worker) this.#hear(data);
+    };
+    this.#worker = worker;
+    this.#started = client().then((module) => worker.postMessage(module), fail);
     return worker;
   }
 
@@ -40,35 +63,34 @@ export class Engine {
   run(job, listeners) {
     this.cancel();
     const worker = this.warm();
+    void Promise.all([job.file, this.#started]).then(([file]) => worker.postMessage({ ...job, file }));
     return new Promise((resolve, reject) => {
-      this.#settle = resolve;
-      const fail = (/** @type {string} */ message) => {
-        reject(new Error(message));
-        if (this.#worker === worker) this.#stop();
-      };
-      worker.onerror = () => fail(UNAVAILABLE);
-      worker.onmessage = (/** @type {MessageEvent<WorkerMessage>} */ { data }) => {
-        if (this.#worker !== worker) return;
-        if (data.kind !== "end") {
-          const value = JSON.parse(data.json);
-          return listeners[data.kind]?.(value && Object.assign(value, data.arrays));
-        }
-        this.#settle = undefined;
-        if (data.error === null) resolve(true);
-        else reject(new Error(data.error));
-      };
-      this.#started.then(() => worker.postMessage(job), () => fail(UNAVAILABLE));
+      this.#running = { listeners, resolve, reject };
     });
   }
 
   /** Go never yields to the worker's event loop, so the only way to stop a job is to end the worker. */
   cancel() {
-    if (this.#settle) this.#stop();
+    if (this.#running) this.close();
   }
 
-  #stop() {
+  /** Ends the worker, and frees its memory. */
+  close() {
     this.#worker?.terminate();
-    this.#settle?.(false);
-    this.#worker = this.#settle = undefined;
+    this.#running?.resolve(false);
+    this.#worker = this.#running = undefined;
+  }
+
+  /** @param {Exclude<WorkerMessage, {kind: "unavailable"}>} message */
+  #hear(message) {
+    const running = this.#running;
+    if (message.kind !== "end") {
+      const value = JSON.parse(message.json);
+      running?.listeners[message.kind]?.(value && Object.assign(value, message.arrays));
+      return;
+    }
+    this.#running = undefined;
+    if (message.error === null) running?.resolve(true);
+    else running?.reject(new Error(message.error));
   }
 }

@@ -1,21 +1,31 @@
 // Saves results as JSON, CSV and PNG.
 
-import { colour } from "./canvas.js";
-import { make } from "./page.js";
+import { colour, font } from "./canvas.js";
+import { find, make } from "./page.js";
 
 /** @typedef {Iterable<(string | number | boolean | null | undefined)[]>} Rows */
 
 /**
+ * @typedef {object} Exports
+ * @property {() => string} name
+ * @property {() => unknown} [json]
+ * @property {() => Rows | Blob} [csv] gives the header first, or a finished file
+ * @property {() => HTMLCanvasElement[]} [png] gives canvases, which are put together as they lie on the page
+ * @property {() => string} [caption] is written under them, so that the picture states its settings
+ */
+
+const CAPTION_LINE = 18;
+
+/**
  * Fills host with a button for each format that it is given. They are found by [data-format=json] and so on.
  * @param {HTMLElement} host
- * @param {{name: () => string, json?: () => unknown, csv?: () => Rows | Blob, png?: () => HTMLCanvasElement[]}} sources
- *   csv gives the header first, or a finished file, and png gives canvases, which are put together as they lie on the page
+ * @param {Exports} sources
  */
-export function exportButtons(host, { name, json, csv, png }) {
+export function exportButtons(host, { name, json, csv, png, caption }) {
   const makers = {
     json: json && (() => new Blob([JSON.stringify(json(), listed)], { type: "application/json" })),
     csv: csv && (() => table(csv())),
-    png: png && (() => picture(png())),
+    png: png && (() => picture(png(), caption?.() ?? "")),
   };
   host.classList.add("exports");
   host.replaceChildren(make("span", { className: "hint" }, "Save as"));
@@ -60,19 +70,51 @@ function cell(value) {
 
 /**
  * @param {HTMLCanvasElement[]} canvases
+ * @param {string} caption
  * @returns {Promise<Blob>}
  */
-function picture(canvases) {
+function picture(canvases, caption) {
   const margin = 16;
   const parts = canvases.map((canvas) => ({ canvas, box: canvas.getBoundingClientRect() })).filter(({ box }) => box.width > 0);
   const edges = (/** @type {"left" | "right" | "top" | "bottom"} */ side) => parts.map(({ box }) => box[side]);
   const [left, top] = [Math.min(...edges("left")) - margin, Math.min(...edges("top")) - margin];
   const [width, height] = [Math.max(...edges("right")) + margin - left, Math.max(...edges("bottom")) + margin - top];
-  const whole = make("canvas", { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  const whole = make("canvas");
   const pen = /** @type {CanvasRenderingContext2D} */ (whole.getContext("2d"));
+  pen.font = font();
+  const lines = caption ? caption.split("\n").flatMap((line) => wrap(pen, line, width - 2 * margin)) : [];
+  const fullHeight = height + CAPTION_LINE * lines.length;
+  Object.assign(whole, { width: width * devicePixelRatio, height: fullHeight * devicePixelRatio });
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.fillStyle = colour("page");
-  pen.fillRect(0, 0, width, height);
+  pen.fillRect(0, 0, width, fullHeight);
+  Object.assign(pen, { font: font(), fillStyle: colour("faint") });
+  lines.forEach((line, row) => pen.fillText(line, margin, height + 4 + CAPTION_LINE * row, width - 2 * margin));
   for (const { canvas, box } of parts) pen.drawImage(canvas, box.left - left, box.top - top, box.width, box.height);
   return new Promise((resolve, reject) => whole.toBlob((blob) => (blob ? resolve(blob) : reject(new Error("there is nothing to picture")))));
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string} text
+ * @param {number} width
+ */
+function wrap(pen, text, width) {
+  const [first, ...words] = text.split(" ");
+  const lines = [first];
+  for (const word of words) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (pen.measureText(longer).width > width) lines.push(word);
+    else lines[lines.length - 1] = longer;
+  }
+  return lines;
+}
+
+/**
+ * Lets a host's buttons of those formats be pressed, or not.
+ * @param {HTMLElement} host
+ * @param {Partial<Record<"json" | "csv" | "png", unknown>>} ready
+ */
+export function enableExports(host, ready) {
+  for (const [format, isReady] of Object.entries(ready)) find(`[data-format=${format}]`, HTMLButtonElement, host).disabled = !isReady;
 }

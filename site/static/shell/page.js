@@ -67,3 +67,12 @@ export function make(tag, properties = {}, ...children) {
 export function prefersStillness() {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }
+
+/**
+ * A share as a percentage, which rounding never takes to none or all.
+ * @param {number} share
+ */
+export function formatPercent(share) {
+  const digits = [1, 2, 3, 4].find((count) => !["0", "100"].includes(String(Number((100 * share).toFixed(count))))) ?? 0;
+  return `${Number((100 * share).toFixed(digits))}%`;
+}

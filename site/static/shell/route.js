@@ -5,6 +5,8 @@ import { byId, find } from "./page.js";
 const VIEWS = ["watch", "measure", "generate"];
 // Safari refuses more than 100 changes of the history in 30 seconds, and a slider makes far more.
 const WRITE_DELAY_MS = 350;
+// A slider that has rested this long begins a new entry in the history when it moves again.
+const GESTURE_MS = 1500;
 
 function readLocation() {
   const [name, ...query] = location.hash.slice(1).split("?");
@@ -42,6 +44,10 @@ export class Settings {
   #schema;
   #render;
   #timer = 0;
+  /** The settings that were last dragged, and when. */
+  #gesture = { names: "", time: 0 };
+  /** @type {string | null} What this entry of the history holds besides its URL, and so keeps out of links. */
+  memo = null;
   /** @type {ValuesOf<Schema>} */
   values;
   /** Whether the view is the one in sight. */
@@ -63,9 +69,14 @@ export class Settings {
       const { view: named, query } = readLocation();
       if (this.shown && named !== view) hide?.();
       this.shown = named === view;
-      if (this.shown) this.#take(query);
+      this.#gesture.names = "";
+      if (!this.shown) return;
+      this.memo = history.state;
+      this.#take(query);
     };
     addEventListener("hashchange", follow);
+    // Two entries may differ in their memos alone.
+    addEventListener("popstate", () => this.shown && history.state !== this.memo && location.hash === this.#fragment(this.values) && follow());
     // By then the view's module has run to its end.
     queueMicrotask(follow);
   }
@@ -73,21 +84,28 @@ export class Settings {
   /**
    * Changes some settings, and renders.
    * @param {Partial<ValuesOf<Schema>>} changes
-   * @param {{replace?: boolean}} options replace keeps the change out of the history, as suits a slider
+   * @param {{replace?: boolean, dragged?: boolean, memo?: string | null}} options
+   *   replace keeps the change out of the history, and dragged makes one entry of a slider's run of changes
    */
-  set(changes, { replace = false } = {}) {
+  set(changes, { replace = false, dragged = false, memo = this.memo } = {}) {
     const before = this.#fragment(this.values);
     const after = this.#fragment({ ...this.values, ...changes });
+    const gesture = { names: dragged ? Object.keys(changes).join() : "", time: performance.now() };
+    const goesOn = dragged && gesture.names === this.#gesture.names && gesture.time - this.#gesture.time < GESTURE_MS;
+    this.#gesture = gesture;
     clearTimeout(this.#timer);
-    if (replace && this.shown) {
-      this.#timer = setTimeout(() => history.replaceState(null, "", after), WRITE_DELAY_MS);
-    } else if (this.shown) {
-      history.replaceState(null, "", before);
-      if (after !== before) history.pushState(null, "", after);
-    } else {
+    if (!this.shown) {
       location.hash = after;
+      history.replaceState(memo, "");
       return;
     }
+    if (replace || goesOn) {
+      this.#timer = setTimeout(() => history.replaceState(memo, "", after), WRITE_DELAY_MS);
+    } else {
+      history.replaceState(this.memo, "", before);
+      if (after !== before || memo !== this.memo) history.pushState(memo, "", after);
+    }
+    this.memo = memo;
     this.#take(new URLSearchParams(after.split("?")[1]));
   }
 

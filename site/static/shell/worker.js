@@ -19,16 +19,26 @@ function send(message, transfer = []) {
   postMessage(message, { transfer });
 }
 
+/** @param {Blob} file */
+async function bytesOf(file) {
+  if (file.size > tubular.maxBytes) {
+    throw new Error(`the page takes up to ${tubular.maxBytes / 1e6} MB; for more, use a command such as tubular radius`);
+  }
+  const content = await file.arrayBuffer().catch(() => {
+    throw new Error("the file could not be read; if it has changed or moved, choose it again");
+  });
+  return new Uint8Array(content);
+}
+
 /**
  * @param {Job} job
  * @returns {Promise<string | null>} what went wrong, if anything
  */
-async function run({ name, file = new Blob(), options }) {
-  await started;
-  if (file.size > tubular.maxBytes) {
-    return `the page takes files of up to ${tubular.maxBytes / 1e6} MB; measure this one with the command tubular radius`;
-  }
-  const bytes = new Uint8Array(await file.arrayBuffer());
+async function run({ name, file, options: given }) {
+  const bytes = await bytesOf((await file) ?? new Blob());
+  /** @type {Record<string, unknown>} */
+  const options = {};
+  for (const [option, value] of Object.entries(given)) options[option] = value instanceof Blob ? await bytesOf(value) : value;
   const error = tubular.run(name, bytes, options, (kind, json, arrays) => {
     send({ kind, json, arrays }, Object.values(arrays).map((array) => array.buffer));
   });
@@ -42,7 +52,11 @@ addEventListener("message", async (/** @type {MessageEvent<Job | WebAssembly.Mod
   if (data instanceof WebAssembly.Module) {
     client = data;
     started = start();
-  } else {
-    send({ kind: "end", error: await run(data).catch((error) => error.message) });
   }
+  try {
+    await started;
+  } catch {
+    return send({ kind: "unavailable" });
+  }
+  if (!(data instanceof WebAssembly.Module)) send({ kind: "end", error: await run(data).catch((error) => error.message) });
 });

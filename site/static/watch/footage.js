@@ -103,3 +103,18 @@ export function sharesOutside({ films }) {
   const total = films.reduce((sum, film) => sum + countOf(film), 0);
   return films[0].steps.map((_, frame) => films.reduce((sum, film) => sum + film.outside[frame], 0) / total);
 }
+
+/** A share is off when it is this many standard errors from its due. */
+const OFF_ERRORS = 4;
+
+/**
+ * The share of the filmed particles that ends in each part of the shape, beside the share that is due.
+ * @param {Footage} footage
+ */
+export function sharesAtEnd({ films, sketch }) {
+  const total = films.reduce((sum, film) => sum + countOf(film), 0);
+  return sketch.parts.map(({ name, share: due }, part) => {
+    const share = films.reduce((sum, film) => sum + film.ends[part], 0) / total;
+    return { name, share, due, isOff: Math.abs(share - due) > OFF_ERRORS * Math.sqrt((due * (1 - due)) / total) };
+  });
+}

@@ -6,13 +6,19 @@ import { formatCount, formatLength, make } from "../shell/page.js";
 import { drawArrows, drawTube, TUBE_ALPHA } from "./backdrop.js";
 import { between, countOf } from "./footage.js";
 import { focus, isLifted, pixel } from "./lens.js";
+import { drawTally } from "./tally.js";
 
 const MARK = 8;
+/** By this step the particles have all but landed. */
+const TALLY_STEP = 10;
+/** A canvas of fewer pixels across has room only for short notes. */
+const NARROW = 340;
 
 export class Scene {
   /** @type {Footage | undefined} */
   #footage;
   #step = 0;
+  #notice = "";
   #turn = { yaw: -0.25, pitch: 0.7 };
   #canvas;
   #redraw;
@@ -25,6 +31,12 @@ export class Scene {
       this.#turn = { yaw: this.#turn.yaw + right, pitch: Math.min(Math.max(this.#turn.pitch + down, 0.03), Math.PI / 2) };
       this.#redraw();
     });
+  }
+
+  /** @param {string} notice stands in the picture until there is footage */
+  say(notice) {
+    this.#notice = notice;
+    this.#redraw();
   }
 
   /**
@@ -49,12 +61,13 @@ export class Scene {
   #draw(pen, width, height) {
     Object.assign(pen, { lineCap: "round", lineJoin: "round" });
     const [footage, step] = [this.#footage, this.#step];
-    if (!footage) return write(pen, "Loading the model…", width / 2, height / 2, "center");
+    if (!footage) return write(pen, this.#notice, width / 2, height / 2, "center");
     const lens = focus(footage, step, this.#turn, width, height);
     drawArrows(pen, lens, footage, step, height);
     drawTube(pen, lens, footage);
     drawCounts(pen, step <= footage.experiment.start ? drawParticles(pen, lens, footage, step) : [0, 0]);
     drawNotes(pen, width, height, footage);
+    if (step < Math.min(TALLY_STEP, footage.experiment.start)) drawTally(pen, footage, height - (footage.experiment.ambient > 3 ? 30 : 8));
   }
 }
 
@@ -128,13 +141,17 @@ function drawCounts(pen, counts) {
  */
 function drawNotes(pen, width, height, footage) {
   const { ambient } = footage.experiment;
-  write(pen, `tube, radius ${formatLength(footage.sketch.radius, 3)}`, width - 36, 22, "right", { paint: "ink" });
+  const { radius, edge_gap: gap } = footage.sketch;
+  const isNarrow = width < NARROW;
+  const name = gap === null ? "radius" : "interior radius";
+  write(pen, isNarrow ? "tube" : `tube, ${name} ${formatLength(radius, 3)}`, width - 36, 22, "right", { paint: "ink" });
   write(pen, "score", width - 36, 41, "right", { paint: "ink" });
   Object.assign(pen, { strokeStyle: colour("faint"), lineWidth: 1, fillStyle: colour("sky") });
   pen.stroke(new Path2D(`M${width - 29} 41h13m-4 -3l4 3l-4 3`));
   pen.globalAlpha = 2 * TUBE_ALPHA;
   pen.fillRect(width - 29, 16, 13, 11);
   pen.globalAlpha = 1;
-  const shown = isLifted(footage) ? `Height is the distance in the other ${ambient - 2} dimensions` : `The first 3 of ${ambient} dimensions`;
+  const lifted = isNarrow ? `Height stands for ${ambient - 2} dimensions` : `Height is the distance in the other ${ambient - 2} dimensions`;
+  const shown = isLifted(footage) ? lifted : `The first 3 of ${ambient} dimensions`;
   if (ambient > 3) write(pen, shown, 16, height - 18, "left");
 }

@@ -1,16 +1,17 @@
 // The Watch view: the exact denoiser of a known shape, step by step.
 
-import { commandLine, progressBar, segmented, slider } from "../shell/controls.js";
+import { commandLine, progressBar, segmented, showProblem, slider } from "../shell/controls.js";
 import { Curves, LAST_STEP } from "../shell/curves.js";
 import { Engine } from "../shell/engine.js";
-import { exportButtons } from "../shell/export.js";
-import { byId, find, formatLength, messageOf, prefersStillness } from "../shell/page.js";
+import { enableExports, exportButtons } from "../shell/export.js";
+import { byId, find, formatLength, prefersStillness } from "../shell/page.js";
 import { choice, integer, number, randomSeed, Settings } from "../shell/route.js";
+import { Team } from "../shell/team.js";
 import { Camera, sharesOutside } from "./footage.js";
 import { Player } from "./player.js";
 import { Scene } from "./scene.js";
 import { LARGEST, resolve, SHAPES, SMALLEST } from "./shapes.js";
-import { describeProjection, narrate } from "./story.js";
+import { describeProjection, describeTube, narrate } from "./story.js";
 
 const CURVE_PARTICLES = 400;
 const MOST_DIMENSIONS = 48;
@@ -46,7 +47,7 @@ const player = new Player(describeStep, showMoment, (step) => {
   settings.set({ step: step ?? PLAYING }, { replace: true });
 });
 const camera = new Camera(showFootage);
-const curveEngine = new Engine();
+const team = new Team(new Engine());
 const progress = progressBar(byId("watch-working"), () => {
   stopCurves();
   byId("watch-resume").hidden = false;
@@ -65,7 +66,7 @@ const showSizes = /** @type {const} */ (["a", "b"]).map((name) => knob(name, { l
  * @param {Parameters<typeof slider>[1]} range
  */
 function knob(name, range) {
-  return slider(byId(`watch-${name}`), range, (value) => settings.set({ [name]: value }, { replace: true }));
+  return slider(byId(`watch-${name}`), range, (value) => settings.set({ [name]: value }, { dragged: true }));
 }
 
 /** @returns {Experiment} */
@@ -108,7 +109,8 @@ function compute() {
   if (asked.film !== wanted) {
     asked.film = wanted;
     byId("watch-problem").textContent = "";
-    camera.film(experiment()).catch(showProblem);
+    scene.say("Loading the model…");
+    camera.film(experiment()).catch(fail);
   }
   if (asked.curves !== command()) {
     stopCurves();
@@ -121,7 +123,7 @@ function compute() {
 
 function stopCurves() {
   clearTimeout(curveTimer);
-  curveEngine.cancel();
+  team.cancel();
   progress.hide();
 }
 
@@ -129,18 +131,24 @@ async function traceCurves() {
   byId("watch-resume").hidden = true;
   progress.show({ stage: "measuring the curves" });
   const job = { name: "shapeCurves", options: { ...experiment(), particles: CURVE_PARTICLES } };
-  const finished = await curveEngine.run(job, { ...curves.listeners(showCurvesFound), progress: progress.show }).catch(showProblem);
+  const finished = await team.run(job, { ...curves.listeners(showCurvesFound), progress: progress.show }).catch(fail);
   if (finished !== false) progress.hide();
 }
 
 function showCurvesFound() {
-  for (const format of ["json", "csv"]) find(`#watch-exports [data-format=${format}]`, HTMLButtonElement).disabled = !curves.transitions;
+  enableExports(byId("watch-exports"), { json: curves.transitions, csv: curves.transitions });
   player.refresh();
 }
 
-/** @param {unknown} error */
-function showProblem(error) {
-  byId("watch-problem").textContent = messageOf(error);
+/**
+ * Whatever comes next, a retry or another setting, begins everything again.
+ * @param {unknown} error
+ */
+function fail(error) {
+  stopCurves();
+  Object.assign(asked, { film: "", curves: "" });
+  scene.say("");
+  showProblem(byId("watch-problem"), error, compute);
 }
 
 /** @param {Footage} filmed */
@@ -149,6 +157,7 @@ function showFootage(filmed) {
   footage = filmed;
   canvas.dataset.complete = String(filmed.complete);
   byId("watch-projection").textContent = describeProjection(filmed);
+  byId("watch-tube").textContent = describeTube(filmed);
   curves.setBeside([{ label: "these particles", x: filmed.films[0].steps, y: sharesOutside(filmed), colour: "ink", dashed: true }]);
   if (isFirst && settings.shown) render();
   player.refresh();
@@ -173,10 +182,15 @@ function showMoment() {
 }
 
 byId("watch-resume").addEventListener("click", traceCurves);
+addEventListener("online", () => settings.shown && compute());
 byId("watch-seed").addEventListener("click", () => settings.set({ seed: randomSeed() }));
 exportButtons(byId("watch-exports"), {
   name: () => `tubular-${settings.values.shape}`,
   json: () => ({ command: command(), ...curves.found }),
   csv: () => curves.rows(),
   png: () => [canvas, ...curves.canvases],
+  caption: () => {
+    const { spec, ambient, start, seed } = experiment();
+    return `${spec} in ${ambient} dimensions, started at step ${start}, shown at step ${Math.round(player.step)}, seed ${seed}\n${command()}`;
+  },
 });

@@ -7,6 +7,7 @@ import (
 	"github.com/tubular/tubular/geometry/implicit"
 	"github.com/tubular/tubular/geometry/neighbours"
 	"github.com/tubular/tubular/geometry/reach"
+	"github.com/tubular/tubular/geometry/shape"
 )
 
 const (
@@ -37,26 +38,43 @@ func (s *Scene) MarkCloud(result *reach.Result, locals []reach.Local) Marks {
 	if result.Radius == nil {
 		return Marks{Singular: s.Place(result.Witness)}
 	}
-	var inliers []int
-	for _, point := range s.shown {
-		if locals[point].Component >= 0 {
-			inliers = append(inliers, point)
-		}
-	}
-	fitted, spine := result.Shape(), s.thin(s.points.Pick(inliers), result)
-	foot := make([]float64, s.Dim)
-	for _, point := range spine {
-		fitted.Nearest(foot, point)
-		copy(point, foot)
-	}
+	fitted, foot := result.Shape(), make([]float64, s.Dim)
 	peak, pair := result.Landmarks()
-	marks := Marks{Radius: *result.Radius / s.Unit, Spine: s.Place(spine), Pair: s.Place(pair)}
+	marks := s.markTube(fitted, *result.Radius, result.Dimension, locals)
+	marks.Pair = s.Place(pair)
 	if peak != nil {
 		fitted.Nearest(foot, peak)
 		along, toward := sharpestBend(fitted, foot, bendStep**result.Radius)
 		marks.Circle = s.trace(circle{foot, along, toward, *result.R1})
 	}
 	return marks
+}
+
+// MarkSmoothed marks a smoothed shape that has a radius, given its At for the scene's cloud.
+func (s *Scene) MarkSmoothed(smoothed *reach.Smoothed, locals []reach.Local) Marks {
+	marks := s.markTube(smoothed.Shape(), *smoothed.Radius, smoothed.Dimension, locals)
+	if smoothed.LimitedBy == reach.Bottleneck {
+		marks.Pair = s.Place(smoothed.Witness)
+	}
+	return marks
+}
+
+// markTube draws the tube round the feet of the points that belong to the shape.
+func (s *Scene) markTube(fitted shape.Shape, radius float64, dimension int, locals []reach.Local) Marks {
+	var inliers []int
+	for _, point := range s.shown {
+		if locals[point].Component >= 0 {
+			inliers = append(inliers, point)
+		}
+	}
+	points := s.points.Pick(inliers)
+	points.Coords = append(points.Coords, s.filling.Coords...)
+	spine, foot := s.thin(points, radius, dimension), make([]float64, s.Dim)
+	for _, point := range spine {
+		fitted.Nearest(foot, point)
+		copy(point, foot)
+	}
+	return Marks{Radius: radius / s.Unit, Spine: s.Place(spine)}
 }
 
 // MarkZeroSet marks what reach.MeasureEquations found, in a scene of the zero set's sample.
@@ -67,7 +85,7 @@ func (s *Scene) MarkZeroSet(result *reach.Result, set *implicit.ZeroSet) Marks {
 	along, toward := set.Bend()
 	marks := Marks{
 		Radius: *result.Radius / s.Unit,
-		Spine:  s.Place(s.thin(s.points.Pick(s.shown), result)),
+		Spine:  s.Place(s.thin(s.points.Pick(s.shown), *result.Radius, result.Dimension)),
 		Circle: s.trace(circle{set.Peak, along, toward, set.R1}),
 	}
 	if result.R2 != nil {
@@ -76,10 +94,10 @@ func (s *Scene) MarkZeroSet(result *reach.Result, set *implicit.ZeroSet) Marks {
 	return marks
 }
 
-// thin keeps those of the points that are needed to draw the result's tube.
-func (s *Scene) thin(points cloud.Cloud, result *reach.Result) (kept [][]float64) {
+// thin keeps those of the points that are needed to draw the tube round a shape of that dimension.
+func (s *Scene) thin(points cloud.Cloud, radius float64, dimension int) (kept [][]float64) {
 	spacing := curveSpacing
-	if result.Dimension > 1 {
+	if dimension > 1 {
 		spacing = surfaceSpacing
 	}
 	seen := cloud.Cloud{Dim: s.axes.Len()}
@@ -92,7 +110,7 @@ func (s *Scene) thin(points cloud.Cloud, result *reach.Result) (kept [][]float64
 			continue
 		}
 		kept = append(kept, points.At(i))
-		for _, near := range search.Within(seen.At(i), spacing/2**result.Radius) {
+		for _, near := range search.Within(seen.At(i), spacing/2*radius) {
 			covered[near.Index] = true
 		}
 	}

@@ -37,11 +37,15 @@ type Scene struct {
 	// Unit is the length, in the cloud's units, of 1 in the scene, and Origin is where its space has its origin.
 	Unit   float64  `json:"unit"`
 	Origin Position `json:"origin"`
+	// Wires holds the ends of a mesh's edges, as places among the Positions.
+	Wires [][2]int32 `json:"wires,omitempty"`
 
 	points cloud.Cloud
-	shown  []int
-	centre []float64
-	axes   cloud.Cloud
+	// filling holds points on a mesh's faces.
+	filling cloud.Cloud
+	shown   []int
+	centre  []float64
+	axes    cloud.Cloud
 }
 
 // New shows a cloud in its own axes, or above three dimensions in its first principal axes.

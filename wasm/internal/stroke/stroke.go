@@ -13,14 +13,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/geometry/cloud"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 const (
 	// Points is the number of points in a smoothed curve.
 	Points = 2000
-	// The Gaussian's standard deviation is smoothing times the drawing's size, and a stroke is a loop
+	// The Gaussian's standard deviation is at least smoothing times the drawing's size, and a stroke is a loop
 	// if its ends come within closing times that size.
 	smoothing, closing = 0.045, 0.15
+	// The pixels of a phone still show in the curvature at that width. So it is widened by √2, up to mostWidenings times,
+	// for as long as that moves no point by more than tremor times the size, which only a drawing without tight bends allows.
+	mostWidenings, tremor = 2, 0.01
 	// A Gaussian is below float64's precision beyond this many standard deviations.
 	gaussianWidth = 8.5
 )
@@ -42,23 +46,55 @@ func Smooth(drawn cloud.Cloud) (Curve, error) {
 		return Curve{}, errors.New("the stroke has no length; keep pressing while you draw")
 	}
 	path, _ := resample(drawn.Rows(), Points)
-	curve := Curve{Points: cloud.New(Points, drawn.Dim), Smoothing: smoothing * size}
-	at := func(i int) []float64 { return mirrored(path, i) }
+	from, to := closestEnds(path)
+	closed := overshoots(path, from, to, closing*size)
 	var spacing float64
-	if from, to, gap := closestEnds(path); gap < closing*size {
-		curve.Closed = true
+	if closed {
 		path, spacing = resample(append(path[from:to+1], path[from]), Points+1)
-		at = func(i int) []float64 { return path[(i%Points+Points)%Points] }
 	} else {
 		path, spacing = resample(path, Points)
 	}
-	weights := gaussian(curve.Smoothing / spacing)
-	for i, point := range curve.Points.Rows() {
-		for k, weight := range weights {
-			floats.AddScaled(point, weight, at(i+k-len(weights)/2))
+	least := blur(path, closed, smoothing*size/spacing)
+	curve := Curve{least, closed, smoothing * size}
+	for range mostWidenings {
+		width := math.Sqrt2 * curve.Smoothing
+		wider := blur(path, closed, width/spacing)
+		if furthestMove(least, wider) > tremor*size {
+			break
 		}
+		curve = Curve{wider, closed, width}
 	}
 	return curve, nil
+}
+
+// blur convolves an evenly spaced path with a Gaussian whose deviation is so many of its spacings.
+func blur(path [][]float64, closed bool, deviation float64) cloud.Cloud {
+	weights := gaussian(deviation)
+	columns := cloud.New(len(path[0]), Points+len(weights))
+	for k := range columns.Dim {
+		i := k - len(weights)/2
+		point := path[(i%Points+Points)%Points]
+		if !closed {
+			point = mirrored(path, i)
+		}
+		for j, v := range point {
+			columns.At(j)[k] = v
+		}
+	}
+	blurred := cloud.New(Points, columns.Len())
+	for i, point := range blurred.Rows() {
+		for j := range point {
+			point[j] = kernel.Dot(weights, columns.At(j)[i:])
+		}
+	}
+	return blurred
+}
+
+func furthestMove(before, after cloud.Cloud) (furthest float64) {
+	for i := range before.Len() {
+		furthest = max(furthest, floats.Distance(before.At(i), after.At(i), 2))
+	}
+	return furthest
 }
 
 // diameter is at least half the greatest distance between the points, and usually all of it.
@@ -100,8 +136,8 @@ func resample(polygon [][]float64, count int) (points [][]float64, spacing float
 }
 
 // closestEnds finds the nearest two points of which one is in the path's first eighth and one in its last.
-func closestEnds(path [][]float64) (from, to int, gap float64) {
-	gap = math.Inf(1)
+func closestEnds(path [][]float64) (from, to int) {
+	gap := math.Inf(1)
 	for i, early := range path[:len(path)/8] {
 		for j := len(path) - len(path)/8; j < len(path); j++ {
 			if distance := floats.Distance(early, path[j], 2); distance < gap {
@@ -109,7 +145,18 @@ func closestEnds(path [][]float64) (from, to int, gap float64) {
 			}
 		}
 	}
-	return from, to, gap
+	return from, to
+}
+
+// overshoots reports whether the path before from and after to only goes over the loop between them again, to within
+// a gap. The feet of an Ω lead away from its loop, and are part of the drawing.
+func overshoots(path [][]float64, from, to int, gap float64) bool {
+	for k := -from; to+k < len(path); k++ {
+		if floats.Distance(path[from+k], path[to+k], 2) >= gap {
+			return false
+		}
+	}
+	return true
 }
 
 // mirrored is point i of a path that is continued by half turns about its ends, so that smoothing keeps those.

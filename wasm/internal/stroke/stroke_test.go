@@ -65,6 +65,21 @@ func TestADrawingGetsTheVerdictOfWhatWasMeant(t *testing.T) {
 	}
 }
 
+func TestFeetAndTailsAreKept(t *testing.T) {
+	// A unit circle has a neck 0.2 wide at its bottom. Feet lead outwards from there, and a fish's tail crosses over.
+	for _, start := range [][]float64{{0.35, -1}, {0.6, -1}, {0.9, -1}, {-0.4, -1.5}, {-0.7, -1.8}} {
+		drawn := cloud.Cloud{Dim: 2, Coords: slices.Clone(start)}
+		for angle := 0.1; angle < 2*math.Pi-0.1; angle += 0.01 {
+			drawn.Coords = append(drawn.Coords, math.Sin(angle), -math.Cos(angle))
+		}
+		drawn.Coords = append(drawn.Coords, -start[0], start[1])
+		curve, err := Smooth(drawn)
+		if err != nil || curve.Closed || floats.Distance(curve.Points.At(0), start, 2) > 1e-9 {
+			t.Errorf("from %v: closed %v, starting at %v: %v", start, curve.Closed, curve.Points.At(0), err)
+		}
+	}
+}
+
 // A Gaussian of deviation s shrinks a circle of radius r by exp(−s²/2r²).
 func TestACircleShrinksByTheClosedForm(t *testing.T) {
 	drawn := cloud.New(3001, 2)
