@@ -176,6 +176,7 @@ func givesNoNumberThatItLacks(d desk) {
 	for _, c := range []struct{ name, text, selector, want string }{
 		{"line.txt", line.String(), "#verdict", "Flat"},
 		{"typo.csv", "1.5,2\n3,oops\n4.5,5\n", "#measure-problem", "ine 2, column 2"},
+		{"table.parquet", "PAR1\x15\x00\x15\x00PAR1", "#measure-problem", "tubular radius FILE"},
 		{"few.csv", "1.5,2\n3,1\n4.5,5\n", "#measure-problem", "few points"},
 	} {
 		d.choose(c.name, []byte(c.text))

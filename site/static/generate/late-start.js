@@ -20,7 +20,7 @@ const redraw = viewpoint.attach(find("canvas", HTMLCanvasElement, host), (pen, a
 const showStart = slider(
   byId("generate-start"),
   { label: "Start at step", min: 0, max: STARTS.length - 1, step: 1, format: (i) => `${formatCount(STARTS[i])} of 1,000` },
-  (i) => settings.set({ start: STARTS[i] }, { replace: true }),
+  (i) => settings.set({ start: STARTS[i] }, { dragged: true }),
 );
 
 /** @type {Result<Samples>} */

@@ -43,7 +43,10 @@ export class Measuring {
       json: () => this.#found.result,
       csv: () => this.#found.table ?? [],
       png: () => [find("#measure-figure canvas", HTMLCanvasElement)],
-      caption: () => `${byId("verdict").textContent} ${byId("radius").textContent}\n${find("#measure-command code", HTMLElement).textContent}`,
+      caption: () => {
+        const headline = ["verdict", "radius"].map((id) => byId(id).textContent).filter(Boolean).join(": ");
+        return `${headline}\n${find("#measure-command code", HTMLElement).textContent}`;
+      },
     });
     byId("measure-points").addEventListener("click", () => {
       const file = this.#found.subject?.file;

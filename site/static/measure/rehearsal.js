@@ -13,13 +13,16 @@ let timer = 0;
 
 /** Goes on with the rehearsal, if the page stays idle. Its end is marked in the page's performance timeline. */
 export function rehearse() {
-  stopRehearsal();
+  if (left.length === 0 || timer) return;
+  // Its scripts are fetched with the page's. A later request could keep an outgoing service worker from giving way.
+  engine.warm();
   // A failure here will come again, and be shown, when there is real work.
-  if (left.length > 0) timer = setTimeout(() => play().catch(() => undefined), IDLE_MS);
+  timer = setTimeout(() => play().catch(() => undefined), IDLE_MS);
 }
 
 export function stopRehearsal() {
   clearTimeout(timer);
+  timer = 0;
   engine.close();
 }
 

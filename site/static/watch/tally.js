@@ -8,7 +8,8 @@ const [INSET, BAR_WIDTH, ROW] = [16, 150, 30];
 
 /** @param {number} share */
 export function percent(share) {
-  return `${Math.round(100 * share)}%`;
+  // Halves round towards 50, so that the two parts add up.
+  return `${50 + Math.sign(share - 0.5) * Math.ceil(Math.abs(100 * share - 50) - 0.5 - 1e-9)}%`;
 }
 
 /**
