@@ -102,7 +102,8 @@ func (o *overview) fetch(method, url, accept string, body []byte) error {
 const timeJob = `(async (name, hasFile, options, until, rehearse) => {
 	const { Engine } = await import(new URL("shell/engine.js", location));
 	const { Team } = await import(new URL("shell/team.js", location));
-	const engine = new Engine(), runner = until === "curves" ? new Team(engine) : engine, file = hasFile ? await (await fetch("input")).blob() : undefined;
+	const engine = new Engine(), runner = until === "curves" ? new Team(engine) : engine;
+	const file = hasFile ? await (await fetch("input")).blob() : undefined;
 	const start = () => engine.run({ name: "sketch", options: { spec: "circle", ambient: 2 } }, {});
 	if (name) await start();
 	if (rehearse) await engine.run({ name, file, options }, {});

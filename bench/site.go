@@ -60,7 +60,7 @@ func benchSite(ctx context.Context, args []string) error {
 			return fmt.Errorf("%q is no number of points", size)
 		}
 		for _, spec := range []string{"ellipse", "torus"} {
-			path, err := (&overview{ctx, dir}).noisyCloud(spec, n)
+			path, err := (&overview{ctx: ctx, dir: dir}).noisyCloud(spec, n)
 			if err != nil {
 				return err
 			}

@@ -179,7 +179,8 @@ func savesAfterCancel(d desk) {
 	}).observe(document.getElementById("radius"), { childList: true })`)
 	d.do(browser.Choose(filepath.Join(d.dir, "long.npy")), browser.Idle())
 	d.mustShow("#measure-again", "Cancelled")
-	if state := d.value(`[...document.querySelectorAll("#measure-exports button")].map((b) => b.checkVisibility() && !b.disabled)`); state != "true,false,true" {
+	state := d.value(`[...document.querySelectorAll("#measure-exports button")].map((b) => b.checkVisibility() && !b.disabled)`)
+	if state != "true,false,true" {
 		d.Errorf("JSON, CSV and PNG can be saved: %s", state)
 	}
 	d.matchesCommand("measure", "")

@@ -33,7 +33,8 @@ func TestTheBuildHoldsOnlyGonumAndText(t *testing.T) {
 // These are linked whole as soon as anything imports them, for the sake of their initialisers.
 func TestTheBuildLeavesOutLargePackages(t *testing.T) {
 	packages := list(t, "{{.ImportPath}}")
-	for _, large := range []string{"encoding/json", "net/url", "archive/zip", "encoding/xml", "github.com/tubular/tubular/geometry/space"} {
+	const space = "github.com/tubular/tubular/geometry/space"
+	for _, large := range []string{"encoding/json", "net/url", "archive/zip", "encoding/xml", space} {
 		if slices.Contains(packages, large) {
 			t.Errorf("the build holds %s; keep its importer out with //go:build !js", large)
 		}

@@ -47,7 +47,8 @@ func init() {
 		if err != nil {
 			return err
 		}
-		return r.emitArrays("arrows", arrows, map[string]js.Value{"places": float32Array(arrows.Places), "pulls": float32Array(arrows.Pulls)})
+		arrays := map[string]js.Value{"places": float32Array(arrows.Places), "pulls": float32Array(arrows.Pulls)}
+		return r.emitArrays("arrows", arrows, arrays)
 	})
 	jobs["shapeCurves"] = onShape(func(r request, known shape.Known, _ watching) error { return r.leadCurves(phase.OfShape(known)) })
 	jobs["joinShape"] = onShape(func(r request, known shape.Known, _ watching) error { return r.joinCurves(phase.OfShape(known)) })

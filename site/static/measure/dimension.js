@@ -63,10 +63,15 @@ function formatInterval([low, high]) {
   return `${formatDimension(low)} to ${formatDimension(high)}`;
 }
 
+/** @param {[number, number]} ends */
+function formatScales(ends) {
+  return ends.map((scale) => formatLength(scale, 2)).join(" to ");
+}
+
 /** @param {Dimension} found */
 function describe({ plateau, range, pieces }) {
   if (pieces) return `Its parts differ, and have ${pieces.join(" and ")} dimensions.`;
-  if (plateau) return `It holds steady at scales from ${formatLength(plateau[0], 2)} to ${formatLength(plateau[1], 2)}, as a manifold’s does.`;
+  if (plateau) return `It holds steady at scales from ${formatScales(plateau)}, as a manifold’s does.`;
   return `It runs from ${formatInterval(range)} with the scale, so the rows show no one manifold. The figure is that of the finest scales.`;
 }
 
@@ -81,7 +86,7 @@ function show(found) {
   chart.show(curve(found));
   showFacts(byId("dimension-facts"), {
     "Dimension": `${formatDimension(dimension)} (${formatInterval(interval)})`,
-    "Steady at scales": found.plateau ? found.plateau.map((scale) => formatLength(scale, 2)).join(" to ") : "none",
+    "Steady at scales": found.plateau ? formatScales(found.plateau) : "none",
     "Flat space that holds the rows": `${span} of ${columns.length} columns`,
     "Length of every row": sphere === null ? null : formatLength(sphere),
     "Noise": noise === null ? null : formatLength(noise, 2),
@@ -117,7 +122,7 @@ function curve({ scales, plateau, range }) {
 exportButtons(byId("dimension-exports"), {
   name: () => `${asked && stemOf(asked.subject)}-dimension`,
   json: () => asked?.found,
-  csv: () => [["scale", "dimension", "stderr"], ...(asked?.found?.scales ?? []).map(({ scale, dimension, stderr }) => [scale, dimension, stderr])],
+  csv: () => [["scale", "dimension", "stderr"], ...(asked?.found?.scales ?? []).map((at) => [at.scale, at.dimension, at.stderr])],
   png: () => [canvas],
   caption: () => (asked ? commandFor(asked.subject, "dimension") : ""),
 });

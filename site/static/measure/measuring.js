@@ -124,7 +124,8 @@ export class Measuring {
     /** @type {Subject} */
     const subject = { engine: this.#engine, file: file("equation.csv"), columns: [], scale: 0, origin, zeroSet };
     this.#begin(subject, origin, false);
-    if (!(await this.#task.run(this.#engine, "Searching the box", jobFor(subject, "equation"), { ...this.#listeners(subject), csv }))) return;
+    const listeners = { ...this.#listeners(subject), csv };
+    if (!(await this.#task.run(this.#engine, "Searching the box", jobFor(subject, "equation"), listeners))) return;
     if (!found.cloud) return this.#figure.clear("The zero set has no regular point to draw");
     found.table = file("equation.csv");
     this.#finish({ ...subject, file: found.table, columns: [`1-${found.cloud.scene.dim}`] });

@@ -95,12 +95,13 @@ function begin(title, queries) {
 function showSummary(summary, lines) {
   const { inside, queries, smoothed } = summary;
   const radius = smoothed?.smoothed_radius ?? summary.radius;
+  const share = (/** @type {number} */ count) => `${formatCount(count)} of ${formatCount(queries)} (${formatPercent(count / queries)})`;
   shown.summary = summary;
   byId("tube-takeaway").hidden = false;
   enableExports(byId("tube-exports"), { csv: shown.table, png: !canvas.hidden });
   showCommand(lines);
   showFacts(byId("tube-facts"), {
-    "Inside the tube": inside === null ? "there is no tube" : `${formatCount(inside)} of ${formatCount(queries)} (${formatPercent(inside / queries)})`,
+    "Inside the tube": inside === null ? "there is no tube" : share(inside),
     "The tube’s radius": radius === null ? null : formatLength(radius),
     "Mean distance to the shape": formatLength(summary.mean_distance, 3),
     "Largest distance": formatLength(summary.max_distance, 3),

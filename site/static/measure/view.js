@@ -60,8 +60,8 @@ const showSource = segmented(byId("measure-source"), "What to measure", SOURCES,
   const { memo = null, columns = "", scale = 0 } = left[source] ?? {};
   settings.set({ source, columns, scale }, { memo });
 });
-const showGood = segmented(byId("measure-example"), "Examples", GOOD, (example) => settings.set({ example, scale: 0 }));
-const showFailing = segmented(byId("measure-failure"), "Examples where estimates fail", FAILING, (example) => settings.set({ example, scale: 0 }));
+const showGood = segmented(byId("measure-example"), "Examples", GOOD, (example) => choose(example));
+const showFailing = segmented(byId("measure-failure"), "Examples where estimates fail", FAILING, (example) => choose(example));
 const showParticles = segmented(byId("phase-particles"), "Particles", { "200": "200", "500": "500", "2000": "2,000" }, (particles) => settings.set({ particles }));
 
 /** @param {ValuesOf<typeof SCHEMA>} values */
@@ -88,6 +88,11 @@ function render(values) {
   else if (source === "equation") void measuring.equations(items(values.equation, ";"), values.low, values.high);
   else if (own) void measuring.file(own.file, items(values.columns, ","), scale, source === "file");
   else if (!waiting) void measuring.drawing(stroke, scale);
+}
+
+/** @param {keyof typeof NOTES} example */
+function choose(example) {
+  settings.set({ example, scale: 0 });
 }
 
 function hide() {

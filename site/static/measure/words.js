@@ -34,7 +34,8 @@ export function describeScene({ positions, points, dim, variance, strays, flat, 
   const scaled = standardised ? ", with each column divided by its spread" : "";
   const axes = dim > 3 ? `, on three principal axes that hold ${Math.floor(100 * variance + 0.01)}% of the variance` : "";
   const outside = strays > 0 ? `; ${formatCount(strays)} far outside the picture` : "";
-  byId("measure-caption").textContent = `${subset}${things}${scaled}${axes}${outside}.${flat ? "" : " Drag or use the arrow keys to turn."}`;
+  const turning = flat ? "" : " Drag or use the arrow keys to turn.";
+  byId("measure-caption").textContent = `${subset}${things}${scaled}${axes}${outside}.${turning}`;
 }
 
 /** @param {FileAccount} file */
@@ -116,7 +117,8 @@ export function describeResult(result, ofCloud, withDimension) {
  * @param {Smoothed} smoothed
  * @param {Measurement} own that of the shape itself
  */
-export function describeSmoothed({ scale, smoothed_radius: radius, interval, reason, limited_by: limit, dimension, covered }, own, followsScale = false) {
+export function describeSmoothed(smoothed, own, followsScale = false) {
+  const { scale, smoothed_radius: radius, interval, reason, limited_by: limit, dimension, covered } = smoothed;
   if (radius === null || !interval) return headline(`No radius at scale ${scale}`, `${sentence(reason ?? "")} Try another scale.`);
   headline(`Smoothed radius at scale ${scale}`, followsScale ? `${SMOOTHED} ${FOLLOWS_SCALE}` : SMOOTHED);
   showRadius(radius, interval);

@@ -127,7 +127,10 @@ function shareChart(tube, beside) {
  */
 function distanceChart(runs, transitions, floor) {
   /** @type {Series[]} */
-  const series = [{ label: "distance to the data, W1", x: runs.map((run) => run.step), y: runs.map((run) => run.w1), error: runs.map((run) => run.w1_error), colour: "ink", dots: true }];
+  const series = [{
+    label: "distance to the data, W1", colour: "ink", dots: true,
+    x: runs.map((run) => run.step), y: runs.map((run) => run.w1), error: runs.map((run) => run.w1_error),
+  }];
   if (floor) series.push({ label: "a perfect sampler", x: [0, LAST_STEP], y: [floor, floor], colour: "faint", dashed: true });
   // Sampling error alone should not fill the chart, as if it were a rise.
   const least = 4 * (runs.at(-1)?.w1 ?? 0.25);

@@ -76,7 +76,9 @@ export class Settings {
     };
     addEventListener("hashchange", follow);
     // Two entries may differ in their memos alone.
-    addEventListener("popstate", () => this.shown && history.state !== this.memo && location.hash === this.#fragment(this.values) && follow());
+    addEventListener("popstate", () => {
+      if (this.shown && history.state !== this.memo && location.hash === this.#fragment(this.values)) follow();
+    });
     // By then the view's module has run to its end.
     queueMicrotask(follow);
   }

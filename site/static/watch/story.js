@@ -42,7 +42,8 @@ function ending(footage, late) {
   const crowded = sharesAtEnd(footage).find(({ share, due, isOff }) => isOff && share > due);
   if (!crowded) return ["Done.", `Every particle lies on the shape. ${late}`];
   const { name, share, due } = crowded;
-  return ["Done, but wrongly.", `Every particle lies on the shape, but ${percent(share)} are on the ${name}, where ${percent(due)} are expected. ${late}`];
+  const excess = `${percent(share)} are on the ${name}, where ${percent(due)} are expected`;
+  return ["Done, but wrongly.", `Every particle lies on the shape, but ${excess}. ${late}`];
 }
 
 /**

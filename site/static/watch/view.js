@@ -191,6 +191,7 @@ exportButtons(byId("watch-exports"), {
   png: () => [canvas, ...curves.canvases],
   caption: () => {
     const { spec, ambient, start, seed } = experiment();
-    return `${spec} in ${ambient} dimensions, started at step ${start}, shown at step ${Math.round(player.step)}, seed ${seed}\n${command()}`;
+    const steps = `started at step ${start}, shown at step ${Math.round(player.step)}`;
+    return `${spec} in ${ambient} dimensions, ${steps}, seed ${seed}\n${command()}`;
   },
 });
