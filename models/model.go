@@ -1,5 +1,3 @@
-// Package models defines the model folder, and what every kind of model can do with one.
-// The kinds are in its subpackages. A program imports package kinds, or pipeline, to open them all.
 package models
 
 import (

@@ -1,7 +1,3 @@
-// Package pipeline makes a model folder of a table and a Recipe, and evaluates one.
-//
-// A run saves a checkpoint every few seconds. After any stop, Train with the same data, recipe and
-// folder goes on from it; the budget and the device may differ.
 package pipeline
 
 import (

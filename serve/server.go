@@ -1,6 +1,3 @@
-// Package serve is Tubular's HTTP service: samples, densities, scores, phase curves and latents of
-// trained models, the radius and tube of an uploaded cloud, and the site.
-// It keeps no state between requests, and neither trains nor writes files.
 package serve
 
 import (

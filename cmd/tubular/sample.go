@@ -50,7 +50,7 @@ func sampleCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.IntVarP(&options.n, "count", "n", 1000, "number of samples; a grid of images has 100 by default")
 	flags.StringVarP(&options.output, "output", "o", standardStream, "the file to write, whose extension picks the format, with .png or .jpg for a grid of images; - is CSV on standard output")
-	flags.StringVar(&options.request.Sampler, "sampler", "", "tube (the default), ddpm, ddim or dpmpp; for an rdm model, ode (the default) or sde; for an autoencoder, those of its prior, or plain")
+	flags.StringVar(&options.request.Sampler, "sampler", "", "tube (the default), ddpm, ddim or dpmpp; for an rdm model, mixture (the default), ode or sde; for an autoencoder, those of its prior, or plain")
 	flags.IntVar(&options.request.Steps, "steps", 0, "network calls for each sample (default: the sampler's own)")
 	flags.IntVar(&options.request.Start, "start", 0, "start late, from N(0, I) at this DDPM step, 1 to 1000; the default sampler is then ddpm")
 	flags.StringVar(&options.plot, "plot", "", "draw the samples as .png, .svg or .pdf, beside a file of them or in its place")

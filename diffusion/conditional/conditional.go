@@ -1,9 +1,3 @@
-// Package conditional draws a diffusion model's rows given the values or ranges of some columns, with no retraining.
-//
-// A flat model and a Riemannian one both start from a mixture. Its terms are close to Gaussians in the columns of
-// a row, which are conditioned in closed form, and importance weights make up the difference. The draws are then
-// noised, and the network takes them back down its flow, guided so that they end within the conditions.
-// Reject serves where the conditions are common.
 package conditional
 
 import (

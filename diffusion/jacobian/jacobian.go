@@ -1,11 +1,3 @@
-// Package jacobian reads geometry from a denoiser, with no data and no radius.
-//
-// The Jacobian of D(x, σ) is J = Cov[clean point | x]/σ². Near a shape, and for small σ, it has one
-// eigenvalue 1/(1 − δκ) for each tangent direction, at depth δ along a normal in which that direction has
-// curvature κ, and 0 for each normal. So its trace counts dimensions, and its largest eigenvalue grows
-// without bound where the nearest point stops being unique.
-//
-// Products with J are finite differences, so any diffusion.Denoiser will do.
 package jacobian
 
 import (

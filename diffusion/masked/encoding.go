@@ -1,6 +1,3 @@
-// Package masked is a diffusion over the cells of a table's rows. Its noise hides cells, and its network
-// predicts the law of each hidden cell from those that are left (Hoogeboom et al., "Autoregressive Diffusion
-// Models"). So one network fills any gap, meets any condition, and gives exact probabilities.
 package masked
 
 import (

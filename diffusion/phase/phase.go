@@ -1,9 +1,3 @@
-// Package phase finds the phase transitions of a diffusion model and sets them beside the tube
-// round its data, as in "The Geometry of Phase Transitions in Diffusion Models: Tubular
-// Neighbourhoods and Singularities". Equation and appendix numbers refer to that paper.
-//
-// A particle at DDPM step t is θ·y + √(1 − θ²)·z in model units, for a clean point y, standard
-// normal z and θ = √ᾱₜ. Every length and noise level in a Result is in the data's units.
 package phase
 
 import (

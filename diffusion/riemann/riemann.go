@@ -1,10 +1,3 @@
-// Package riemann is diffusion on spheres, tori, hyperbolic spaces and their products, after
-// "Latent Riemannian Diffusion Models with Mixed Curvature": noising, sampling and likelihoods.
-//
-// A Chart takes the data to a standard space of lines, circles and unit spheres, where the noise
-// is Brownian motion for a time s, so s is a variance. On lines this is the paper's process with
-// drift U = ½ grad log p₀, rescaled by √(1+s). A Field estimates the score of the noised data there:
-// usually a Mixture from Fit, which a network then corrects.
 package riemann
 
 import (

@@ -1,9 +1,3 @@
-// Package tube builds the tube sampler, which spends network calls only where they matter.
-//
-// Above some noise level a few Gaussians describe the noised data, so sampling starts there at no
-// cost. Well inside the tube round the data the denoiser is the projection onto it, so one call
-// finishes. Calibrate places the calls between the two so as to follow a fine-grained solution,
-// and finds the fewest that keep its quality.
 package tube
 
 import (

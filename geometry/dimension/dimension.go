@@ -1,8 +1,3 @@
-// Package dimension measures the intrinsic dimension of a cloud, at every scale and at every point.
-//
-// It finds the neighbours of some anchors among all the points, and reads neighbourhoods of 8, 16, 32… of them.
-// Where their variances drop after the same number of directions, those are tangents. Elsewhere it takes how fast
-// balls fill up, and the angles between their chords, and corrects both by simulated manifolds of known dimension.
 package dimension
 
 import (

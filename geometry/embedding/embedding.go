@@ -1,9 +1,3 @@
-// Package embedding places the points of a metric, such as a graph's nodes, in a product of spheres, flat and
-// hyperbolic spaces. It finds their coordinates, the curvatures and, unless it is given, the signature.
-//
-// It lowers the distortion: the mean over pairs of |embedded distance / true distance − 1|. Signatures and starts
-// race on a small sample of the points. The winner takes in the rest, and is fitted by L-BFGS to all pairs, or in
-// a large set to the pairs with a landmark and those between near neighbours.
 package embedding
 
 import (

@@ -1,5 +1,3 @@
-// Package fidelity sets a model's samples beside real rows, in ways that do not depend on any column's unit:
-// how well a classifier tells the two apart, and how many of them copy a training row.
 package fidelity
 
 import (

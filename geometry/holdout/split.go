@@ -1,5 +1,3 @@
-// Package holdout splits rows for validation so that no held-out row has a twin, or a neighbour on
-// its track, among the training rows. Such a row would reward a model for learning by heart.
 package holdout
 
 import (

@@ -1,10 +1,3 @@
-// Package implicit measures the injectivity radius (reach) of a zero set {x : F(x) = 0}, and fits
-// such an F to a cloud.
-//
-// The radius is min(R1, R2). R1 is one over the largest norm of the second fundamental form, which
-// is where the determinant of Theorem 3.7 of "The Geometry of Phase Transitions in Diffusion Models:
-// Tubular Neighbourhoods and Singularities" vanishes. R2 is half the length of the shortest chord
-// that is normal to the set at both ends.
 package implicit
 
 // Function is a map F from R^d to R^m with its derivatives. Many goroutines call it at once.

@@ -1,6 +1,3 @@
-// Package metric gives the distances within data: along a graph, from a matrix, or through a cloud.
-// Read finds which of them a file holds. A graph or a cloud gives one point's distances at a time,
-// so memory follows the size of the input and not the number of pairs.
 package metric
 
 import (

@@ -1,14 +1,3 @@
-// Package reach measures the injectivity radius (Federer's reach) of the shape that a cloud of points
-// lies on: the thickness of the widest tube in which every point has one nearest point on the shape.
-//
-// The radius is the smaller of R1, the least radius of curvature, and R2, half the shortest chord
-// that is normal to the shape at both ends. Both are read from polynomial patches whose size is
-// chosen point by point, or from one equation where that explains the whole cloud. Federer's formula,
-//
-//	reach = inf ‖y − x‖² / (2·dist(y − x, TₓM)),
-//
-// then checks that the patches join smoothly. Data that cannot support a radius gets a Verdict that
-// says why, and no radius.
 package reach
 
 import (

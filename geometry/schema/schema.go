@@ -1,5 +1,3 @@
-// Package schema knows what a model's columns are. It matches another file's columns to them, and
-// maps rows to points of the data's space and back.
 package schema
 
 import (

@@ -1,9 +1,3 @@
-// Package sectional estimates the sectional curvature of data from the distances within it.
-//
-// In a triangle abc with m the midpoint of bc, the median am is longer than Euclid's on a sphere and
-// shorter in hyperbolic space: ξ = am² + bc²/4 − (ab² + ac²)/2 has the curvature's sign. This corrects
-// the formula in section 2.2 of "Latent Riemannian Diffusion Models with Mixed Curvature". Each triangle
-// is solved for the curvatures that explain its ξ, and many triangles vote.
 package sectional
 
 import (

@@ -1,8 +1,3 @@
-// Package space holds the spaces of constant curvature, the torus, the rotations and their products, as in
-// "Latent Riemannian Diffusion Models with Mixed Curvature".
-//
-// A point or a tangent vector is a flat slice: the factors' coordinates, one factor after another.
-// Methods write to dst, which has Width entries and may be the same slice as an argument.
 package space
 
 import (

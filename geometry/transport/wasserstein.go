@@ -1,5 +1,3 @@
-// Package transport measures how far apart two clouds are, by the cost of moving one onto the other.
-// Every point of a cloud has the same mass, and the clouds may differ in size.
 package transport
 
 import (

@@ -1,4 +1,3 @@
-// Package onnx runs networks through ONNX Runtime, on the CPU or a GPU, in batches of rows.
 package onnx
 
 import (

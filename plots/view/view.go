@@ -1,5 +1,3 @@
-// Package view lays two of a model's columns, or a factor of a curved space, out on the plane, as a map, a disc
-// or a box. It finds densities there, and draws them and points.
 package view
 
 import (
