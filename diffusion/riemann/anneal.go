@@ -110,7 +110,13 @@ func (f *fitter) refit(components []Component, sums []moments, keep int, least f
 		}
 	}
 	// The others would share out a lost component's weight, which wins back one nat for each of its points.
-	missed := func(k int) float64 { return sums[k].loss[0] - floats.Sum(sums[k].counts) }
+	missed := func(k int) float64 {
+		count := floats.Sum(sums[k].counts)
+		if count <= least && keep > 2 {
+			return math.Inf(1) // An outlier's loss is capped, and leaves out the cluster that it would stretch.
+		}
+		return sums[k].loss[0] - count
+	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(missed(b), missed(a)) })
 	for _, k := range order[:min(keep, len(order))] {
 		c, count := components[k], floats.Sum(sums[k].counts)

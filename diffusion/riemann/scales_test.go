@@ -87,12 +87,12 @@ func TestAMixtureWithFactorsIsOneDensity(t *testing.T) {
 }
 
 func TestAnOutlierSpoilsNoCluster(t *testing.T) {
-	for _, count := range []int{1, 3} {
-		truth, random := clusters("s2", count, 5, 1e-4), diffusion.Stream(6, 0)
+	for seed, count := range []int{3, 1, 3, 3} {
+		truth, random := clusters("s2", count, 5, 1e-4), diffusion.Stream(6+uint64(seed), 0)
 		points, test := truth.Draw(600, random), truth.Draw(1000, random)
 		truth.SamplePrior(points.At(599), 1, random)
 		fitted := fitTo(t, truth.Space, points).Mixture
-		near(t, "the mean log-density", mean(fitted.LogDensity(test)), mean(truth.LogDensity(test)), 0.1)
+		near(t, "the mean log-density", mean(fitted.LogDensity(test)), mean(truth.LogDensity(test)), 0.07)
 	}
 }
 
