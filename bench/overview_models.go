@@ -36,7 +36,7 @@ func startRows(o *overview) error {
 		o.print(row{feature: "Start-up", input: "one point of a circle", peer: python, command: o.command("shape", "circle", "-n", 1, "-o", o.path("one.csv")),
 			python: o.python("shape('circle', 1)"), page: o.page("", "", nil, "")}),
 		o.print(row{feature: "Load a model", input: "doughnut", python: o.python("load('doughnut')")}),
-		o.print(row{feature: "Start-up of the server", input: "four models", peer: fastAPI, rest: serve}))
+		o.print(row{feature: "Start-up of the server", input: "five models", peer: fastAPI, rest: serve}))
 }
 
 func readyFolder(name string) string { return filepath.Join(testfiles.Root(), "models", "ready", name) }

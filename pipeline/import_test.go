@@ -168,7 +168,8 @@ func TestImportedImagesAreRowsOfPixelsInTheUnitInterval(t *testing.T) {
 			t.Errorf("number %d is %.3f, not %.3f", k, got, want)
 		}
 	}
-	if got := flat.ScheduleOf(model).Start[0].Mean; !floats.EqualApprox(got, planes.Means.Coords, 0.02) {
+	// The first number is a pixel past white, and the start is made of samples that are clamped.
+	if got := flat.ScheduleOf(model).Start[0].Mean; !floats.EqualApprox(got[1:], planes.Means.Coords[1:], 0.02) || got[0] < 0.98 {
 		t.Errorf("the exported start %.2f is not in the network's order", got)
 	}
 	clipped, err := importFile(t, path, `{"_class_name": "DDPMScheduler"}`, pipeline.ImportOptions{})

@@ -132,7 +132,7 @@ func TestHypersphericalModelFromTrainingToPhase(t *testing.T) {
 	mustFail(t, "at most 10000", "sample", model, "-n", "10001", "-o", in("x.png"))
 	mustFail(t, "row 1", "decode", model, writeRows(t, cloud.Cloud{Dim: 3, Coords: []float64{1, 2, 3}}), "-o", in("x.png"))
 	mustFail(t, "from 1 to 400", "interpolate", model, data, "--to", "401", "-o", in("x.png"))
-	mustFail(t, "one number for each", "encode", model, data, "--labels", in("latents.csv"), "--plot", in("x.png"))
+	mustFail(t, "give one label a line", "encode", model, data, "--labels", in("latents.csv"), "--plot", in("x.png"))
 }
 
 func writeRows(t *testing.T, rows cloud.Cloud) string {
@@ -179,7 +179,8 @@ func TestAutoencoderOptionsAreCheckedBeforeTraining(t *testing.T) {
 		"needs one sphere":     "--kind svae --manifold s2,s2",
 		"spheres and tori":     "--kind ae --manifold h2",
 		"is flat":              "--kind vae --manifold h2",
-		"1 to 128":             "--kind mvae --manifold e129",
+		"1 to 128":             "--kind mvae --manifold h129",
+		"at most 128":          "--kind mvae --manifold e129",
 		"use --kind mvae":      "--kind svae --curvature learned",
 		"no curvature":         "--kind mvae --curvature wobbly",
 		"at most 100":          "--kind mvae --manifold s2:101",

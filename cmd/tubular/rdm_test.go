@@ -136,7 +136,7 @@ func TestRDMPlotsAProduct(t *testing.T) {
 	}
 	runJSON[modelSummary](t, "train", data, "--kind", "rdm", "--manifold", "e2,p2,t2,d2", "--steps", "1", "-o", filepath.Join(dir, "model"), "--plot", plot)
 	drawn, err := os.ReadFile(plot)
-	for _, want := range []string{"data on e2", "samples on p2, Poincaré disc", "angle 2", "latitude"} {
+	for _, want := range []string{"x2<", "samples on p2, Poincaré disc", "x6 (°)", "latitude"} {
 		if !strings.Contains(string(drawn), want) {
 			t.Errorf("the plot lacks %q (%v)", want, err)
 		}

@@ -53,6 +53,29 @@ func postJSON[Answer any](t *testing.T, url, body string) Answer {
 	return answer
 }
 
+// checkServedTable compares records, since a table's rows hold text.
+func checkServedTable(t *testing.T, url, name string) {
+	runJSON[any](t, "sample", name, "-n", "5", "--seed", "7", "-o", "records.json")
+	var want []map[string]any
+	if contents, err := os.ReadFile("records.json"); err != nil || json.Unmarshal(contents, &want) != nil {
+		t.Fatalf("sample wrote %q: %v", contents, err)
+	}
+	got := postJSON[struct {
+		Columns []string
+		Samples [][]any
+	}](t, url+"/v1/models/"+name+"/sample", `{"n": 5, "seed": 7}`)
+	if len(got.Samples) != len(want) || len(got.Columns) != len(want[0]) {
+		t.Fatalf("%s: the server drew %v, and the command %v", name, got, want)
+	}
+	for i, row := range got.Samples {
+		for j, column := range got.Columns {
+			if row[j] != want[i][column] {
+				t.Errorf("%s: the server drew %v, and the command %v", name, row, want[i])
+			}
+		}
+	}
+}
+
 func TestTheServerAgreesWithTheCommands(t *testing.T) {
 	t.Chdir(t.TempDir())
 	runJSON[any](t, "shape", "ellipse", "-n", "400", "--seed", "1", "-o", "ellipse.csv")
@@ -60,6 +83,10 @@ func TestTheServerAgreesWithTheCommands(t *testing.T) {
 	server := startServing(t)
 
 	for _, name := range server.Models {
+		if name == "penguins" {
+			checkServedTable(t, server.URL, name)
+			continue
+		}
 		output := filepath.Join(t.TempDir(), "samples.json")
 		runJSON[any](t, "sample", name, "-n", "5", "--seed", "7", "-o", output)
 		var want [][]float64

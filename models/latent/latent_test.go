@@ -2,6 +2,7 @@ package latent
 
 import (
 	"bytes"
+	"encoding/json"
 	"math"
 	"slices"
 	"testing"
@@ -35,13 +36,14 @@ func ready(name string) *model { return must(models.OpenReady(name)).(*model) }
 
 func TestReadyModelsOfImagesAreSmallAndEncodeTheirOwnSamples(t *testing.T) {
 	for _, name := range []string{"fashion", "mnist"} {
-		model, size := ready(name), 0
+		model := ready(name)
+		size := len(must(json.MarshalIndent(model.Manifest, "", " ")))
 		for file := range model.Files {
 			size += len(model.File(file))
 		}
 		sampler := must(model.NewSampler(models.Request{}))
 		samples := must(sampler.Sample(t.Context(), 1, 20))
-		if size >= 3e6 || floats.Min(samples.Coords) < 0 || floats.Max(samples.Coords) > 1 || !floats.EqualApprox(must(sampler.Sample(t.Context(), 1, 2)).Coords, samples.Slice(0, 2).Coords, 1e-3) {
+		if size >= 4e6 || floats.Min(samples.Coords) < 0 || floats.Max(samples.Coords) > 1 || !floats.EqualApprox(must(sampler.Sample(t.Context(), 1, 2)).Coords, samples.Slice(0, 2).Coords, 1e-3) {
 			t.Errorf("%s has %d bytes, and pixels from %g to %g", name, size, floats.Min(samples.Coords), floats.Max(samples.Coords))
 		}
 		again := must(model.Decode(must(model.Encode(samples)).Centres))
