@@ -2,7 +2,6 @@ package latent
 
 import (
 	"bytes"
-	"encoding/json"
 	"math"
 	"slices"
 	"testing"
