@@ -124,7 +124,7 @@ func (r *run) measure(ctx context.Context, source dataset, data *tube.Data, unit
 	limited, stop := r.stage.forMeasuring(ctx)
 	defer stop()
 	r.Progress("measuring", 0)
-	measured, err := reach.Measure(limited, data.Points, reach.Options{Progress: r.Progress})
+	measured, err := reach.Measure(limited, data.Points, reach.Options{Progress: r.Progress, UnlikeUnits: source.HasUnlikeUnits()})
 	if err != nil {
 		if ctx.Err() == nil && limited.Err() != nil {
 			r.Note("there was no time to measure the data's radius; 'tubular radius' does, as would a larger budget")

@@ -60,7 +60,7 @@ func smoothedTube(ctx context.Context, data *pointfile.Table, scale float64) (no
 }
 
 func measure(ctx context.Context, table *pointfile.Table, field string) (*reach.Result, error) {
-	result, err := reach.Measure(ctx, table.Points, reach.Options{Faces: table.Faces})
+	result, err := reach.Measure(ctx, table.Points, reach.Options{Faces: table.Faces, UnlikeUnits: table.HasUnlikeUnits()})
 	if err != nil {
 		return nil, blameClient(err, http.StatusUnprocessableEntity, "unmeasurable", field)
 	}

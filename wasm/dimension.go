@@ -27,7 +27,7 @@ func measureDimension(r request) error {
 	if err != nil {
 		return err
 	}
-	if data.Labels != nil || scene.HasUnlikeColumns(data.Table) {
+	if data.Labels != nil || data.Table.HasUnlikeUnits() {
 		overview, err := scene.NewOverview(data.Table, data.Labels)
 		if err != nil {
 			return err

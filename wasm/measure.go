@@ -30,7 +30,7 @@ func measureFile(r request) error {
 	if err := view.AddFaces(s.table.Faces); err != nil {
 		return err
 	}
-	err = r.emit("cloud", map[string]any{"scene": view, "file": s.table.Account, "unlike": scene.HasUnlikeColumns(s.table)})
+	err = r.emit("cloud", map[string]any{"scene": view, "file": s.table.Account})
 	if err != nil {
 		return err
 	}

@@ -95,7 +95,7 @@ func (s *subject) search(r request) (err error) {
 }
 
 func (s *subject) options(r request) reach.Options {
-	return reach.Options{Progress: r.progress(), Faces: s.table.Faces}
+	return reach.Options{Progress: r.progress(), Faces: s.table.Faces, UnlikeUnits: s.table.HasUnlikeUnits()}
 }
 
 // measure sets the result.

@@ -155,7 +155,8 @@ func radiusInput(cmd *cobra.Command, args []string, flags radiusFlags) (*pointfi
 func measureCloud(cmd *cobra.Command, table *pointfile.Table) (*reach.Result, error) {
 	bar := newProgress(cmd)
 	defer bar.clear()
-	return reach.Measure(cmd.Context(), table.Points, reach.Options{Progress: bar.update, Faces: table.Faces})
+	options := reach.Options{Progress: bar.update, Faces: table.Faces, UnlikeUnits: table.HasUnlikeUnits()}
+	return reach.Measure(cmd.Context(), table.Points, options)
 }
 
 // writeLocals writes the files that -o and --plot ask for. With --scale, they show the smoothed shape.

@@ -31,6 +31,8 @@ func (r radiusReport) writeRadius(w io.Writer) {
 		fmt.Fprintf(w, "verdict\t%s: %s\n", r.Verdict, r.Reason)
 		if math.IsInf(r.Interval.High, 1) {
 			fmt.Fprintln(w, "radius\tinfinite")
+		} else if r.UnlikeUnits {
+			fmt.Fprintln(w, "radius\tnone; for one, pick columns of one unit with --columns")
 		} else {
 			fmt.Fprintf(w, "radius\tnone; it is at most %.3g\n", r.Interval.High)
 		}
@@ -64,7 +66,7 @@ func (r radiusReport) writeCloud(w io.Writer) {
 	if r.Edges {
 		writeEdges(w, r.Result)
 	}
-	if q := r.LocalRadius; q != nil {
+	if q := r.LocalRadius; q != nil && !r.UnlikeUnits {
 		fmt.Fprintf(w, "local radius\t5%%: %s, 25%%: %s, median: %s, 75%%: %s, 95%%: %s\n",
 			lengthText(q.P05), lengthText(q.P25), lengthText(q.P50), lengthText(q.P75), lengthText(q.P95))
 	}

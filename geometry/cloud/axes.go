@@ -94,3 +94,17 @@ func AxesOf(mean []float64, covariance *mat.SymDense, unit float64) (Axes, error
 	}
 	return axes, nil
 }
+
+// Spreads holds each column's standard deviation.
+func (c Cloud) Spreads() []float64 {
+	mean, all := c.Mean(), make([]float64, c.Dim)
+	for i := range c.Len() {
+		for j, v := range c.At(i) {
+			all[j] += (v - mean[j]) * (v - mean[j])
+		}
+	}
+	for j, sum := range all {
+		all[j] = math.Sqrt(sum / float64(c.Len()))
+	}
+	return all
+}

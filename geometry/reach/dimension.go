@@ -20,8 +20,8 @@ const (
 
 // withIntrinsicDimension gives a cloud without a shape the dimension of package dimension. It also overrules a
 // shape where that package sees none: one wide column makes any table look like a line, and a copied one like a plane.
-func withIntrinsicDimension(ctx context.Context, r *Result, points cloud.Cloud) (*Result, error) {
-	if r.Radius != nil || points.Dim < fewestUnlike {
+func withIntrinsicDimension(ctx context.Context, r *Result, points cloud.Cloud, unlikeUnits bool) (*Result, error) {
+	if r.Radius != nil || points.Dim < fewestUnlike && !unlikeUnits {
 		return r, nil
 	}
 	intrinsic, err := dimension.Measure(ctx, dimension.InMemory(points), dimension.Options{})
@@ -35,6 +35,9 @@ func withIntrinsicDimension(ctx context.Context, r *Result, points cloud.Cloud) 
 	outside := own < math.Floor(intrinsic.Interval[0]) || own > math.Ceil(intrinsic.Interval[1])
 	planeless := intrinsic.Method == dimension.ByCalibration || intrinsic.Method == dimension.BySpan && dim > fewestUnlike
 	switch {
+	case unlikeUnits && (r.Verdict != Flat || r.Dimension != intrinsic.Span):
+		// Only a cloud that is exactly flat is so in any units.
+		return newFit(r.fit.sample).judgeUnlikeUnits(dim, intrinsic.Span), nil
 	case r.Method == "none" && r.Verdict == Noisy:
 		r.Dimension = dim
 	case r.Method == "none" && r.Components == 0, planeless && outside:
@@ -47,6 +50,16 @@ func withIntrinsicDimension(ctx context.Context, r *Result, points cloud.Cloud) 
 func (f *fit) judgePlaneless(dim int) *Result {
 	r := &Result{Method: "none", Dimension: dim, Interval: Interval{High: looseBound}}
 	r.refuseSparse(f.points.Len(), math.Pow(4, float64(dim)), "no neighbourhood of the points looks like a plane")
+	return f.withoutModel(r)
+}
+
+// judgeUnlikeUnits is the verdict on a table of the given dimension and span, whose distances show only its widest columns.
+func (f *fit) judgeUnlikeUnits(dim, span int) *Result {
+	r := &Result{Verdict: Sparse, Method: "none", Dimension: dim, Interval: Interval{High: looseBound}, UnlikeUnits: true}
+	if dim >= span {
+		r.Verdict = Noisy
+	}
+	r.Reason = "the columns seem to be in unlike units, so a distance sees little but the widest of them"
 	return f.withoutModel(r)
 }
 

@@ -25,6 +25,8 @@ type Options struct {
 	Progress func(stage string, done float64)
 	// Faces, if any, make the points a mesh in three dimensions. They show its creases, its pieces and its edges.
 	Faces []mesh.Face
+	// UnlikeUnits is a table's HasUnlikeUnits. Unless it has a radius even so, its verdict then comes from its dimension alone.
+	UnlikeUnits bool
 }
 
 func (o Options) report(stage string, done float64) {
@@ -75,7 +77,7 @@ func measureCloud(ctx context.Context, points cloud.Cloud, options Options) (*Re
 	if err != nil {
 		return nil, err
 	}
-	r, err = withIntrinsicDimension(ctx, r, points)
+	r, err = withIntrinsicDimension(ctx, r, points, options.UnlikeUnits)
 	if err != nil {
 		return nil, err
 	}

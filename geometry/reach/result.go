@@ -78,6 +78,8 @@ type Result struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason says in one sentence why there is no radius.
 	Reason string `json:"reason,omitempty"`
+	// UnlikeUnits says that the reason is the columns' units, in which no length means much.
+	UnlikeUnits bool `json:"unlike_units,omitempty"`
 	// Radius is nil unless the verdict is Resolved.
 	Radius *float64 `json:"radius"`
 	// Interval runs from 0 to an upper bound where there is no radius.

@@ -104,7 +104,7 @@ func (r *Result) AddSmoothed(ctx context.Context, points cloud.Cloud, scale floa
 		r.Smoothed = []*Smoothed{s}
 		return err
 	}
-	if r.Verdict == Resolved || r.Verdict == Flat || r.fit != nil && r.fit.points.Dim > mostSmoothedAxes {
+	if r.Verdict == Resolved || r.Verdict == Flat || r.UnlikeUnits || r.fit != nil && r.fit.points.Dim > mostSmoothedAxes {
 		return nil
 	}
 	curve, err := SmoothCurve(ctx, points, options)

@@ -39,6 +39,7 @@ interface FileAccount {
 interface Measurement {
   verdict: "resolved" | "sparse" | "noisy" | "singular" | "flat";
   reason?: string;
+  unlike_units?: boolean;
   radius: number | null;
   interval: [number, number | null];
   r1: number | null;
@@ -110,7 +111,7 @@ interface Recipe {
 
 /** What a job can report, by kind. */
 interface Findings {
-  cloud: { scene: Scene; file?: FileAccount; unlike?: boolean };
+  cloud: { scene: Scene; file?: FileAccount };
   radius: Measurement;
   picture: { scale: Scale | null; marks: Marks };
   scales: { curve: Smoothed[] | null; chosen: Smoothed | null; follows_scale: boolean };

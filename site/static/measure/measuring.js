@@ -212,9 +212,9 @@ export class Measuring {
     return this.#isWide && !this.#found.result?.radius && !this.#found.smoothed;
   }
 
-  /** Whether the verdict on such a table says more of its units than of its shape. */
+  /** Whether the verdict on a table says more of its units than of its shape. */
   get #hasOnlyUnits() {
-    return this.#isTable && Boolean(this.#found.cloud?.unlike);
+    return !this.#found.smoothed && Boolean(this.#found.result?.unlike_units);
   }
 
   /** Shows the picture and the headline that suit what has been found so far. */
@@ -232,7 +232,7 @@ export class Measuring {
     if (!result) return;
     byId("measure-more").hidden = false;
     if (smoothed) describeSmoothed(smoothed, result, this.#found.followsScale);
-    else if (this.#hasOnlyUnits) describeUnlikeUnits();
+    else if (this.#hasOnlyUnits) describeUnlikeUnits(result);
     else describeResult(result, !subject?.zeroSet, !this.#isWide);
   }
 

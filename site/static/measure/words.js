@@ -15,8 +15,7 @@ const LIMITS = {
 };
 const SMOOTHED = "This is the radius of the shape once all detail finer than the scale is blurred away.";
 const FOLLOWS_SCALE = "It is so near the scale that the smoothing sets it, as at a crease.";
-const UNLIKE = "The columns seem to be in unlike units, so a distance sees little but the widest of them."
-  + " For a radius, pick columns of one unit under “Other columns”.";
+const UNLIKE = "For a radius, pick columns of one unit under “Other columns”.";
 
 export function clearWords() {
   for (const id of ["radius", "facts", "measure-method", "columns-used", "measure-caption"]) byId(id).textContent = "";
@@ -78,9 +77,12 @@ function showRadius(radius, [low, high]) {
   byId("interval").textContent = `Between ${formatLength(low, digits)} and ${formatLength(high ?? Infinity, digits)}`;
 }
 
-/** Stands in for the verdict on a table, where that would only describe its units. */
-export function describeUnlikeUnits() {
-  headline("No radius in unlike units", UNLIKE);
+/**
+ * Stands in for the verdict on a table, where that would only describe its units.
+ * @param {Measurement} result
+ */
+export function describeUnlikeUnits({ reason }) {
+  headline("No radius in unlike units", `${sentence(reason ?? "")} ${UNLIKE}`);
 }
 
 /**
