@@ -25,7 +25,7 @@ type Conditional interface {
 	// other cells. Row i counts as number first + i, and its draws depend only on that and the seed.
 	Complete(ctx context.Context, rows cloud.Cloud, draws int, seed uint64, first int) (cloud.Cloud, error)
 	// Impute returns the rows with the best single value in each gap: a number's mean, rounded as
-	// its column is, and the likeliest label.
+	// its column is, and the likeliest label. A mean that lies between modes gives way to one of them.
 	Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, error)
 	// LogConditional gives, for each row, the log-density of its other cells given those in the listed
 	// columns, which may be none. Gaps are left out. A label or a rounded number has a probability.

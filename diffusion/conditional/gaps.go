@@ -142,7 +142,8 @@ func (m *Model) Complete(ctx context.Context, rows cloud.Cloud, draws int, seed 
 }
 
 // Impute returns the rows with the mean of some draws in each gap. An angle's mean is circular, and coordinates of a
-// sphere or a hyperboloid are moved onto it. A row's result depends on that row only.
+// sphere or a hyperboloid are moved onto it. A mean that lies between modes gives way to one of them.
+// A row's result depends on that row only.
 func (m *Model) Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, error) {
 	imputed := rows.Clone()
 	if m.inner != nil {
@@ -150,12 +151,7 @@ func (m *Model) Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, erro
 	}
 	streamsOf := func(int) []*rand.Rand { return diffusion.Streams(0, 0, meanDraws) }
 	return imputed, m.fill(ctx, rows, meanDraws, streamsOf, func(i int, q *question, drawn cloud.Cloud) {
-		mean := m.mean(drawn)
-		q.centre(mean, drawn)
-		if !q.finish(mean) {
-			mean = drawn.At(0) // the draws of a sphere's coordinates cancel
-		}
-		fillGaps(imputed.At(i), mean)
+		fillGaps(imputed.At(i), q.best(rows.At(i), drawn))
 	})
 }
 

@@ -174,12 +174,8 @@ func (l law) logDensity(value float64) float64 {
 	return math.Log(chance) + math.Log(cmp.Or(l.column.Step, 1)/l.frames[0].cell(value))
 }
 
-// best is the likeliest label, or a number's mean, by the midpoint rule over each component's quantiles.
-// An angle's mean is circular.
-func (l law) best() float64 {
-	if l.isLabel() {
-		return float64(floats.MaxIdx(l.weights))
-	}
+// mean is a number's, by the midpoint rule over each component's quantiles. An angle's is circular.
+func (l law) mean() float64 {
 	const quantiles = 24
 	low, high := l.frames[0].support()
 	mean, turn, resultant := 0.0, l.frames[0].Turn, 0i

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -198,4 +199,21 @@ func ExampleModel_Impute() {
 	filled, _ := m.Impute(context.Background(), cloud.Cloud{Dim: 3, Coords: []float64{1, 0.5, math.NaN()}})
 	fmt.Printf("%.2f\n", filled.Coords)
 	// Output: [1.00 0.50 1.50]
+}
+
+func TestImputeTakesOneModeAndElseTheMean(t *testing.T) {
+	rows := oneColumn(func(_ int, random *rand.Rand) float64 { return random.NormFloat64() })
+	m := untrained([]schema.Column{number}, rows, false)
+	for _, c := range []struct{ apart, want float64 }{{0.1, 0.1 / 3}, {1, 1}} {
+		// The likelier of two components lies above the middle, and the other as far below.
+		answer := slices.Concat(slices.Repeat([]float64{-40}, Components), make([]float64, Components), slices.Repeat([]float64{-2.5}, Components))
+		answer[0], answer[1], answer[Components], answer[Components+1] = math.Log(2), 0, c.apart, -c.apart
+		m.Network = func(outputs, _ cloud.Cloud) error {
+			copy(outputs.Coords, answer)
+			return nil
+		}
+		if got := must(m.Impute(t.Context(), cloud.Cloud{Dim: 1, Coords: []float64{math.NaN()}})).Coords[0]; math.Abs(got-c.want) > 0.05 {
+			t.Errorf("modes at ±%g gave %g, want %g", c.apart, got, c.want)
+		}
+	}
 }

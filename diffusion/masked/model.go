@@ -154,29 +154,6 @@ func (m Model) Complete(ctx context.Context, rows cloud.Cloud, draws int, seed u
 	})
 }
 
-// Impute returns the rows with the best single value in each gap, from one call.
-func (m Model) Impute(ctx context.Context, rows cloud.Cloud) (cloud.Cloud, error) {
-	filled := rows.Clone()
-	return filled, m.inBlocks(ctx, rows.Len(), blockRows, func(b *block, from int) error {
-		var gapped []int
-		for i := range b.states {
-			if b.revealRow(i, rows.At(from+i)); floats.HasNaN(rows.At(from + i)) {
-				gapped = append(gapped, i)
-			}
-		}
-		if gapped == nil {
-			return nil
-		}
-		return b.predict(gapped, func(i int, lawOf func(int) law) {
-			for column, value := range rows.At(from + i) {
-				if math.IsNaN(value) {
-					filled.At(from + i)[column] = lawOf(column).best()
-				}
-			}
-		})
-	})
-}
-
 // LogConditional is the log-density of each row's other cells, given those in the listed columns.
 func (m Model) LogConditional(ctx context.Context, rows cloud.Cloud, given []int) ([]float64, error) {
 	logDensity := make([]float64, rows.Len())
