@@ -14,6 +14,8 @@ type cost struct {
 	order int
 	// geodesic is nil for the straight distance, which has vector kernels.
 	geodesic func(x, y []float64) float64
+	// sphere is the curvature where the space is one sphere, whose arcs the vector kernels get from chords, and else 0.
+	sphere float64
 }
 
 // between is a geodesic cost.

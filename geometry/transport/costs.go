@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/internal/kernel"
@@ -49,14 +50,26 @@ func newCostTable(ctx context.Context, sources, sinks cloud.Cloud, each cost) (*
 
 // compute fills dst with the first width costs of rows from to to−1.
 func (c *costTable) compute(dst []float64, from, to, width int) {
-	if c.geodesic != nil {
+	if c.geodesic != nil && c.sphere == 0 {
 		for row := from; row < to; row++ {
 			c.fill(dst[(row-from)*width:][:width], c.sources.At(row), c.sinks)
 		}
 		return
 	}
 	c.block.Slice(0, width).SquaredDistanceRows(dst, width, c.sources.Slice(from, to))
+	if c.sphere > 0 {
+		squareArcs(dst, c.sphere)
+	}
 	c.fromSquares(dst)
+}
+
+// squareArcs turns squared chords into squared arcs. They err on the short side, so a lower bound stays one.
+func squareArcs(squares []float64, curvature float64) {
+	var slopes [1024]float64
+	halvings := kernel.Halvings(curvature, math.Inf(1))
+	for some := range slices.Chunk(squares, len(slopes)) {
+		kernel.Arcs(some, slopes[:len(some)], curvature, halvings)
+	}
 }
 
 // fromSquares turns squared distances into costs.
@@ -87,7 +100,8 @@ func (c *costTable) eachRow(ctx context.Context, rows, width int, visit func(wor
 }
 
 func (c *costTable) at(row, column int) float64 {
-	if c.stored != nil {
+	// A plan's own arcs get every digit.
+	if c.stored != nil && c.sphere == 0 {
 		return c.stored[row*c.stride+column]
 	}
 	if c.geodesic != nil {

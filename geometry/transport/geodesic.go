@@ -12,6 +12,7 @@ import (
 
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/space"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // SolveOn is Solve for points of a space, with its geodesic distance in place of the straight one.
@@ -25,7 +26,19 @@ func SolveOn(
 	if slices.ContainsFunc(s.Parts(), func(p space.Part) bool { return !p.Linear() }) {
 		c.geodesic = s.Distance
 	}
+	if parts := s.Parts(); len(parts) == 1 && parts[0].Kind == space.Sphere {
+		if curvature := parts[0].Curvature; liesOnSphere(a, curvature) && liesOnSphere(b, curvature) {
+			c.sphere = curvature
+		}
+	}
 	return c.solve(ctx, a, b, progress)
+}
+
+// liesOnSphere reports whether the points are so exactly on the sphere that their chords fix their arcs.
+func liesOnSphere(points cloud.Cloud, curvature float64) bool {
+	const rounding = 1e-14
+	isOff := func(x []float64) bool { return !(math.Abs(curvature*kernel.Dot(x, x)-1) <= rounding) }
+	return !slices.ContainsFunc(points.Rows(), isOff)
 }
 
 // A Report is a Result and what it is of.

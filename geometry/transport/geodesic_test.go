@@ -58,3 +58,23 @@ func TestTurnedRotationsOfAnySignAreTheirAngleAway(t *testing.T) {
 	}
 	expectOn(t, s, a, b, 2, angle)
 }
+
+func TestArcsFromChordsHoldFromNeighboursToAntipodes(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	s, a := drawnOn(t, "s2", 120, random)
+	_, b := drawnOn(t, "s2", 60, random)
+	for _, width := range []float64{1e-5, 0.1} {
+		for _, side := range []float64{1, -1} {
+			capOf := func(points cloud.Cloud, pole float64) cloud.Cloud {
+				points = points.Clone()
+				for _, x := range points.Rows() {
+					x[0], x[1], x[2] = width*x[0], width*x[1], pole
+					floats.Scale(1/floats.Norm(x, 2), x)
+				}
+				return points
+			}
+			from, to := capOf(a, 1), capOf(b, side)
+			expectOn(t, s, from, to, 1, hungarianBy(s.Distance, from, to, 120, 1))
+		}
+	}
+}
