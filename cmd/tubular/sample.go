@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
 	"github.com/tubular/tubular/geometry/imagefile"
 	"github.com/tubular/tubular/geometry/schema"
@@ -115,7 +116,12 @@ func sample(cmd *cobra.Command, name string, options sampleOptions) error {
 	}
 	result := sampleResult{N: options.n, Sampler: sampler.Name, Evaluations: sampler.Evaluations, Seed: *options.seed, Output: options.output, StartSigma: sampler.StartSigma}
 	return report(cmd, result, func(w io.Writer) {
-		fmt.Fprintf(w, "%d samples by the %s sampler, %d network calls each, seed %d\n", result.N, result.Sampler, result.Evaluations, result.Seed)
+		calls := diffusion.Calls(result.Evaluations)
+		if result.N == 1 {
+			fmt.Fprintf(w, "1 sample by the %s sampler, %s, seed %d\n", result.Sampler, calls, result.Seed)
+			return
+		}
+		fmt.Fprintf(w, "%d samples by the %s sampler, %s each, seed %d\n", result.N, result.Sampler, calls, result.Seed)
 		if whose := "data's"; result.StartSigma > 0 {
 			if _, hasLatents := model.(models.Coder); hasLatents {
 				whose = "latents'"

@@ -74,7 +74,7 @@ func CalibrateBy(ctx context.Context, deadline time.Time, denoiser diffusion.Den
 		if c.overdue() && calls != fineCalls {
 			continue
 		}
-		progress(fmt.Sprintf("calibrating the sampler: %d calls", calls), float64(i+1)/float64(i+3))
+		progress(fmt.Sprint("calibrating the sampler: ", diffusion.Calls(calls)), float64(i+1)/float64(i+3))
 		plan, err := c.fit(ctx, calls)
 		if err != nil {
 			return nil, err

@@ -27,6 +27,8 @@ const (
 	// goodMiss is the most that the default plan misses by, if any plan does as well. No plan that misses by
 	// more than poorMiss, as those fitted to a handful of samples do, is the default.
 	goodMiss, poorMiss = 0.05, 0.25
+	// A plan of under fewCalls leaves its errors across the data, where a thin shape shows them. It must do as well as fineMiss.
+	fewCalls, fineMiss = 4, 0.005
 )
 
 // The numbers of calls that get a plan, and levels for the foreign solver, each in order of worth.
@@ -257,7 +259,7 @@ func (d *distillation) tune(ctx context.Context, families []family, high float64
 		if f.calls > d.Steps.Steps() || d.meter.left() < owed+rows*float64((windowTrials+1)*f.calls) {
 			continue
 		}
-		d.report(fmt.Sprintf("fitting a plan of %d calls", f.calls))
+		d.report(fmt.Sprint("fitting a plan of ", diffusion.Calls(f.calls)))
 		t := &tuning{family: f, pilots: fitting, steps: d.Steps}
 		if err := t.guess(ctx, high, d.lowGuess(f.calls)); err != nil {
 			return nil, err
@@ -269,7 +271,7 @@ func (d *distillation) tune(ctx context.Context, families []family, high float64
 			if t.settled || d.meter.left() < owed+rows*t.roundCalls() {
 				continue
 			}
-			d.report(fmt.Sprintf("fitting a plan of %d calls", t.calls))
+			d.report(fmt.Sprint("fitting a plan of ", diffusion.Calls(t.calls)))
 			if err := t.round(ctx); err != nil {
 				return nil, err
 			}
@@ -287,6 +289,10 @@ func (d *distillation) tune(ctx context.Context, families []family, high float64
 	return rungs, nil
 }
 
+func (r Rung) isGoodDefault() bool {
+	return r.Miss <= fineMiss || r.Miss <= goodMiss && len(r.Plan) >= fewCalls
+}
+
 // settle orders the plans, chooses the default, and fills in what there was no time for.
 func (d *distillation) settle() {
 	schedule := &d.result.Schedule
@@ -300,7 +306,7 @@ func (d *distillation) settle() {
 	for _, rung := range schedule.Rungs {
 		// More calls must earn their cost.
 		const worthwhile = 0.9
-		if chosen.Miss > goodMiss && rung.Miss < worthwhile*chosen.Miss {
+		if !chosen.isGoodDefault() && rung.Miss < worthwhile*chosen.Miss {
 			chosen = rung
 		}
 	}

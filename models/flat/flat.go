@@ -141,13 +141,14 @@ func (s Summary) String() string {
 	from, t := "the nearest point", s.Sampler
 	switch {
 	case t.Miss > 0:
-		return fmt.Sprintf("%ssampler\t%d network calls, within %.1f%% of the fine-grained samples\n", s.Summary, t.Calls, 100*t.Miss)
+		return fmt.Sprintf("%ssampler\t%s, within %.1f%% of the fine-grained samples\n", s.Summary, diffusion.Calls(t.Calls), 100*t.Miss)
 	case t.Reference == tube.Quality{}:
-		return fmt.Sprintf("%ssampler\t%d network calls, which there was no time to calibrate\n", s.Summary, t.Calls)
+		return fmt.Sprintf("%ssampler\t%s, which there was no time to calibrate\n", s.Summary, diffusion.Calls(t.Calls))
 	}
 	if s.Geometry != nil && s.Geometry.Radius != nil {
 		from = "the shape"
 	}
-	const line = "%ssampler\t%d network calls: sliced W1 %.3g, mean distance from %s %.3g (fine-grained: %.3g, %.3g)\n"
-	return fmt.Sprintf(line, s.Summary, t.Calls, t.Quality.SlicedW1, from, t.Quality.OffShape, t.Reference.SlicedW1, t.Reference.OffShape)
+	const line = "%ssampler\t%s: sliced W1 %.3g, mean distance from %s %.3g (fine-grained: %.3g, %.3g)\n"
+	calls := diffusion.Calls(t.Calls)
+	return fmt.Sprintf(line, s.Summary, calls, t.Quality.SlicedW1, from, t.Quality.OffShape, t.Reference.SlicedW1, t.Reference.OffShape)
 }

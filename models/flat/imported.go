@@ -123,7 +123,7 @@ func (s ImportedSummary) String() string {
 	lines.Add("samples\t%s", samples)
 	lines.Add("network\t%d weights; predicts %s, on %d steps", s.Weights, s.Prediction, s.Steps)
 	if s.Samples == 0 {
-		lines.Add("sampler\t%d network calls from pure noise, not calibrated", s.Sampler.Calls)
+		lines.Add("sampler\t%s from pure noise, not calibrated", diffusion.Calls(s.Sampler.Calls))
 		return lines.String()
 	}
 	var data string
@@ -135,7 +135,7 @@ func (s ImportedSummary) String() string {
 	for _, calls := range slices.Sorted(maps.Keys(s.Sampler.Misses)) {
 		misses = append(misses, fmt.Sprintf("%d: %.1f%%", calls, 100*s.Sampler.Misses[calls]))
 	}
-	lines.Add("sampler\t%d network calls", s.Sampler.Calls)
+	lines.Add("sampler\t%s", diffusion.Calls(s.Sampler.Calls))
 	lines.Add("miss\tby calls, %s", strings.Join(misses, ", "))
 	return lines.String()
 }
