@@ -224,3 +224,18 @@ func ExampleEmbed() {
 	fmt.Printf("a %s of length %.1f, with distortion %.3f\n", circle.Name(), 2*math.Pi*circle.Radius(), result.Distortion)
 	// Output: a sphere of length 20.0, with distortion 0.000
 }
+
+func TestAFactorThatShrinksStaysInRangeAndIsTidiedAway(t *testing.T) {
+	for _, freedom := range []freedom{anySign, sameSign} {
+		shrunk := factor{2, 1, freedom}
+		shrunk.curvature, _ = shrunk.at(800)
+		l := &layout{}
+		l.add(shrunk, cloud.Cloud{Dim: 2, Coords: []float64{1, 2, 3, 4}})
+		if _, err := (signature{}).spaceOf(l, 1000); err != nil {
+			t.Error(err)
+		}
+		if tidied := l.tidy(); tidied.factors[0].curvature != 0 || norm(tidied.blocks[0].Coords) != 0 {
+			t.Errorf("it became %v at %v", tidied.factors, tidied.blocks)
+		}
+	}
+}

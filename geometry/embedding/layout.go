@@ -13,6 +13,8 @@ import (
 const (
 	// leastCurvature is the size below which a curved factor is flat to within rounding.
 	leastCurvature = 1e-6
+	// mostCurvature is the size at which a factor has shrunk to a point. One that the data has no use for would shrink without end.
+	mostCurvature = 1e8
 	// rim is how far a hyperbolic point may go from the origin, in radii of curvature. Its coordinates there are
 	// near 10⁶, so that the Lorentz product of two neighbours keeps about four digits of a float64.
 	rim = 14.0
@@ -45,6 +47,14 @@ func (f factor) parameter() float64 {
 
 // at is the curvature that a parameter stands for, and its derivative.
 func (f factor) at(parameter float64) (curvature, slope float64) {
+	curvature, slope = f.unboundedAt(parameter)
+	if f.freedom != fixed && math.Abs(curvature) >= mostCurvature {
+		return math.Copysign(mostCurvature, curvature), 0
+	}
+	return curvature, slope
+}
+
+func (f factor) unboundedAt(parameter float64) (curvature, slope float64) {
 	switch f.freedom {
 	case sameSign:
 		slope = math.Copysign(math.Exp(parameter), f.curvature)

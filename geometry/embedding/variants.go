@@ -154,7 +154,7 @@ func beside(left, right cloud.Cloud) cloud.Cloud {
 }
 
 // tidy joins the flat factors into one, and puts spheres first and flat space last. A hyperbolic line is
-// flat, and so is a circle that the points reach less than half way round.
+// flat, and so is a circle that the points reach less than half way round, and a factor that has shrunk to a point.
 func (l *layout) tidy() *layout {
 	order := span(0, len(l.factors))
 	slices.SortStableFunc(order, func(f, g int) int { return cmp.Compare(l.factors[g].curvature, l.factors[f].curvature) })
@@ -162,13 +162,17 @@ func (l *layout) tidy() *layout {
 	for _, f := range order {
 		curvature, coords := l.factors[f].curvature, l.blocks[f].Coords
 		isLine := l.factors[f].dim == 1 && curvature*square(slices.Max(coords)-slices.Min(coords)) < math.Pi*math.Pi
+		block, isPoint := l.blocks[f], math.Abs(curvature) > mostCurvature/2
+		if isPoint {
+			block = cloud.New(block.Len(), block.Dim)
+		}
 		switch {
-		case math.Abs(curvature) > leastCurvature && !isLine:
-			tidied.add(l.factors[f], l.blocks[f])
+		case math.Abs(curvature) > leastCurvature && !isLine && !isPoint:
+			tidied.add(l.factors[f], block)
 		case flat.Dim == 0:
-			flat = l.blocks[f]
+			flat = block
 		default:
-			flat = beside(flat, l.blocks[f])
+			flat = beside(flat, block)
 		}
 	}
 	if flat.Dim > 0 {
