@@ -6,6 +6,7 @@ import (
 	"math"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/tubular/tubular/geometry/embedding"
 	"github.com/tubular/tubular/internal/testfiles"
@@ -15,6 +16,8 @@ const (
 	// The peers' steps. Their rate was the best of those tried on the phylogenetic tree.
 	adamSteps, manifySteps = 1000, 400
 	embedPeerRate          = "0.1"
+	// cautiousPeerRate is for a peer that diverges at that one.
+	cautiousPeerRate = "0.03"
 )
 
 var (
@@ -73,7 +76,11 @@ func (b embedBench) script(result any, args ...string) (cost, error) {
 func (b embedBench) peer(method, path, signature string, steps int) (found peerEmbedding, err error) {
 	kept := filepath.Join(b.dir, fmt.Sprintf("%s-%s-%s-%d.json", filepath.Base(path), method, signature, steps))
 	err = remember(kept, &found, func(result any) (cost, error) {
-		return b.script(result, method, path, signature, strconv.Itoa(steps), embedPeerRate)
+		spent, err := b.script(result, method, path, signature, strconv.Itoa(steps), embedPeerRate)
+		if err != nil && strings.Contains(err.Error(), "Loss is NaN") {
+			return b.script(result, method, path, signature, strconv.Itoa(steps), cautiousPeerRate)
+		}
+		return spent, err
 	})
 	return found, err
 }
