@@ -81,7 +81,7 @@ func encodeCommand() *cobra.Command {
 	}
 	plot := cmd.Flags().String("plot", "", "draw the latents, as PNG, SVG or PDF")
 	labels := cmd.Flags().String("labels", "",
-		"a file with one number for each image, to colour the plot by (default: the images' folders)")
+		"a file with a label for each image, to colour the plot by (default: the images' folders)")
 	return codingCommand(cmd, func(model models.Coder, path string, result *codingResult) error {
 		result.Plot = *plot
 		if *plot == "" && *labels != "" {
@@ -104,7 +104,7 @@ func encodeCommand() *cobra.Command {
 		result.N = data.Points.Len()
 		posteriors, err := model.Encode(data.Points)
 		if err == nil && *plot != "" {
-			err = plotLatents(cmd, *plot, result.Manifold, posteriors.Centres, *labels, data.folders)
+			err = plotLatents(cmd, *plot, result.Manifold, posteriors.Centres, *labels, data.imageFiles)
 		}
 		if err != nil || result.Output == "" {
 			return err
@@ -114,9 +114,10 @@ func encodeCommand() *cobra.Command {
 }
 
 // plotLatents takes its labels from a file, if one is named.
-func plotLatents(cmd *cobra.Command, path string, s space.Space, points cloud.Cloud, labelsPath string, labels []string) (err error) {
+func plotLatents(cmd *cobra.Command, path string, s space.Space, points cloud.Cloud, labelsPath string, files imageFiles) (err error) {
+	labels := files.folderClasses()
 	if labelsPath != "" {
-		labels, err = readLabels(labelsPath, points.Len())
+		labels, err = readLabels(labelsPath, points.Len(), files.paths)
 		if err != nil {
 			return err
 		}

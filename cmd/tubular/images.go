@@ -20,9 +20,11 @@ import (
 // A dataset is a file's rows, or a folder's images.
 type dataset struct {
 	*pointfile.Table
-	// folders holds the folder of each image that came from a file of its own.
-	folders []string
+	imageFiles
 }
+
+// imageFiles holds the path and the folder of each image that came from a file of its own.
+type imageFiles struct{ paths, folders []string }
 
 // namesImages reports whether path is a folder or an image file.
 func namesImages(path string) bool {
@@ -48,7 +50,7 @@ func readImages(cmd *cobra.Command, path string, want schema.Image) (dataset, er
 	if set.OverBlack > 0 {
 		notify(cmd, "%s: laid %d of %d images over black, as they are white on transparency", path, set.OverBlack, set.Rows.Len())
 	}
-	return dataset{set.Size.Table(set.Rows), set.Folders}, nil
+	return dataset{set.Size.Table(set.Rows), imageFiles{set.Paths, set.Folders}}, nil
 }
 
 // readAsFor reads every column of a file, for the model's Schema to match, or for a model of images, also image files.

@@ -153,7 +153,7 @@ func (t *trainFlags) read(args []string) (*pointfile.Table, error) {
 		return nil, err
 	}
 	images, err := readImages(t.cmd, args[0], t.latent.Pixels)
-	t.folders = images.folders
+	t.imageFiles = images.imageFiles
 	return images.Table, err
 }
 

@@ -31,10 +31,10 @@ type recipeFlags struct {
 	types                              []string
 	// isFolder says that the input is image files.
 	isFolder bool
-	// labels names a file of classes, and folders has each image file's subfolder.
-	labels  string
-	folders []string
-	frame   []models.FrameColumn
+	// labels names a file of classes.
+	labels string
+	imageFiles
+	frame []models.FrameColumn
 }
 
 // A kind is a value of --kind: the flags that it obeys, of those that not all do, and its recipe, which for

@@ -39,8 +39,8 @@ const (
 type Set struct {
 	Rows cloud.Cloud
 	Size schema.Image
-	// Folders holds each image's folder, relative to the one that was read.
-	Folders []string
+	// Paths holds each image's file, and Folders its folder, relative to the one that was read.
+	Paths, Folders []string
 	// Resized counts the images of another size, and Skipped the files that are not PNG, JPEG or WebP.
 	Resized, Skipped int
 	// OverBlack counts the white images on transparency.
@@ -72,7 +72,7 @@ func Read(ctx context.Context, root string, want schema.Image) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := &Set{Size: chooseSize(headers, want), Folders: found.folders, Skipped: found.skipped}
+	set := &Set{Size: chooseSize(headers, want), Paths: found.paths, Folders: found.folders, Skipped: found.skipped}
 	if err := set.checkRoom(headers); err != nil {
 		return nil, err
 	}

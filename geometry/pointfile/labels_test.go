@@ -20,3 +20,37 @@ func TestLabelsAsPeopleListThem(t *testing.T) {
 		}
 	}
 }
+
+func TestLabelsFollowTheFilesThatTheyName(t *testing.T) {
+	files := []string{"set/a/1.png", "set/a/10.png", "set/b/2.jpg"}
+	words, numbers := []string{"cat", "eel", "dog"}, []string{"7", "9", "8"}
+	for file, want := range map[string][]string{
+		"filename,label\n1.png,cat\n2.jpg,dog\n10.png,eel\n":                      words,
+		"1.png,cat\n2.jpg,dog\n10.png,eel\n":                                      words,
+		"1.png cat\n2.jpg dog\n10.png eel\n":                                      words,
+		"a/1.png 7\nb/2.jpg 8\na/10.png 9\n":                                      numbers,
+		"id,label\n1,cat\n2,dog\n3,ant\n10,eel\n":                                 words,
+		"path;breed\nC:\\a\\1.png;cat\nC:\\c\\1.png;ant\n2.jpg;dog\n10.png;eel\n": words,
+		",label\n0,cat\n1,eel\n2,dog\n":                                           words,
+		"cat\neel\ndog\n":                                                         words,
+		"filename,label\n1.png,cat\n2.jpg,dog\n3.png,eel\n":                       nil,
+		"filename,label\n1.png,cat\n2.jpg,\n10.png,eel\n":                         nil,
+		"filename,label\n1.png,cat\n1.png,ant\n2.jpg,dog\n10.png,eel\n":           nil,
+	} {
+		labels, err := ReadLabels(strings.NewReader(file), len(files), files...)
+		if !slices.Equal(labels, want) || (err == nil) != (want != nil) {
+			t.Errorf("%q gives %q, %v", file, labels, err)
+		}
+	}
+}
+
+func FuzzLabelsByName(f *testing.F) {
+	f.Add("file,label\na/1.png,cat\n2,dog\n")
+	f.Add("1.png cat\n2.png\n")
+	f.Fuzz(func(t *testing.T, file string) {
+		labels, err := ReadLabels(strings.NewReader(file), 2, "a/1.png", "a/2.png")
+		if err == nil && (len(labels) != 2 || slices.Contains(labels, "")) {
+			t.Errorf("%q gives %q", file, labels)
+		}
+	})
+}
