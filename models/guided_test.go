@@ -137,7 +137,9 @@ func TestAFlatModelFillsGapsAndGivesNoDensity(t *testing.T) {
 
 func TestImputedRowsLieOnTheTorus(t *testing.T) {
 	gap := math.NaN()
-	rows := cloud.Cloud{Dim: 3, Coords: []float64{3, 0, gap, 0, gap, 0, gap, gap, 1, 0, gap, gap, 2.5, gap, gap, 3.5, gap, gap, gap, gap, gap}}
+	rows := cloud.Cloud{Dim: 3, Coords: []float64{
+		3, 0, gap, 0, gap, 0, gap, gap, 1, 0, gap, gap, 2.5, gap, gap, 3.5, gap, gap, gap, gap, gap,
+	}}
 	for i, p := range must(must(AsConditional(doughnut(t))).Impute(t.Context(), rows)).Rows() {
 		if off := math.Abs(math.Hypot(math.Hypot(p[0], p[1])-3, p[2]) - 1); off > 0.1 {
 			t.Errorf("%v became %.3g, which is %.2g off", rows.At(i), p, off)

@@ -206,7 +206,8 @@ func TestImputeTakesOneModeAndElseTheMean(t *testing.T) {
 	m := untrained([]schema.Column{number}, rows, false)
 	for _, c := range []struct{ apart, want float64 }{{0.1, 0.1 / 3}, {1, 1}} {
 		// The likelier of two components lies above the middle, and the other as far below.
-		answer := slices.Concat(slices.Repeat([]float64{-40}, Components), make([]float64, Components), slices.Repeat([]float64{-2.5}, Components))
+		logits, logWidths := slices.Repeat([]float64{-40}, Components), slices.Repeat([]float64{-2.5}, Components)
+		answer := slices.Concat(logits, make([]float64, Components), logWidths)
 		answer[0], answer[1], answer[Components], answer[Components+1] = math.Log(2), 0, c.apart, -c.apart
 		m.Network = func(outputs, _ cloud.Cloud) error {
 			copy(outputs.Coords, answer)
