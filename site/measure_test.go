@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -31,6 +32,7 @@ func TestMeasure(t *testing.T) {
 	d.step("sets other points beside the tube", setsOtherPointsBesideTheTube)
 	d.step("traces the phase curves unasked", tracesThePhaseCurves)
 	d.step("gives no number that it lacks", givesNoNumberThatItLacks)
+	d.step("reads what the command reads", readsWhatTheCommandReads)
 	d.step("measures pasted numbers", measuresPastedNumbers)
 	d.step("measures equations", measuresEquations)
 	d.step("measures a drawing", measuresADrawing)
@@ -187,6 +189,28 @@ func givesNoNumberThatItLacks(d desk) {
 	d.must(os.Truncate(huge, 3e9))
 	d.do(browser.Choose(huge), browser.Idle())
 	d.mustShow("#measure-problem", "tubular radius")
+}
+
+func readsWhatTheCommandReads(d desk) {
+	const samples = "../geometry/pointfile/moreformats/testdata/"
+	for _, name := range []string{
+		"table.jsonl", "table.columns.json", "table.npy", "vectors.answer.json", "vectors.printed.txt", "vectors.npz", "vectors.safetensors",
+	} {
+		content, err := os.ReadFile(samples + name)
+		d.must(err)
+		table, err := pointfile.Read(bytes.NewReader(content), pointfile.Options{})
+		d.must(err)
+		d.choose(name, content)
+		d.mustShow("#measure-view", fmt.Sprintf("%d points", table.Points.Len()))
+	}
+	var words strings.Builder
+	for i, word := range slices.Concat([]string{`"`}, slices.Repeat([]string{"the"}, 199)) {
+		fmt.Fprintln(&words, word, 5*math.Cos(float64(i)+0.5), 5*math.Sin(float64(i)+0.5))
+	}
+	d.choose("glove.txt", []byte(words.String()))
+	d.mustHaveRadius(5, 1e-3)
+	d.choose("cells.h5ad", []byte("\x89HDF\r\n\x1a\n\x00\x00"))
+	d.mustShow("#measure-problem", "read_h5ad")
 }
 
 func measuresPastedNumbers(d desk) {

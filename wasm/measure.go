@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/tubular/tubular/geometry/pointfile"
+	_ "github.com/tubular/tubular/geometry/pointfile/moreformats" // Files may be .npz, safetensors and the like.
 	"github.com/tubular/tubular/geometry/reach"
 	"github.com/tubular/tubular/geometry/tubemetrics"
 	"github.com/tubular/tubular/wasm/internal/scene"

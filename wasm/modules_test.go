@@ -34,7 +34,7 @@ func TestTheBuildHoldsOnlyGonumAndText(t *testing.T) {
 func TestTheBuildLeavesOutLargePackages(t *testing.T) {
 	packages := list(t, "{{.ImportPath}}")
 	const space = "github.com/tubular/tubular/geometry/space"
-	for _, large := range []string{"encoding/json", "net/url", "archive/zip", "encoding/xml", space} {
+	for _, large := range []string{"encoding/json", "net/url", "encoding/xml", space} {
 		if slices.Contains(packages, large) {
 			t.Errorf("the build holds %s; keep its importer out with //go:build !js", large)
 		}

@@ -51,7 +51,7 @@ func (h heading) pick(choices []string) ([]int, error) {
 // span reads one choice as a single column, as a list's columns or, failing that, as a range.
 func (h heading) span(choice string) (first, last int, err error) {
 	column, err := h.find(choice)
-	if !inPage && (err != nil || !strings.EqualFold(h.name(column), choice)) {
+	if err != nil || !strings.EqualFold(h.name(column), choice) {
 		if start, count := h.list(choice); count > 0 {
 			return start, start + count - 1, nil
 		}

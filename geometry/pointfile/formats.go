@@ -104,9 +104,6 @@ func needsRegistering(start []byte) bool {
 
 // elsewhere is the message for what only package moreformats reads.
 func elsewhere(what string) string {
-	if inPage {
-		return "the page does not read " + what + "; run the command, as in tubular radius FILE, or save the points as .csv"
-	}
 	return "to read " + what + ", import the package pointfile/moreformats"
 }
 

@@ -18,7 +18,7 @@ var jsonStart = regexp.MustCompile(`^\s*(\[\s*([-\d\[\]{"]|$)|\{\s*(["}]|$))`)
 var rowsKeys = []string{"points", "samples", "data", "embeddings"}
 
 var errJSONForm = errors.New(`JSON points are an array of rows, as in [[1, 2], [3, 4]] or [{"x": 1, "y": 2}], ` +
-	`alone or under "points", "samples", "data" or "embeddings"; the command tubular also reads JSON Lines, embeddings and pandas' to_json`)
+	`alone or under "points", "samples", "data" or "embeddings", or a row on each line`)
 
 // jsonReader turns each row, an array or an object, into cells.
 type jsonReader struct {
@@ -33,16 +33,12 @@ type jsonReader struct {
 }
 
 func readJSON(in *bufio.Reader, options Options) (*Table, error) {
-	j := jsonReader{options: options}
-	source, read := io.Reader(in), j.readDocument
-	if !inPage {
-		start := peekLine(in)
-		source = io.MultiReader(bytes.NewReader(start), in)
-		if IsJSONLines(start) {
-			read = j.readRows
-		}
+	start := peekLine(in)
+	j := jsonReader{Decoder: jsontext.NewDecoder(&tokenLimiter{reader: io.MultiReader(bytes.NewReader(start), in)}), options: options}
+	read := j.readDocument
+	if IsJSONLines(start) {
+		read = j.readRows
 	}
-	j.Decoder = jsontext.NewDecoder(&tokenLimiter{reader: source})
 	if err := read(); err != nil {
 		return nil, explainSyntax(err)
 	}
@@ -94,10 +90,7 @@ func (j *jsonReader) readDocument() error {
 	if err != nil {
 		return err
 	}
-	if !found && inPage {
-		return errJSONForm
-	}
-	if !found && !inPage {
+	if !found {
 		return frame.addTo(j)
 	}
 	for err = j.readRows(); err == nil && j.StackDepth() > 0; {
@@ -123,9 +116,9 @@ func (j *jsonReader) enterRows(frame *jsonFrame) (found bool, _ error) {
 		case kind == '[' && slices.Contains(rowsKeys, key):
 			_, err = j.ReadToken()
 			return true, err
-		case !inPage && kind == '[' && key == "columns":
+		case kind == '[' && key == "columns":
 			err = j.readNames()
-		case !inPage && !frame.isOther:
+		case !frame.isOther:
 			err = frame.readMember(j, key)
 		default:
 			err = skipJSON(j.Decoder, j.StackDepth())
@@ -179,9 +172,7 @@ func (j *jsonReader) addRow(point int) (err error) {
 		if err != nil {
 			return err
 		}
-		if !inPage {
-			j.c.noteFields(j.fields)
-		}
+		j.c.noteFields(j.fields)
 	}
 	if len(j.cells) != j.c.width {
 		return raggedError(fmt.Sprint("point ", point), len(j.cells), j.c.width)

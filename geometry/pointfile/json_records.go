@@ -20,17 +20,15 @@ func (j *jsonReader) readMembers(point int, prefix string) error {
 			return err
 		}
 		key := prefix + token.String()
-		if !inPage && len(key) > mostKeyBytes {
+		if len(key) > mostKeyBytes {
 			return fmt.Errorf("%w: the key %s is longer than %d bytes", ErrTooLarge, quoted(key), mostKeyBytes)
 		}
 		token, err = j.ReadToken()
 		switch {
 		case err != nil:
-		case inPage && (token.Kind() == '{' || token.Kind() == '['):
-			return errJSONForm
-		case !inPage && token.Kind() == '{':
+		case token.Kind() == '{':
 			err = j.readMembers(point, key+".")
-		case !inPage && token.Kind() == '[':
+		case token.Kind() == '[':
 			err = j.readListMember(point, key)
 		default:
 			err = j.setMember(point, key, token.String())
@@ -100,7 +98,7 @@ func (j *jsonReader) addField(f Field) error {
 }
 
 func (j *jsonReader) unlikeFirst(point int, key string) error {
-	if place, known := j.placeOf[key]; known && !inPage {
+	if place, known := j.placeOf[key]; known {
 		return lengthError(point, key, place.width)
 	}
 	return fmt.Errorf("point %d has the key %s, which the first point lacks; give every point the same keys", point, quoted(key))

@@ -153,9 +153,6 @@ func (l *lineReader) closeQuote(text string) string {
 		more, ok := l.rawLine()
 		if !ok || l.number-first > maxQuotedLines || len(text) > bufferBytes {
 			l.err = fmt.Errorf("line %d opens a quotation mark that is never closed; close or remove it", first)
-			if inPage {
-				l.err = fmt.Errorf("%w, or for word vectors, run the command tubular", l.err)
-			}
 			break
 		}
 		text += "\n" + more

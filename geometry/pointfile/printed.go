@@ -2,7 +2,6 @@ package pointfile
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -13,9 +12,6 @@ var printedStart = regexp.MustCompile(`^\s*((array|tensor)\(\[\[|\[[\[ ]*[-\d][^
 
 // readPrinted reads a printed array, or rows that were printed one by one. A row may run over several lines.
 func readPrinted(in *bufio.Reader, options Options) (*Table, error) {
-	if inPage {
-		return nil, errors.New(elsewhere("printed arrays"))
-	}
 	lines := newLineReader(in)
 	var c *collector
 	var cells []string

@@ -13,8 +13,8 @@
 // text and binary rows. A layout in the entry writes it. A small file in sameFourPoints or binaryFiles tests it, and seeds
 // the fuzz test.
 //
-// The page downloads every reader here that is not kept behind inPage. A format that needs a large library goes into
-// package moreformats, where it calls RegisterReader and fills a Grid.
+// A format that needs a library goes into package moreformats, where it calls RegisterReader and fills a Grid. The page
+// downloads every reader, so one with a large library is built only without js.
 package pointfile
 
 import (
@@ -42,7 +42,7 @@ const bufferBytes, aheadBytes = 64 << 10, 256 << 10
 
 const gzipMagic = "\x1f\x8b"
 
-// inPage is true in the browser, whose download is spared the rarer formats and the faster paths.
+// inPage is true in the browser, whose download is spared the faster paths and the rarer writers.
 const inPage = runtime.GOOS == "js"
 
 // ErrTooLarge is wrapped by the error for input that is past a limit.
@@ -159,7 +159,7 @@ func readAhead(r io.Reader) (_ io.Reader, stop func()) {
 // readLines reads the formats that only their first lines tell apart.
 func readLines(text *bufio.Reader, options Options) (*Table, error) {
 	lines := newLineReader(text)
-	if !inPage && !options.Edges {
+	if !options.Edges {
 		start, _ := text.Peek(bufferBytes)
 		if vectors, found := findWordVectors(string(start)); found {
 			return vectors.read(lines, options)

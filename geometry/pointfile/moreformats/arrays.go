@@ -2,14 +2,10 @@ package moreformats
 
 import (
 	"archive/zip"
-	"bufio"
 	"cmp"
-	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -68,58 +64,6 @@ func readNPZ(archive *zip.Reader, options pointfile.Options) (*pointfile.Table, 
 			`convert it with numpy.save("points.npy", scipy.sparse.load_npz(FILE).toarray())`)
 	}
 	return readChosen("npz", arrays, options)
-}
-
-var safetensorsTypes = map[string]string{
-	"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<B2", "BOOL": "|b1",
-	"I64": "<i8", "I32": "<i4", "I16": "<i2", "I8": "|i1", "U64": "<u8", "U32": "<u4", "U16": "<u2", "U8": "|u1",
-}
-
-// readSafetensors reads the header, which is JSON after its own length, and says where each array lies behind it.
-func readSafetensors(in *bufio.Reader, options pointfile.Options) (*pointfile.Table, error) {
-	const format, mostHeaderBytes = "safetensors file", 4 << 20
-	file, err := pointfile.Whole(in, options)
-	if err != nil {
-		return nil, err
-	}
-	var length int64
-	if err := binary.Read(file, binary.LittleEndian, &length); err != nil {
-		return nil, damaged(format, err)
-	}
-	if length > mostHeaderBytes {
-		return nil, errTooManyArrays
-	}
-	var header map[string]json.RawMessage
-	if err := json.NewDecoder(io.LimitReader(file, length)).Decode(&header); err != nil {
-		return nil, damaged(format, err)
-	}
-	delete(header, "__metadata__")
-	if len(header) > mostArrays {
-		return nil, errTooManyArrays
-	}
-	var arrays []array
-	// Entries could share their bytes, and so hold more than the file does.
-	room := newBudget(options.MaxBytes)
-	for _, name := range slices.Sorted(maps.Keys(header)) {
-		var entry struct {
-			Type    string   `json:"dtype"`
-			Shape   []int    `json:"shape"`
-			Offsets [2]int64 `json:"data_offsets"`
-		}
-		if err := json.Unmarshal(header[name], &entry); err != nil {
-			return nil, damaged(format, err)
-		}
-		start, end := entry.Offsets[0], entry.Offsets[1]
-		if start < 0 || end < start || end > file.Size()-8-length || slices.ContainsFunc(entry.Shape, func(n int) bool { return n < 0 }) {
-			return nil, damaged(format, fmt.Errorf("%s lies outside it", name))
-		}
-		a := array{name: name, open: func() (io.Reader, error) {
-			return io.NewSectionReader(file, 8+length+start, end-start), room.spend(uint64(end - start))
-		}}
-		a.Type, a.Shape = cmp.Or(safetensorsTypes[entry.Type], "?"+entry.Type), entry.Shape
-		arrays = append(arrays, a)
-	}
-	return readChosen("safetensors", arrays, options)
 }
 
 // readChosen reads those of a file's arrays that hold its points, and names the others.

@@ -1,6 +1,6 @@
 // Package moreformats adds formats to package pointfile when it is imported: it reads Parquet, xlsx, .npz,
 // safetensors and structured .npy, writes Parquet, and says how to convert the other formats that it knows.
-// They stand apart because their libraries are large.
+// They stand apart because their libraries are large. The page gets all but Parquet and xlsx.
 package moreformats
 
 import (
@@ -14,8 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/flate"
-
 	"github.com/tubular/tubular/geometry/pointfile"
 )
 
@@ -25,7 +23,6 @@ func init() {
 	pointfile.RegisterReader(startsWith("\x93NUMPY"), readNPY)
 	pointfile.RegisterReader(pointfile.IsSafetensors, readSafetensors)
 	pointfile.RegisterReader(func(start []byte) bool { return adviceOn(start) != "" }, refuseForeign)
-	pointfile.RegisterWriter(".parquet", newParquetWriter)
 }
 
 func startsWith(magic string) func([]byte) bool {
@@ -42,7 +39,7 @@ func readZip(in *bufio.Reader, options pointfile.Options) (*pointfile.Table, err
 	if err != nil {
 		return nil, damaged("zip archive (.xlsx or .npz)", err)
 	}
-	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
+	inflateQuickly(archive)
 	holds := func(name string) bool {
 		return slices.ContainsFunc(archive.File, func(f *zip.File) bool { return path.Base(f.Name) == name })
 	}
