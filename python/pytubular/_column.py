@@ -14,10 +14,11 @@ import pandas as pd
 
 from ._errors import TubularError
 from ._labels import EXACT, GAP, bare_text, label_texts, quote, unquote
+from ._lists import holds_lists, stack
 from ._values import load_dtype, load_value, plain, save_dtype, save_value
 
 # "words" are texts that are labels. "written" ones are numbers or dates, which the program reads as it would a file's.
-Kind = Literal["real", "whole", "duration", "period", "time", "date", "clock", "label", "words", "written"]
+Kind = Literal["real", "whole", "duration", "period", "time", "date", "clock", "label", "words", "written", "list"]
 
 Cells = Sequence[Any] | np.ndarray[Any, Any]
 
@@ -44,6 +45,8 @@ _STARTS_AS_NUMBER = re.compile(r"\s*[-+]?\.?\d")
 def _kind_of(series: "pd.Series[Any]") -> Kind:
     if isinstance(series.dtype, pd.CategoricalDtype):
         return "label"
+    if holds_lists(series):
+        return "list"
     if series.dtype.kind == "c":
         raise TubularError(f"column {series.name} holds complex numbers; give their real and imaginary parts a column each")
     kind = _KIND_OF_DTYPE.get(series.dtype.kind) or _KIND_OF_OBJECTS.get(pd.api.types.infer_dtype(series), "label")
@@ -65,7 +68,7 @@ def distinct(series: "pd.Series[Any]") -> tuple[np.ndarray[Any, Any], list[Any]]
     try:
         places, values = pd.factorize(series)
     except TypeError as error:
-        raise TubularError(f"column {series.name} holds lists or arrays; give each of their items a column") from error
+        raise TubularError(f"column {series.name} mixes lists with single values; give each of their items a column") from error
     return places, list(values)
 
 
@@ -81,6 +84,13 @@ def _number_cells(series: "pd.Series[Any]") -> list[str]:
     for row in np.flatnonzero(~np.isfinite(numbers)):
         cells[row] = "null" if np.isnan(numbers[row]) else '"inf"'
     return cells
+
+
+def _list_cells(series: "pd.Series[Any]") -> list[str]:
+    """The program spreads a list over columns, and leaves out an empty one."""
+    rows = stack(series)
+    cells, width = _number_cells(pd.Series(rows.ravel())), rows.shape[1]
+    return [f"[{','.join(cells[row * width : (row + 1) * width])}]" for row in range(len(rows))]
 
 
 def _time_cells(series: "pd.Series[Any]") -> list[str]:
@@ -169,6 +179,8 @@ class Column:
         kind = "label" if self.kind == "label" else _kind_of(series)
         if kind in ("real", "whole"):
             return _number_cells(series)
+        if kind == "list":
+            return _list_cells(series)
         if kind == "duration":
             return _number_cells(pd.to_timedelta(series).dt.total_seconds())
         if kind == "period":
@@ -189,6 +201,14 @@ class Column:
         places, values = distinct(series)
         is_gap = [text not in self.labels and bool(GAP.fullmatch(text)) for text in map(self.text, values)]
         return np.take([*is_gap, True], places)
+
+    def gaps_among(self, series: "pd.Series[Any]", used: set[str]) -> np.ndarray[Any, Any]:
+        """The rows with a gap in those of the program's columns that come from this one."""
+        if self.kind != "list":
+            return self.gaps(series) if self.name in used else np.zeros(len(series), bool)
+        rows = stack(series)
+        items = [j for j in range(rows.shape[1]) if f"{self.name}_{j}" in used]
+        return np.asarray(np.isnan(rows[:, items]).any(axis=1))
 
     def read(self, cells: Cells) -> "pd.Series[Any]":
         """The column of some numbers, or of the program's texts."""
@@ -240,8 +260,12 @@ class Column:
 
     def condition(self, value: Any) -> Any:
         """A value of `given`, as the API takes it."""
+        if isinstance(value, slice):
+            return self.condition([value.start, value.stop])
         if isinstance(value, Hashable) and value in self._text_of_label:
             return self.text(value)
+        if isinstance(value, pd.Interval) and not self.labels:
+            return self.condition([value.left, value.right])
         if pd.api.types.is_list_like(value):
             return [self.condition(item) for item in value]
         value = plain(value)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ._folder import FolderModel, run_phase
-from ._measuring import Columns, labels_option, metric_table
+from ._measuring import Columns, labels_option, metric_table, points_table
 from ._model import Model
 from ._program import Job, read_array
 from ._results import Result
@@ -56,7 +56,8 @@ def train(
                 options["type"] = {table.name_of(key): hint for key, hint in types.items()}
             if table.is_pandas or table.has_names and table.parts:
                 options["frame"] = job.path("frame")
-                options["frame"].write_text(json.dumps([column.save(series) for column, series in table.parts]))
+                saved = [column.save(series) for column, series in table.parts if column.kind != "list"]
+                options["frame"].write_text(json.dumps(saved))
         options["plot"] = job.plot(options.get("plot", False))
         report = job.run("train", arguments, options)
     model = load(output, device=options.get("device") or "auto")
@@ -87,7 +88,7 @@ def phase(
     with Job() as job:
         arguments = []
         if data is not None:
-            table = Table(data)
+            table = points_table(data, columns)
             arguments.append(job.file("data", table))
             options["columns"] = table.names_of(columns)
         return run_phase(job, arguments, output, {"particles": particles, "seed": seed, **options})

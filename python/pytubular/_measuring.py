@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ._labels import bare_text
-from ._program import Job, read_rows
+from ._program import Job, log, read_rows
 from ._results import Dimension, Distance, Embedding, Plot, Radius, Result, Tube
 from ._table import Data, Table
 
@@ -32,6 +32,23 @@ def labels_option(labels: Any, table: Table) -> str | Table | None:
     if pd.api.types.is_list_like(labels):
         return Table(pd.DataFrame({"label": np.asarray(labels).ravel()}), as_written=True)
     return os.fspath(labels) if isinstance(labels, os.PathLike) else table.name_of(labels)
+
+
+def points_table(data: Data, columns: Columns, labels: Hashable | Data = None) -> Table:
+    """Leaves out categories that are numbers, which the program would take for coordinates, unless they are asked for."""
+    table = Table(data)
+    if table.frame is None or columns is not None:
+        return table
+    wanted = labels if isinstance(labels, Hashable) else None
+    coded = [key for key, dtype in table.frame.dtypes.items() if _is_coded(dtype) and key != wanted]
+    if not coded:
+        return table
+    log.warning("left out %s", ", ".join(f"column {key} (a category)" for key in coded))
+    return Table(table.frame.drop(columns=coded))
+
+
+def _is_coded(dtype: Any) -> bool:
+    return isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind in "fiu"
 
 
 def _in_order_of(data: Data, other: Data | None) -> Data:
@@ -61,7 +78,7 @@ class Measuring(ABC):
 
         With `local`, the result's `table` has the radius at each row.
         """
-        tables = {} if data is None else {"points": Table(data)}
+        tables = {} if data is None else {"points": points_table(data, columns)}
         if tables:
             options["columns"] = tables["points"].names_of(columns)
         result = self._ask("radius", tables, {"scale": scale, **options}, ".csv" if local else "", plot)
@@ -76,7 +93,7 @@ class Measuring(ABC):
 
         With `local`, the result's `table` has the dimension at each row.
         """
-        table = Table(data)
+        table = points_table(data, columns, labels)
         options |= {"labels": labels_option(labels, table), "columns": table.names_of(columns)}
         result = self._ask("dimension", {"points": table}, options, ".csv" if local else "", plot)
         label_rows(result, table)
@@ -86,8 +103,8 @@ class Measuring(ABC):
         self, data: Data | None, queries: Data, *, shape: str | None = None, scale: float | None = None, columns: Columns = None
     ) -> Tube:
         """Finds each query's nearest point on the data's shape, or with None for the data, on a known `shape`."""
-        asked = Table(_in_order_of(queries, data))
-        tables = {"queries": asked} if data is None else {"data": Table(data), "queries": asked}
+        asked = points_table(_in_order_of(queries, data), columns)
+        tables = {"queries": asked} if data is None else {"data": points_table(data, columns), "queries": asked}
         options = {"shape": shape, "scale": scale, "columns": asked.names_of(columns)}
         result = self._ask("tube", tables, options, ".csv" if asked.has_names else ".npy").to(Tube)
         names = ["distance"] if result.fields.get("inside") is None else ["distance", "inside"]
@@ -100,7 +117,7 @@ class Measuring(ABC):
         self, a: Data, b: Data, *, order: int = 1, manifold: str | None = None, angles: str | None = None, columns: Columns = None
     ) -> Distance:
         """Measures the exact Wasserstein distance between two clouds, along a manifold's geodesics if one is named."""
-        tables = {"a": Table(a), "b": Table(_in_order_of(b, a))}
+        tables = {"a": points_table(a, columns), "b": points_table(_in_order_of(b, a), columns)}
         options = {"order": order, "manifold": manifold, "angles": angles, "columns": tables["a"].names_of(columns)}
         return self._ask("distance", tables, options).to(Distance)
 

@@ -3,7 +3,7 @@
 import contextlib
 import html
 import urllib.parse
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -12,7 +12,7 @@ import pandas as pd
 from ._client import JSON, NPY, PNG, Answer, Client
 from ._errors import TubularError
 from ._measuring import label_rows
-from ._program import read_array, read_rows
+from ._program import ranges, read_array, read_rows
 from ._progress import Progress
 from ._results import Density, Dimension, Interpolation, Picture, Plot, Result, is_wanted
 from ._schema import Schema
@@ -153,12 +153,12 @@ class Model:
         *,
         columns: Iterable[Hashable] | None = None,
         given: Given = None,
-        region: str | None = None,
+        region: str | Sequence[Any] | None = None,
         plot: Plot = None,
         **options: Any,
     ) -> Density:
-        """Maps the log-density of two columns, or of a place, on a grid."""
-        fields = {"columns": self._names(columns), "given": self._schema.conditions(given), "region": region, **options}
+        """Maps the log-density of two columns, or of a place, on a grid. A `region` is (south, north, west, east)."""
+        fields = {"columns": self._names(columns), "given": self._schema.conditions(given), "region": ranges(region), **options}
         result = Density(self._ask("density-grid", fields).json())
         across, up = (self._schema.axis(result[name]) for name in "xy")
         cells = pd.MultiIndex.from_product([up, across]).swaplevel().to_frame(index=False, allow_duplicates=True)

@@ -27,6 +27,7 @@ ERROR_MARK, PROGRESS_MARK = "tubular: ", "\x1e"
 PATIENCE = 3
 # The flags whose values are split at commas. Any other takes a list by being repeated.
 LIST_FLAGS = {"columns", "plot_columns", "label_names"}
+RANGE_FLAGS = {"box", "region"}
 
 
 def program() -> str:
@@ -54,6 +55,15 @@ def comma_list(items: Sequence[object]) -> str:
     line = io.StringIO()
     csv.writer(line, lineterminator="").writerow(items)
     return line.getvalue()
+
+
+def ranges(ends: Any) -> str | None:
+    """Writes (-3, 3) as -3:3, and two such pairs with a comma between."""
+    if ends is None or isinstance(ends, str):
+        return ends
+    if np.size(ends) % 2:
+        raise TubularError(f"{ends} is no range; give its two ends, as in (-3, 3)")
+    return ",".join(f"{low}:{high}" for low, high in np.reshape(ends, (-1, 2)))
 
 
 def read_array(contents: bytes) -> Array:
@@ -111,6 +121,8 @@ class Job:
         flag = "--" + {"n": "count"}.get(name, name).rstrip("_").replace("_", "-")
         if isinstance(value, Table):
             yield f"{flag}={self.file(name, value)}"
+        elif name in RANGE_FLAGS and value is not None:
+            yield f"{flag}={ranges(value)}"
         elif isinstance(value, bool | np.bool_):
             yield f"{flag}={str(value).lower()}"
         elif isinstance(value, Mapping):

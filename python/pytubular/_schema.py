@@ -51,9 +51,9 @@ class Schema:
         return self._by_key.get(key) or Column(str(key), key, "written")
 
     def conditions(self, given: Mapping[Any, Any] | None) -> dict[str, Any] | None:
-        if not given:
+        if given is None:
             return None
-        return {self.column(key).name: self.column(key).condition(value) for key, value in given.items()}
+        return {self.column(key).name: self.column(key).condition(value) for key, value in given.items()} or None
 
     def cells(self, answer: Answer, field: str) -> Cells:
         """The cells of each column of an answer in the schema's format. Numbers stay text, as 1.10 may be a label."""
@@ -95,6 +95,8 @@ class Schema:
         matched = answer.headers.get("Tubular-Columns")
         if table.places is not None:
             return table.places
+        if any(column.kind == "list" for column, _ in table.parts):
+            raise TubularError("gaps are not filled beside or within lists; give each of the model's columns under its own name")
         if matched:
             return [int(number) - 1 for number in matched.split(",")]
         if frame.shape[1] == len(self.columns) and not (table.has_names and self.has_names):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import os
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -16,6 +17,7 @@ import pandas as pd
 from ._column import Column
 from ._errors import TubularError
 from ._labels import bare_text
+from ._lists import holds_lists, stack
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 Array: TypeAlias = npt.NDArray[np.float64]
@@ -50,17 +52,33 @@ def _names_of(keys: Iterable[Hashable]) -> list[str]:
 def _as_frame_or_array(data: Any) -> pd.DataFrame | np.ndarray[Any, Any]:
     if hasattr(data, "to_pandas"):
         data = data.to_pandas()
-    if isinstance(data, pd.DataFrame | pd.Series | Mapping):
-        return pd.DataFrame(data)
+    if isinstance(data, pd.Series) and holds_lists(data):
+        return pd.DataFrame(stack(data), data.index)
+    if isinstance(data, Mapping) and all(map(pd.api.types.is_scalar, data.values())):
+        return pd.DataFrame([data])
     if isinstance(data, np.ma.MaskedArray):
         data = np.ma.filled(data.astype(float), np.nan)
     try:
+        if isinstance(data, pd.DataFrame | pd.Series | Mapping):
+            return pd.DataFrame(data)
         array = np.asarray(data)
     except ValueError as error:
-        raise TubularError("the rows differ in length; give each the same number of cells") from error
+        raise TubularError("the rows or the columns differ in length; give each the same number of cells") from error
+    if array.dtype == np.longdouble:
+        array = array.astype(float)
     if array.ndim == 0:
         raise TubularError(f"a {type(data).__name__} is no data; give a DataFrame, an array, or the path of a file")
     return array if array.dtype.kind in _NUMERIC + "bc" else pd.DataFrame(data).infer_objects()
+
+
+def _as_rows(data: Any, known: Sequence[Column]) -> Any:
+    """Beside a model of several columns, a Series with their names, or an array of their number, is one row."""
+    if len(known) < 2:
+        return data
+    if isinstance(data, pd.Series) and not holds_lists(data) and all(column.key in data.index for column in known):
+        return pd.DataFrame([data.tolist()], [data.name or 0], data.index)
+    is_vector = isinstance(data, np.ndarray) and data.shape == (len(known),)
+    return data[None] if is_vector else data
 
 
 def _npy(array: np.ndarray[Any, Any]) -> Pieces:
@@ -87,7 +105,7 @@ class Table:
         if isinstance(data, str | os.PathLike):
             self.path = os.fspath(data)
             return
-        held = _as_frame_or_array(data)
+        held = _as_frame_or_array(_as_rows(data, known))
         if 0 in held.shape:
             raise TubularError(f"the data is empty: its shape is {held.shape}")
         if isinstance(held, pd.DataFrame):
@@ -161,9 +179,18 @@ class Table:
     def name_of(self, key: Hashable) -> str:
         """What the program calls a column. Those of an array count from 0 here, and from 1 there."""
         if not self.has_names:
-            return str(key + 1) if isinstance(key, int | np.integer) else str(key)
+            return self._number_of(int(key)) if isinstance(key, int | np.integer) else str(key)
         keys: list[Hashable] = [] if self.frame is None else list(self.frame.columns)
         return self._names[keys.index(key)] if key in keys else bare_text(key)
+
+    def _number_of(self, place: int) -> str:
+        held = self.frame if self.array is None else self.array
+        if held is None:
+            return str(place + 1)
+        width = math.prod(held.shape[1:])
+        if not -width <= place < width:
+            raise TubularError(f"there is no column {place}; pick from the numbers 0 to {width - 1}")
+        return str(place % width + 1)
 
     def names_of(self, keys: Iterable[Hashable] | None) -> list[str] | None:
         if keys is None:
@@ -181,7 +208,8 @@ class Table:
         if rows is None or len(rows) == len(results):
             return results
         if self.has_names:
-            gaps = [column.gaps(series) for column, series in self.parts if column.name in used]
+            names = set(used)
+            gaps = [column.gaps_among(series, names) for column, series in self.parts]
         else:
             gaps = [rows.iloc[:, int(number) - 1].isna().to_numpy() for number in used]
         return results.set_axis(pd.Index(np.flatnonzero(~np.any(gaps, axis=0)))).reindex(range(len(rows)))

@@ -149,3 +149,24 @@ def test_values_survive_json():
     for value in [1, 1.0, True, -np.inf, b"\0", (1, ("a",)), moment, moment.date(), pd.Interval(moment, moment), pd.Period("2020Q2")]:
         back = load_value(json.loads(json.dumps(save_value(value), allow_nan=False)))
         assert back == value and type(back) is type(value)
+
+
+def test_one_row_and_ranges_come_in_pandas_own_forms():
+    with pytubular.load("penguins") as model:
+        rows = model.sample(3, seed=1, given={"body_mass_g": [5000, 6000]})
+        for given in ({"body_mass_g": slice(5000, 6000)}, pd.Series({"body_mass_g": pd.Interval(5000, 6000)})):
+            pd.testing.assert_frame_equal(model.sample(3, seed=1, given=given), rows)
+        for row in (rows.iloc[1], rows.iloc[1].to_dict()):
+            assert list(model.log_density(row)) == pytest.approx([model.log_density(rows)[1]])
+    with pytubular.load("earthquakes") as model:
+        assert list(model.log_density(np.array([35.5, 140.5]))) == list(model.log_density([[35.5, 140.5]]))
+        assert model.density(region=(30, 46, 128, 148)).mass == model.density(region="30:46,128:148").mass
+
+
+def test_a_list_is_learned_as_its_items(circle, tmp_path):
+    frame = pd.DataFrame({"at": circle.tolist(), "side": np.where(circle[:, 0] > 0, "right", "left")})
+    with pytubular.train(frame, tmp_path / "model", steps=5, seed=1) as model:
+        assert list(model.sample(2).columns) == ["at_0", "at_1", "side"]
+        assert np.isfinite(model.log_density(frame)).all()
+        with pytest.raises(pytubular.TubularError, match="within lists"):
+            model.impute(frame)

@@ -81,3 +81,35 @@ def test_the_other_commands(circle, tmp_path):
     assert pytubular.run("distance", circle, circle).distance == 0
     with pytest.raises(pytubular.TubularError, match="cannot read"):
         pytubular.radius("-")
+
+
+def test_an_embedding_column_is_the_point(circle):
+    vectors = np.pad(circle, [(0, 0), (0, 18)])
+    beside = {"tags": [["a"], []] * 200, "tokens": np.arange(400.0) ** 1.5, "meta": [{"a": 1}] * 400}
+    for cells in (vectors.tolist(), list(vectors.astype("float32"))):
+        frame = pd.DataFrame({**beside, "embedding": [None, *cells[1:]]})
+        for data in (frame, frame["embedding"]):
+            measured = pytubular.radius(data, local=True)
+            assert measured.radius == pytest.approx(2, 1e-3)
+            assert len(measured.columns_used) == 20
+            assert list(np.flatnonzero(measured.table.iloc[:, 0].isna())) == [0]
+    with pytest.raises(pytubular.TubularError, match="differ in length"):
+        pytubular.radius(pd.DataFrame({"v": [[1.5], [1.5, 2.5]]}))
+
+
+def test_categories_are_no_coordinates(circle):
+    frame = pd.DataFrame(circle, columns=["x", "y"])
+    frame["site"] = pd.Categorical(np.arange(400) % 40 * 2.5)
+    frame["band"] = pd.cut(frame.x + 3, 3)
+    assert pytubular.radius(frame).columns_used == ["x", "y"]
+    assert pytubular.distance(frame, frame.assign(site=frame["site"].values[::-1])).distance == 0
+    assert pytubular.radius(frame, columns=["x", "site"]).columns_used == ["x", "site"]
+
+
+def test_arguments_are_taken_as_python_has_them(circle):
+    assert pytubular.radius(equation="x^2+y^2=4", box=(-3, 3)).radius == pytest.approx(2)
+    assert pytubular.radius(circle.astype(np.longdouble), columns=[0, -1]).radius == pytest.approx(2, 1e-3)
+    with pytest.raises(pytubular.TubularError, match="no column 2; pick from the numbers 0 to 1"):
+        pytubular.radius(circle, columns=[0, 2])
+    with pytest.raises(pytubular.TubularError, match="differ in length"):
+        pytubular.radius({"x": [1, 2], "y": [3]})
