@@ -118,7 +118,7 @@ func (h ArrayHeader) Read(in io.Reader, format string, options Options) (*Table,
 	case strings.HasPrefix(h.Type, "["):
 		return nil, errors.New(elsewhere("structured arrays"))
 	}
-	return nil, errors.New("the array holds neither floats nor integers; save array.astype(float)")
+	return nil, fmt.Errorf("the array holds neither floats nor integers of up to 64 bits, but %.40q; save array.astype(float)", h.Type)
 }
 
 func readNPY(in *bufio.Reader, options Options) (*Table, error) {
@@ -142,7 +142,11 @@ func ReadNPYHeader(in io.Reader) (h ArrayHeader, _ error) {
 		return h, damaged
 	}
 	text, err := io.ReadAll(io.LimitReader(in, int64(length)))
-	header := strings.ReplaceAll(string(text), `"`, `'`)
+	header := string(text)
+	// NumPy itself uses double quotes only round a field's name that holds an apostrophe.
+	if strings.Contains(header, `"descr"`) {
+		header = strings.ReplaceAll(header, `"`, `'`)
+	}
 	descr, fortran, shape := npyDescr.FindStringSubmatch(header), npyFortran.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
 	if err != nil || descr == nil || fortran == nil || shape == nil {
 		return h, damaged

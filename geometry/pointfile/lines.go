@@ -18,8 +18,8 @@ const (
 	mostLinesAhead = 100_000
 )
 
-// maxQuotedLines is the most lines that one quoted cell may span.
-const maxQuotedLines = 100
+// maxQuotedLines is the most lines that one quoted cell may span. NumPy prints up to 1,000 numbers, three or more a line.
+const maxQuotedLines, maxArrayLines = 100, 334
 
 // line is a line that is neither blank nor a comment.
 type line struct {
@@ -148,14 +148,18 @@ func (l *lineReader) noteEnd() {
 
 // closeQuote adds the lines that a quoted cell runs on to.
 func (l *lineReader) closeQuote(text string) string {
-	first := l.number
-	for endsInsideQuotes(text) {
+	first, mostLines := l.number, maxQuotedLines
+	if strings.HasPrefix(text[strings.LastIndexByte(text, '"')+1:], "[") {
+		mostLines = maxArrayLines
+	}
+	for isOpen := endsInsideQuotes(text); isOpen; {
 		more, ok := l.rawLine()
-		if !ok || l.number-first > maxQuotedLines || len(text) > bufferBytes {
+		if !ok || l.number-first > mostLines || len(text) > bufferBytes {
 			l.err = fmt.Errorf("line %d opens a quotation mark that is never closed; close or remove it", first)
 			break
 		}
 		text += "\n" + more
+		isOpen = !strings.Contains(more, `"`) || endsInsideQuotes(text)
 	}
 	return text
 }

@@ -70,6 +70,7 @@ var (
 	labelName     = regexp.MustCompile(`(?i)^((.*[ _])?(labels?|class|clusters?)|category|target|group|component)$`)
 	attributeName = regexp.MustCompile(`(?i)^(n[xyz]|normal_?[xyz]|[rgb]|red|green|blue|alpha|intensity|confidence)$`)
 	dressedNumber = regexp.MustCompile(`^[^\pL\pN]{0,3}\pN[\pN,.' \x{a0}\x{202f}]*[.,]\pN+([eE][-+]?\d+)?[^\pN.]{0,8}$`)
+	halfOpenRange = regexp.MustCompile(`^(\(.*,.*\]|\[.*,.*\))$`)
 	dottedDate    = regexp.MustCompile(`^\d+\.\d+\.\d+( .*)?$`)
 )
 
@@ -86,8 +87,9 @@ const (
 )
 
 // IsDressedNumber reports whether a cell is a number with a unit, a currency, brackets or grouped digits.
+// A bin of pandas or R, such as (2.5, 4.5], is a label.
 func IsDressedNumber(cell string) bool {
-	return dressedNumber.MatchString(cell) && !dottedDate.MatchString(cell)
+	return dressedNumber.MatchString(cell) && !dottedDate.MatchString(cell) && !halfOpenRange.MatchString(cell)
 }
 
 // whyNoCoordinate says why a column of a table is left out, or returns "" to keep it. A column

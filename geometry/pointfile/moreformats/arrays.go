@@ -137,7 +137,7 @@ func filter(arrays []array, keeps func(array) bool) (kept []array) {
 
 // readArrays sets arrays side by side. One array of numbers is read as a .npy file is.
 func readArrays(format string, arrays []array, options pointfile.Options) (*pointfile.Table, error) {
-	if a := arrays[0]; len(arrays) == 1 && (a.Decoder() != nil || len(a.Shape) == 0 || strings.Contains(a.Type, "c") && a.Type[0] != '[') {
+	if a := arrays[0]; len(arrays) == 1 && (a.Decoder() != nil || len(a.Shape) == 0 || strings.ContainsAny(a.Type, "cf") && a.Type[0] != '[') {
 		in, err := a.open()
 		if err != nil {
 			return nil, err

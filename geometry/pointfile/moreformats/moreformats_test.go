@@ -168,6 +168,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"word2vec's binary":              []byte("2 2\nthe \x00\x00\x80\xbf\x00\x00\x80\x3f"),
 		"Python objects":                 npy("'|O'", "(2,)", nil),
 		"astype(float)":                  npy("'<c16'", "(1, 1)", nil),
+		"of up to 64 bits":               npy("'<f16'", "(1, 1)", nil),
 		"nested fields":                  npy("[('a', [('b', '<f8')])]", "(1,)", nil),
 		`"images" of shape [2 3 4], "no`: contents(t, "several.npz"),
 		`point 2, column "v": the list`:  contents(t, "ragged.parquet"),
@@ -176,6 +177,9 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		if _, err := pointfile.Read(bytes.NewReader(data), pointfile.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one with %s", err, want)
 		}
+	}
+	if table := mustRead(t, npy(`[("it's", '<f8')]`, "(1,)", make([]byte, 8)), pointfile.Options{}); table.Columns[0] != "it's" {
+		t.Errorf("the field is named %q", table.Columns)
 	}
 	for _, heading := range []string{"PAR1", "X", "ORC", "CDF", "BZh"} {
 		mustRead(t, []byte(heading+"\n1.5\n2.5\n"), pointfile.Options{})

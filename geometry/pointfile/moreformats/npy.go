@@ -21,9 +21,9 @@ import (
 const mostRecordBytes = 4 << 20
 
 var (
-	// dtypeField matches the first entry of a structured type: its name, its type, and any shape.
+	// dtypeField matches the first entry of a structured type: its name in quotes, its type, and any shape.
 	dtypeField = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\(u?'([^']*)', *'([^']*)'(?:, *\(([\d, ]*)\))?\)(?:, *)?`)
+		return regexp.MustCompile(`^\(u?('[^']*'|"[^"]*"), *'([^']*)'(?:, *\(([\d, ]*)\))?\)(?:, *)?`)
 	})
 	dtypeParts = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([<>|=]?)([a-zA-Z])(\d{1,7})(?:\[(\w+)\])?$`) })
 
@@ -111,7 +111,7 @@ func (a array) members() (members []member, _ error) {
 			length, _ := strconv.Atoi(digits)
 			shape = append(shape, length)
 		}
-		m, err := newMember(entry[1], entry[2], shape)
+		m, err := newMember(entry[1][1:len(entry[1])-1], entry[2], shape)
 		if err != nil {
 			return nil, err
 		}
