@@ -210,6 +210,9 @@ func leadsATableWithItsDimension(d desk) {
 	d.picture("dimension-part")
 	d.matchesCommand("dimension", "")
 	d.looksRight("measure-table")
+	d.enter("columns", "height,mass")
+	d.mustShow("#dimension-meaning", "no thinner shape")
+	d.enter("columns", "")
 }
 
 func smoothsACreasedMesh(d desk) {

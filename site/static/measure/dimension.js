@@ -69,8 +69,9 @@ function formatScales(ends) {
 }
 
 /** @param {Dimension} found */
-function describe({ plateau, range, pieces }) {
+function describe({ dimension, plateau, range, pieces, columns_used: columns }) {
   if (pieces) return `Its parts differ, and have ${pieces.join(" and ")} dimensions.`;
+  if (dimension >= columns.length) return "The rows vary in as many directions as they have columns, so they show no thinner shape.";
   if (plateau) return `It holds steady at scales from ${formatScales(plateau)}, as a manifold’s does.`;
   return `It runs from ${formatInterval(range)} with the scale, so the rows show no one manifold. The figure is that of the finest scales.`;
 }

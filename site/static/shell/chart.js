@@ -3,6 +3,8 @@ import { multiples, roundGap } from "./drawing.js";
 import { mayScroll } from "./touch.js";
 
 const MARGIN = { left: 40, right: 14, top: 44, bottom: 36 };
+/** The pixels before and after a label in the key. */
+const KEY = { indent: 21, gap: 14 };
 /** @type {Record<NonNullable<Axis["scale"]>, ((value: number) => number)[]>} each with its inverse */
 const SCALES = { linear: [Number, Number], root: [Math.sqrt, (root) => root ** 2], log: [Math.log, Math.exp] };
 
@@ -59,7 +61,7 @@ export class Chart {
     const across = (this.#across = ruler(x, series.flatMap((line) => Array.from(line.x)), box.left, box.right, box.width / 70));
     const up = ruler(y, series.flatMap((line) => Array.from(line.y)), box.bottom, box.top, box.height / 40);
     drawAxes(pen, box, across, up, x.label);
-    drawKey(pen, y.label, series);
+    drawKey(pen, width, y.label, series);
     for (const marker of markers) drawMarker(pen, box, across, marker);
     pen.beginPath();
     pen.rect(box.left - 5, box.top - 5, box.width + 10, box.height + 10);
@@ -133,20 +135,24 @@ function drawAxes(pen, box, across, up, label) {
 
 /**
  * @param {CanvasRenderingContext2D} pen
+ * @param {number} width
  * @param {string} title
  * @param {Series[]} series
  */
-function drawKey(pen, title, series) {
+function drawKey(pen, width, title, series) {
   Object.assign(pen, { font: font(13, 600), fillStyle: colour("ink"), textAlign: "left" });
-  pen.fillText(title, 0, 8);
+  pen.fillText(title, 0, 8, width);
   pen.font = font(11);
+  const keyed = series.flatMap((line) => (line.label ? [{ line, label: line.label, length: pen.measureText(line.label).width }] : []));
+  // On a narrow screen the labels are condensed, so that none runs off the edge.
+  const room = width - keyed.length * (KEY.indent + KEY.gap) + KEY.gap;
+  const squeeze = Math.min(1, room / keyed.reduce((sum, { length }) => sum + length, 0));
   let left = 0;
-  for (const line of series) {
-    if (!line.label) continue;
+  for (const { line, label, length } of keyed) {
     stroke(pen, line, new Path2D(`M${left} 26h16`));
     pen.fillStyle = colour("faint");
-    pen.fillText(line.label, left + 21, 26);
-    left += 35 + pen.measureText(line.label).width;
+    pen.fillText(label, left + KEY.indent, 26, squeeze * length);
+    left += KEY.indent + squeeze * length + KEY.gap;
   }
 }
 
