@@ -83,7 +83,7 @@ func TestNarrowAndConstantColumnsKeepTheirSpread(t *testing.T) {
 		points.Coords[k] = box[k%3] * random.NormFloat64()
 	}
 	_, samples := calibrated(t, box, Data{Points: points}, 10_000)
-	for j, got := range columnSpreads(samples) {
+	for j, got := range samples.Spreads() {
 		if math.Abs(got-box[j]) > 0.08*box[j] {
 			t.Errorf("column %d spreads %g, want %g", j, got, box[j])
 		}

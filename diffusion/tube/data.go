@@ -2,7 +2,6 @@ package tube
 
 import (
 	"iter"
-	"math"
 
 	"github.com/tubular/tubular/diffusion"
 	"github.com/tubular/tubular/geometry/cloud"
@@ -36,7 +35,7 @@ func (d Data) Finest() float64 {
 	if d.Radius > 0 {
 		finest = min(finest, insideTube*d.Radius)
 	}
-	for _, spread := range columnSpreads(d.Points) {
+	for _, spread := range d.Points.Spreads() {
 		if d.matters(spread) {
 			finest = min(finest, faithfulLevel*spread)
 		}
@@ -53,23 +52,10 @@ func (d Data) matters(spread float64) bool { return spread > max(negligible*d.sp
 // float64's rounding, but by too little beside the others for a model to reproduce.
 func (d Data) LostColumns() iter.Seq2[int, float64] {
 	return func(yield func(int, float64) bool) {
-		for j, spread := range columnSpreads(d.Points) {
+		for j, spread := range d.Points.Spreads() {
 			if spread > 1e-14*d.spread() && spread <= negligible*d.spread() && !yield(j, spread) {
 				return
 			}
 		}
 	}
-}
-
-func columnSpreads(points cloud.Cloud) []float64 {
-	mean, spreads := points.Mean(), make([]float64, points.Dim)
-	for i := range points.Len() {
-		for j, v := range points.At(i) {
-			spreads[j] += (v - mean[j]) * (v - mean[j])
-		}
-	}
-	for j, sum := range spreads {
-		spreads[j] = math.Sqrt(sum / float64(points.Len()))
-	}
-	return spreads
 }

@@ -32,12 +32,12 @@ func newStandard(j *judge, reference, fine Quality, fineSamples cloud.Cloud) sta
 		mostSliced:    (1 + slicedLoss) * max(reference.SlicedW1, fine.SlicedW1),
 		mostOffShape:  (1 + offShapeLoss) * max(reference.OffShape, fine.OffShape),
 		leastOffShape: (1 - smoothingLoss) * min(own, reference.OffShape, fine.OffShape),
-		spreads:       columnSpreads(fineSamples),
+		spreads:       fineSamples.Spreads(),
 	}
 	if j.data.Shape == nil {
 		s.mostOffShape = (1 + offPointsLoss) * fine.OffShape
 	}
-	for column, spread := range columnSpreads(j.data.Points) {
+	for column, spread := range j.data.Points.Spreads() {
 		if !j.data.matters(spread) {
 			s.spreads[column] = 0
 		}
@@ -48,7 +48,7 @@ func newStandard(j *judge, reference, fine Quality, fineSamples cloud.Cloud) sta
 func (s standard) keptBy(quality Quality, samples cloud.Cloud) bool {
 	// float32 holds a model's coordinates no better than this.
 	const rounding = 1e-6
-	for j, spread := range columnSpreads(samples) {
+	for j, spread := range samples.Spreads() {
 		if s.spreads[j] > 0 && math.Abs(spread/s.spreads[j]-1) > spreadLoss {
 			return false
 		}

@@ -94,5 +94,5 @@ func (t *teacher) draw(ctx context.Context, n int) error {
 // radius estimates the root mean square distance from the mean of the law of two or more points.
 func radius(points cloud.Cloud) float64 {
 	n := float64(points.Len())
-	return floats.Norm(columnSpreads(points), 2) * math.Sqrt(n/(n-1))
+	return floats.Norm(points.Spreads(), 2) * math.Sqrt(n/(n-1))
 }
