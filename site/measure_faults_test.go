@@ -211,6 +211,7 @@ func leadsATableWithItsDimension(d desk) {
 	d.matchesCommand("dimension", "")
 	d.looksRight("measure-table")
 	d.enter("columns", "height,mass")
+	d.until(`document.getElementById("dimension-interval").textContent.includes("in 2 columns")`)
 	d.mustShow("#dimension-meaning", "no thinner shape")
 	d.enter("columns", "")
 }

@@ -198,10 +198,11 @@ func readsWhatTheCommandReads(d desk) {
 	} {
 		content, err := os.ReadFile(samples + name)
 		d.must(err)
-		table, err := pointfile.Read(bytes.NewReader(content), pointfile.Options{})
+		table, err := pointfile.Read(bytes.NewReader(content), pointfile.Options{SkipGaps: true})
 		d.must(err)
 		d.choose(name, content)
-		d.mustShow("#measure-view", fmt.Sprintf("%d points", table.Points.Len()))
+		d.until(fmt.Sprintf(`document.getElementById("measure-view").innerText.includes("%d points in %d dimensions")`,
+			table.Points.Len(), table.Points.Dim))
 	}
 	var words strings.Builder
 	for i, word := range slices.Concat([]string{`"`}, slices.Repeat([]string{"the"}, 199)) {

@@ -3,7 +3,6 @@ package site_test
 import (
 	"math"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -95,23 +94,19 @@ func scrollsUnderAFinger(p page) {
 		p.Errorf("the header has its name at %v and its links at %v", brand, nav)
 	}
 	const state = shownTime + ` + document.querySelector("#watch-command").textContent`
-	number := func(expression string) float64 {
-		value, err := strconv.ParseFloat(p.value(expression), 64)
-		p.must(err)
-		return value
-	}
 	for _, control := range []string{"#watch-time input", "#watch-ambient input", "#watch-curves canvas"} {
 		// swipe starts well away from any thumb, and reports whether it scrolled the page and changed a setting.
 		swipe := func(moves int, right, down float64) (scrolled, changed bool) {
 			p.value("document.querySelector(`" + control + "`).scrollIntoView({ block: 'center' })")
-			at, top, before := p.boxOf(control), number("scrollY"), p.value(state)
+			at, before := p.boxOf(control), p.value(state)
 			p.swipe(moves, func(way float64) (x, y float64) {
 				// A finger that rests before it lifts does not fling the page.
 				way = min(2*way, 1)
 				return at.X + 0.45*at.Width + right*way, at.Y + at.Height/2 + down*way
 			})
 			p.value("new Promise((done) => setTimeout(done, 300))")
-			return math.Abs(number("scrollY")-top) > 20, p.value(state) != before
+			// Where the text above grows, the browser changes scrollY so that the control stays under the finger.
+			return math.Abs(p.boxOf(control).Y-at.Y) > 20, p.value(state) != before
 		}
 		if scrolled, changed := swipe(20, 4, -120); !scrolled || changed {
 			p.Errorf("a swipe up from %s: scrolled %v, changed a setting %v", control, scrolled, changed)
