@@ -85,7 +85,7 @@ func (b embedBench) peer(method, path, signature string, steps int) (found peerE
 	return found, err
 }
 
-// besidePeers gives manify the signature that suited Adam best.
+// besidePeers gives manify the single factor that suited Adam best. On a product its loss can become NaN at either rate.
 func (b embedBench) besidePeers() error {
 	printHeader("Data", "Method", "Space", "Distortion", "CPU, s")
 	for _, name := range embedGraphs {
@@ -109,7 +109,7 @@ func (b embedBench) besidePeers() error {
 				return err
 			}
 			printRow("", "Adam", signature, adam.Distortion, adam.CPU)
-			if adam.Distortion < least {
+			if adam.Distortion < least && !strings.Contains(signature, ",") {
 				best, least = signature, adam.Distortion
 			}
 		}
