@@ -181,11 +181,13 @@ func readLines(text *bufio.Reader, options Options) (*Table, error) {
 		return nil, fmt.Errorf("the JSON starts only on line %d; remove the comments or code marks round it", sample[0].number)
 	case isOBJ(sample):
 		return readOBJ(lines, options)
+	case options.KeepText:
+		// A table that is to be written back keeps its lists as text.
+		return readTable(lines, sample, options)
 	case len(options.Columns) == 0 && isAbridged(sample[len(sample)-1]):
 		return nil, abridgedError(sample[len(sample)-1].number)
 	}
 	if lists, found := findListTable(sample); found {
-		lines.copy = nil
 		return lists.read(lines, options)
 	}
 	return readTable(lines, sample, options)

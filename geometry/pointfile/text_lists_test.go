@@ -38,3 +38,11 @@ func TestAnEmbeddingInACellIsThePoint(t *testing.T) {
 		}
 	}
 }
+
+func TestATableThatIsWrittenBackKeepsItsLists(t *testing.T) {
+	text, _ := embeddingTable(5, ", ")
+	table, err := Read(strings.NewReader(text), Options{KeepText: true})
+	if err != nil || !slices.Equal(table.Columns, []string{"tokens"}) {
+		t.Errorf("read %+v, %v", table, err)
+	}
+}
