@@ -27,7 +27,7 @@ func measureDimension(r request) error {
 	if err != nil {
 		return err
 	}
-	if data.Labels != nil || data.Table.HasUnlikeUnits() {
+	if data.Labels != nil || data.HasUnlikeUnits() {
 		overview, err := scene.NewOverview(data.Table, data.Labels)
 		if err != nil {
 			return err

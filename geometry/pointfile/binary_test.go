@@ -156,6 +156,8 @@ func FuzzRead(f *testing.F) {
 	for _, file := range binaryFiles {
 		f.Add([]byte(file.data), "")
 	}
+	f.Add([]byte("id,embedding\na,\"[0.5, 1e-3, 2]\"\nb,\"[1.5 2.\n 3]\"\n"), "")
+	f.Add([]byte("id;embedding\na;[0.5, 1, 2]\nb;[1.5, 2, 3]\n"), "embedding")
 	f.Fuzz(func(t *testing.T, data []byte, columns string) {
 		table, err := Read(bytes.NewReader(data), Options{Columns: strings.Fields(columns), MaxBytes: 1 << 20})
 		if err != nil {
@@ -173,7 +175,9 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("against its own names %q: %s, %v", table.Columns, note, err)
 		}
 		grouped, err := Read(bytes.NewReader(data), Options{Group: "1", MaxBytes: 1 << 20})
-		if err == nil && (len(grouped.Groups) != grouped.Points.Len() || slices.Contains(grouped.Sources, 0)) {
+		// A later column may have "1" as its name, and is then the one that is meant.
+		keepsFirst := err == nil && slices.Contains(grouped.Sources, 0) && grouped.Columns == nil
+		if err == nil && (len(grouped.Groups) != grouped.Points.Len() || keepsFirst) {
 			t.Errorf("with groups, read %+v", grouped)
 		}
 	})
