@@ -77,12 +77,12 @@ func ExampleMeasure() {
 	// distance 0.50
 }
 
-func TestAResultWithoutPointsHasNoFittedShape(t *testing.T) {
+func TestAnEquationHasAShapeButNoPoints(t *testing.T) {
 	result, _, err := reach.MeasureEquations(t.Context(), []string{"x^2 + y^2 = 1"}, -2, 2, reach.Options{})
 	if err != nil || result.Verdict != reach.Resolved {
 		t.Fatal(result, err)
 	}
-	if _, err := result.PerPoint(t.Context()); err == nil || result.Shape() != nil || result.Pieces() != nil {
-		t.Errorf("an equation has local radii (%v), a fitted shape or pieces", err)
+	if _, err := result.PerPoint(t.Context()); err == nil || result.Shape() == nil || result.Pieces() != nil {
+		t.Errorf("an equation has local radii (%v), no shape, or pieces", err)
 	}
 }

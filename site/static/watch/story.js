@@ -19,7 +19,7 @@ export function narrate(footage, curves, step) {
   const outside = valueAt(footage.films[0], shares, step);
   const transition = curves.transitions?.find(({ onset, end }) => step <= onset.step && step >= end.step);
   const late = lateStart(curves, start, step);
-  if (step < 1) return ending(footage, late, Boolean(curves.transitions?.length));
+  if (step < 1) return ending(footage, late);
   // A wide tube holds even the first noise, though the score does not yet lead to the shape.
   if (outside < 0.02 && !isHidden(footage, step)) return ["Inside the tube.", `Nearly every particle now has one nearest point on the shape, and the score leads it there. ${late}`];
   // In few dimensions some of the noise lies in the tube from the start, and that share wavers.
@@ -36,15 +36,14 @@ export function narrate(footage, curves, step) {
 /**
  * @param {Footage} footage
  * @param {string} late what the curves say
- * @param {boolean} isSure whether they found a transition; their doubt would belie a result that is plainly wrong
  * @returns {[string, string]}
  */
-function ending(footage, late, isSure) {
+function ending(footage, late) {
   const crowded = sharesAtEnd(footage).find(({ share, due, isOff }) => isOff && share > due);
   if (!crowded) return ["Done.", `Every particle lies on the shape. ${late}`];
   const { name, share, due } = crowded;
   const excess = `${percent(share)} are on the ${name}, where ${percent(due)} are expected`;
-  return ["Done, but wrongly.", `Every particle lies on the shape, but ${excess}. ${isSure ? late : ""}`];
+  return ["Done, but wrongly.", `Every particle lies on the shape, but ${excess}. ${late}`];
 }
 
 /**
